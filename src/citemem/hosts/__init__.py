@@ -1,0 +1,1 @@
+"""Hooks, MCP and plug-ins for other agents."""

@@ -1,0 +1,1 @@
+"""Reading other programs' conversations and memory files."""

@@ -1,0 +1,1 @@
+"""Operations, and the state that their replay gives."""

@@ -1,0 +1,1 @@
+"""Indexes, ranking and the block for a prompt."""

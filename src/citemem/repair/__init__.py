@@ -1,0 +1,1 @@
+"""Putting memory right: undo, erase, clear, reinterpret and verify."""

@@ -1,0 +1,1 @@
+"""Connections and migrations: the only package that knows which database it is."""

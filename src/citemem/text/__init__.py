@@ -1,0 +1,1 @@
+"""Plain functions on text, which know nothing of the store."""
