@@ -1,0 +1,1 @@
+"""Whether the user's own words support a claim."""
