@@ -1,0 +1,78 @@
+"""Bytes to text, for files as people really save them."""
+
+import codecs
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+
+from citemem.errors import InputError
+
+_CHUNK_BYTES = 1 << 16
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_BOM = "\ufeff"
+
+
+class Encoding(NamedTuple):
+    """How a file was saved: a codec's name, and whether a byte-order mark led."""
+
+    name: str = "utf-8"
+    bom: bool = False
+
+    def encode(self, text: str) -> bytes:
+        """The bytes that save `text` the same way."""
+        return (_BOM + text if self.bom else text).encode(self.name)
+
+
+def detect_encoding(head: bytes) -> Encoding:
+    """Tell the encoding from a file's first bytes: by its mark, else by where zeros fall."""
+    for name in _MARKED:
+        if head.startswith(_BOM.encode(name)):
+            return Encoding(name, bom=True)
+    sample = head[:4096]
+    lanes = [sample[lane::4] for lane in range(4)]
+    zeros = [lane.count(0) / len(lane) if lane else 0.0 for lane in lanes]
+    if zeros[2] > 0.5 and zeros[3] == 1 and zeros[0] < 0.5:
+        return Encoding("utf-32-le")
+    if zeros[1] > 0.5 and zeros[0] == 1 and zeros[3] < 0.5:
+        return Encoding("utf-32-be")
+    even, odd = zeros[0] + zeros[2], zeros[1] + zeros[3]
+    if odd > 0.2 and odd > 4 * even:
+        return Encoding("utf-16-le")
+    if even > 0.2 and even > 4 * odd:
+        return Encoding("utf-16-be")
+    return Encoding()
+
+
+def decode(data: bytes, name: str = "The file") -> tuple[str, Encoding]:
+    """A whole file's text, without its mark and with its line ends as they are."""
+    encoding = detect_encoding(data)
+    try:
+        text = data.decode(encoding.name)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding.name, "replace").count("\n") + 1
+        raise InputError(
+            f"{name} is not {encoding.name.upper()} text (line {line}). Save it as UTF-8."
+        ) from None
+    return text.removeprefix(_BOM), encoding
+
+
+def utf8_chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    """A stream of any size as UTF-8, without its mark.
+
+    Bad bytes stay bad, so that a reader can report the one record that holds them and go on.
+    """
+    chunk = stream.read(_CHUNK_BYTES)
+    encoding = detect_encoding(chunk)
+    chunk = chunk.removeprefix(encoding.encode(""))
+    decoder = codecs.getincrementaldecoder(encoding.name)("surrogatepass")
+    while chunk:
+        if encoding.name == "utf-8":
+            yield chunk
+        else:
+            try:
+                yield decoder.decode(chunk).encode("utf-8", "surrogatepass")
+            except UnicodeDecodeError:
+                raise InputError(
+                    f"The file is not {encoding.name.upper()} text. Save it as UTF-8."
+                ) from None
+        chunk = stream.read(_CHUNK_BYTES)

@@ -1,0 +1,161 @@
+"""Text that arrives in the user's role but that a program wrote.
+
+Hosts mark it in three ways: a wrapper tag, a bracketed notice, or a whole turn's opening words.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from citemem.text.words import Span
+
+INJECTED_TAG = "citemem-memory"
+
+# A wrapper is named for what it carries, in a compound such as `system-reminder`.
+_WRAPPER_WORDS = frozenset(
+    """aborted action additional bash caveat citemem command context environment heartbeat hook
+    ide instructions interrupted memories memory mode notification plugins recall reminder runtime
+    scheduled session shell skill skills stderr stdout subagent supermemory system teammate tool
+    """.split()  # noqa: SIM905
+)
+_ONE_WORD_WRAPPERS = frozenset({"INSTRUCTIONS", "skill", "heartbeat", "system", "tick"})
+_TAG = r"<(/?)([A-Za-z][\w-]{2,60})(?:\s[^<>\n]{0,500})?>"
+
+# Notices that take their whole turn: what follows is a job's prompt, a summary or a report.
+_WHOLE_TURN = r"""(?ix)
+    \[\s*(?:cron|heartbeat|scheduled|automated|automation|sub-?agent|background|async)\b
+  | \[\s*context\ (?:compaction|summary)\b
+  | \[\s*(?:important|system):\ (?:you\ are\ running|the\ user\ has\ invoked|background)\b
+  | (?:heartbeat|scheduled\ (?:task|reminder|job)|cron\ (?:job|task))\s*(?::|$)
+  | (?:read|check|review|run)\ (?:the\ (?:following\ )?)?heartbeat(?:\.md|\ tasks?)\b
+  | (?:a|the)\ scheduled\ (?:time|task|reminder|job|cron\ job)\ has\ (?:arrived|been|fired)\b
+  | this\ session\ is\ being\ continued\ from\ a\ previous\ conversation
+  | another\ language\ model\ started\ to\ solve\ this\ problem
+  | caveat:\ the\ messages\ below\ were\ generated
+  | base\ directory\ for\ this\ skill:
+  | \w{1,30}\ hook\ feedback:
+  | \#\ (?:agents|claude|gemini)\.md\ instructions\b
+  | this\ is\ the\ gemini\ cli\.\ we\ are\ setting\ up
+  | the\ user\ doesn't\ want\ to\ (?:proceed|take\ this\ action)
+  | pre-compaction\ memory\ flush
+  | a\ new\ session\ was\ started\ via\ /
+"""
+_NOTICE = (
+    r"(?im)^[ \t]*\[(?:request interrupted|system(?: note| message)?\s*[:\]—-]|note:"
+    r"|tool (?:result|output)|image(?: #\d+\]|: source))"
+)
+_CONTEXT_HEADER = r"(?im)^[ \t]*\[((?:runtime|session|system|memory) context)\b[^\]\n]{0,200}\]"
+# An editor lists its open files first, and the person's words follow a heading.
+_EDITOR_PREAMBLES = ("# Context from my IDE", "# Files mentioned by the user")
+_EDITOR_REQUEST = r"(?m)^## My request(?: for \w+)?:"
+
+
+def machine_spans(text: str) -> list[Span]:
+    """The machine-written parts of a turn in the user's role, in order and not overlapping."""
+    spans: list[Span] = []
+    if "<" in text:
+        spans += _tagged(text, _is_wrapper)
+    if "[" in text:
+        spans += _notices(text)
+        spans += _context_blocks(text)
+    spans = _merged(spans)
+    start = _first_own_character(text, spans)
+    if text.startswith(_EDITOR_PREAMBLES, start):
+        request = re.compile(_EDITOR_REQUEST).search(text, start)
+        spans.append((start, request.end() if request else len(text)))
+    elif re.match(_WHOLE_TURN, text[start : start + 200]) or re.match(_WHOLE_TURN, text[:200]):
+        return [(0, len(text))]
+    return _merged(spans)
+
+
+def strip_machine(text: str) -> str:
+    """What the person wrote; empty if a program wrote it all."""
+    return _without(text, machine_spans(text))
+
+
+def strip_injected(text: str) -> str:
+    """The text without the memory that we put into the prompt."""
+    if f"<{INJECTED_TAG}" not in text:
+        return text
+    return _without(text, _merged(list(_tagged(text, INJECTED_TAG.__eq__))))
+
+
+def _is_wrapper(name: str) -> bool:
+    words = name.lower().replace("_", "-").split("-")
+    return name in _ONE_WORD_WRAPPERS or (len(words) > 1 and not _WRAPPER_WORDS.isdisjoint(words))
+
+
+def _tagged(text: str, wanted: Callable[[str], bool]) -> Iterator[Span]:
+    opened: dict[str, list[int]] = {}
+    for tag in re.finditer(_TAG, text):
+        if not wanted(tag[2]) or tag[0].endswith("/>"):
+            continue
+        starts = opened.setdefault(tag[2], [])
+        if not tag[1]:
+            starts.append(tag.start())
+        elif starts:
+            start = starts.pop()
+            if text[start - 1 : start] != "`":
+                yield start, tag.end()
+    # A host may cut a block short. Within a line, though, a lone tag is only being talked about.
+    for name, starts in opened.items():
+        for start in starts:
+            stands_alone = text.startswith((">\n", ">\r"), start + 1 + len(name))
+            if text[start - 1 : start] in ("", "\n") and (stands_alone or name == INJECTED_TAG):
+                yield start, len(text)
+
+
+def _notices(text: str) -> Iterator[Span]:
+    end = 0
+    for notice in re.finditer(_NOTICE, text):
+        if notice.start() >= end:
+            end = _closing_bracket(text, notice.start())
+            yield notice.start(), end
+
+
+def _closing_bracket(text: str, start: int) -> int:
+    depth = 0
+    for bracket in re.compile(r"[\[\]]").finditer(text, start):
+        depth += 1 if bracket[0] == "[" else -1
+        if depth == 0:
+            return bracket.end()
+    return len(text)
+
+
+def _context_blocks(text: str) -> Iterator[Span]:
+    """`[Runtime Context]` runs to its closing marker or, in older hosts, to a blank line."""
+    if "ontext" not in text and "ONTEXT" not in text:
+        return
+    ending = re.compile(r"(?i)\[/\w+ context\]|\Z" if "[/" in text else r"\n\r?\n|\Z")
+    end = 0
+    for header in re.finditer(_CONTEXT_HEADER, text):
+        if header.start() >= end and (closing := ending.search(text, header.end())):
+            end = closing.end()
+            yield header.start(), end
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _first_own_character(text: str, spans: list[Span]) -> int:
+    position = 0
+    for start, end in spans:
+        if text[position:start].strip():
+            break
+        position = end
+    return len(text) - len(text[position:].lstrip())
+
+
+def _without(text: str, spans: list[Span]) -> str:
+    if not spans:
+        return text
+    starts = [0, *(end for _, end in spans)]
+    ends = [*(start for start, _ in spans), len(text)]
+    pieces = (text[start:end].strip() for start, end in zip(starts, ends, strict=True))
+    return "\n".join(piece for piece in pieces if piece)

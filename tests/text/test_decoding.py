@@ -1,0 +1,28 @@
+import io
+
+import pytest
+
+from citemem.errors import InputError
+from citemem.text.decoding import Encoding, decode, utf8_chunks
+
+pytestmark = pytest.mark.no_database
+
+TEXT = "# Über mich\r\n- 我住在北京 🏠\n"
+
+
+@pytest.mark.parametrize("bom", [False, True])
+@pytest.mark.parametrize("name", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_every_unicode_encoding_is_read_and_written_back_alike(name, bom):
+    encoding = Encoding(name, bom)
+    assert decode(encoding.encode(TEXT)) == (TEXT, encoding)
+    long = TEXT * 5000
+    assert b"".join(utf8_chunks(io.BytesIO(encoding.encode(long)))) == long.encode()
+
+
+def test_an_empty_file_is_utf8():
+    assert decode(b"") == ("", Encoding())
+
+
+def test_another_encoding_is_refused_with_its_line():
+    with pytest.raises(InputError, match=r"USER\.md is not UTF-8 text \(line 2\)"):
+        decode("a\nZürich".encode("cp1252"), "USER.md")

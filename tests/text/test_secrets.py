@@ -1,0 +1,80 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from citemem.text.secrets import find_secret, redact
+
+pytestmark = pytest.mark.no_database
+
+BODY = "a8Kq2Zr7Lm4Xw9Tb3Nc6Vd1Yf5Hg0Js8Pe2U"
+PEM = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n{BODY}"
+SECRETS = [
+    ("Remember that my database password is {}.", "hunter2-Xq9"),
+    ("The password for the staging server is {}, thanks", "Tr0ub4dor&3"),
+    ("my wifi password is {}", "swordfish"),
+    ('My passphrase is "{}" these days', "correct horse battery staple"),
+    ("I changed my password to {} yesterday", "Winter2031!"),
+    ("Log in as admin with password {} please", "s3cretpw"),
+    ("{} is my bank password.", "hunter2-Xq9"),
+    ("Mein Passwort ist {}", "geheim123"),
+    ("我的密码是{}，别告诉别人", "abc12345"),
+    ("My PIN is {}.", "4821"),
+    ("use {} for now", "sk-" + "proj-" + BODY),
+    ("({})", "ghp" + "_" + BODY),
+    ("id {}", "AKIA" + "Q7W2E9R4T1Y6U3I8"),
+    ("export OPENAI_API_KEY={}", BODY),
+    ("DB_PASSWORD={}\nDB_HOST=localhost", "letmein"),
+    ('{{"client_secret": "{}", "id": 3}}', BODY),
+    ("**Password:** {}", "hunter2"),
+    ("My API key is {}.", "9f8e7d6c5b4a39281706f5e4d3c2b1a0"),
+    ("postgres://app:{}@db.example.com/app", "p@ss-word"),
+    ("Authorization: Bearer {}", BODY),
+    ("cookie {}", f"eyJ{BODY}.eyJ{BODY}.{BODY}"),
+    ("key:\n{}\nthanks", PEM + "\n-----END RSA PRIVATE KEY-----"),
+    ("cut short:\n{}\nDoes it look right?", PEM),
+    ("Charge {} please", "4111 1111 1111 1111"),
+    ("my card is {}.", "378282246310005"),
+]
+ORDINARY = [
+    "My password manager is Bitwarden.",
+    "I use 1Password for every password.",
+    "The password is stored in the vault, and the token is expired.",
+    "My password is too short. The password is wrong.",
+    "The password is 12 characters long; password hashing is argon2id.",
+    "I forgot my password yesterday.",
+    "The secret is patience. The key is practice.",
+    "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+    "id 123e4567-e89b-12d3-a456-426614174000 at 1700000000000000",
+    "password = request.form['password']",
+    "def login(password: str, token: Optional[str] = None):",
+    "api_key = os.environ['API_KEY']\nmax_tokens=20000000",
+    "API_KEY=${API_KEY} TOKEN=<your token> password=password",
+    "I like sk-learn-compatible-estimators and hf_hub_download_files.",
+    "See http://localhost:8080/a@b and git@example.com:me/repo.git",
+    "Pin 2024 as the year, and pin numpy to 1.26.",
+    "The first pass: 2024 results. Tests pass: true",
+    "My boarding pass is ready. The token limit is 128000.",
+]
+
+
+@pytest.mark.parametrize(("frame", "secret"), SECRETS)
+def test_a_secret_goes_and_the_words_around_it_stay(frame, secret):
+    text = frame.format(secret)
+    assert find_secret(text)
+    assert redact(text) == frame.format("[redacted]")
+    assert find_secret(redact(text)) is None
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_prose_hashes_and_code_are_left_alone(text):
+    assert redact(text) == text
+    assert find_secret(text) is None
+
+
+PIECES = [frame.format(secret) for frame, secret in SECRETS] + ORDINARY + [" ", "\n", '"', "="]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
+def test_redacting_twice_changes_nothing(text):
+    assert redact(redact(text)) == redact(text)
