@@ -1,0 +1,150 @@
+"""Finding other people's words that no quotation mark sets apart.
+
+The text comes with NULs over what is already known to be foreign, such as code and quotations.
+"""
+
+import re
+from collections.abc import Iterator
+
+from citemem.text.sentences import sentences
+from citemem.text.words import Span
+
+_DOCUMENT = (
+    r"(?:e-?mails?|mail|messages?|msg|texts?|letters?|bio(?:graphy)?|profile|posts?|tweets?|reviews?"
+    r"|articles?|essays?|paragraphs?|sentences?|passages?|excerpts?|extract|drafts?|transcripts?"
+    r"|documents?|docs?|page|story|poem|lyrics|comments?|thread|ticket|issue|report|cv|r[eé]sum[eé]"
+    r"|listing|ad|advert|quote|speech|script|dialogue|monologue|logs?|output|error|snippet|code"
+    r"|readme|prompt|template|samples?|examples?|entry|reply|response|feedback|testimonial|blurb"
+    r"|intro(?:duction)?|caption|statement|application|dm|sms|voicemail|chat|chapter|newsletter)"
+)
+_WORK_ON_TEXT = (
+    r"(?:translat\w+|proof-?read|re-?write|re-?phrase|re-?word|paraphrase|summari[sz]e|edit|polish"
+    r"|shorten|critique|classify|transcribe|spell-?check|grammar|typos|sentiment|tl;?dr"
+    r"|übersetze?\w*|tradui\w+|traduc\w+|traduz\w*|переведи\w*)"
+)
+_SAYS = (
+    r"(?:says?|said|saying|wr[io]tes?|written|sent|texted|posted|replied|reads|asks|asked"
+    r"|told (?:me|us)|tells (?:me|us)|emailed|messaged|commented|tweeted|goes)"
+)
+_LEAD_IN = re.compile(
+    rf"(?i)\b(?:{_WORK_ON_TEXT}|{_SAYS}|{_DOCUMENT}|pasted?|pasting|copied|forwarded|fwd"
+    r"|(?:fix|check|correct|improve|read|explain|analy[sz]e|rate|grade|continue|make|at|of|to|on"
+    r"|is|does|got|found|received|turn|put|convert|format|tidy|clean|tighten)(?: up)?"
+    r" (?:this|these|the following)|(?:in|into|to) (?-i:[A-Z])\w+(?:ish|an|ese|ch))\b"
+    r"|翻译|翻譯|翻訳|润色|总结|邮件"
+)
+_POINTS_ON = re.compile(
+    rf"(?i)\b(?:(?:this|these|following|here['’]?s|here (?:is|are)|below is)(?: [\w'’-]+){{0,4}}"
+    rf" {_DOCUMENT}|{_DOCUMENT} below|the following"
+    rf"|{_WORK_ON_TEXT}(?: this| it|\W*$| (?:in)?to )"
+    r"|(?:sent|wrote|got|received|found|forwarded)(?: me| us)? this"
+    r"|what \w+(?: \w+)? (?:wrote|sent))"
+)
+_POINTS_BACK = re.compile(
+    rf"(?i)\b(?:the above|{_DOCUMENT} above"
+    rf"|{_WORK_ON_TEXT} (?:this|that|it)(?:\W*$| (?:in)?to | for)"
+    r"|(?:reply|respond) to (?:this|that|him|her)\W*$)"
+)
+_ABOUT_SELF = re.compile(
+    r"(?i)\b(?:remember|memory|keep in mind|about (?:me|myself)|from now on|going forward|always"
+    r"|never|rules?|preferences?|conventions?|correction|steps|procedure|whenever|every time"
+    r"|for (?:the )?future|(?:as|like) I (?:said|told you)|I (?:like|prefer|love|hate)"
+    r"|(?:for|in) (?:all|any|every)|when (?:you|I))\b"
+)
+_COLON = re.compile(r":(?=\s|\0)|：")
+_ASIDE = re.compile(
+    r"(?i)\n[ \t\r]{0,8}\n(?=(?:by the way|btw|for (?:context|reference)|fyi|unrelated|separately"
+    r"|(?:also,? |and |please )*(?:remember|keep in mind) (?:that )?I|from now on)\b)"
+)
+_MAIL_START = re.compile(
+    r"(?im)^(?:(?:from|subject):[ \t]|-{2,20} ?(?:forwarded|original) message"
+    r"|begin forwarded message|on .{6,100} wrote:"
+    r"|dear (?!claude|assistant|chatgpt)\w.{0,40},[ \t\r]*$)"
+)
+_GREETING = re.compile(
+    r"(?im)^(?:hi|hello|hey|good \w+) (?!there|claude|chatgpt|assistant)\w[\w .]{0,30}[,!]"
+)
+_SIGN_OFF = re.compile(
+    r"(?im)^(?:(?:best|kind|warm)? ?(?:regards|wishes)|best|sincerely|cheers|thanks|yours \w+"
+    r"|love),\s{1,4}\w[\w .]{0,30}\r?$"
+)
+_CHAT_LINE = re.compile(r"(?m)^(?:\[[^\]\n]{1,30}\] ?)?([A-Z][\w.]{0,20}(?: [A-Z]\w{0,20})?): .*")
+_LABEL = re.compile(
+    r"(?i)note|also|context|background|update|correction|remember|reminder|important|fyi|btw|ps"
+    r"|p\.s\.|edit|rule|decision|preference|question|task|goal|todo|name|job|diet|location|me"
+    r"|work|home|family|health|style|allergies|hobbies|stack|first|second|third"
+)
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e)\b")
+_REPORTED = re.compile(
+    rf"(?i)(?<!\bI )(?<!\bI've )(?<!\bto )(?<!\bshould )(?<!\bthat )\b(?:{_SAYS}|claims?|insists?"
+    r"|thinks|assumes|believes|was like|how (?:do|would|can) (?:you|I) (?:say|write)|translate)"
+    r",? (?:that )?(?=(?:I|my|we)\b)"
+)
+_OWN_AGAIN = re.compile(r"(?i),? but (?=I\b|actually\b)|;")
+
+
+def pasted_spans(text: str) -> Iterator[Span]:
+    """Find mail, chat logs, reported speech and whatever a lead-in hands over to be worked on."""
+    yield from _mail(text)
+    yield from _chat_log(text)
+    spans = sentences(text)
+    yield from _after_lead_ins(text, spans)
+    yield from _before_request(text, spans)
+    for start, end in spans:
+        if report := _REPORTED.search(text, start, end):
+            own = _OWN_AGAIN.search(text, report.end(), end)
+            yield report.end(), own.start() if own else end
+
+
+def _until_aside(text: str, start: int) -> int:
+    """Nothing marks where a paste ends, so it runs on until the user plainly speaks again."""
+    aside = _ASIDE.search(text, start)
+    return aside.start() if aside else len(text)
+
+
+def _mail(text: str) -> Iterator[Span]:
+    if opening := _MAIL_START.search(text):
+        yield opening.start(), _until_aside(text, opening.end())
+    if greeting := _GREETING.search(text):
+        closings = list(_SIGN_OFF.finditer(text, greeting.end()))
+        if closings:
+            yield greeting.start(), closings[-1].end()
+
+
+def _chat_log(text: str) -> Iterator[Span]:
+    lines = [line for line in _CHAT_LINE.finditer(text) if not _LABEL.fullmatch(line[1])]
+    if len(lines) > 1:
+        yield from (line.span() for line in lines if _FIRST_PERSON.search(line[0]))
+
+
+def _after_lead_ins(text: str, spans: list[Span]) -> Iterator[Span]:
+    done = 0
+    for start, end in spans:
+        handover = _handover(text, start, end) if start >= done else None
+        # A quotation or code block straight after the lead-in is all that was handed over.
+        if handover is not None and not text[handover : handover + 20].lstrip().startswith("\0"):
+            done = _until_aside(text, handover)
+            yield handover, done
+
+
+def _handover(text: str, start: int, end: int) -> int | None:
+    """Where the pasted text begins, if this sentence introduces one."""
+    for colon in _COLON.finditer(text, start, min(end + 1, start + 400)):
+        lead = text[start : colon.start()]
+        if _LEAD_IN.search(lead) and not _ABOUT_SELF.search(lead):
+            return colon.end()
+    lead = text[start:end]
+    if len(lead) < 400 and _POINTS_ON.search(lead) and not _ABOUT_SELF.search(lead):
+        on_own_line = text[end : end + 4].lstrip(" \t").startswith(("\n", "\r"))
+        if on_own_line or re.match(r"(?i)here|below|.*\b(?:following|below)\W*$", lead):
+            return end
+    return None
+
+
+def _before_request(text: str, spans: list[Span]) -> Iterator[Span]:
+    """A paste may come first, with "translate the above" under it."""
+    if len(spans) > 1 and "\0" not in text:
+        start, end = spans[-1]
+        paragraph = text.rfind("\n", 0, start)
+        if paragraph > 0 and _POINTS_BACK.search(text[start : min(end, start + 400)]):
+            yield 0, paragraph

@@ -1,0 +1,78 @@
+"""Splitting chat text into sentences."""
+
+import re
+from collections.abc import Iterator
+
+from citemem.text.words import Span
+
+_LINE = re.compile(r"[^\n\r\u2028\u2029]+")
+_LIST_MARK = re.compile(r"\s*(?:[-*+•‣◦–]|\d{1,3}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?")
+# The look-behind keeps a long run of stops from being rescanned at each of its characters.
+_END = re.compile(
+    r"(?<![.!?…])[.!?…]++[\"'”’)\]*_»]*+(?=\s|$)|[。！？؟।]++[」』”’）]*+|(?<=[^\x00-\u2e7f])[!?]++"
+)
+_LAST_WORD = re.compile(r"[\w.]*$")
+_NEXT = re.compile(r"\s*(\w*)")
+_NEVER_LAST = re.compile(
+    r"(?i:mr|mrs|ms|mx|dr|prof|mt|vs|cf|e\.g|i\.e|eg|ie|approx|incl|excl|esp|z\.b|bzw|sra|mme)|St"
+)
+_SOMETIMES_LAST = re.compile(
+    r"(?i:etc|inc|ltd|co|corp|jr|sr|st|ave|rd|dept|fig|vol|ca|min|hrs?|lbs?|oz|ft|ph\.d"
+    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|(?:[a-z]\.)+[a-z])"
+)
+_OPENS_SENTENCE = re.compile(r"(?i:i|we|my|our|it|the|he|she|they|what|how|can|please|also|but)")
+_WRAPPED_LINE = 60
+
+
+def sentences(text: str) -> list[Span]:
+    """Find each sentence, without surrounding space or list marks.
+
+    A line break ends a sentence, as it does in chat, unless the text is plainly hard-wrapped.
+    """
+    found = []
+    for start, end in _unwrapped_lines(text):
+        for stop in _END.finditer(text, start, end):
+            if _ends_sentence(text, stop, end):
+                found.append(trimmed(text, start, stop.end()))
+                start = stop.end()
+        found.append(trimmed(text, start, end))
+    return [(start, end) for start, end in found if start < end]
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    """The span without the white space at its ends."""
+    while start < end and (text[start].isspace() or text[start] == "\ufeff"):
+        start += 1
+    while end > start and text[end - 1].isspace():
+        end -= 1
+    return start, end
+
+
+def _unwrapped_lines(text: str) -> Iterator[Span]:
+    start = end = 0
+    runs_on = False
+    for line in _LINE.finditer(text):
+        mark = _LIST_MARK.match(text, line.start(), line.end())
+        adjacent = line.start() - end <= 2 and text[end : line.start()] in ("\n", "\r\n")
+        if not (runs_on and adjacent and not mark and line[0].lstrip()[:1].islower()):
+            yield start, end
+            start = mark.end() if mark else line.start()
+        end = line.end()
+        runs_on = len(line[0]) >= _WRAPPED_LINE
+    yield start, end
+
+
+def _ends_sentence(text: str, stop: re.Match[str], line_end: int) -> bool:
+    following = _NEXT.match(text, stop.end(), line_end)
+    after = following[1] if following else ""
+    if stop[0][-1] in "\"'”’)" and after[:1].islower():
+        return False
+    if stop[0] != ".":
+        return True
+    last = _LAST_WORD.search(text[max(0, stop.start() - 12) : stop.start()])
+    before = last[0] if last else ""
+    if _NEVER_LAST.fullmatch(before) or (before.lower() == "no" and after.isdigit()):
+        return False
+    if _SOMETIMES_LAST.fullmatch(before) or (len(before) == 1 and before.isupper()):
+        return after[:1].isupper() and _OPENS_SENTENCE.fullmatch(after) is not None
+    return True
