@@ -174,7 +174,8 @@ _RULES = (
     _Rule(
         "token",
         ("bearer ", "authorization"),
-        r"(?ai)\b(?:bearer|authorization[\"']?: ?[\"']?(?:basic|token)) (?P<value>[\w.~+/=-]{12,}+)",
+        r"(?ai)\b(?:bearer|authorization[\"']?: ?[\"']?(?:basic|token)) "
+        r"(?P<value>[\w.~+/=-]{12,}+)",
         lambda match: not _is_stand_in(match["value"]) and _is_random(match["value"]),
     ),
     _Rule(
@@ -202,7 +203,8 @@ _RULES = (
     _Rule(
         "password or key",
         _LABEL_CUES,
-        rf"""(?ix)(?P<label>{_PASSWORD}|_pwd|(?<![a-z])pass|{_KEY}|(?-i:_KEY)|token|secret|credentials?)
+        rf"""(?ix)(?P<label>{_PASSWORD}|_pwd|(?<![a-z])(?<![a-z]\ )pass
+            |{_KEY}|(?-i:_KEY)|token|secret|credentials?)
         ["'*`]{{0,2}}(?P<link>[ \t]{{0,20}}(?:=>|:=|[:=：])\*{{0,2}}[ \t]{{0,20}})(?!=){_VALUE}""",
         _is_given_secret,
     ),
