@@ -23,8 +23,8 @@ _TAG = r"<(/?)([A-Za-z][\w-]{2,60})(?:\s[^<>\n]{0,500})?>"
 # Notices that take their whole turn: what follows is a job's prompt, a summary or a report.
 _WHOLE_TURN = r"""(?ix)
     \[\s*(?:cron|heartbeat|scheduled|automated|automation|sub-?agent|background|async)\b
-  | \[\s*context\ (?:compaction|summary)\b
-  | \[\s*(?:important|system):\ (?:you\ are\ running|the\ user\ has\ invoked|background)\b
+  | \[\s*(?:context\ (?:compaction|summary)|prior\ context|your\ active\ task\ list)\b
+  | \[\s*(?:important|system):\ (?:you\ are\ running|the\ user\ (?:has\ invoked|launched))\b
   | (?:heartbeat|scheduled\ (?:task|reminder|job)|cron\ (?:job|task))\s*(?::|$)
   | (?:read|check|review|run)\ (?:the\ (?:following\ )?)?heartbeat(?:\.md|\ tasks?)\b
   | (?:a|the)\ scheduled\ (?:time|task|reminder|job|cron\ job)\ has\ (?:arrived|been|fired)\b
@@ -40,8 +40,9 @@ _WHOLE_TURN = r"""(?ix)
   | a\ new\ session\ was\ started\ via\ /
 """
 _NOTICE = (
-    r"(?im)^[ \t]*\[(?:request interrupted|system(?: note| message)?\s*[:\]—-]|note:"
-    r"|tool (?:result|output)|image(?: #\d+\]|: source))"
+    r"(?im)^[ \t]*\[(?:request interrupted|(?:system|runtime)(?: note| message)? ?[:\]—-]"
+    r"|(?-i:IMPORTANT): (?:background|watch|mcp)|replying to\b|(?:the )?user (?:sent|attached) a"
+    r"|tool (?:result|output)|image(?: #\d+\]|: ))"
 )
 _CONTEXT_HEADER = r"(?im)^[ \t]*\[((?:runtime|session|system|memory) context)\b[^\]\n]{0,200}\]"
 # An editor lists its open files first, and the person's words follow a heading.

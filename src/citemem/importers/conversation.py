@@ -1,0 +1,154 @@
+"""What every reader yields, and the steps that readers share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+
+from citemem.errors import InputError
+from citemem.importers.dates import read_time
+from citemem.importers.source import Record, Source
+from citemem.text.machine import strip_machine
+
+_GATHERED_BYTES = 64_000_000
+_TEXT_BLOCKS = (None, "text", "input_text", "output_text")
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: str
+    text: str
+    line: int | None
+    at: datetime | None = None
+    ref: str | None = None
+    speaker: str | None = None
+    cwd: str | None = None
+
+
+@dataclass(frozen=True)
+class Conversation:
+    host: str | None
+    session: str | None
+    """None if the file does not name it."""
+    messages: Iterable[Message]
+    """To be read once, and before the next conversation is asked for."""
+    automated: bool = False
+
+
+def text_of(content: object) -> str:
+    """The words in a string or a list of blocks, without images, tool calls or thinking."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if not isinstance(content, list | dict):
+        raise InputError("the message's content is neither text nor a list of blocks")
+    blocks = content if isinstance(content, list) else [content]
+    return "\n\n".join(text for text in map(_block_text, blocks) if text.strip())
+
+
+def _block_text(block: object) -> str:
+    if isinstance(block, dict) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
+        block = block.get("text")
+    return block if isinstance(block, str) else ""
+
+
+def spoken(role: str, content: object) -> str:
+    """The words of an agent's message, less what the agent put into the user's mouth."""
+    if role != "user":
+        return text_of(content)
+    blocks = content if isinstance(content, list) else [content]
+    return text_of([strip_machine(text_of(block)) for block in blocks])
+
+
+def part(record: Record, key: str) -> Record:
+    """The object under a key, or an empty one."""
+    value = record.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def name_of(value: object) -> str | None:
+    """An id or a name, which a file may give as a number."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    return str(value).strip() or None
+
+
+def first_time(record: Record, *keys: str, local: bool = False) -> datetime | None:
+    return read_time(next((record[key] for key in keys if record.get(key)), None), local=local)
+
+
+class reporting:
+    """Report an `InputError` against its record, and go on to the next."""
+
+    def __init__(self, source: Source, line: int | None, about: str = "") -> None:
+        self._source, self._line, self._about = source, line, about
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, InputError):
+            self._source.report(
+                self._line, f"{self._about}: {error}" if self._about else str(error)
+            )
+        return isinstance(error, InputError)
+
+
+Row = tuple[str | None, Message]
+"""A message with the name of its session."""
+
+
+def by_session(
+    source: Source, host: str | None, rows: Callable[[Source], Iterator[Row]]
+) -> Iterator[Conversation]:
+    """Group rows into conversations, in bounded memory even if their lines are interleaved."""
+    sizes: Counter[str | None] = Counter()
+    runs = 0
+    for session, run in groupby(rows(source.quietly()), key=itemgetter(0)):
+        runs += 1
+        sizes[session] += sum(len(message.text) + 300 for _, message in run)
+    if runs == len(sizes):
+        for session, run in groupby(rows(source), key=itemgetter(0)):
+            yield Conversation(host, session, (message for _, message in run))
+        return
+    for group in _groups(sizes):
+        yield from _gathered(host, group, rows(source))
+        source = source.quietly()
+
+
+def _groups(sizes: Counter[str | None]) -> Iterator[list[str | None]]:
+    group: list[str | None] = []
+    total = 0
+    for session, size in sizes.items():
+        if group and total + size > _GATHERED_BYTES:
+            yield group
+            group, total = [], 0
+        group.append(session)
+        total += size
+    yield group
+
+
+def _gathered(
+    host: str | None, group: list[str | None], rows: Iterator[Row]
+) -> Iterator[Conversation]:
+    if len(group) == 1:
+        yield Conversation(host, group[0], (message for name, message in rows if name == group[0]))
+        return
+    found: dict[str | None, list[Message]] = {session: [] for session in group}
+    for session, message in rows:
+        if session in found:
+            found[session].append(message)
+    for session in group:
+        yield Conversation(host, session, found.pop(session))
+
+
+def branch(parents: dict[str, str | None], leaf: str | None) -> list[str]:
+    """The ids from a tree's root down to a leaf."""
+    path: dict[str, None] = {}
+    while leaf is not None and leaf in parents:
+        if leaf in path:
+            raise InputError("its messages form a loop")
+        path[leaf] = None
+        leaf = parents[leaf]
+    return list(reversed(path))

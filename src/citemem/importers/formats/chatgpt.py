@@ -1,0 +1,72 @@
+"""ChatGPT's export. Of a conversation's tree, only the branch that was last shown is read."""
+
+from collections.abc import Iterator
+
+from citemem.errors import InputError
+from citemem.importers.conversation import (
+    Conversation,
+    Message,
+    branch,
+    first_time,
+    name_of,
+    part,
+    reporting,
+    text_of,
+)
+from citemem.importers.source import Record, Source
+
+_HIDDEN = ("is_visually_hidden_from_conversation", "is_user_system_message")
+
+
+def recognises(record: Record) -> bool:
+    return isinstance(record.get("mapping"), dict) and not record.keys().isdisjoint(
+        ("current_node", "conversation_id", "create_time", "title")
+    )
+
+
+def read(source: Source) -> Iterator[Conversation]:
+    for line, record in source.records():
+        session = name_of(record.get("conversation_id")) or name_of(record.get("id"))
+        about = f"conversation {session or 'without an id'}"
+        messages: list[Message] = []
+        with reporting(source, line, about):
+            for ref, node in _shown_nodes(record):
+                with reporting(source, line, f"{about}, message {ref}"):
+                    earlier = messages[-1] if messages else None
+                    messages += _message(part(node, "message"), ref, line, record, earlier)
+        yield Conversation("chatgpt", session, messages)
+
+
+def _shown_nodes(record: Record) -> list[tuple[str, Record]]:
+    if not isinstance(record.get("mapping"), dict):
+        raise InputError("it has no `mapping` of messages")
+    nodes = {ref: part(record["mapping"], ref) for ref in record["mapping"]}
+    parents = {ref: name_of(node.get("parent")) for ref, node in nodes.items()}
+    leaf = name_of(record.get("current_node"))
+    if leaf not in nodes:
+        inner = set(parents.values())
+        leaves = [ref for ref in reversed(nodes) if ref not in inner] or list(nodes)
+        leaf = max(leaves, key=lambda ref: _created(nodes[ref]), default=None)
+    return [(ref, nodes[ref]) for ref in branch(parents, leaf)]
+
+
+def _created(node: Record) -> float:
+    created = part(node, "message").get("create_time")
+    return created if isinstance(created, int | float) else 0
+
+
+def _message(
+    message: Record, ref: str, line: int, conversation: Record, earlier: Message | None
+) -> Iterator[Message]:
+    role, content = part(message, "author").get("role"), part(message, "content")
+    if (
+        role not in ("user", "assistant")
+        or message.get("recipient") not in (None, "all")
+        or content.get("content_type") not in (None, "text", "multimodal_text")
+        or any(part(message, "metadata").get(flag) for flag in _HIDDEN)
+    ):
+        return
+    # A spoken message's part is an object whose `text` is the transcription.
+    if text := text_of(content.get("parts")):
+        at = first_time(message, "create_time") or (earlier.at if earlier else None)
+        yield Message(role, text, line, at or first_time(conversation, "create_time"), ref)

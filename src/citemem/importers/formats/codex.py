@@ -1,0 +1,74 @@
+"""Codex's rollout files, with or without the `payload` envelope."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from citemem.importers.conversation import (
+    Conversation,
+    Message,
+    first_time,
+    name_of,
+    part,
+    reporting,
+    spoken,
+)
+from citemem.importers.source import Record, Source
+
+_EVENT_ROLES = {"user_message": "user", "agent_message": "assistant"}
+_IMAGE_FRAME = re.compile(r"</?image\b[^<>]{0,500}>")
+
+
+def recognises(record: Record) -> bool:
+    if "payload" in record:
+        return record.get("type") in ("session_meta", "response_item", "event_msg", "turn_context")
+    return {"id", "timestamp", "instructions"} <= record.keys() or "record_type" in record
+
+
+def read(source: Source) -> Iterator[Conversation]:
+    meta = _meta(source)
+    origin = meta.get("source")
+    if isinstance(origin, dict) and "subagent" in origin:
+        return  # Its "user" is the parent agent.
+    # The file's name ends with the same id.
+    session = name_of(meta.get("id")) or source.place.stem[-36:]
+    cwd = name_of(meta.get("cwd"))
+    yield Conversation("codex", session, (replace(said, cwd=cwd) for said in _once_each(source)))
+
+
+def _meta(source: Source) -> Record:
+    for _, record in islice(source.quietly().records(), 5):
+        if record.get("type") == "session_meta":
+            return part(record, "payload")
+        if "instructions" in record:
+            return record
+    return {}
+
+
+def _once_each(source: Source) -> Iterator[Message]:
+    """A message may be logged as an event and as an item, in either order."""
+    unpaired: dict[str, tuple[bool, str]] = {}
+    for is_event, message in _messages(source):
+        words = "".join(message.text.split())
+        if unpaired.pop(message.role, None) != (not is_event, words):
+            unpaired[message.role] = (is_event, words)
+            yield message
+
+
+def _messages(source: Source) -> Iterator[tuple[bool, Message]]:
+    for line, record in source.records():
+        is_event = record.get("type") == "event_msg"
+        body = (
+            part(record, "payload") if is_event or record.get("type") == "response_item" else record
+        )
+        if is_event:
+            role, content = _EVENT_ROLES.get(str(body.get("type"))), body.get("message")
+        else:
+            role, content = body.get("role"), body.get("content")
+        if role not in ("user", "assistant") or body.get("kind") not in (None, "plain"):
+            continue
+        with reporting(source, line):
+            text = spoken(role, content)
+            if text := _IMAGE_FRAME.sub("", text).strip() if role == "user" else text:
+                yield is_event, Message(role, text, line, first_time(record, "timestamp"))

@@ -1,0 +1,84 @@
+"""Plain JSON Lines: `role` and `text`, and optionally `session`, `at`, `speaker` and `ref`."""
+
+from collections.abc import Iterator
+
+from citemem.errors import InputError
+from citemem.importers.conversation import (
+    Conversation,
+    Message,
+    Row,
+    by_session,
+    first_time,
+    name_of,
+    reporting,
+    text_of,
+)
+from citemem.importers.source import Record, Source
+
+_ROLES = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "bot", "model", "agent"), "assistant"),
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("tool", "function"), "tool"),
+}
+
+
+def recognises(record: Record) -> bool:
+    fields = _folded(record)
+    return "role" in fields and ("text" in fields or "content" in fields)
+
+
+def read(source: Source) -> Iterator[Conversation]:
+    return by_session(source, None, _rows)
+
+
+def recognises_chat(record: Record) -> bool:
+    """The same turns as a list under `messages`, as chat APIs take them."""
+    messages = record.get("messages")
+    return isinstance(messages, list) and any(
+        isinstance(message, dict) and recognises(message) for message in messages
+    )
+
+
+def read_chats(source: Source) -> Iterator[Conversation]:
+    for line, record in source.records():
+        if not recognises_chat(record):
+            source.report(line, "the record has no list of `messages`")
+            continue
+        messages = []
+        for number, item in enumerate(record["messages"], 1):
+            with reporting(source, line, f"message {number}"):
+                messages.append(_message(_folded(item) if isinstance(item, dict) else {}, line))
+        yield Conversation(None, _session(_folded(record)), messages)
+
+
+def _rows(source: Source) -> Iterator[Row]:
+    for line, record in source.records():
+        with reporting(source, line):
+            fields = _folded(record)
+            yield _session(fields), _message(fields, line)
+
+
+def _folded(record: Record) -> Record:
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
+def _session(fields: Record) -> str | None:
+    return name_of(fields.get("session")) or name_of(fields.get("session_id"))
+
+
+def _message(fields: Record, line: int) -> Message:
+    role = _ROLES.get((name_of(fields.get("role")) or "").lower())
+    if role is None:
+        raise InputError("`role` must be user, assistant, system or tool")
+    content = fields["text"] if fields.get("text") else fields.get("content", fields.get("text"))
+    if content is None and not fields.get("tool_calls"):
+        raise InputError("the record has no `text` or `content`")
+    return Message(
+        role,
+        text_of(content),
+        line,
+        at=first_time(fields, "at", "timestamp", "created_at"),
+        ref=name_of(fields.get("ref")),
+        speaker=name_of(fields.get("speaker")),
+    )

@@ -1,0 +1,42 @@
+"""What an import did, and what it could not read."""
+
+from dataclasses import dataclass, field
+
+MAX_LISTED = 1000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A record or a file that was not imported."""
+
+    file: str
+    line: int | None
+    message: str
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return f"{place}: {self.message}"
+
+
+@dataclass
+class ImportReport:
+    """Counts of what was added or, in a dry run, would be."""
+
+    path: str
+    dry_run: bool = False
+    formats: list[str] = field(default_factory=list)
+    files: int = 0
+    sessions: int = 0
+    turns_added: int = 0
+    turns_known: int = 0
+    summaries_added: int = 0
+    problem_count: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    """The first thousand: a file of noise must not fill the memory with complaints."""
+    skipped: list[Problem] = field(default_factory=list)
+    """Files in a folder or an archive that are in no known format. These are not faults."""
+
+    def add_problem(self, problem: Problem) -> None:
+        self.problem_count += 1
+        if len(self.problems) < MAX_LISTED:
+            self.problems.append(problem)

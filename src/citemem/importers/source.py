@@ -1,0 +1,84 @@
+"""A file to read, on disk or inside an archive. Nothing here writes to it."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from citemem.importers.json_stream import Broken, json_records
+from citemem.importers.report import Problem
+from citemem.text.decoding import utf8_chunks
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """As it is shown to the person."""
+    place: PurePosixPath
+    """Its whole path, from which a memory folder's layout is told."""
+    size: int
+    open: Callable[[], IO[bytes]]
+    path: Path | None = None
+    """None inside an archive."""
+    on_problem: Callable[[Problem], None] = lambda problem: None
+    on_read: Callable[[int], None] = lambda position: None
+
+    def report(self, line: int | None, message: str) -> None:
+        self.on_problem(Problem(self.name, line, message))
+
+    def quietly(self) -> "Source":
+        """The same file for a look ahead, which shows no progress and reports no fault twice."""
+        return replace(self, on_problem=lambda problem: None, on_read=lambda position: None)
+
+    def values(self) -> Iterator[tuple[int, object]]:
+        with self.open() as stream:
+            for found in json_records(utf8_chunks(stream)):
+                self.on_read(stream.tell())
+                yield found
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        """Each JSON object with its line. Anything else is reported."""
+        for line, value in self.values():
+            if isinstance(value, dict):
+                yield line, value
+            else:
+                reason = value.reason if isinstance(value, Broken) else "expected a JSON object"
+                self.report(line, reason)
+
+    def is_database(self) -> bool:
+        with self.open() as stream:
+            return stream.read(16) == b"SQLite format 3\x00"
+
+    @contextmanager
+    def database(self) -> Iterator[sqlite3.Connection]:
+        """Open it with SQLite, which even in read-only mode would make files beside a WAL."""
+        with ExitStack() as stack:
+            if self.path and not self._journals():
+                address = f"{self.path.resolve().as_uri()}?mode=ro&immutable=1"
+            else:
+                folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="citemem-"))
+                address = self._copy_to(Path(folder)).as_uri()
+            connection = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
+            connection.row_factory = sqlite3.Row
+            connection.text_factory = lambda data: data.decode("utf-8", "replace")
+            yield connection
+
+    def _journals(self) -> dict[str, Path]:
+        if self.path is None:
+            return {}
+        beside = {end: Path(f"{self.path.resolve()}{end}") for end in ("-wal", "-journal")}
+        return {end: path for end, path in beside.items() if path.is_file()}
+
+    def _copy_to(self, folder: Path) -> Path:
+        copy = folder / "source.db"
+        with self.open() as original, copy.open("wb") as target:
+            shutil.copyfileobj(original, target)
+        for end, journal in self._journals().items():
+            shutil.copyfile(journal, f"{copy}{end}")
+        return copy
