@@ -1,0 +1,124 @@
+"""What the library hands back. The values of `status`, `kind` and the like may grow."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+ROLES = ("user", "assistant", "tool", "system")
+TARGETS = ("user", "memory", "soul")
+LEVELS = ("faint", "normal", "vivid", "seared")
+BASES = ("inferred", "reported", "stated", "written")
+"""Weakest first."""
+STATUSES = (
+    "active",
+    "pending",
+    "superseded",
+    "resolved",
+    "forgotten",
+    "discarded",
+    "archived",
+    "undone",
+    "erased",
+)
+
+MAX_TURN_BYTES = 1024 * 1024
+MAX_FACT_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message. `at` is None only for an import that gave no time."""
+
+    id: int
+    session: str
+    role: str
+    text: str
+    at: datetime | None
+    ref: str | None = None
+    speaker: str | None = None
+    host: str | None = None
+    project: str | None = None
+    persona: str | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What compaction wrote for a range of turns. It is never evidence."""
+
+    id: int
+    session: str | None
+    text: str
+    at: datetime | None
+    first_turn: int | None = None
+    last_turn: int | None = None
+    project: str | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A span of a turn, in code points, and the words that stand there."""
+
+    turn: int
+    start: int
+    end: int
+    quote: str
+    session: str
+    at: datetime | None
+    speaker: str | None = None
+    host: str | None = None
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One numbered entry of memory. A pending one says why it waits, and what it would replace."""
+
+    id: int
+    text: str
+    target: str
+    kind: str
+    topic: str
+    level: str
+    basis: str
+    status: str
+    said: datetime | None
+    evidence: tuple[Evidence, ...] = ()
+    project: str | None = None
+    persona: str | None = None
+    speaker: str | None = None
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    superseded_by: int | None = None
+    reason: str | None = None
+    replaces: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Change:
+    """One transaction of operations. `cause` never holds remembered text."""
+
+    id: str
+    seq: int
+    at: datetime
+    actor: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class DreamRun:
+    """One run of Dream. `learned` and `pending` are fact numbers; `changes` are change ids.
+
+    `status` is `done`, `failed`, `capped`, `cancelled`, `interrupted` or `running`. A run that
+    did not start has no `id`, and is `idle` (nothing new), `busy` or `off`.
+    """
+
+    id: int | None
+    status: str
+    started: datetime
+    finished: datetime | None = None
+    proposer: str = "verbatim"
+    turns: int = 0
+    learned: tuple[int, ...] = ()
+    pending: tuple[int, ...] = ()
+    refused: int = 0
+    set_aside: tuple[int, ...] = ()
+    changes: tuple[str, ...] = ()
+    error: str | None = None

@@ -1,0 +1,125 @@
+"""A profile in one SQLite file."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+from citemem.errors import BusyError, CitememError, StoreError
+from citemem.store import schema
+from citemem.store.database import Database, Row
+from citemem.store.filelock import file_lock
+
+
+class SQLite(Database):
+    # The file holds one profile, so a constant key lets its folder be renamed or copied.
+    key = "self"
+
+    def __init__(self, path: Path, timeout: float) -> None:
+        super().__init__()
+        self.path = path
+        self._timeout = timeout
+        with self._explaining():
+            if not path.exists():
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+            self._connection = sqlite3.connect(
+                path, timeout=timeout, isolation_level=None, check_same_thread=False
+            )
+            try:
+                self._prepare()
+            except BaseException:
+                self._connection.close()
+                raise
+
+    def _prepare(self) -> None:
+        self._connection.row_factory = sqlite3.Row
+        found = self._version()
+        self._connection.execute("PRAGMA synchronous = FULL")
+        self._connection.execute("PRAGMA secure_delete = ON")
+        # Sorts and journals of statements would otherwise leave text in the system's temp folder.
+        self._connection.execute("PRAGMA temp_store = MEMORY")
+        if found < schema.VERSION:
+            self._migrate()
+
+    def _version(self) -> int:
+        found: int = self._connection.execute("PRAGMA user_version").fetchone()[0]
+        schema.refuse_if_newer(found, self.path)
+        return found
+
+    def _migrate(self) -> None:
+        with self.lock("migrate", self._timeout):
+            steps = "\n".join(schema.scripts("sqlite", after=self._version()))
+            if steps:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                self._connection.executescript(
+                    f"BEGIN IMMEDIATE;\n{steps}\nPRAGMA user_version = {schema.VERSION}; COMMIT;"
+                )
+
+    def _execute(self, sql: str, params: dict[str, Any]) -> tuple[list[Row], int]:
+        for name, value in params.items():
+            if isinstance(value, list):
+                sql = sql.replace(f"(:{name})", f"(SELECT value FROM json_each(:{name}))")
+                params[name] = json.dumps(value)
+        try:
+            cursor = self._connection.execute(sql, params)
+            return cursor.fetchall(), cursor.rowcount
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
+
+    def _execute_many(self, sql: str, rows: Iterable[dict[str, Any]]) -> None:
+        with self._explaining():
+            self._connection.executemany(sql, rows)
+
+    def _begin(self, *, write: bool) -> None:
+        self._execute("BEGIN IMMEDIATE" if write else "BEGIN", {})
+
+    def _end(self, *, commit: bool) -> None:
+        try:
+            if commit:
+                self._execute("COMMIT", {})
+        finally:
+            if self._connection.in_transaction:
+                self._execute("ROLLBACK", {})
+
+    def lock(self, name: str, timeout: float) -> AbstractContextManager[None]:
+        return file_lock(self.path.with_name(f".{name}.lock"), timeout)
+
+    def scrub(self) -> None:
+        self.run("VACUUM")
+        # A checkpoint that readers hold up reports so in its result, and raises nothing.
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise BusyError(
+                f"Another program is reading {self.path}, so its log cannot be emptied. "
+                "Close that program and try again."
+            )
+
+    def check(self) -> list[str]:
+        return [line for line in self.column("PRAGMA integrity_check") if line != "ok"]
+
+    def close(self) -> None:
+        with self._turn:
+            self._connection.close()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise self._explain(error) from error
+
+    def _explain(self, error: Exception) -> CitememError:
+        code = getattr(error, "sqlite_errorname", "")
+        if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            return BusyError(f"{self.path} is locked by another process. Try again in a moment.")
+        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return StoreError(
+                f"{self.path} is damaged ({error}). It was left as it is. Move the profile's "
+                "folder aside, then `citemem restore` a backup or `citemem import` its Markdown."
+            )
+        return StoreError(
+            f"Cannot use {self.path}: {error}. Check that its folder is writable and the disk "
+            "has room."
+        )

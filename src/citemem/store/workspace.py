@@ -1,0 +1,142 @@
+"""An open profile, seen from one project and persona: what every layer's functions take."""
+
+import hashlib
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from citemem.config import Config, find_home
+from citemem.errors import FrozenError, InputError
+from citemem.store import personas, projects
+from citemem.store.connect import connect
+from citemem.text.times import to_micros, utc_now
+from citemem.text.words import normalise, printable
+
+Folder = str | os.PathLike[str]
+
+
+def check_name(what: str, name: str) -> str:
+    """Profile and persona names become folder names, so they can never be paths."""
+    if not isinstance(name, str) or not re.fullmatch(r"\w(?:[\w.@-]{0,62}\w)?", name):
+        raise InputError(
+            f"{name!r} cannot name a {what}. Use up to 64 letters and digits, "
+            "with - _ . or @ between them."
+        )
+    return name
+
+
+def _print_notice(message: str) -> None:
+    print(f"citemem: {printable(message)}", file=sys.stderr)
+
+
+class Workspace:
+    """`light` is for hooks: no model, no Git. Without `files`, no Markdown is read or written."""
+
+    def __init__(
+        self,
+        home: Folder | None = None,
+        *,
+        profile: str | None = None,
+        project: Folder | None = None,
+        persona: str | None = None,
+        flags: Mapping[str, Any] | None = None,
+        clock: Callable[[], datetime] = utc_now,
+        notify: Callable[[str], None] = _print_notice,
+        timeout: float = 60.0,
+        light: bool = False,
+        files: bool = True,
+    ) -> None:
+        self.home = find_home(home)
+        self.config = Config(self.home, profile, flags)
+        self.profile = check_name("profile", self.config.profile)
+        self.persona = None if persona is None else check_name("persona", persona)
+        self.folder: Path = self.home / "profiles" / self.profile
+        self.place = None if project is None else projects.locate(project)
+        self.clock = clock
+        self.notify = notify
+        self.timeout = timeout
+        self.light = light
+        self.files = files
+        self.cache: dict[str, Any] = {}
+        """For what other layers keep while the profile is open, such as loaded vectors."""
+        self.db = connect(self.home, self.config, timeout)
+        try:
+            self._hash_key = self._open_profile()
+        except BaseException:
+            self.db.close()
+            raise
+
+    def _open_profile(self) -> bytes:
+        ask = "SELECT hash_key FROM profiles WHERE profile = :p"
+        if self.db.value(ask) is None:
+            self.db.run(
+                "INSERT INTO profiles (profile, created, hash_key) VALUES (:p, :now, :key) "
+                "ON CONFLICT DO NOTHING",
+                now=self.now(),
+                key=os.urandom(32).hex(),
+            )
+        self.config.own |= json.loads(self.db.mark("settings") or "{}")
+        if self.persona:
+            personas.refuse_if_archived(self.db, self.persona)
+        return bytes.fromhex(self.db.value(ask))
+
+    @cached_property
+    def project(self) -> str | None:
+        """The project's name. A server, which has no folders, may assign one."""
+        return projects.resolve(self.db, self.place) if self.place else None
+
+    def now(self) -> int:
+        return to_micros(self.clock())
+
+    def digest(self, text: str) -> str:
+        """A keyed hash of the normalised text, which can recognise it but not give it back."""
+        data = normalise(text).encode("utf-8", "replace")
+        return hashlib.blake2b(data, key=self._hash_key, digest_size=12).hexdigest()
+
+    @property
+    def frozen(self) -> bool:
+        return self.db.value("SELECT frozen FROM profiles WHERE profile = :p") is not None
+
+    @property
+    def epoch(self) -> int:
+        return int(self.db.value("SELECT epoch FROM profiles WHERE profile = :p"))
+
+    def refuse_if_frozen(self) -> None:
+        if self.frozen:
+            raise FrozenError(
+                f"The profile {self.profile!r} is frozen, so nothing new is stored. "
+                "Run `citemem doctor unfreeze` when the repair is done."
+            )
+
+    def lock(self) -> AbstractContextManager[None]:
+        """The lock that sync, commit and render share. Take it before a transaction."""
+        return self.db.lock("profile", self.timeout)
+
+    @contextmanager
+    def writing(self, *, repair: bool = False) -> Iterator[None]:
+        """A write transaction. Only a repair may run while the profile is frozen."""
+        with self.db.transaction():
+            if not repair:
+                self.refuse_if_frozen()
+            if self.place:
+                projects.register(self.db, self.place)
+            if self.persona:
+                personas.add_persona(self.db, self.persona)
+            yield
+
+    def close(self) -> None:
+        self.cache.clear()
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
