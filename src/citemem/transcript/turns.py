@@ -1,0 +1,191 @@
+"""Recording turns, and reading them back."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from citemem.errors import InputError, LimitError
+from citemem.records import MAX_TURN_BYTES, ROLES, Turn
+from citemem.store.database import Database, Row
+from citemem.store.workspace import Workspace
+from citemem.text.machine import strip_injected, strip_machine
+from citemem.text.secrets import redact
+from citemem.text.times import maybe_from_micros, to_micros
+from citemem.text.words import count_tokens, storable
+from citemem.transcript.doctor_token import freeze_on_token, without_tokens
+from citemem.transcript.sessions import Session, check_label, open_session, session_ids
+
+SELECT_TURNS = (
+    "SELECT t.*, s.name AS session_name, s.host FROM turns t "
+    "JOIN sessions s ON s.profile = t.profile AND s.id = t.session WHERE t.profile = :p"
+)
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A message on its way in."""
+
+    role: str
+    text: str
+    at: datetime | None = None
+    ref: str | None = None
+    speaker: str | None = None
+
+
+def clean(message: Incoming) -> Incoming:
+    """Check a message, and take out secrets and the memory that we ourselves injected."""
+    role = message.role.strip().lower() if isinstance(message.role, str) else message.role
+    if role not in ROLES:
+        raise InputError(f"{message.role!r} is not a role. Use one of {', '.join(ROLES)}.")
+    if not isinstance(message.text, str):
+        raise InputError(f"A turn's text is a {type(message.text).__name__}. Pass a string.")
+    text = message.text
+    if len(text) > MAX_TURN_BYTES or len(text.encode("utf-8", "replace")) > MAX_TURN_BYTES:
+        raise LimitError("The turn is over the limit of 1 MB. Split it into several turns.")
+    if message.at is not None:
+        to_micros(message.at)
+    ref = message.ref
+    return Incoming(
+        role,
+        redact(without_tokens(strip_injected(storable(text)))),
+        message.at,
+        None if ref is None else check_label("ref", str(ref) if isinstance(ref, int) else ref),
+        check_label("speaker", message.speaker) if message.speaker else None,
+    )
+
+
+def turn_hash(ws: Workspace, message: Incoming) -> str:
+    """Hosts wrap the same words differently in a hook and in a saved transcript."""
+    own = strip_machine(message.text) if message.role == "user" else ""
+    return ws.digest(own if own.strip() else message.text)
+
+
+def record(
+    ws: Workspace,
+    session: str,
+    role: str,
+    text: str,
+    *,
+    speaker: str | None = None,
+    at: datetime | None = None,
+    ref: str | None = None,
+    host: str | None = None,
+    automated: bool = False,
+) -> Turn:
+    """Append a turn. One whose ref the session already has is returned as it stands."""
+    message = clean(Incoming(role, text, ws.clock() if at is None else at, ref, speaker))
+    if message.role == "user":
+        freeze_on_token(ws, text)
+    where = Session(session, host, ws.project, ws.persona, automated)
+    with ws.writing():
+        session_id, automated = open_session(ws.db, where)
+        if message.ref is not None:
+            ask = f"{SELECT_TURNS} AND t.session = :session AND t.ref = :ref"
+            if known := ws.db.one(ask, session=session_id, ref=message.ref):
+                return turn_from(known)
+        hashed = [(message, turn_hash(ws, message))]
+        turn_id = append(ws, session_id, replace(where, automated=automated), hashed)
+    return Turn(
+        turn_id,
+        session,
+        message.role,
+        message.text,
+        message.at,
+        message.ref,
+        message.speaker,
+        host or None,
+        ws.project,
+        ws.persona,
+    )
+
+
+def append(
+    ws: Workspace, session_id: int, session: Session, messages: Sequence[tuple[Incoming, str]]
+) -> int:
+    """Write clean, hashed messages inside the caller's transaction. Gives the first one's id."""
+    first, now = ws.db.next_id("turn", len(messages)), ws.now()
+    times = [None if message.at is None else to_micros(message.at) for message, _ in messages]
+    rows = [
+        {
+            "id": first + index,
+            "session": session_id,
+            "role": message.role,
+            "speaker": message.speaker,
+            "ref": message.ref,
+            "at": times[index],
+            "utc_offset": _offset_seconds(message.at),
+            "recorded": now,
+            "project": session.project,
+            "persona": session.persona,
+            "dream": "waiting" if message.role == "user" and not session.automated else None,
+            "hash": digest,
+            "text": message.text,
+        }
+        for index, (message, digest) in enumerate(messages)
+    ]
+    ws.db.insert("turns", *rows)
+    dated = [time for time in times if time is not None]
+    ws.db.run(
+        "UPDATE sessions SET last_turn = :last_turn, loose_tokens = loose_tokens + :tokens, "
+        "started = COALESCE(started, :started), "
+        "last_at = CASE WHEN last_at > :last_at THEN last_at ELSE COALESCE(:last_at, last_at) END "
+        "WHERE profile = :p AND id = :id",
+        id=session_id,
+        last_turn=first + len(messages) - 1,
+        tokens=sum(count_tokens(message.text) for message, _ in messages),
+        started=min(dated, default=None),
+        last_at=max(dated, default=None),
+    )
+    return first
+
+
+def _offset_seconds(at: datetime | None) -> int:
+    """Kept so that "yesterday" is read by the speaker's own calendar."""
+    return int(((at and at.utcoffset()) or timedelta()).total_seconds())
+
+
+def turn_from(row: Row) -> Turn:
+    """From a row of SELECT_TURNS."""
+    return Turn(
+        row["id"],
+        row["session_name"],
+        row["role"],
+        row["text"],
+        maybe_from_micros(row["at"], row["utc_offset"]),
+        row["ref"],
+        row["speaker"],
+        row["host"] or None,
+        row["project"],
+        row["persona"],
+    )
+
+
+def list_turns(
+    db: Database, session: str | None = None, *, after: int = 0, limit: int = sys.maxsize
+) -> list[Turn]:
+    """Turns in the order they were stored, from one session's name or from all."""
+    within = "" if session is None else "AND t.session IN (:sessions)"
+    rows = db.all(
+        f"{SELECT_TURNS} {within} AND t.id > :after ORDER BY t.id LIMIT :limit",
+        sessions=[] if session is None else session_ids(db, session),
+        after=after,
+        limit=limit,
+    )
+    return [turn_from(row) for row in rows]
+
+
+def turns_by_id(db: Database, ids: Sequence[int]) -> dict[int, Turn]:
+    rows = db.all(f"{SELECT_TURNS} AND t.id IN (:ids)", ids=list(ids))
+    return {row["id"]: turn_from(row) for row in rows}
+
+
+def turn_before(db: Database, turn_id: int) -> Turn | None:
+    """What a turn answers: the message before it, passing over tools and the system."""
+    row = db.one(
+        f"{SELECT_TURNS} AND t.id < :id AND t.role IN ('user', 'assistant') "
+        "AND t.session = (SELECT session FROM turns WHERE profile = :p AND id = :id) "
+        "ORDER BY t.id DESC LIMIT 1",
+        id=turn_id,
+    )
+    return turn_from(row) if row else None
