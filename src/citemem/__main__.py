@@ -1,0 +1,3 @@
+from citemem.cli import main
+
+main()

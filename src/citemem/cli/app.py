@@ -1,0 +1,108 @@
+"""The `citemem` command. Each command's module is imported only when it is run."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from citemem.errors import CitememError
+from citemem.text.words import printable
+
+# Section, then command: where it is, and its line in the help.
+COMMANDS = {
+    "Learn": {
+        "learn": ("learning:learn", "Import conversations, Dream, and show what was learned."),
+        "import": ("importing:import_", "Import conversations, or another agent's memory."),
+        "remember": ("facts:remember", "Write a fact down yourself."),
+        "dream": ("dreaming:dream", "Learn from waiting turns; list and trace runs."),
+        "review": ("reviewing:review", "Apply, edit or discard what awaits review."),
+        "compact": ("learning:compact", "Summarise sessions."),
+    },
+    "Read": {
+        "list": ("facts:list_", "List facts."),
+        "why": ("facts:why", "Show who said a fact, when, and in which words."),
+        "search": ("recall:search", "Search facts, turns, sessions and summaries."),
+        "context": ("recall:context", "Print the block that goes into a prompt."),
+        "log": ("history:log", "List changes."),
+        "show": ("history:show", "Show a change as a diff."),
+        "status": ("status:status", "Show what is waiting, the last Dream and the files."),
+        "usage": ("usage:usage", "Show the tokens and money spent."),
+        "skills": ("upkeep:skills", "List or remove the procedures that you taught."),
+    },
+    "Repair": {
+        "edit": ("editing:edit", "Open a memory file in your editor."),
+        "correct": ("editing:correct", "Replace a fact."),
+        "forget": ("editing:forget", "Forget a fact. This can be undone."),
+        "level": ("editing:level", "Set how slowly a fact sinks."),
+        "sear": ("editing:sear", "Put a fact beyond the reach of models and rollback."),
+        "resolve": ("editing:resolve", "Close an open loop."),
+        "undo": ("undoing:undo", "Take back a change, or what one session taught."),
+        "redo": ("undoing:redo", "Take back an undo."),
+        "prune": ("upkeep:prune", "Find stale, duplicate and finished entries."),
+        "erase": ("erasing:erase", "Remove text from every file, for good."),
+        "clear": ("erasing:clear", "Start over in this project, or everywhere."),
+        "doctor": ("doctor:doctor", "Freeze, roll back, check and verify."),
+    },
+    "Use": {
+        "connect": ("hosts:connect", "Give an agent this memory."),
+        "serve": ("serving:serve", "Start the dashboard and the HTTP API."),
+        "chat": ("chat:chat", "Chat with a model that remembers."),
+        "browse": ("chat:browse", "Browse the memory files."),
+        "mcp": ("hosts:mcp", "Serve MCP on standard input and output."),
+        "hook": ("hosts:hook", "Handle one event from an agent."),
+    },
+    "Manage": {
+        "config": ("settings:config", "Show or change settings."),
+        "profile": ("profiles:profile", "List, create, fork or encrypt profiles."),
+        "persona": ("settings:persona", "List, create or archive personas."),
+        "export": ("backup:export", "Write a whole profile to a backup."),
+        "restore": ("backup:restore", "Bring a profile back from a backup."),
+        "reindex": ("recall:reindex", "Bring the search indexes up to date."),
+        "token": ("serving:token", "Create, list or revoke API tokens."),
+        "worker": ("worker:worker", "Run Dream, compaction and embedding for all profiles."),
+    },
+}
+_PLACES = {name: entry[0] for section in COMMANDS.values() for name, entry in section.items()}
+
+
+class _App(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_PLACES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _PLACES:
+            return None
+        module, _, name = _PLACES[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"citemem.cli.{module}"), name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(8), entry[1]) for name, entry in section.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CitememError as error:
+            raise click.ClickException(printable(str(error))) from None
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:
+            problem = f"{error}. Check the path, its permissions and the room on the disk."
+            raise click.ClickException(printable(problem)) from None
+
+
+@click.group(cls=_App, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--profile", metavar="NAME", help="The profile to use. Commands take this too.")
+@click.version_option(package_name="citemem")
+@click.pass_context
+def app(ctx: click.Context, profile: str | None) -> None:
+    """Long-term memory for AI agents that you can read, check, correct and undo."""
+    ctx.meta["profile"] = profile
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
