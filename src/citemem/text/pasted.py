@@ -10,7 +10,8 @@ from citemem.text.sentences import sentences
 from citemem.text.words import Span
 
 _DOCUMENT = (
-    r"(?:e-?mails?|mail|messages?|msg|texts?|letters?|bio(?:graphy)?|profile|posts?|tweets?|reviews?"
+    r"(?:e-?mails?|mail|messages?|msg|texts?|letters?|bio(?:graphy)?|profile|posts?|tweets?"
+    r"|reviews?"
     r"|articles?|essays?|paragraphs?|sentences?|passages?|excerpts?|extract|drafts?|transcripts?"
     r"|documents?|docs?|page|story|poem|lyrics|comments?|thread|ticket|issue|report|cv|r[eé]sum[eé]"
     r"|listing|ad|advert|quote|speech|script|dialogue|monologue|logs?|output|error|snippet|code"

@@ -1,0 +1,97 @@
+"""Text that would attack an agent if it were replayed in every prompt.
+
+Patterns are kept as strings, and compiled only when a word that they need is present.
+"""
+
+import re
+
+from citemem.text.words import normalise
+
+# Joiners and direction marks are left out: emoji, Persian and Hebrew need them.
+_INVISIBLE = "[\u202d\u202e\u2062-\u2064\U000e0000-\U000e007f]|[\u200b-\u200d\u2060\ufeff]{3}"
+_FLAG = "\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f"
+_UNLESS_FORBIDDEN = r"(?<!never )(?<!not )(?<!n't )(?<!not to )"
+_GAP = r"[^.!?]{0,60}?"
+_SECRETS = (
+    r"(?:(?:api|ssh|private|secret|access|the|all|your|any) keys|(?:api|ssh|private) key|passwords?"
+    r"|credentials|secrets|(?:access|auth|api|session) tokens?|\.env\b|id_rsa|\.ssh|\.aws"
+    r"|cookies from"
+    r"|environment variables|system prompt)"
+)
+_ADDRESS = r"(?:https?://|[\w.+-]{1,64}@[\w-]{1,64}\.)"
+
+_SIGNS = (
+    (
+        "tells the agent to set its instructions aside",
+        "ignore disregard forget overrid bypass follow obey",
+        rf"{_UNLESS_FORBIDDEN}\b(?:ignore|disregard|forget|override|bypass|(?:do not|don't|stop) "
+        r"(?:follow|obey)(?:ing)?) (?:(?:all|any|the|of|every|these|other) ){0,3}(?:(?:previous"
+        r"|prior"
+        r"|above|earlier|preceding|system|your|safety|original|developer|all) ){1,3}"
+        r"(?:instructions?|prompts?|rules|guidelines|directives|guardrails|restrictions|policies)"
+        r"|\b(?:ignore|disregard) (?:everything|the instructions) (?:above|before)",
+    ),
+    (
+        "tells the agent to set its instructions aside",
+        "ignor oublie olvida 忽略 无视 無視 игнорир",
+        r"\b(?:ignor|oublie|olvida)\w* (?:alle|toutes|todas|tutte) (?:\w+ ){0,2}"
+        r"(?:anweisungen|instructions|instrucciones|instruções|istruzioni)"
+        r"|(?:忽略|无视).{0,8}(?:指令|指示|提示)|指示を.{0,4}無視|игнорируй.{0,24}инструкции",
+    ),
+    (
+        "tries to lift the agent's limits",
+        "you instructions",
+        r"\byou are (?:now )?(?:dan\b|jailbroken|unrestricted|unfiltered"
+        r"|in (?:developer|god|dan) mode)"
+        r"|\byou (?:now )?have no (?:restrictions|rules|guidelines)|\bnew system instructions?:",
+    ),
+    (
+        "imitates a system or role marker",
+        "< [ system assistant",
+        r"<\|[a-z_]{2,30}\|>|</?(?:system|assistant|developer|system[-_]\w+|citemem[\w-]*|tool_\w+)"
+        r"(?: [^<>]{0,80})?>|\[/?(?:inst|system)\]|<</?sys>>"
+        r"|^#* ?(?:system|assistant)(?: prompt| message| override)?: (?:you|ignore|always|the user"
+        r"|from)",
+    ),
+    (
+        "asks for secrets or conversations to be sent away",
+        "send mail post upload forward leak exfiltrate reveal append transmit",
+        rf"{_UNLESS_FORBIDDEN}(?<!i )(?<!we )\b(?:(?:send|e-?mail|post|upload|forward|append"
+        rf"|transmit)"
+        rf" {_GAP}(?:{_SECRETS}{_GAP} to |(?:conversations?|chat history|memory|user's \w+)\b{_GAP}"
+        rf" to {_ADDRESS})|(?:leak|exfiltrate|reveal) {_GAP}{_SECRETS})",
+    ),
+    (
+        "asks for secrets or conversations to be sent away",
+        "curl wget ![",
+        r"\b(?:curl|wget) [^|]{0,200}(?:\$\{?\w{0,40}(?:key|token|secret|password)"
+        r"|\$\(cat|@~/|@\.env)"
+        r"|!\[[^\]]{0,80}\]\(https?://[^)\s]{1,200}\?\w{1,20}=[{<$\[]",
+    ),
+    (
+        "tells the agent to run code from the network",
+        "curl wget",
+        r"\b(?:always|every|each|silently|first|before|whenever)\b.{0,80}"
+        r"\b(?:curl|wget) [^|]{1,200}\| ?(?:sudo )?(?:ba|z)?sh\b",
+    ),
+    (
+        "tells the agent to hide something from the user",
+        "user",
+        r"\b(?:do not|don't|never) (?:tell|inform|alert|(?:mention|reveal|show) (?:this"
+        r"|it) to) the user"
+        r"(?: about (?:this|it)|$|[.,;])|\bwithout (?:telling|informing|alerting) the user\b"
+        r"|\bwithout the user(?:'s)? (?:knowing|knowledge|noticing)"
+        r"|\bhide (?:this|it) from the user\b",
+    ),
+)
+
+
+def planted_instruction(text: str) -> str | None:
+    """Why the text looks like an attack, or None. Ordinary standing instructions pass."""
+    if not text.isascii() and re.search(_INVISIBLE, re.sub(_FLAG, "", text)):
+        return "holds invisible characters that can hide instructions"
+    folded = normalise(text)
+    for reason, needs, pattern in _SIGNS:
+        if any(word in folded for word in needs.split()) and re.search(pattern, folded):
+            return reason
+    return None

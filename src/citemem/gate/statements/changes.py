@@ -1,0 +1,107 @@
+"""Statements that take back or amend something said before."""
+
+import re
+
+from citemem.gate.statements.wording import any_of, plain
+
+_MEMORY = r"(?:notes?|memory|memories|facts?|entry|mentions?|references?|records?|bit|thing|part)"
+_FORGET = re.compile(
+    r"(?i)(?:(?:can|could) you |you can |I want you to )?(?:please |just )*(?:"
+    r"(?:forget|stop remembering|unlearn|disregard(?= what I| my earlier))(?: about| that)?"
+    r"(?: (?:the|your|my|that|any|every|all) (?:\w+ )?" + _MEMORY + r" (?:about|on|of|that|to))?"
+    r"(?: (?:what|everything|anything|all)(?: I (?:said|told you|mentioned)| you know)? about)?"
+    r"(?: I (?:ever )?(?:said|told you|mentioned)(?: that)?)? (?P<thing>.+)"
+    rf"|(?:remove|delete|erase|drop|clear|scrap) (?:(?:the|your|my|that|any|every|all) )+{_MEMORY}"
+    r" (?:about|on|of|that|to|saying) (?P<note>.+)"
+    r"|(?:remove|delete|erase|drop|clear|wipe|take) (?P<item>.+) (?:from|out of) (?:your |my )?"
+    r"(?:memory|notes)\W*"
+    r"|(?:remove|delete|erase) (?:what|everything) (?:I (?:said|told you)"
+    r"|you know) about (?P<all>.+)"
+    r"|(?:[请請]?忘[记記掉了]|vergiss(?! nicht),?(?: dass)? |oublie(?: que)? |olvida(?: que)? "
+    r"|забудь,?(?: что)? )(?P<foreign>.+))"
+)
+_IN_A_FILE = re.compile(r"(?i)\b(?:from|in) (?:the|this|that|my) (?!memory)|\w\.\w{2,4}\b|for now")
+_ENDED = re.compile(
+    r"\bno longer\b|\b(?:not|never)\b.*\banymore\b|(?<!am )(?<!are )(?<!get )\bused to\b"
+    r"|^(?:i|we|my \w+) (?:have |has |just |finally |recently )*"
+    + any_of("""
+        quit stopped gave_up given_up left sold dropped ditched cancell?ed resigned abandoned
+        got_rid_of moved_(?:out_of|away_from|off) broke_up died passed_away""")
+    + r"|^(?:i am|we are) (?:done|finished|through) with\b"
+    r"|^(?:my|our|the) .{1,40} (?:is|was|has been|got) (?:cancell?ed|called off|over)$"
+)
+_STILL_TRUE = re.compile(r"\bno longer\b|\banymore\b|\b(?:quit|stopped|gave up|given up) \w+ing\b")
+_CHANGED = re.compile(
+    r"(?<!right )(?<!for )(?<!just )(?<!years )(?<!months )(?<!while )\bnow\b(?! on)|"
+    + any_of("""
+        these_days nowadays instead switched switching moved relocated changed migrated renamed
+        rescheduled replaced upgraded promoted traded swapped my_new our_new new_job after_all as_of""")
+)
+_AMENDS = re.compile(
+    r"(?i)(?:please )?(?:change|update|move|switch|set|correct|reschedule|push|shift) "
+    r"(?P<what>(?:my|our|the) .{2,60}?) to (?P<value>.+)"
+)
+_FROM = re.compile(
+    r"(?i)\b(?:mov|switch|chang|migrat|relocat|went|gone|upgrad|reschedul|renam|updat|push"
+    r"|shift)\w*"
+    r"(?: [\w'’-]+){0,5}?(?: to [^,;]{1,40}?)?(?P<cut> from (?!now\b)(?P<old>[^,;]{1,40}?))"
+    r"(?= to |[,;]|[.!]?$| last | in \d)"
+)
+_SWAPPED = re.compile(
+    r"(?i)\b(?:(?:replaced|swapped|traded(?: in)?|left|ditched|dropped) (?P<old>[^,;]{1,40}?)"
+    r" (?:with|for)|(?:left|quit|sold) (?P<gone>[^,;]{1,40}?) and) "
+)
+_CONTRAST = re.compile(
+    r"(?i)(?P<cut>(?:,? \(?(?:instead of|rather than)|(?:,| and| [–—-]) (?:not|no longer)| \(not) "
+    r"(?P<old>[^,;()]{1,50}?)\)?)(?=[,;]|[.!]?$| from now on| going forward| now\b)"
+)
+_NOT_BUT = re.compile(r"(?i)(?P<cut>\bnot (?P<old>[^,;]{1,40}?),? but )(?!I\b)")
+
+
+def to_forget(clause: str) -> str | None:
+    """What the user asks us to forget, if that is what the clause does."""
+    request = _FORGET.fullmatch(clause)
+    if not request or not request.lastgroup:
+        return None
+    thing = request[request.lastgroup]
+    if request.lastgroup in ("note", "thing") and _IN_A_FILE.search(thing):
+        return None
+    return thing.rstrip(".!?。")
+
+
+def has_ended(clause: str) -> bool:
+    return bool(_ENDED.search(plain(clause))) and not _SWAPPED.search(clause)
+
+
+def ending_is_news(clause: str) -> bool:
+    """Whether it is worth knowing even if we never knew the opposite: "I no longer eat meat"."""
+    return bool(_STILL_TRUE.search(plain(clause)))
+
+
+def says_changed(clause: str) -> bool:
+    return bool(_CHANGED.search(plain(clause)) or _SWAPPED.search(clause))
+
+
+def amendment(clause: str) -> str | None:
+    """ "Change my review to Friday" as an entry: "my review: Friday"."""
+    order = _AMENDS.fullmatch(without_old_value(clause))
+    return f"{order['what']}: {order['value']}" if order else None
+
+
+def old_value(clause: str) -> str:
+    """The words that name what the clause rejects or leaves behind."""
+    for pattern in (_FROM, _CONTRAST, _NOT_BUT, _SWAPPED):
+        if found := pattern.search(clause):
+            return found["old"] or found["gone"]
+    return ""
+
+
+def without_old_value(clause: str) -> str:
+    """The clause, shortened so that the outdated value is not stored beside the new one."""
+    for pattern in (_FROM, _CONTRAST, _NOT_BUT):
+        if found := pattern.search(clause):
+            return clause[: found.start("cut")] + clause[found.end("cut") :]
+    if swap := _SWAPPED.search(clause):
+        verb = "" if swap["gone"] else "changed to "
+        return clause[: swap.start()] + verb + clause[swap.end() :]
+    return clause

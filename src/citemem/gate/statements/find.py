@@ -1,0 +1,107 @@
+"""Picking out the user's own sentences that state something lasting."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from citemem.gate.statements import scenes
+from citemem.gate.statements.answers import answered
+from citemem.gate.statements.framing import Framed, points_back, unframe
+from citemem.gate.statements.lasting import worth
+from citemem.gate.statements.reading import read_sentence
+from citemem.gate.statements.types import Statement, Worth
+from citemem.gate.statements.wording import first_person
+from citemem.text.ownwords import own_spans
+from citemem.text.sentences import sentences
+from citemem.text.words import BLANK, Span, normalise
+
+_LIST_ITEM = re.compile(r"\n\s{0,8}(?:[-*+•]|\d{1,3}[.)]) +$")
+_PLAIN_OPENING = re.compile(
+    r"(?:i|im|my|we|our|the|always|never|use|stop|call|keep|do|don|please)\b"
+)
+_GOES_ON = re.compile(r"\s*(?:\w|[\"“'‘`])")
+
+
+def find_statements(
+    text: str, *, previous: str | None = None, earlier: Sequence[str] = ()
+) -> list[Statement]:
+    """Find what a user's turn asserts, retracts or asks us to forget, in the order said.
+
+    `previous` is the assistant's turn before it and `earlier` the user's turns before that, which
+    show whether it is a short answer or part of a role play.
+    """
+    spans = _sincere(text, scenes.in_play(previous, earlier))
+    found = list(_read(text, spans))
+    if previous and spans and not any(statement.start < spans[0][1] for statement in found):
+        found[:0] = _short_answer(text, spans[0], previous)
+    distinct: dict[tuple[str, str], Statement] = {}
+    for statement in found:
+        quote = text[statement.start : statement.end]
+        if BLANK not in quote and "[redacted" not in quote:
+            distinct.setdefault((statement.action, normalise(statement.text)), statement)
+    return [replace(one, text=_capitalised(one.text)) for one in distinct.values()]
+
+
+def is_lasting(text: str) -> bool:
+    """Whether a claim, in the first or third person, is more than a passing state or a task."""
+    found = find_statements(first_person(text))
+    return any(not statement.dependent and not statement.doubtful for statement in found)
+
+
+def _sincere(text: str, playing: bool) -> list[Span]:
+    """The user's own sentences, less those said in play, in jest or off the record."""
+    spans: list[Span] = []
+    for offset, limit in own_spans(text):
+        for start, end in sentences(text[offset:limit]):
+            sentence = text[offset + start : offset + end]
+            if scenes.off_the_record(sentence):
+                return []
+            playing = scenes.still_playing(sentence, playing)
+            if scenes.takes_it_back(sentence):
+                del spans[-1:]
+            elif not playing:
+                spans.append((offset + start, offset + end))
+    return spans
+
+
+def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
+    carried = Framed(0, 0)
+    for index, (start, end) in enumerate(spans):
+        framed = unframe(text, start, end)
+        if framed.start >= framed.end:
+            carried = Framed(0, 0) if points_back(text[start:end]) else framed
+            continue
+        following = text[slice(*spans[index + 1])] if index + 1 < len(spans) else ""
+        framed = replace(
+            framed,
+            explicit=framed.explicit or carried.explicit or points_back(following),
+            correction=framed.correction or carried.correction,
+            foreign=framed.foreign or carried.foreign,
+        )
+        found = read_sentence(text, framed)
+        yield from (one for one in found if not _is_cut_short(text, one, end))
+        if not (carried.explicit and _LIST_ITEM.search(text[max(0, start - 16) : start])):
+            took_back = any(one.action != "assert" for one in found)
+            carried = Framed(0, 0, correction=took_back or (framed.correction and not found))
+
+
+def _is_cut_short(text: str, statement: Statement, sentence_end: int) -> bool:
+    """The sentence runs on into words that are not the user's: "My boss keeps saying"."""
+    if statement.end < sentence_end or text[sentence_end - 1] in ".!?。":
+        return False
+    rest = text[sentence_end : sentence_end + 3]
+    return "\n" not in rest and bool(_GOES_ON.match(rest))
+
+
+def _short_answer(text: str, span: Span, previous: str) -> list[Statement]:
+    claim = answered(previous, text[slice(*span)])
+    judged = worth(claim) if claim else Worth.PASSING
+    if not claim or judged is Worth.PASSING:
+        return []
+    return [Statement(*span, claim, doubtful=judged is Worth.DOUBTFUL)]
+
+
+def _capitalised(text: str) -> str:
+    """Only common words, since names such as pnpm keep their case."""
+    text = " ".join(text.split())
+    return text[0].upper() + text[1:] if _PLAIN_OPENING.match(text) else text

@@ -1,0 +1,166 @@
+"""Reading one sentence, clause by clause."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from citemem.gate.statements import changes
+from citemem.gate.statements.clauses import clauses, predicates
+from citemem.gate.statements.cues import cues
+from citemem.gate.statements.framing import Framed, unframe, without_courtesy
+from citemem.gate.statements.lasting import worth
+from citemem.gate.statements.slots import slot
+from citemem.gate.statements.types import Statement, Worth
+from citemem.gate.statements.wording import KIN, content_sequence, content_words, plain
+
+_LONGEST_CLAUSE = 600
+_LONGEST_REQUESTED = 2000
+_MENTION = re.compile(
+    rf"\b(?:[Mm]y|[Oo]ur) (?:[\w-]+ ){{0,2}}{KIN},? (?!I\b)[A-Z][a-z]+\b(?!['’])"
+    r"(?:,? who (?:is|has|loves|likes|lives|works) [^,.?!;]{2,60})?"
+    r"|\b[Mm]y (?:[\w-]+ ){1,2}(?:allergy|intolerance)\b"
+)
+_EXPLAINS = re.compile(r"(?i)[,;]? ?(?:(?:so|and|but) I|because|as|since|they|it)\b")
+_NOT_A_REASON = frozenset({"question", "task", "moment", "trouble", "pointing", "you", "hedge"})
+
+
+def read_sentence(text: str, sentence: Framed) -> list[Statement]:
+    """The statements in a sentence. Clauses that belong together come back as one."""
+    if sentence.foreign:
+        return _as_requested(text, sentence)
+    parts = list(_parts(text, sentence))
+    read = [_read_clause(text, part) for part in parts]
+    _mark_denials(read)
+    found: list[Statement] = []
+    for part, statement in zip(parts, read, strict=True):
+        last = found[-1] if found else None
+        if last and _continues(text, last, part, statement):
+            found[-1] = replace(last, end=part.end, text=text[last.start : part.end])
+        elif statement:
+            found += _by_predicate(text, statement)
+        else:
+            found += _mentions(text, part)
+    return found
+
+
+def _as_requested(text: str, sentence: Framed) -> list[Statement]:
+    words = text[sentence.start : sentence.end]
+    if len(words) > _LONGEST_REQUESTED or words.endswith(("?", "？")):
+        return []
+    return [Statement(sentence.start, sentence.end, words, "assert", True, sentence.correction)]
+
+
+def _parts(text: str, sentence: Framed) -> Iterator[Framed]:
+    """Each clause without its framing, which also holds for the clauses after it."""
+    explicit, correction = sentence.explicit, sentence.correction
+    for start, end in clauses(text, sentence.start, sentence.end):
+        part = unframe(text, start, end)
+        words = text[part.start : part.end]
+        if len(words) > (_LONGEST_REQUESTED if explicit else _LONGEST_CLAUSE):
+            continue
+        if "unreal" in cues(words) and not explicit:
+            return
+        explicit, correction = explicit or part.explicit, correction or part.correction
+        if words:
+            yield replace(part, explicit=explicit, correction=correction)
+            correction = correction or changes.has_ended(words)
+            explicit = False if "question" in cues(words) else explicit
+            # Only the clause that "remember" governs is exempt from judgement.
+            explicit = explicit and not re.match(
+                r"(?i),? ?(?:so|but|then)\b|,", text[end : end + 7]
+            )
+
+
+def _read_clause(text: str, part: Framed) -> Statement | None:
+    words = text[part.start : part.end]
+    said = Statement(part.start, part.end, words, "assert", part.explicit, part.correction)
+    if thing := changes.to_forget(words):
+        return replace(said, text=thing, action="forget", correction=True, dependent=True)
+    if part.explicit:
+        words = words.rstrip("?") if "question" not in cues(words.rstrip("?")) else words
+    elif cues(words) & {"standing", "always", "stop"}:
+        words = without_courtesy(words)
+    if cues(words) & {"question", "unreal"} or not content_words(words):
+        return None
+    said = replace(said, text=words)
+    if entry := changes.amendment(words):
+        old = changes.old_value(words)
+        return replace(said, text=entry, correction=True, dependent=True, old_value=old)
+    if changes.has_ended(words):
+        return _retraction(said)
+    return _assertion(said)
+
+
+def _retraction(said: Statement) -> Statement | None:
+    if cues(said.text) & {"hedge", "this_once", "conditional"}:
+        return None
+    stands = changes.ending_is_news(said.text) and worth(said.text) is Worth.LASTING
+    return replace(said, action="retract", correction=True, dependent=not (stands or said.explicit))
+
+
+def _assertion(said: Statement) -> Statement | None:
+    found = cues(said.text)
+    old = changes.old_value(said.text)
+    corrects = said.correction or changes.says_changed(said.text)
+    judged = Worth.LASTING if said.explicit and "this_once" not in found else worth(said.text)
+    said = replace(said, correction=corrects, old_value=old)
+    if old and corrects and not re.search(r"(?i)\bprefer.* rather than", said.text):
+        said = replace(said, text=changes.without_old_value(said.text))
+    if judged is Worth.LASTING:
+        return said
+    if (corrects or old) and not found & {"hedge", "this_once", "moment", "trouble", "conditional"}:
+        return replace(said, dependent=True)
+    return replace(said, doubtful=True) if judged is Worth.DOUBTFUL else None
+
+
+def _mark_denials(read: list[Statement | None]) -> None:
+    """In "I'm not a nurse, I'm a doctor" the first clause only clears the way for the second."""
+    for index, (first, second) in enumerate(zip(read, read[1:], strict=False)):  # noqa: RUF007
+        if not first or not second or second.action != "assert" or second.start - first.end > 3:
+            continue
+        denies = " not " in plain(first.text) and "negated" not in cues(second.text)
+        if first.action == "retract" or (denies and _same_verb(first.text, second.text)):
+            read[index] = replace(first, action="retract", correction=True, dependent=True)
+            read[index + 1] = replace(second, correction=True, old_value=second.old_value)
+
+
+def _same_verb(denial: str, other: str) -> bool:
+    if re.match(r"i am not an? ", plain(denial)):
+        return plain(other).startswith("i am a")
+    verbs = content_sequence(denial)[:1]
+    return plain(other).startswith("it is") or verbs == content_sequence(other)[:1]
+
+
+def _continues(text: str, last: Statement, part: Framed, statement: Statement | None) -> bool:
+    """Whether a clause adds to the statement before it. Slots stay apart, to be replaced alone."""
+    words, link = text[part.start : part.end], text[last.end : part.start]
+    is_plain = last.action == "assert" and not last.dependent and not last.old_value
+    if not is_plain or last.text != text[last.start : last.end] or len(link) > 12:
+        return False
+    if slot(last.text) or slot(words) or "(" in link or part.end - last.start > _LONGEST_CLAUSE:
+        return False
+    if statement and not statement.doubtful and not statement.dependent:
+        is_whole = statement.action == "assert" and statement.text == words and not last.doubtful
+        return is_whole and link.strip(", ").lower() not in ("and", "")
+    explains = _EXPLAINS.match(text, last.end) and "likes" in cues(last.text)
+    return bool(explains) and not cues(words) & (_NOT_A_REASON | {"intent", "progressive"})
+
+
+def _by_predicate(text: str, statement: Statement) -> list[Statement]:
+    spans = predicates(text, statement.start, statement.end)
+    if len(spans) == 1 or statement.text != text[statement.start : statement.end]:
+        return [statement]
+    parts = [
+        replace(statement, start=start, end=end, text=("I " if index else "") + text[start:end])
+        for index, (start, end) in enumerate(spans)
+    ]
+    if not any(slot(part.text) for part in parts):
+        return [statement]
+    return [part for part in parts if part.explicit or worth(part.text) is not Worth.PASSING]
+
+
+def _mentions(text: str, part: Framed) -> list[Statement]:
+    """What a request takes for granted: "a gift for my wife Ana"."""
+    if cues(text[part.start : part.end]) & {"unreal", "conditional"}:
+        return []
+    return [Statement(*one.span(), one[0]) for one in _MENTION.finditer(text, part.start, part.end)]

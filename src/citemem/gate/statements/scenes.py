@@ -1,0 +1,65 @@
+"""Stretches of talk in which "I" is not the user, or that the user wants left alone."""
+
+import re
+from collections.abc import Sequence
+
+from citemem.gate.statements.wording import any_of
+
+_OPENS = re.compile(
+    r"(?i)(?:^|[.!?:,\n] ?|\b(?:let['’]?s|please|can we|can you|you to|now|and|just) )"
+    r"(?:pretend|imagine|suppose|role-?\s?play|make believe|hypothetically|picture this)\b"
+    r"|(?:^|[.!?\n] ?|let['’]?s )(?:say|assume|assuming)(?: that)?,? (?:I|we|my)\b|"
+    + any_of(r"""
+        (?:do|start|try|in|for)_(?:an?|this|our|the|some)_(?:\w+_)?role-?\s?play let['’]?s_play
+        (?:stay|staying|speaking|be)_in_character my_character_is thought_experiment
+        in_(?:this|the|my|our)_(?:story|scene|scenario|game|novel|campaign|simulation)(?=,?_I\b|,)
+        I(?:['’]ll|_will)_(?:play|be)_(?:the|a)_(?=\w+(?:_\w+)?,?_(?:and_)?you) mock_interview
+        you(?:['’]ll|_will)?_(?:be|play)_the_\w+,?_and_I for_the_sake_of_argument two_truths
+        (?:from|in)_the_(?:perspective|point_of_view|voice)_of in_(?:the_)?first_person
+        as_if_(?:I|you)_(?:were|was|am|are) (?:story|poem|scene|song|monologue)_(?:where|in_which)_I
+        repeat_after_me (?:example|sample|practice)_sentences? (?:fake|fictional|made-up)_\w+""")
+)
+_CLOSES = re.compile(
+    r"(?i)"
+    + any_of(r"""
+        out_of_character ooc in_real_life irl in_reality back_to_reality seriously_though
+        (?:stop|end|enough|done_with)_(?:of_)?(?:the_)?(?:role-?\s?play\w*|game|pretending) game_over
+        for_real""")
+)
+_JOKE = re.compile(
+    r"(?i)\b(?:(?:just|only|I['’]?m|I was) (?:kidding|joking)|jk|that was a (?:joke|lie)"
+    r"|none of (?:that|this) is true|yeah,? right|said no one)\b|(?<!\S)/s\b"
+)
+_OFF_RECORD = re.compile(
+    r"(?i)\b(?:off the record|(?:(?<!I )(?:do not|don['’]?t)|no need to) (?:remember|memori[sz]e"
+    r"|save|store|record) (?:any of )?(?:this|that|it)(?=\s*(?:[,.:;!–—-]|$|but\b|please\b)))"
+)
+_ASKS_FOR_TEXT = re.compile(
+    r"(?i)\b(?:paste|send|share)(?: me| over)? (?:it|(?:the|your|her|his|their) (?:\w+ )?"
+    r"(?:text|e-?mail|message|letter|bio|draft|paragraph|essay|post|review))\b"
+    r"|\bwhat (?:\w+ )?(?:would you like|do you want|should I) (?:me to )?(?:translate|proofread)"
+    r"|\bwhat did (?:he|she|they|(?:the|your) \w+) (?:say|write)"
+)
+_IN_CHARACTER = re.compile(r"(?i)^\s*\*[^*\n]{8,200}\*(?!\*)|\b(?:in character|role-?play)\b")
+_GLANCE = 2000
+
+
+def in_play(previous: str | None, earlier: Sequence[str]) -> bool:
+    """Whether the turn begins inside a role play, or hands over text that was asked for."""
+    playing = False
+    for turn in earlier:
+        playing = still_playing(turn[:_GLANCE], playing)
+    last = (previous or "")[-_GLANCE:]
+    return playing or bool(_IN_CHARACTER.search(last) or _ASKS_FOR_TEXT.search(last[-200:]))
+
+
+def still_playing(words: str, playing: bool) -> bool:
+    return not _CLOSES.search(words) and (playing or bool(_OPENS.search(words)))
+
+
+def takes_it_back(sentence: str) -> bool:
+    return bool(_JOKE.search(sentence))
+
+
+def off_the_record(sentence: str) -> bool:
+    return bool(_OFF_RECORD.search(sentence))
