@@ -8,26 +8,30 @@ from citemem.gate.statements.wording import ASSOCIATE, KIN, any_of, plain
 
 _HEALTH = any_of(
     r"""
-    allerg\w+ intoleran\w+ diabet\w+ asthma\w* adhd autis\w+ dyslexi\w+ epilep\w+ co?eliac cancer
-    tumou?r chemo\w* hiv ptsd ocd ibs bipolar schizo\w+ depress(?:ion|ed) anxiety insomnia migraines?
-    pregnan\w+ miscarriage ivf menopaus\w+ disabilit\w+ disabled wheelchair (?:colou?r-?)?blind deaf
-    hearing_(?:aids?|loss) screen_reader diagnos\w+ diseases? disorders? syndrome illness chronic\w*
-    symptoms? medications? medicines? meds medical(?!_(?:school|student|device)) prescri\w+ pills?
-    insulin inhaler \d+_?mg antidepressants? therap(?:y|ist) psychiatr\w+ surgery injur\w+ pain
-    blood_(?:pressure|sugar|type) cholesterol hypertension heart_(?:attack|condition|failure) stroke
-    (?:mental|my)_health sober addict\w* alcoholi\w+ rehab eczema dementia alzheimer\w* parkinson\w*
-    \w{3,}(?:itis|osis|a?emia|algia|ectomy|pathy(?<!empathy)(?<!sympathy)) \w+(?:formin|statin|pril
-    |sartan|olol|oxetine|traline|azepam|cillin|thyroxine) bad_(?:knee|back|hip) panic_attacks?
-    pacemaker transplant thyroid crohn\w* lupus apno?ea""".replace("\n    |", "|")
+    allerg\w+ intoleran\w+ diabet\w+ asthma\w* adhd autis\w+ dyslexi\w+ epilep\w+ co?eliac
+    cancer tumou?r chemo\w* hiv ptsd ocd ibs bipolar schizo\w+ depress(?:ion|ed) anxiety
+    insomnia migraines? pregnan\w+ miscarriage ivf menopaus\w+ disabilit\w+ disabled wheelchair
+    (?:colou?r-?)?blind deaf hearing_(?:aids?|loss) screen_reader diagnos\w+ diseases?
+    disorders? syndrome illness chronic\w* symptoms? medications? medicines? meds
+    medical(?!_(?:school|student|device)) prescri\w+ pills? insulin inhaler \d+_?mg
+    antidepressants? therap(?:y|ist) psychiatr\w+ surgery injur\w+ pain
+    blood_(?:pressure|sugar|type) cholesterol hypertension heart_(?:attack|condition|failure)
+    stroke (?:mental|my)_health sober addict\w* alcoholi\w+ rehab eczema dementia alzheimer\w*
+    parkinson\w* \w{3,}(?:itis|osis|a?emia|algia|ectomy|pathy(?<!empathy)(?<!sympathy))
+    \w+(?:formin|statin|pril|sartan|olol|oxetine|traline|azepam|cillin|thyroxine)
+    bad_(?:knee|back|hip) panic_attacks? pacemaker transplant thyroid crohn\w* lupus apno?ea"""
 )
 _MONEY = r"[$€£¥₹] ?\d|\d ?[$€£¥₹]|\d ?k? (?:dollars|euros|pounds(?! of)|usd|eur|gbp)\b|" + any_of(r"""
-    salary salaries income wages? earn(?:s|ings?)? paycheck debts? loans? mortgage savings pension
-    net_worth bankrupt\w* credit_(?:card|score) bank(?:_account|s?_with) iban invest(?:s|ed|ments?)?
-    my_(?:rent|budget|bank|bonus|taxes|stocks|shares) 401k owes? overdraft inherit(?:ed|ance)
-    (?:make|makes|paid)_\d+k?""")
+    salary salaries income wages? earn(?:s|ings?)? paycheck debts? loans? mortgage savings
+    pension net_worth bankrupt\w* credit_(?:card|score) bank(?:_account|s?_with) iban
+    invest(?:s|ed|ments?)? my_(?:rent|budget|bank|bonus|taxes|stocks|shares) 401k owes?
+    overdraft inherit(?:ed|ance) (?:make|makes|paid)_\d+k?""")
 _PETS = any_of("dogs? cats? puppy kitten rabbit parrot horse")
 _PEOPLE = rf"(?!{_PETS})(?:{KIN}|{ASSOCIATE})"
-_OTHERS = rf"\b(?:my|our|user's|his|her|their|has|have)(?: [\w-]+){{0,2}} {_PEOPLE}|^(?:he|she|{_PEOPLE})\b"
+_OTHERS = (
+    rf"\b(?:my|our|user's|his|her|their|has|have)(?: [\w-]+){{0,2}} {_PEOPLE}"
+    rf"|^(?:he|she|{_PEOPLE})\b"
+)
 _NAMED_PERSON = (
     r"^(?!User|The |It |This |That )[A-Z][a-z]+(?: [A-Z][a-z]+)?(?:['’]s (?:birthday|phone|email"
     r"|address)"

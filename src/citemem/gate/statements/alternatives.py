@@ -46,3 +46,8 @@ def are_alternatives(
         return True
     numbers = all(any(word[0].isdigit() for word in words) for words in (first, second))
     return bool(shared) and (numbers or any(first & one and second & one for one in _SCALES))
+
+
+def choices_in(words: frozenset[str]) -> set[str]:
+    """A name for each set of rivals that the stems touch."""
+    return {f"choice:{min(choice)}" for choice in _CHOICES if words & choice}

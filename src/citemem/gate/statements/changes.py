@@ -35,7 +35,8 @@ _CHANGED = re.compile(
     r"(?<!right )(?<!for )(?<!just )(?<!years )(?<!months )(?<!while )\bnow\b(?! on)|"
     + any_of("""
         these_days nowadays instead switched switching moved relocated changed migrated renamed
-        rescheduled replaced upgraded promoted traded swapped my_new our_new new_job after_all as_of""")
+        rescheduled replaced upgraded promoted traded swapped my_new our_new new_job after_all
+        as_of""")
 )
 _AMENDS = re.compile(
     r"(?i)(?:please )?(?:change|update|move|switch|set|correct|reschedule|push|shift) "

@@ -21,15 +21,16 @@ _DOES = any_of("""
     use follow practi[sz]e manage lead run commute volunteer collect cycle ride suffer watch rent
     read shop buy cook travel listen code grew_up was_born come_from go_by graduated majored""")
 _IS = any_of(r"""
-    allergic intolerant \w+-intolerant vegan vegetarian pescatarian diabetic co?eliac pregnant deaf
-    (?:colou?r[\s-]?)?blind dyslexic autistic asthmatic \w+-handed married divorced widowed single
-    engaged retired self-employed sober teetotal based from originally fluent native muslim jewish
-    christian catholic hindu buddhist called named \d\d(?:_years_old)?(?=$|,|_and) on_an?_[\w-]+_diet
-    averse opposed against (?:afraid|scared|terrified)_of fond_of into passionate sensitive_to""")
+    allergic intolerant \w+-intolerant vegan vegetarian pescatarian diabetic co?eliac pregnant
+    deaf (?:colou?r[\s-]?)?blind dyslexic autistic asthmatic \w+-handed married divorced
+    widowed single engaged retired self-employed sober teetotal based from originally fluent
+    native muslim jewish christian catholic hindu buddhist called named
+    \d\d(?:_years_old)?(?=$|,|_and) on_an?_[\w-]+_diet averse opposed against
+    (?:afraid|scared|terrified)_of fond_of into passionate sensitive_to""")
 _HAS = any_of(r"""
-    allerg\w+ intolerance aversion phobia fear_of dislike preference objection bias diabetes asthma
-    adhd arthritis disease disorder condition syndrome migraines dyslexia degree phd diet no_interest
-    tolerance passion""")
+    allerg\w+ intolerance aversion phobia fear_of dislike preference objection bias diabetes
+    asthma adhd arthritis disease disorder condition syndrome migraines dyslexia degree phd
+    diet no_interest tolerance passion""")
 _ATTRIBUTE = any_of(r"""
     name pronouns birthday age favourite preferred time_?zone address job role title employer home
     hometown native first_language mother_tongue editor shell laptop car phone blood size hobby
@@ -42,6 +43,10 @@ _STYLE = any_of("""
     answers repl(?:y|ies) responses explanations emojis? tone spelling units metric imperial celsius
     fahrenheit bullet jargon preamble apolog\\w+ disclaimers? markdown concise brief formal informal
     call_me address_me refer_to_me your_name sugar-?coat\\w* em[\\s-]dashes""")
+
+_ONE_OFF = any_of("""
+    one answer reply response message chat conversation session question task exercise email draft
+    example""")
 
 _PATTERNS = {
     "self": r"\b(?:i|my|me|mine|myself)\b",
@@ -68,12 +73,9 @@ _PATTERNS = {
         today tonight tomorrow yesterday right_now at_the_moment just_now last_night earlier
         this_(?:morning|afternoon|evening|week|weekend) in_a_(?:minute|bit|sec|hurry) later"""),
     "this_once": any_of(
-        r"""
+        rf"""
         for_now this_once this_time for_today just_today for_the_moment for_the_time_being
-        (?:for|in)_(?:the_rest_of_)?(?:this|the_next|the_following|your_next)_(?:one|answer|reply
-        |response|message|chat|conversation|session|question|task|exercise|email|draft|example)""".replace(
-            "\n        |", "|"
-        )
+        (?:for|in)_(?:the_rest_of_)?(?:this|(?:the|your)_next)_{_ONE_OFF}"""
     ),
     "pointing": r"\b(?:this|these|those|that one|above|below|here)\b(?! (?:repo|project|codebase"
     r"|team|days))"

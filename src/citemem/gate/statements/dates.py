@@ -18,13 +18,14 @@ _DAYS = {
 }
 _STEPS = {"last": -1, "this": 0, "next": 1}
 _COUNT = rf"\d{{1,3}}|an?|{'|'.join(_COUNTS)}"
+_WEEKDAY = "|".join(WEEKDAYS)
+_MONTH = "|".join(MONTHS)
 _UNIT = "day|week|month|year"
 _RELATIVE = re.compile(
     r"(?i)(?<![\w/.-])(?:(?P<before>since|until|till|by|from|before|after|for|of|starting|on) )?(?:"
     rf"(?P<day>{'|'.join(_DAYS)})"
-    rf"|(?<!the )(?<!my )(?<!our )(?P<step>last|this|next) (?P<period>week|month|year|{'"
-    rf"|'.join(WEEKDAYS)}"
-    rf"|(?-i:{'|'.join(month.title() for month in MONTHS)}))"
+    r"|(?<!the )(?<!my )(?<!our )(?P<step>last|this|next) "
+    rf"(?P<period>week|month|year|{_WEEKDAY}|(?-i:{_MONTH.title()}))"
     rf"|(?P<ago>{_COUNT}) (?P<ago_unit>{_UNIT})s? ago"
     rf"|in (?P<ahead>{_COUNT}) (?P<ahead_unit>{_UNIT})s?(?:['’]? time)?"
     r")(?![\w'’/-]|\.\w)"
@@ -37,8 +38,8 @@ _FUTURE = re.compile(
 )
 _UNTIL = re.compile(
     r"(?i)\b(?:until|till|through) (?:the end of )?(?:the week of |the )?"
-    rf"(?:(?P<weekday>{'|'.join(WEEKDAYS)})|(?P<iso>\d{{4}}-\d\d-\d\d)"
-    rf"|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join(MONTHS)})"
+    rf"(?:(?P<weekday>{_WEEKDAY})|(?P<iso>\d{{4}}-\d\d-\d\d)"
+    rf"|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{_MONTH})"
     r"(?: (?P<day_after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? (?P<year>\d{4}))?"
     r"|(?P<whole_year>\d{4})|(?P<period>week|month|year))\b"
 )

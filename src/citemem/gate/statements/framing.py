@@ -59,13 +59,16 @@ _FILLER = re.compile(
     + any_of(r"""
         by_the_way btw fyi fwiw also and but plus oh ah um+ hmm+ anyways? ok okay yeah yep yes
         honestly personally basically frankly tbh well(?=,) so(?!_far) hi(?:_there)? hello hey
-        thanks(?!_(?:for|to)) thank_you(?=[,!]) p\.?s for_(?:context|background|reference|the_record)
-        just_so_you_know so_you_know just_(?=fyi) (?:just_a_)?heads[\s-]up to_be_(?:honest|clear)
-        as_(?:I_(?:said|mentioned)|you_know)(?:_before|_earlier)? like_I_said please_note(?:_that)?
-        note(?:_that|(?=:)) you_should_know(?:_that)? I_should_(?:mention|add|say)(?:_that)?
-        (?:I_)?forgot_to_(?:mention|say)(?:_that)? did_I_mention(?:_that)? (?:good|big)_news(?=[:,!])
-        (?:context|background|reminder|important|fun_fact|one_more_thing)(?=[:,]) however though
-        (?:a_(?:bit|little)_)?about_me(?=:) (?:because|since|as|given(?:_that)?)(?=_(?:I|we|my|our)\b)
+        thanks(?!_(?:for|to)) thank_you(?=[,!]) p\.?s
+        for_(?:context|background|reference|the_record) just_so_you_know so_you_know
+        just_(?=fyi) (?:just_a_)?heads[\s-]up to_be_(?:honest|clear)
+        as_(?:I_(?:said|mentioned)|you_know)(?:_before|_earlier)? like_I_said
+        please_note(?:_that)? note(?:_that|(?=:)) you_should_know(?:_that)?
+        I_should_(?:mention|add|say)(?:_that)? (?:I_)?forgot_to_(?:mention|say)(?:_that)?
+        did_I_mention(?:_that)? (?:good|big)_news(?=[:,!])
+        (?:context|background|reminder|important|fun_fact|one_more_thing)(?=[:,]) however
+        though (?:a_(?:bit|little)_)?about_me(?=:)
+        (?:because|since|as|given(?:_that)?)(?=_(?:I|we|my|our)\b)
         considering(?:_that)?(?=_I\b)""")
     + r")[\s:,.!–—-]*|[\s\"“*_(,;:–—-]+"
 )

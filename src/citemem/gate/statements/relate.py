@@ -3,7 +3,7 @@
 import re
 
 from citemem.gate.statements import changes
-from citemem.gate.statements.alternatives import are_alternatives
+from citemem.gate.statements.alternatives import are_alternatives, choices_in
 from citemem.gate.statements.slots import slot, slots
 from citemem.gate.statements.types import Relation, Statement
 from citemem.gate.statements.wording import (
@@ -18,7 +18,7 @@ from citemem.gate.statements.wording import (
 )
 from citemem.text.words import normalise
 
-__all__ = ["content_words", "relate", "replacement_text", "similar", "slot"]
+__all__ = ["content_words", "keys", "relate", "replacement_text", "similar", "slot"]
 
 _DENIAL = re.compile(r"\b(?:not|no|never|stop|avoid|dislike|hate|loathe|detest|despise)s?\b")
 _STANCE = stems("like dislike prefer want avoid stop use keep stand need give include big huge")
@@ -46,6 +46,12 @@ def relate(statement: Statement, old: str) -> Relation:
     if _names_old_value(statement, old):
         return Relation.REPLACES
     return _by_slot(statement, old) or _by_words(statement, old)
+
+
+def keys(text: str) -> frozenset[str]:
+    """What to index a fact by. Only a correction can bear on a fact that shares no key with it."""
+    words = content_words(text)
+    return words | {f"slot:{one.name}" for one in slots(text)} | choices_in(words)
 
 
 def similar(a: str, b: str) -> bool:

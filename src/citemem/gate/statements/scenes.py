@@ -23,8 +23,8 @@ _CLOSES = re.compile(
     r"(?i)"
     + any_of(r"""
         out_of_character ooc in_real_life irl in_reality back_to_reality seriously_though
-        (?:stop|end|enough|done_with)_(?:of_)?(?:the_)?(?:role-?\s?play\w*|game|pretending) game_over
-        for_real""")
+        (?:stop|end|enough|done_with)_(?:of_)?(?:the_)?(?:role-?\s?play\w*|game|pretending)
+        game_over for_real""")
 )
 _JOKE = re.compile(
     r"(?i)\b(?:(?:just|only|I['’]?m|I was) (?:kidding|joking)|jk|that was a (?:joke|lie)"

@@ -23,16 +23,18 @@ _OWNER = re.compile(
 _VALUE_END = re.compile(
     r"[,;(]| - | "
     + any_of("""
-        and but so because with since now these_days nowadays last this as for_(?:\\w+_)?(?:years|months)
-        from_now_on going_forward instead which who where when recently in_\\d+ please""")
+        and but so because with since now these_days nowadays last this as
+        for_(?:\\w+_)?(?:years|months) from_now_on going_forward instead which who where when
+        recently in_\\d+ please""")
 )
 _JOB = any_of(
     r"""
-    \w{3,}(?:ist|ian|eer|yst) \w*(?:develop|design|teach|manag|lawy|test|writ|research|programm|bak
-    |farm|plumb|driv|lectur|offic|found|photograph|carpent|paint|train|fight|work|keep)er
-    (?:doct|profess|direct|edit|translat|administrat|contract|solicit|audit)or nurse chef student
-    accountant consultant architect lead dev pilot surgeon vet paramedic midwife barista mechanic
-    assistant intern cto ceo attorney""".replace("\n    |", "|")
+    \w{3,}(?:ist|ian|eer|yst)
+    \w*(?:develop|design|teach|manag|lawy|test|writ|research|programm|bak)er
+    \w*(?:farm|plumb|driv|lectur|offic|found|photograph|carpent|paint|train|fight|work|keep)er
+    (?:doct|profess|direct|edit|translat|administrat|contract|solicit|audit)or nurse chef
+    student accountant consultant architect lead dev pilot surgeon vet paramedic midwife
+    barista mechanic assistant intern cto ceo attorney"""
 )
 _NOT_A_JOB = any_of(r"""
     \w*(?:tarian|christian|feminist|activist|minimalist|perfectionist|cyclist|hobbyist|buddhist)
@@ -83,7 +85,10 @@ _SAME_SLOT = {
     **dict.fromkeys(("city", "home city", "location"), "home"),
     **dict.fromkeys(("company", "workplace"), "employer"),
     **dict.fromkeys(("job title", "title", "role", "occupation", "profession"), "job"),
-    "timezone": "time zone", "boss": "manager", "email address": "email", "first name": "name",
+    "timezone": "time zone",
+    "boss": "manager",
+    "email address": "email",
+    "first name": "name",
 }
 _AGE_OF_WORDS = re.compile(r"\b(?:new|current|usual|main|preferred|default|all-time|absolute) ")
 

@@ -47,16 +47,19 @@ _TOPICS = {
         niece nephew grandmother grandfather twin""",
     "Food and drink": """vegan vegetarian pescatarian eat drink food diet coffee tea alcohol meat
         spicy cook cooking restaurant cuisine halal kosher gluten dairy dishe""",
-    "Language and formats": """spelling unit metric imperial celsius fahrenheit format language speak
-        english fluent table bullet markdown""",
+    "Language and formats": """
+        spelling unit metric imperial celsius fahrenheit format language speak english fluent
+        table bullet markdown""",
     "Routine": """weekly daily every morning evening weekend schedule monday tuesday wednesday
         thursday friday saturday sunday commute""",
     "Work and study": """work working job employer company colleague boss manager team career
         engineer developer nurse teacher student study studying degree university retired client""",
-    "Tools": """editor vim emacs linux macos window laptop python typescript javascript rust code git
+    "Tools": """
+        editor vim emacs linux macos window laptop python typescript javascript rust code git
         shell terminal tab keyboard ide""",
     "About": "name call live living moved based born birthday old pronoun timezone hometown grew",
-    "Interests": """hobby hobbie play music book read reading film movie show game gaming sport hiking
+    "Interests": """
+        hobby hobbie play music book read reading film movie show game gaming sport hiking
         running chess travel garden guitar piano yoga""",
 }
 
