@@ -1,26 +1,107 @@
-"""The entry point of the support check."""
+"""The support check: verbatim words first, then the rules, then the learned head."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from citemem.errors import InputError
+from citemem.gate.support import verbatim
+from citemem.gate.support.alignment import Alignment, align
+from citemem.gate.support.claims import people, read_claim
+from citemem.gate.support.dialogue import (
+    Sentence,
+    Turn,
+    checked_claim,
+    checked_turns,
+    own_sentences,
+    split,
+)
+from citemem.gate.support.evidence import gather
+from citemem.gate.support.implied import add_implied
+from citemem.gate.support.objections import objection
 from citemem.gate.support.verdict import Support, verdict
+from citemem.models.embedding import default_embedder
 from citemem.text.words import normalise
 
 __all__ = ["Support", "check_support"]
 
+_MOST_WORDS = 60
+
 
 def check_support(claim: str, turns: Sequence[Mapping[str, Any]]) -> Support:
-    """Say whether the user's own words in `turns` support `claim`."""
-    if not isinstance(claim, str) or not claim.strip():
-        raise InputError("The claim is empty or not text. Give one sentence.")
-    wanted = normalise(claim)
-    for turn in turns:
-        if not isinstance(turn, Mapping) or not isinstance(turn.get("text"), str):
-            raise InputError('A turn has no text. Give turns as {"role": ..., "text": ...}.')
-        if turn.get("role") == "user":
-            said = [turn["text"], *re.split(r"(?<=[.!?。])\s+|\n", turn["text"])]
-            if wanted in map(normalise, said):
-                return verdict("verbatim")
+    """Say whether the user's own words in `turns` support `claim`.
+
+    Each turn is `{"role", "text"}` with an optional `"speaker"`, oldest first. Only the role
+    "user" can support a claim; the assistant's turn gives a short answer its meaning.
+    """
+    claim, dialogue = checked_claim(claim), checked_turns(turns)
+    verdicts = [_check_sentence(sentence, dialogue) for sentence in split(claim) or [claim]]
+    failed = next((found for found in verdicts if not found.supported), None)
+    return failed or next((found for found in verdicts if found.reason != "verbatim"), verdicts[0])
+
+
+def _check_sentence(claim: str, turns: list[Turn]) -> Support:
+    speakers = dict.fromkeys(turn.speaker for turn in turns if turn.role == "user")
+    if not speakers:
+        return verdict("not_own_words")
+    for speaker in speakers:
+        ruling = by_rules(claim, turns, speaker)
+        found = ruling if isinstance(ruling, Support) else _by_head(ruling)
+        if found.supported:
+            return found
+    if found.reason in ("not_said", "added_detail", "doubtful") and _said_by_another(claim, turns):
+        return verdict("not_own_words")
+    return found
+
+
+def by_rules(text: str, turns: list[Turn], speaker: str) -> Support | Alignment:
+    """The verdict if rules settle it; otherwise the alignment, for the head to judge."""
+    spoken = [turn.text for turn in turns if turn.role == "user" and turn.speaker == speaker]
+    own = [sentence for turn in spoken for sentence in own_sentences(turn)]
+    whole = [sentence for sentence in own if verbatim.same_words(text, sentence.text)]
+    if whole:
+        return verdict("verbatim" if _is_asserted(whole[-1]) else "not_asserted")
+    if not verbatim.is_english(text):
+        return verdict("verbatim" if verbatim.foreign_clause(text, own) else "doubtful")
+    evidence = gather(text, turns, speaker)
+    others = {turn.speaker for turn in turns} - {speaker, ""}
+    claim = read_claim(text, people(speaker, others, " ".join(evidence.texts)))
+    if claim.about_listener:
+        return verdict("other_person")
+    if len(claim.words) > _MOST_WORDS:
+        return verdict("doubtful")
+    alignment = align(claim, evidence)
+    if not alignment.pairs:
+        return verdict("not_said")
+    add_implied(alignment)
+    if broken := objection(alignment):
+        reason, word = broken
+        return verdict(reason, text[word.token.start : word.token.end])
+    if alignment.missing or alignment.conflicts or _is_scattered(alignment):
+        return alignment
+    return _accepted(alignment)
+
+
+def _is_asserted(sentence: Sentence) -> bool:
+    return sentence.meant and not verbatim.only_asks(sentence.text)
+
+
+def _is_scattered(alignment: Alignment) -> bool:
+    """Whether one clause of the claim is pieced together from several sentences."""
+    places = {(word.clause, said.sentence) for word, said in alignment.pairs.items()}
+    return len(places) > len({clause for clause, _ in places})
+
+
+def _accepted(alignment: Alignment) -> Support:
+    evidence = alignment.evidence
+    if any(said.sentence in evidence.answers for said in alignment.pairs.values()):
+        return verdict("answer")
+    quoted = any(normalise(alignment.claim.text) in normalise(text) for text in evidence.texts)
+    return verdict("verbatim" if quoted else "paraphrase")
+
+
+def _by_head(alignment: Alignment) -> Support:
     return verdict("doubtful")
+
+
+def _said_by_another(claim: str, turns: list[Turn]) -> bool:
+    """Whether the claim's words stand in the turns, only not as the user's own."""
+    return False

@@ -1,0 +1,147 @@
+"""Finding, for each word of a claim, the user's word that bears it out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from citemem.gate.support.claims import Claim
+from citemem.gate.support.conflicts import conflict, says
+from citemem.gate.support.evidence import Evidence
+from citemem.gate.support.lexicon import lexicon
+from citemem.gate.support.reading import Polarity, Word
+
+
+@dataclass
+class Alignment:
+    """A claim laid over the evidence."""
+
+    claim: Claim
+    evidence: Evidence
+    pairs: dict[Word, Word] = field(default_factory=dict)
+    conflicts: dict[Word, str] = field(default_factory=dict)
+    implied: set[Word] = field(default_factory=set)
+    """Words that the user's grammar supplies, as an order supplies "prefers"."""
+
+    @property
+    def missing(self) -> list[Word]:
+        return [w for w in self.claim.words if w not in self.pairs and w not in self.implied]
+
+    def spare(self, clause: int) -> list[Word]:
+        """The words of one of the user's clauses that the claim makes no use of."""
+        return [
+            said
+            for said in self.evidence.reading.in_clause(clause)
+            if not any(matches(claimed, said) for claimed in self.claim.words)
+        ]
+
+    def partners(self, word: Word) -> list[tuple[Word, Word]]:
+        """The pairs of the other words in the same clause of the claim."""
+        return [(c, s) for c, s in self.pairs.items() if c.clause == word.clause and c is not word]
+
+
+def matches(claimed: Word, said: Word) -> bool:
+    """Whether two words mean the same, leaving aside how they were said."""
+    ours, theirs = claimed.token, said.token
+    if ours.is_number or theirs.is_number:
+        return _same_number(ours.form, theirs.form)
+    if ours.stem == "live" and theirs.stem != "live":
+        return says(theirs.stem, "live") and said.stance.past | (not said.is_verb) | (
+            theirs.stem == "resid"
+        )
+    return says(theirs.stem, ours.stem)
+
+
+def _same_number(claimed: str, said: str) -> bool:
+    if claimed == said or claimed == f"{said}:00" or said == f"{claimed}:00":
+        return True
+    return said.isdecimal() and len(said) < 3 and claimed == f"{int(said) + 12}:00"
+
+
+def are_rivals(one: Word, other: Word) -> bool:
+    """Whether two words could fill the same place, and only one can be right."""
+    if matches(one, other):
+        return False
+    if one.token.is_number or other.token.is_number:
+        return one.token.is_number and other.token.is_number
+    if one.is_name and other.is_name:
+        return one.token.among("days") == other.token.among("days")
+    return other.token.stem in lexicon().rivals.get(one.token.stem, ())
+
+
+def align(claim: Claim, evidence: Evidence) -> Alignment:
+    """Pair each clause of the claim with the user's clause that shares most with it."""
+    alignment = Alignment(claim, evidence)
+    for words in claim.reading.members.values():
+        options = {word: _options(claim, word, evidence) for word in words}
+        home = _home(options)
+        for word, found in options.items():
+            if found:
+                said = max(found, key=lambda said: _fit(word, said, found[said], home, claim))
+                alignment.pairs[word] = said
+                if found[said]:
+                    alignment.conflicts[word] = found[said]
+    return alignment
+
+
+def _options(claim: Claim, word: Word, evidence: Evidence) -> dict[Word, str]:
+    """The user's words that match, each with its conflict if it has one."""
+    reading = evidence.reading
+    found = [said for said in reading.words if matches(word, said)] or _compounds(
+        word, claim, evidence
+    )
+    return {
+        said: conflict(claim, word, reading, said)
+        for said in found
+        if _usable(claim, said, evidence)
+    }
+
+
+def _compounds(word: Word, claim: Claim, evidence: Evidence) -> list[Word]:
+    """Matches across a space or a hyphen: "road trip" and "roadtrip"."""
+    said = evidence.reading.words
+    found = [
+        a
+        for a, b in zip(said, said[1:], strict=False)
+        if a.token.form + b.token.form == word.token.form
+    ]
+    for a, b in zip(claim.words, claim.words[1:], strict=False):
+        if word in (a, b):
+            found += [s for s in said if s.token.form == a.token.form + b.token.form]
+    return found
+
+
+def _usable(claim: Claim, said: Word, evidence: Evidence) -> bool:
+    """A question's words count only in a claim that also uses the answer."""
+    given = evidence.answers.get(said.sentence)
+    return not given or any(
+        says(stem, w.token.stem) or (stem[:1].isdigit() and _same_number(w.token.form, stem))
+        for stem in given
+        for w in claim.words
+    )
+
+
+def _home(options: dict[Word, dict[Word, str]]) -> Word | None:
+    """A word in the best place. Of equal places the later wins, as people correct themselves."""
+    in_clause: Counter[int] = Counter()
+    in_group: Counter[tuple[int, int]] = Counter()
+    for found in options.values():
+        heard = {s for s, reason in found.items() if reason not in ("other_person", "not_asserted")}
+        in_clause.update([*{said.clause for said in found}, *{said.clause for said in heard}])
+        in_group.update({said.group for said in found})
+    places = [said for found in options.values() for said in found]
+    return max(
+        places, key=lambda s: (in_clause[s.clause], in_group[s.group], s.group), default=None
+    )
+
+
+def _fit(word: Word, said: Word, reason: str, home: Word | None, claim: Claim) -> tuple[bool, ...]:
+    assert home
+    at_home = said.clause == home.clause
+    strict = claim.is_short or word.stance.polarity is not Polarity.YES
+    return (
+        at_home and strict,
+        not reason,
+        at_home,
+        said.group == home.group,
+        said.sentence == home.sentence,
+        said.token.stem == word.token.stem,
+    )
