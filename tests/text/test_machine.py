@@ -59,3 +59,8 @@ def test_a_persons_own_tags_and_brackets_stay(text):
 def test_strip_injected_takes_only_our_own_block():
     reminder = "<system-reminder>a</system-reminder>"
     assert strip_injected(f"<citemem-memory>b</citemem-memory>\n{reminder}") == reminder
+
+
+def test_our_block_is_known_when_a_host_escapes_it():
+    block = "<hook_context>&lt;citemem-memory&gt;\nI live in Oslo.\n&lt;/citemem-memory&gt;"
+    assert strip_injected(f"{block}</hook_context>\n\n{OWN}") == OWN

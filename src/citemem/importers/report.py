@@ -18,6 +18,18 @@ class Problem:
         return f"{place}: {self.message}"
 
 
+@dataclass(frozen=True)
+class ImportedFact:
+    """`id` is None in a dry run."""
+
+    id: int | None
+    text: str
+    target: str
+    basis: str
+    status: str
+    project: str | None
+
+
 @dataclass
 class ImportReport:
     """Counts of what was added or, in a dry run, would be."""
@@ -30,6 +42,14 @@ class ImportReport:
     turns_added: int = 0
     turns_known: int = 0
     summaries_added: int = 0
+    facts_added: list[ImportedFact] = field(default_factory=list)
+    facts_known: int = 0
+    facts_verified: int = 0
+    """Facts that were `reported` until this import brought the user's own words."""
+    change: str | None = None
+    """The id of the one change that holds the facts."""
+    refused: list[Problem] = field(default_factory=list)
+    """Entries that the gate stopped, such as a secret or something forgotten."""
     problem_count: int = 0
     problems: list[Problem] = field(default_factory=list)
     """The first thousand: a file of noise must not fill the memory with complaints."""

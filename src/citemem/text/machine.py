@@ -75,9 +75,15 @@ def strip_machine(text: str) -> str:
 
 def strip_injected(text: str) -> str:
     """The text without the memory that we put into the prompt."""
-    if f"<{INJECTED_TAG}" not in text:
+    if INJECTED_TAG not in text:
         return text
-    return _without(text, _merged(list(_tagged(text, INJECTED_TAG.__eq__))))
+    # Gemini CLI escapes our block, and wraps it in a tag of its own.
+    escaped = [
+        (start, end)
+        for start, end in _merged(list(_tagged(text, "hook_context".__eq__)))
+        if text.find(f"&lt;{INJECTED_TAG}", start, end) >= 0
+    ]
+    return _without(text, _merged([*escaped, *_tagged(text, INJECTED_TAG.__eq__)]))
 
 
 def _is_wrapper(name: str) -> bool:

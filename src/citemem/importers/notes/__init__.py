@@ -1,0 +1,1 @@
+"""Other agents' memory files: their layout, their entries and their templates."""

@@ -1,0 +1,179 @@
+"""Cutting free Markdown into entries that each make sense alone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from citemem.importers.notes.placeholders import is_placeholder
+
+_LABELLED = re.compile(r"[\w' /-]{1,40}[:：]")
+_SCORE = re.compile(r"\[score=[^\[\]]{0,400}\]")
+_BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,300})\*\*")
+_SECTION_WORDS = re.compile(
+    r"(?i)^(?:how|what|who|when|where|why|about|things|promoted|\d{4}-\d\d)\b"
+    r"|\b(?:notes?|preferences|context|information|info|facts|memory|memories|questions|decisions"
+    r"|projects|learned|interests?|instructions|conventions|history|profile)\W*$"
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    line: int
+    heading: str = ""
+
+
+def without_comments(text: str) -> str:
+    """Drop marker comments and scores, and keep every line where it is."""
+    pieces = []
+    position = 0
+    while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
+        pieces += [text[position:start], "\n" * text.count("\n", start, end)]
+        position = end + 3
+    return _SCORE.sub("", "".join(pieces) + text[position:])
+
+
+def split_front_matter(text: str) -> tuple[dict[str, str], str]:
+    """The leading block's simple keys, nested or not, and the text with that block blanked."""
+    block = re.match(r"(?s)\s*+---[ \t]*\n(\w+:.{0,5000}?\n)---[ \t]*(?:\n|$)", text)
+    if not block:
+        return {}, text
+    pairs = (line.partition(":") for line in block[1].splitlines())
+    keys = {key.strip().lower(): value.strip().strip("\"'") for key, _, value in pairs}
+    return keys, "\n" * block[0].count("\n") + text[block.end() :]
+
+
+def one_line(text: str) -> str:
+    return " ".join(_BOLD.sub(r"\1", text).split())
+
+
+def entries(text: str, *, notes_as_headings: bool = False) -> Iterator[Entry]:
+    """List items, paragraphs and table rows, less placeholders.
+
+    A heading that says something is an entry if it has no body, or if `notes_as_headings`.
+    """
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 60}).enable("table")
+    parser.disable(["inline", "text_join", "reference", "code", "lheading"])
+    blocks = SyntaxTreeNode(parser.parse(text)).children
+    heading = ""
+    section: list[SyntaxTreeNode] = []
+    for index, block in enumerate(blocks):
+        if block.type != "heading":
+            section.append(block)
+            continue
+        yield from _finished(section, heading)
+        heading, section = one_line(_text(block)), []
+        following = blocks[index + 1] if index + 1 < len(blocks) else block
+        is_bare = following.type == "heading" and following.tag <= block.tag
+        if block.tag == "h2" and _says_something(heading, is_bare, notes_as_headings):
+            yield Entry(heading, _line(block))
+    yield from _finished(section, heading)
+
+
+def _says_something(heading: str, is_bare: bool, notes_as_headings: bool) -> bool:
+    words = heading.split()
+    is_title = heading.isascii() and all(word[0].isupper() for word in words[1:] if len(word) > 3)
+    is_label = len(words) < 5 and _SECTION_WORDS.search(heading)
+    if is_placeholder(heading) or is_label:
+        return False
+    if is_bare and notes_as_headings:
+        return len(words) > 1 or not heading.isascii()
+    if is_bare:
+        return len(words) > 1 and (not is_title or heading[0].islower() or words[0] == "I")
+    return (
+        notes_as_headings and len(words) > 3 and not is_title and not _SECTION_WORDS.match(heading)
+    )
+
+
+def _finished(section: list[SyntaxTreeNode], heading: str) -> Iterator[Entry]:
+    for entry in _blocks(section, "", heading):
+        yield replace(entry, heading=heading)
+
+
+def _blocks(blocks: list[SyntaxTreeNode], lead: str, heading: str) -> Iterator[Entry]:
+    """`lead` is the label that these blocks stand under, as in "Tools:" above a list."""
+    label = lead
+    for block in blocks:
+        if block.type == "paragraph":
+            found = list(_paragraph(block))
+            yield from _kept(found, lead, heading)
+            is_label = found and found[-1].text.endswith((":", "：")) and len(found[-1].text) < 200
+            label = f"{lead} {found[-1].text}".strip() if is_label else lead
+            if found and block.parent and block.parent.type == "list_item":
+                label = label if is_label else _as_label(found[0].text, lead)
+        elif block.type == "table":
+            yield from _kept(list(_rows(block)), label, heading)
+        elif block.type == "fence":
+            code = Entry(f"`{one_line(block.content)}`", _line(block))
+            yield from _kept([code], label, heading)
+        elif block.type != "blockquote" or not is_placeholder(one_line(_text(block))[:200]):
+            yield from _blocks(block.children, label, heading)
+
+
+def _as_label(text: str, lead: str) -> str:
+    """A short item, such as a project's name, labels the items nested under it."""
+    return f"{lead} {text}:".strip() if len(text.split()) <= 4 and ":" not in text else lead
+
+
+def _kept(found: list[Entry], lead: str, heading: str) -> Iterator[Entry]:
+    for entry in found:
+        box = re.match(r"\[([ xX])\]\s*", entry.text)
+        text = entry.text[box.end() :] if box else entry.text
+        if (box and box[1] == " ") or text.endswith((":", "：")) or is_placeholder(text):
+            continue
+        if is_placeholder(text.strip("`").removeprefix("- ")):
+            continue
+        is_fragment = len(text.split()) < 3 and len(text) < 30 and not text.endswith((".", "。"))
+        needs_heading = heading and (box or is_fragment) and not _LABELLED.match(text)
+        prefix = lead or (f"{heading}:" if needs_heading else "")
+        yield replace(entry, text=f"{prefix} {text}".strip())
+
+
+def _paragraph(block: SyntaxTreeNode) -> Iterator[Entry]:
+    """A line that was only wrapped joins the one before. In a list item, every line does."""
+    in_item = block.parent is not None and block.parent.type == "list_item"
+    text = _text(block).strip()
+    if not in_item and re.fullmatch(r"_[^_]+_|\*[^*]+\*", text):
+        return  # Templates speak to their reader in italics.
+    groups: list[tuple[int, list[str]]] = []
+    for number, raw in enumerate(text.split("\n"), _line(block)):
+        line = one_line(raw)
+        if groups and (in_item or _continues(groups[-1][1][-1], line)):
+            groups[-1][1].append(line)
+        else:
+            groups.append((number, [line]))
+    for number, lines in groups:
+        yield Entry(" ".join(lines), number)
+
+
+def _continues(before: str, line: str) -> bool:
+    if before.endswith((".", "!", "?", "。")) or _LABELLED.match(line):
+        return False
+    return (
+        before.endswith((",", ":"))
+        or len(before) > 60
+        or (line[:1].islower() and not before[:1].islower())
+    )
+
+
+def _rows(table: SyntaxTreeNode) -> Iterator[Entry]:
+    header, *rows = (row for part in table.children for row in part.children)
+    names = [one_line(_text(cell)) for cell in header.children]
+    for row in rows:
+        cells = [one_line(_text(cell)) for cell in row.children]
+        if len(cells) == 2:
+            yield Entry(": ".join(cells), _line(row))
+        else:
+            named = (f"{name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell)
+            yield Entry("; ".join(named), _line(row))
+
+
+def _text(block: SyntaxTreeNode) -> str:
+    return "\n".join(node.content for node in block.walk() if node.type == "inline")
+
+
+def _line(block: SyntaxTreeNode) -> int:
+    return block.map[0] + 1 if block.map else 1

@@ -1,0 +1,46 @@
+"""The project of a folder that a transcript or a memory file names."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from citemem.store import projects
+from citemem.store.workspace import Workspace
+from citemem.text.words import storable
+
+
+class Projects:
+    def __init__(self, ws: Workspace, *, dry_run: bool) -> None:
+        self._ws = ws
+        self._dry_run = dry_run
+        self._by_folder: dict[str, str | None] = {}
+        self._by_name: dict[str, str | None] = {}
+
+    def of_folder(self, folder: str) -> str | None:
+        """The folder need not exist: it may be another machine's."""
+        if folder not in self._by_folder:
+            self._by_folder[folder] = None
+            with suppress(OSError, ValueError):
+                self._by_folder[folder] = self._register(storable(folder[:4096]))
+        return self._by_folder[folder]
+
+    def note_name(self, name: str, project: str | None) -> None:
+        self._by_name[name] = project
+
+    def of_name(self, name: str) -> str | None:
+        """Match another agent's `<slug>-<hash8>` by its slug, since the hashes differ."""
+        if name in self._by_name:
+            return self._by_name[name]
+        slug = name.rpartition("-")[0].lower()
+        known = [*filter(None, [self._ws.project]), *projects.project_names(self._ws.db)]
+        same = [project for project in known if project.rpartition("-")[0] == slug]
+        return same[0] if same else self.of_folder(f"/{slug}")
+
+    def _register(self, folder: str) -> str:
+        # Another system's path would be taken as relative, and land in the current repository.
+        if not Path(folder).is_absolute():
+            folder = "/" + folder.replace("\\", "/")
+        place = projects.locate(folder)
+        if self._dry_run:
+            return projects.resolve(self._ws.db, place)
+        with self._ws.writing():
+            return projects.register(self._ws.db, place)
