@@ -1,0 +1,69 @@
+"""Which model a setting names, where it is, and the key that goes with it."""
+
+import os
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from citemem.errors import InputError
+
+_ADDRESSES = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com",
+    "openrouter": "https://openrouter.ai/api/v1",
+    "ollama": "http://localhost:11434/v1",
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: str
+    model: str
+    url: str = field(repr=False)
+
+    @property
+    def hosted(self) -> bool:
+        """Whether this is the provider's own service, whose prices and habits are known."""
+        return self.provider != "ollama" and self.url == _ADDRESSES[self.provider]
+
+    @property
+    def key_variable(self) -> str:
+        return f"{self.provider.upper()}_API_KEY"
+
+    @property
+    def key(self) -> str:
+        return os.environ.get(self.key_variable, "").strip()
+
+    def __str__(self) -> str:
+        """For messages, so without the parts of an address that can hold a credential."""
+        return f"{self.provider}:{self.model} at {urlsplit(self.url).netloc.rpartition('@')[2]}"
+
+
+def find_endpoint(name: str, base_url: str) -> Endpoint:
+    provider, _, model = (part.strip() for part in name.partition(":"))
+    provider = provider.lower()
+    if provider not in _ADDRESSES or not model:
+        raise InputError(
+            f"{name!r} does not name a model. Write PROVIDER:NAME, with one of "
+            f"{', '.join(_ADDRESSES)}. For any other server use openai:NAME and set base_url."
+        )
+    given = base_url.strip() or os.environ.get(f"{provider.upper()}_BASE_URL", "").strip()
+    return Endpoint(provider, model, _address(provider, given) if given else _ADDRESSES[provider])
+
+
+def _address(provider: str, given: str) -> str:
+    try:
+        parts = urlsplit(given)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not given.isprintable():
+        raise InputError(
+            "The model's address is not a web address. "
+            "Set base_url (CITEMEM_BASE_URL) to one such as http://localhost:11434/v1."
+        )
+    # People give the address with and without the part that the client adds itself.
+    url = given.rstrip("/")
+    if provider == "anthropic":
+        return url.removesuffix("/messages").removesuffix("/v1")
+    url = url.removesuffix("/chat/completions")
+    return f"{url}/v1" if provider == "ollama" and not parts.path.strip("/") else url
