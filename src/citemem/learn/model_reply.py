@@ -35,7 +35,7 @@ def reply_schema(*, mood: bool) -> dict[str, Any]:
 
 
 def read_proposals(reply: str, turns: Mapping[int, str]) -> list[Proposal]:
-    """Raises ValueError unless all of it can be read. `turns` are those that the model was shown."""
+    """Raises ValueError unless all of it can be read. `turns` are what the model saw."""
     operations: list[Any] = []
     for value in json_values(reply):
         listed = value.get("operations", [value]) if isinstance(value, dict) else value

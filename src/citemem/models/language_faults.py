@@ -104,5 +104,5 @@ def problem_with(response: ModelResponse, endpoint: Endpoint, prompt_tokens: int
 
 
 def _fills_a_window(read: int, sent: int) -> bool:
-    """Ollama drops what passes its context without a word, and reports a prompt of just that size."""
+    """Ollama silently drops what passes its context, and reports a prompt of just that size."""
     return sent > read and any(0 <= 2**power - read <= 2 for power in range(11, 19))

@@ -1,0 +1,51 @@
+"""Compaction: summaries of the turns that none covers yet. The transcript stays whole.
+
+Hooks import this for `any_due`, so what does the work is imported only when there is some.
+"""
+
+from citemem.records import Summary
+from citemem.store.workspace import Workspace
+from citemem.transcript.sessions import require_session
+
+_DUE = (
+    "SELECT id FROM sessions WHERE profile = :p AND last_turn > compacted AND automated = 0 "
+    "AND (loose_tokens > :tokens OR (:idle = 1 AND COALESCE(last_at, 0) <= :quiet_since)) "
+    "ORDER BY id"
+)
+
+
+def any_due(ws: Workspace) -> bool:
+    return not ws.frozen and ws.db.one(f"{_DUE} LIMIT 1", **_thresholds(ws)) is not None
+
+
+def compact_due(ws: Workspace) -> list[Summary]:
+    """Compact each session that is past its size or idle. A model's failure leaves the rest."""
+    return _compact(ws, ws.db.column(_DUE, **_thresholds(ws)))
+
+
+def compact(ws: Workspace, session_name: str) -> Summary | None:
+    """The newest summary written, or None if there was nothing new to summarise."""
+    written = compact_in_parts(ws, session_name)
+    return written[-1] if written else None
+
+
+def compact_in_parts(ws: Workspace, session_name: str) -> list[Summary]:
+    """Every summary written: a long session gets one for each part."""
+    return _compact(ws, require_session(ws.db, session_name))
+
+
+def _thresholds(ws: Workspace) -> dict[str, int]:
+    idle_micros = int(ws.config["compaction.idle_minutes"] * 60_000_000)
+    return {
+        "tokens": ws.config["compaction.tokens"],
+        "idle": int(ws.config["compaction.idle"]),
+        "quiet_since": max(ws.now() - idle_micros, 0),
+    }
+
+
+def _compact(ws: Workspace, session_ids: list[int]) -> list[Summary]:
+    if not session_ids:
+        return []
+    from citemem.learn.compaction_run import CompactionRun
+
+    return CompactionRun(ws).compact(session_ids)
