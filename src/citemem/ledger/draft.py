@@ -1,7 +1,7 @@
 """A change being written: operations appended inside one transaction."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -47,6 +47,7 @@ class Draft:
         self.actor = actor
         self.cause = cause
         self.change: Change | None = None
+        self._stale: tuple[set[int], set[int]] | None = None
 
     def logged(self) -> Change:
         """This change's entry in the log, made now if it has none."""
@@ -68,7 +69,7 @@ class Draft:
         text, said, evidence = data.pop("text"), data.pop("said"), data.pop("evidence")
         data = {name: value for name, value in data.items() if value}
         self._append("assert", data, text, said, evidence, lineage=lineage, fact=fact_id)
-        cache.refresh(self.ws.db, [lineage])
+        self._refresh([lineage])
 
     def act(
         self,
@@ -83,7 +84,7 @@ class Draft:
         """Any other operation on a fact. It is said now, unless `said` gives a time or None."""
         said = data.pop("said") if "said" in data else self.now_in(fact.lineage)
         self._append(kind, data, text, said, evidence, lineage=fact.lineage, fact=fact.id)
-        cache.refresh(self.ws.db, [fact.lineage])
+        self._refresh([fact.lineage])
 
     def now_in(self, lineage: int) -> int:
         """A time that outranks all that a lineage holds, even if the clock has gone back."""
@@ -96,15 +97,15 @@ class Draft:
         """Put a block, new or not, at a `position` in a `doc`, perhaps for a `lineage`."""
         block = block or self.ws.db.next_id("block")
         self._append("place", data, source, self.ws.now(), block=block)
-        cache.refresh(self.ws.db, blocks=[block])
+        self._refresh(blocks=[block])
         return block
 
     def remove(self, block: int) -> None:
         self._append("remove", {}, None, self.ws.now(), block=block)
-        cache.refresh(self.ws.db, blocks=[block])
+        self._refresh(blocks=[block])
 
     def hide_turns(self, first: int, last: int, **only: Any) -> None:
-        """Keep turns out of Dream and prompts: all in the range, or a `project`'s or `session`'s."""
+        """Keep a range of turns out of Dream and prompts, or only a `project`'s or `session`'s."""
         self._append("hide", {"first": first, "last": last, **only}, None, self.ws.now())
         cache.refresh_hidden(self.ws.db)
 
@@ -115,9 +116,26 @@ class Draft:
             subject = {"lineage": op.lineage, "block": op.block, "fact": op.fact}
             self._append("off", {}, None, self.ws.now(), target=op.id, **subject)
         lineages = {op.lineage for op in chosen if op.lineage is not None}
-        cache.refresh(self.ws.db, lineages, {op.block for op in chosen if op.block is not None})
+        self._refresh(lineages, {op.block for op in chosen if op.block is not None})
         if any(op.lineage is None and op.block is None for op in chosen):
             cache.refresh_hidden(self.ws.db)
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Leave the rows stale until the end, for many operations that do not read them."""
+        self._stale = stale = (set(), set())
+        try:
+            yield
+        finally:
+            self._stale = None
+        self._refresh(*stale)
+
+    def _refresh(self, lineages: Collection[int] = (), blocks: Collection[int] = ()) -> None:
+        if self._stale is None:
+            cache.refresh(self.ws.db, lineages, blocks)
+        else:
+            self._stale[0].update(lineages)
+            self._stale[1].update(blocks)
 
     def _append(
         self,

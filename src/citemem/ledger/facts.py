@@ -65,7 +65,7 @@ def select_facts(
 def count_facts(db: Database) -> dict[str, int]:
     """How many facts have each status, in all projects."""
     rows = db.all("SELECT status, COUNT(*) FROM facts WHERE profile = :p GROUP BY status")
-    return {status: count for status, count in rows}
+    return dict(map(tuple, rows))
 
 
 def with_evidence(db: Database, rows: Sequence[FactRow]) -> list[Fact]:

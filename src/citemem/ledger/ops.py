@@ -5,7 +5,7 @@
 | assert | a fact | it was said, written, reported or proposed; `data` holds its traits |
 | reword | a fact | new wording by code or a model; the evidence still holds |
 | move, level | a fact | new `target`, `topic`, `project` or `persona`; new `level` |
-| retire, resolve, forget | a fact | it ended, unless it is said again later; `by` is its successor |
+| retire, resolve, forget | a fact | it ended, unless said again later; `by` is its successor |
 | approve, discard, archive | a fact | the review of its pending assertions |
 | erase | a fact | its texts were emptied; never switched off |
 | place, remove | a block | its `doc`, `position`, `lineage` and source text; its end |

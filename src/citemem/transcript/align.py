@@ -59,7 +59,8 @@ class Aligner:
     def _catch_up(self) -> None:
         """Read what the session has gained, perhaps from a hook or another import just now."""
         for turn_id, role, digest, ref in self._ws.db.all(
-            "SELECT id, role, hash, ref FROM turns WHERE profile = :p AND id > :after AND session = "
+            "SELECT id, role, hash, ref FROM turns WHERE profile = :p AND id > :after "
+            "AND session = "
             "(SELECT id FROM sessions WHERE profile = :p AND name = :name AND host = :host) "
             "ORDER BY id",
             after=self._read_to,

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from citemem.errors import InputError, LimitError
@@ -14,6 +14,7 @@ from citemem.text.secrets import redact
 from citemem.text.times import maybe_from_micros, to_micros
 from citemem.text.words import count_tokens, storable
 from citemem.transcript.doctor_token import freeze_on_token, without_tokens
+from citemem.transcript.erased import without_erased
 from citemem.transcript.sessions import Session, check_label, open_session, session_ids
 
 SELECT_TURNS = (
@@ -85,7 +86,7 @@ def record(
             if known := ws.db.one(ask, session=session_id, ref=message.ref):
                 return turn_from(known)
         hashed = [(message, turn_hash(ws, message))]
-        turn_id = append(ws, session_id, replace(where, automated=automated), hashed)
+        turn_id = append(ws, session_id, where._replace(automated=automated), hashed)
     return Turn(
         turn_id,
         session,
@@ -106,6 +107,7 @@ def append(
     """Write clean, hashed messages inside the caller's transaction. Gives the first one's id."""
     first, now = ws.db.next_id("turn", len(messages)), ws.now()
     times = [None if message.at is None else to_micros(message.at) for message, _ in messages]
+    texts = without_erased(ws, [(message.text, message.at) for message, _ in messages])
     rows = [
         {
             "id": first + index,
@@ -120,7 +122,7 @@ def append(
             "persona": session.persona,
             "dream": "waiting" if message.role == "user" and not session.automated else None,
             "hash": digest,
-            "text": message.text,
+            "text": texts[index],
         }
         for index, (message, digest) in enumerate(messages)
     ]
