@@ -23,7 +23,7 @@ def zipped(path, files):
     [
         (b'{"role": "user", "text": "cut', "not valid JSON"),
         (b"[1, 2]", "expected a JSON object"),
-        (b'{"role": "wizard", "text": "a"}', "`role` must be"),
+        (b'{"role": "wizard", "text": "a"}', "role must be"),
         (b'{"role": "user"}', "no `text`"),
         (b'{"role": "user", "text": 5}', "neither text nor"),
         (b'{"role": "user", "text": "a", "at": "soon"}', "cannot read the time"),

@@ -37,6 +37,7 @@ SECRETS = [
 ]
 ORDINARY = [
     "My password manager is Bitwarden.",
+    "Get a password manager! **Password protection**: my password is wrong!",
     "I use 1Password for every password.",
     "The password is stored in the vault, and the token is expired.",
     "My password is too short. The password is wrong.",

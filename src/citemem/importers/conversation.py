@@ -12,6 +12,12 @@ from citemem.importers.dates import read_time
 from citemem.importers.source import Record, Source
 from citemem.text.machine import strip_machine
 
+_ROLES = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "bot", "model", "agent"), "assistant"),
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("tool", "function"), "tool"),
+}
 _GATHERED_BYTES = 64_000_000
 _TEXT_BLOCKS = (None, "text", "input_text", "output_text")
 
@@ -72,6 +78,12 @@ def name_of(value: object) -> str | None:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return None
     return str(value).strip() or None
+
+
+def role_of(value: object) -> str:
+    if role := _ROLES.get((name_of(value) or "").lower()):
+        return role
+    raise InputError("the role must be user, assistant, system or tool")
 
 
 def first_time(record: Record, *keys: str, local: bool = False) -> datetime | None:

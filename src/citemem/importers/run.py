@@ -58,6 +58,7 @@ def import_path(
         ws.refuse_if_frozen()
     root = Path(os.path.expanduser(path))
     report = ImportReport(str(root), dry_run)
+    last_turn = ws.db.value("SELECT MAX(id) FROM turns WHERE profile = :p") or 0
     with sources_in(root, report.add_problem) as sources:
         importer = _Importer(ws, report, _not_ours(ws, root, sources))
         importer.read_all(progress or (lambda done, total: None))
@@ -67,7 +68,7 @@ def import_path(
         # The gate is slow to load, and most imports hold only conversations.
         from citemem.importers.facts import store_notes
 
-        store_notes(ws, importer.notes, report)
+        store_notes(ws, importer.notes, report, last_turn)
     return report
 
 

@@ -30,7 +30,8 @@ def sources_in(path: Path, on_problem: Callable[[Problem], None]) -> Iterator[li
     with ExitStack() as stack:
         try:
             if path.is_dir():
-                sources = list(_in_folder(path, on_problem))
+                folders = [path, *_sessions_kept_elsewhere(path)]
+                sources = [found for root in folders for found in _in_folder(root, on_problem)]
             elif _is_zip(path):
                 sources = _in_archive(stack.enter_context(zipfile.ZipFile(path)), path)
             else:
@@ -47,6 +48,17 @@ def sources_in(path: Path, on_problem: Callable[[Problem], None]) -> Iterator[li
 
 def describe(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error) or "it ends too early"
+
+
+def _sessions_kept_elsewhere(workspace: Path) -> list[Path]:
+    """nanobot keeps a workspace's sessions beside it, in a folder named by the workspace's id."""
+    marker = workspace / ".nanobot" / "workspace-id"
+    if not os.path.isfile(marker):
+        return []
+    with marker.open(encoding="ascii", errors="replace") as stream:
+        name = stream.read(100).strip()
+    folder = workspace.resolve().parent / "sessions" / name
+    return [folder] if name.isalnum() and folder.is_dir() else []
 
 
 def _is_zip(path: Path) -> bool:

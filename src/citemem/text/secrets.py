@@ -77,7 +77,7 @@ def _is_no_word(value: str) -> bool:
         r"(?i)\d{1,3}\+?(?:-[a-z]+)*|(?:argon|sha|md|pbkdf|aes|base|utf)-?\d+\w{0,2}", value
     ):
         return False
-    return len(value) >= 4 and bool(re.search(r"[\d!@#$%^&*+=?~]", value))
+    return len(value) >= 4 and bool(re.search(r"[\d!@#$%^&*+=?~]", value.strip("*!:")))
 
 
 def _is_password_label(label: str) -> bool:
@@ -102,7 +102,7 @@ def _is_plain_password(match: re.Match[str]) -> bool:
     """A mere word is a password if it ends the statement and does not describe one."""
     value, link = match["value"], match["link"]
     following = match.string[match.end() : match.end() + 2]
-    if len(value) < 4 or value.lower() in _DESCRIPTIONS or _is_password_label(value):
+    if len(value) < 4 or value.lower().strip("*!") in _DESCRIPTIONS or _is_password_label(value):
         return False
     if link == "=":
         return match["label"].isupper()

@@ -11,6 +11,7 @@ from citemem.importers.conversation import (
     name_of,
     part,
     reporting,
+    role_of,
     text_of,
 )
 from citemem.importers.source import Record, Source
@@ -58,7 +59,9 @@ def _created(node: Record) -> float:
 def _message(
     message: Record, ref: str, line: int, conversation: Record, earlier: Message | None
 ) -> Iterator[Message]:
-    role, content = part(message, "author").get("role"), part(message, "content")
+    if not message:
+        return
+    role, content = role_of(part(message, "author").get("role")), part(message, "content")
     if (
         role not in ("user", "assistant")
         or message.get("recipient") not in (None, "all")

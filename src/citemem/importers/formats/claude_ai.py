@@ -10,11 +10,10 @@ from citemem.importers.conversation import (
     first_time,
     name_of,
     reporting,
+    role_of,
     text_of,
 )
 from citemem.importers.source import Record, Source
-
-_ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
 
 
 def recognises(record: Record) -> bool:
@@ -48,9 +47,7 @@ def _shown(record: Record) -> list[Record]:
 
 
 def _message(item: Record, line: int, conversation: Record) -> Message:
-    role = _ROLES.get(str(item.get("sender")).lower())
-    if role is None:
-        raise InputError("`sender` must be human or assistant")
+    role = role_of(item.get("sender"))
     # Where both are given, `text` also holds the model's thinking.
     text = text_of(item.get("content")) or text_of(item.get("text"))
     at = first_time(item, "created_at") or first_time(conversation, "created_at")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from citemem.errors import InputError
 from citemem.importers.conversation import (
     Conversation,
     Message,
@@ -13,6 +12,7 @@ from citemem.importers.conversation import (
     name_of,
     part,
     reporting,
+    role_of,
     spoken,
 )
 from citemem.importers.json_stream import Broken, parse_record
@@ -69,9 +69,7 @@ def _messages(
         if "_type" in record or any(record.get(flag, False) is not False for flag in _NOT_SAID):
             continue
         with reporting(source, line, "" if line else f"session {key}"):
-            role = record.get("role")
-            if not isinstance(role, str):
-                raise InputError("the record has no `role`")
+            role = role_of(record.get("role"))
             if role in ("user", "assistant") and (text := spoken(role, _content(record))):
                 yield Message(role, text, line, first_time(record, "timestamp", local=True))
 

@@ -11,16 +11,10 @@ from citemem.importers.conversation import (
     first_time,
     name_of,
     reporting,
+    role_of,
     text_of,
 )
 from citemem.importers.source import Record, Source
-
-_ROLES = {
-    **dict.fromkeys(("user", "human"), "user"),
-    **dict.fromkeys(("assistant", "ai", "bot", "model", "agent"), "assistant"),
-    **dict.fromkeys(("system", "developer"), "system"),
-    **dict.fromkeys(("tool", "function"), "tool"),
-}
 
 
 def recognises(record: Record) -> bool:
@@ -68,9 +62,7 @@ def _session(fields: Record) -> str | None:
 
 
 def _message(fields: Record, line: int) -> Message:
-    role = _ROLES.get((name_of(fields.get("role")) or "").lower())
-    if role is None:
-        raise InputError("`role` must be user, assistant, system or tool")
+    role = role_of(fields.get("role"))
     content = fields["text"] if fields.get("text") else fields.get("content", fields.get("text"))
     if content is None and not fields.get("tool_calls"):
         raise InputError("the record has no `text` or `content`")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -95,34 +96,39 @@ def _finished(section: list[SyntaxTreeNode], heading: str) -> Iterator[Entry]:
 
 def _blocks(blocks: list[SyntaxTreeNode], lead: str, heading: str) -> Iterator[Entry]:
     """`lead` is the label that these blocks stand under, as in "Tools:" above a list."""
-    label = lead
-    for block in blocks:
+    label = ""
+    for block, following in zip_longest(blocks, blocks[1:]):
+        above, label = f"{lead} {label}".strip(), ""
         if block.type == "paragraph":
             found = list(_paragraph(block))
+            if found and following is not None and _is_label(found[-1].text, block, following):
+                label = found.pop().text.rstrip(":：") + ":"
             yield from _kept(found, lead, heading)
-            is_label = found and found[-1].text.endswith((":", "：")) and len(found[-1].text) < 200
-            label = f"{lead} {found[-1].text}".strip() if is_label else lead
-            if found and block.parent and block.parent.type == "list_item":
-                label = label if is_label else _as_label(found[0].text, lead)
         elif block.type == "table":
-            yield from _kept(list(_rows(block)), label, heading)
+            yield from _kept(list(_rows(block)), above, heading)
         elif block.type == "fence":
-            code = Entry(f"`{one_line(block.content)}`", _line(block))
-            yield from _kept([code], label, heading)
+            yield from _kept([Entry(f"`{one_line(block.content)}`", _line(block))], above, heading)
         elif block.type != "blockquote" or not is_placeholder(one_line(_text(block))[:200]):
-            yield from _blocks(block.children, label, heading)
+            yield from _blocks(block.children, above, heading)
 
 
-def _as_label(text: str, lead: str) -> str:
-    """A short item, such as a project's name, labels the items nested under it."""
-    return f"{lead} {text}:".strip() if len(text.split()) <= 4 and ":" not in text else lead
+def _is_label(text: str, block: SyntaxTreeNode, following: SyntaxTreeNode) -> bool:
+    """It ends with a colon or, like a project's name, is a short item with others under it."""
+    if following.type == "paragraph" or len(text) > 200:
+        return False
+    is_name = len(text.split()) <= 4 and ":" not in text and not text.endswith((".", "。"))
+    return text.endswith((":", "：")) or (is_name and _is_in_item(block))
+
+
+def _is_in_item(block: SyntaxTreeNode) -> bool:
+    return block.parent is not None and block.parent.type == "list_item"
 
 
 def _kept(found: list[Entry], lead: str, heading: str) -> Iterator[Entry]:
     for entry in found:
         box = re.match(r"\[([ xX])\]\s*", entry.text)
         text = entry.text[box.end() :] if box else entry.text
-        if (box and box[1] == " ") or text.endswith((":", "：")) or is_placeholder(text):
+        if (box and box[1] == " ") or is_placeholder(text):
             continue
         if is_placeholder(text.strip("`").removeprefix("- ")):
             continue
@@ -134,7 +140,7 @@ def _kept(found: list[Entry], lead: str, heading: str) -> Iterator[Entry]:
 
 def _paragraph(block: SyntaxTreeNode) -> Iterator[Entry]:
     """A line that was only wrapped joins the one before. In a list item, every line does."""
-    in_item = block.parent is not None and block.parent.type == "list_item"
+    in_item = _is_in_item(block)
     text = _text(block).strip()
     if not in_item and re.fullmatch(r"_[^_]+_|\*[^*]+\*", text):
         return  # Templates speak to their reader in italics.

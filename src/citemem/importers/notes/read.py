@@ -66,7 +66,7 @@ def read_text(source: Source, limit: int) -> str:
 
 
 def read_notes(source: Source, text: str, places: Collection[PurePosixPath]) -> Iterator[Note]:
-    front, body = split_front_matter(text)
+    front, body = split_front_matter(text.replace("\N{NO-BREAK SPACE}", " "))
     for entry in _entries(source.place, without_comments(body), front):
         if index := _INDEX_LINE.fullmatch(entry.text):
             if source.place.parent / index[2] in places:
