@@ -42,7 +42,9 @@ class OnnxEmbedder:
     by the whole batch, so in a batch a text's vector would depend on its neighbours.
     """
 
-    def __init__(self, name: str, tokenizer: Path, weights: Path) -> None:
+    def __init__(
+        self, name: str, tokenizer: Path, weights: Path, *, latin_only: bool = False
+    ) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
@@ -63,7 +65,16 @@ class OnnxEmbedder:
         self.name = name
         self._inputs = {node.name for node in self._session.get_inputs()}
         self._output = [self._session.get_outputs()[0].name]
+        self.has_tokens = len(self._session.get_outputs()[0].shape) == 3
+        self._latin_only = latin_only
         self._ends = self._tokenizer.encode("").ids
+
+    def reads(self, text: str) -> bool:
+        """To an English model, all texts in another script look alike."""
+        if text.isascii() or not self._latin_only:
+            return True
+        letters = [character for character in text if character.isalpha()]
+        return 2 * sum(letter < "\u0250" for letter in letters) > len(letters)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row for each text."""

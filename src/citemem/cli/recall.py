@@ -1,0 +1,169 @@
+"""`search`, `context` and `reindex`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import click
+
+from citemem.cli.common import json_option, with_workspace
+from citemem.cli.output import counted, dim, say, show, show_json, styled
+from citemem.documents.sync import sync
+from citemem.recall import context as prompts
+from citemem.recall import index
+from citemem.recall import search as searching
+from citemem.recall.hits import Hit
+from citemem.recall.state import read_state
+from citemem.store import projects
+from citemem.store.workspace import Workspace
+from citemem.text.times import parse_moment, stamp
+from citemem.text.words import count_tokens
+
+_WORTH_A_BAR = 300
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--source", type=click.Choice(searching.SOURCES), help="Only this kind of hit.")
+@click.option("--limit", "-n", default=10, show_default=True, help="The most hits to show.")
+@click.option("--session", metavar="NAME", help="Only this session.")
+@click.option("--project", metavar="FOLDER", help="Only this project: a folder, or its name.")
+@click.option("--all-projects", is_flag=True, help="Include the facts of other projects.")
+@click.option("--since", metavar="TIME", help="From this time, or age such as 2d.")
+@click.option("--until", metavar="TIME", help="Up to this time; a date alone counts whole.")
+@json_option
+@with_workspace
+def search(
+    ws: Workspace,
+    query: tuple[str, ...],
+    source: str | None,
+    limit: int,
+    session: str | None,
+    project: str | None,
+    all_projects: bool,
+    since: str | None,
+    until: str | None,
+    as_json: bool,
+) -> None:
+    """Search facts, turns, sessions and summaries, by words and by meaning.
+
+    QUERY is plain words or a question, and may name a speaker or a date ("last May").
+    """
+    start = None if since is None else parse_moment(since, ws.clock())
+    end = None if until is None else _end(until, ws.clock())
+    _bring_up_to_date(ws)
+    hits = searching.search(
+        ws,
+        " ".join(query),
+        limit=limit,
+        source=source,
+        session=session,
+        since=start,
+        until=end,
+        project=None if project is None else _project_name(ws, project),
+        everywhere=all_projects,
+    )
+    if as_json:
+        show_json(hits)
+        return
+    for hit in hits:
+        _show_hit(hit)
+    if not hits:
+        say("Nothing matches.", err=True)
+
+
+@click.command()
+@click.argument("query", nargs=-1)
+@click.option("--session", metavar="NAME", help="The session whose turns the prompt has already.")
+@click.option("--max-tokens", default=2000, show_default=True, help="The block's budget.")
+@json_option
+@with_workspace
+def context(
+    ws: Workspace, query: tuple[str, ...], session: str | None, max_tokens: int, as_json: bool
+) -> None:
+    """Print the block that goes into a prompt: standing facts, and what bears on QUERY."""
+    if query:
+        _bring_up_to_date(ws)
+    else:
+        sync(ws)
+    text = prompts.context(ws, " ".join(query) or None, session=session, max_tokens=max_tokens)
+    if as_json:
+        show_json({"text": text, "tokens": count_tokens(text)})
+    elif text:
+        say(text)
+    else:
+        say("There is nothing to put in a prompt.", err=True)
+
+
+@click.command()
+@click.option("--all", "afresh", is_flag=True, help="Throw the indexes away and start again.")
+@json_option
+@with_workspace
+def reindex(ws: Workspace, afresh: bool, as_json: bool) -> None:
+    """Bring the search indexes up to date. If stopped, it goes on from where it was."""
+    sync(ws)
+    with indexing_bar() as progress:
+        (index.rebuild if afresh else index.catch_up)(ws, progress)
+    state = read_state(ws)
+    wanted = ws.config["embedding.model"].strip().lower() != "none"
+    complete = not state.entries or index.is_embedded(ws)
+    model = state.model if wanted and complete and state.model else None
+    if as_json:
+        show_json({"entries": state.entries, "model": model})
+    else:
+        how = f"by words and by meaning ({model})" if model else "by words"
+        say(f"{counted(state.entries, 'entry', 'entries')} can be found {how}.")
+    if wanted and not complete:
+        raise click.exceptions.Exit(1)
+
+
+@contextmanager
+def indexing_bar() -> Iterator[index.Progress]:
+    """Progress on a terminal, which appears only once there proves to be much to do."""
+    with ExitStack() as stack:
+        bars = {}
+
+        def report(step: str, done: int, total: int) -> None:
+            if total < _WORTH_A_BAR or not sys.stderr.isatty():
+                return
+            if step not in bars:
+                stack.close()
+                label = "Indexing " if step == "words" else "Embedding"
+                bar = click.progressbar(length=total, label=label, show_pos=True, file=sys.stderr)
+                bars[step] = stack.enter_context(bar)
+            bars[step].update(done - bars[step].pos)
+
+        yield report
+
+
+def _bring_up_to_date(ws: Workspace) -> None:
+    sync(ws)
+    with indexing_bar() as progress:
+        index.catch_up(ws, progress)
+
+
+def _end(typed: str, now: datetime) -> datetime:
+    is_date = len(typed.strip()) == len("2026-03-01") and typed.strip()[:4].isdecimal()
+    return parse_moment(typed, now) + timedelta(days=is_date)
+
+
+def _project_name(ws: Workspace, typed: str) -> str:
+    folder = Path(typed).expanduser()
+    return projects.resolve(ws.db, projects.locate(folder)) if folder.is_dir() else typed
+
+
+def _show_hit(hit: Hit) -> None:
+    label = f"fact #{hit.id}" if hit.source == "fact" else hit.source
+    about = (stamp(hit.at), hit.speaker or hit.role, hit.session, hit.project)
+    ended = "" if hit.status == "active" else styled(f"({hit.status})", "red")
+    show(styled(label, "cyan"), dim(" · ".join(filter(None, about))), ended)
+    pieces, at = [], 0
+    for start, stop in hit.highlights:
+        pieces += [
+            styled(hit.excerpt[at:start]),
+            styled(hit.excerpt[start:stop], "yellow", bold=True),
+        ]
+        at = stop
+    show(" ", "".join(pieces) + styled(hit.excerpt[at:]))

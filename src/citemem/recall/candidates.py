@@ -1,0 +1,118 @@
+"""Gathering a bounded pool of entries worth scoring, with what is known of how each matches."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from citemem.recall.entries import Entry, load_entries
+from citemem.recall.query import Query
+from citemem.recall.state import State, index_of
+from citemem.store.search import KEY_LIMIT, PLACE_BITS, Scope
+from citemem.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from citemem.recall.meaning import Meaning
+
+_POSTINGS, _LIGHT_POSTINGS = 5000, 500
+"""The most entries read for a term: the latest. A term in more than these says little."""
+
+
+class Term(NamedTuple):
+    weight: float
+    """Its share of the query, by rarity. The shares add up to 1."""
+    keys: set[int]
+    near: dict[int, float]
+    """Entries with a word of like meaning, and how like."""
+
+
+class Pool(NamedTuple):
+    entries: dict[int, Entry]
+    terms: list[Term]
+    cosines: dict[int, float]
+    """0 for unrelated texts, whatever the model."""
+
+
+def gather(
+    ws: Workspace, state: State, query: Query, meaning: Meaning | None, scope: Scope, size: int
+) -> Pool:
+    """About `size` entries by words, as many by meaning, and the neighbours of the best."""
+    index = index_of(ws)
+    found = _look_up(ws, state, query, scope)
+    by_words = _word_scores(list(found.values()))
+    keys: set[int] = set()
+    for within, count in _scopes(ws, query, scope, size):
+        rankings = [heapq.nlargest(count, within.keep(by_words), key=by_words.__getitem__)]
+        if meaning:
+            rankings.append(index.nearest(meaning.sentence, count, within, state.generation))
+        elif within is not scope:
+            rankings.append(sorted(within.keep(within.among or ()))[-count:])
+        for ranking in rankings:
+            keys.update(ranking)
+            keys.update(key + step for key in ranking[: count // 3] for step in (-1, 1, 2))
+    entries = load_entries(ws.db, scope.keep(keys))
+    if meaning is None:
+        return Pool(entries, list(found.values()), {})
+    from citemem.recall.meaning import near_words
+
+    compared = index.compare(meaning.sentence, list(entries))
+    near = near_words(meaning, {key: words for key, _, words in compared}, state.floor)
+    return Pool(
+        entries,
+        [term._replace(near=near.get(name, {})) for name, term in found.items()],
+        {key: (cosine - state.floor) / (1 - state.floor) for key, cosine, _ in compared},
+    )
+
+
+def _look_up(ws: Workspace, state: State, query: Query, scope: Scope) -> dict[str, Term]:
+    most = _LIGHT_POSTINGS if ws.light else _POSTINGS
+    if scope.among is not None and not ws.light:
+        most = KEY_LIMIT  # A filter may ask for just the old entries that the limit leaves out.
+    postings = {term: index_of(ws).postings(term, most) for term in query.terms}
+    weights = {
+        term: query.terms[term]
+        * _rarity(len(keys) * (3 if len(keys) == most else 1), state.entries)
+        for term, keys in postings.items()
+    }
+    total = sum(weights.values())
+    return {term: Term(weights[term] / total, set(keys), {}) for term, keys in postings.items()}
+
+
+def _rarity(holders: int, entries: int) -> float:
+    """Inverse document frequency, as if a small memory were padded with unrelated entries."""
+    return math.log(1 + (entries + 100) / (max(holders, 1) + 0.5))
+
+
+def _word_scores(terms: Sequence[Term]) -> dict[int, float]:
+    """A first, cheap score: the terms that an entry holds, and less those of its session."""
+    own: dict[int, float] = {}
+    groups: dict[int, float] = {}
+    heaviest = max((term.weight for term in terms), default=0)
+    for weight, keys, _ in terms:
+        if weight < heaviest / 10:
+            continue
+        for key in keys:
+            own[key] = own.get(key, 0) + weight
+        for group in {key >> PLACE_BITS for key in keys}:
+            groups[group] = groups.get(group, 0) + weight / 2
+    # Of equal entries, facts come first, and then the latest.
+    return {key: own[key] + groups[key >> PLACE_BITS] for key in sorted(own, reverse=True)}
+
+
+def _scopes(ws: Workspace, query: Query, scope: Scope, size: int) -> list[tuple[Scope, int]]:
+    """The whole scope, and the part of it that lies in the periods named."""
+    keys: set[int] = set()
+    for period in query.periods[:8]:
+        keys.update(
+            ws.db.column(
+                "SELECT key FROM entries WHERE profile = :p AND at >= :start AND at < :end "
+                "ORDER BY at LIMIT :most",
+                start=period.start,
+                end=period.end + period.slack,
+                most=_LIGHT_POSTINGS if ws.light else _POSTINGS,
+            )
+        )
+    dated = [(scope._replace(among=frozenset(scope.keep(keys))), size // 2)] if keys else []
+    return [(scope, size), *dated]

@@ -1,0 +1,87 @@
+"""Recognising statements that no longer hold, in the turns that made them and in their echoes."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from citemem.recall.terms import terms
+from citemem.store.workspace import Workspace
+from citemem.text.words import Span
+
+_FRAME = frozenset(
+    terms("user like love prefer live work use name call want need always never usually now get go")
+)
+"""Words that frame a statement, and so do not tell one from another."""
+
+
+class Ended(NamedTuple):
+    """`successor` is the active fact that stands in its place, if any."""
+
+    reason: str
+    successor: int | None
+    distinctive: frozenset[str]
+    names: frozenset[str]
+
+
+class Endings:
+    """Every ended statement of a profile. An echo may be in any project, so all of them count."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._db = ws.db
+        self._by_op: dict[int, Ended] = {}
+        self._by_term: dict[str, list[Ended]] = {}
+        for op, reason, text, successor, current in ws.db.all(
+            "SELECT d.op, d.reason, d.text, f.id, f.text FROM tombstones d "
+            "LEFT JOIN facts f ON f.profile = d.profile AND f.lineage = d.lineage "
+            "AND f.status = 'active' WHERE d.profile = :p AND NOT EXISTS (SELECT 1 FROM facts a "
+            "WHERE a.profile = d.profile AND a.hash = d.hash AND a.status = 'active')"
+        ):
+            ended = Ended(reason, successor, *_distinguish(text, current or ""))
+            self._by_op[op] = ended
+            for term in ended.distinctive:
+                self._by_term.setdefault(term, []).append(ended)
+
+    def cited(self, turn_ids: Sequence[int]) -> dict[int, list[tuple[Span, Ended]]]:
+        """For each of these turns, the spans on which ended statements rested."""
+        found: dict[int, list[tuple[Span, Ended]]] = {}
+        if self._by_op:
+            for turn, start, stop, op in self._db.all(
+                "SELECT turn, start, stop, op FROM evidence WHERE profile = :p AND turn IN (:ids)",
+                ids=list(turn_ids),
+            ):
+                if op in self._by_op:
+                    found.setdefault(turn, []).append(((start, stop), self._by_op[op]))
+        return found
+
+    def echoed(self, text: str, *, loosely: bool) -> Ended | None:
+        """An ended statement that the text repeats.
+
+        For a prompt, where a miss costs more than a false alarm, go `loosely`: half of the
+        statement's distinctive words, or one of its names, is then enough.
+        """
+        present = set(terms(text)) if self._by_term else set()
+        for term in sorted(present & self._by_term.keys()):
+            for ended in self._by_term[term]:
+                share = len(ended.distinctive & present) / len(ended.distinctive)
+                if share > 0.75 or (loosely and (share >= 0.5 or term in ended.names)):
+                    return ended
+        return None
+
+
+def endings(ws: Workspace) -> Endings:
+    """Read again only when the ledger has changed."""
+    version = (ws.db.value("SELECT MAX(seq) FROM changes WHERE profile = :p"), ws.epoch)
+    if ws.cache.get("endings.version") != version:
+        ws.cache["endings"] = Endings(ws)
+        ws.cache["endings.version"] = version
+    found: Endings = ws.cache["endings"]
+    return found
+
+
+def _distinguish(text: str, current: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The terms that set a statement apart from what replaced it, and the names among them."""
+    every = frozenset(terms(text))
+    own = every - set(terms(current))
+    distinctive = own - _FRAME or own or every - _FRAME or every
+    names = terms(" ".join(re.findall(r"(?<=[^.!?:] )[A-Z]\w+|\b\d{3,}\w*", text)))
+    return distinctive, distinctive.intersection(names)

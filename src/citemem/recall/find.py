@@ -1,0 +1,137 @@
+"""The one road from a query to ranked entries, which search and context both take."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from citemem.errors import ModelError
+from citemem.ledger.facts import IN_SCOPE, scope
+from citemem.recall.candidates import gather
+from citemem.recall.query import Query
+from citemem.recall.ranking import Scored, rank
+from citemem.recall.state import FORMAT, State, read_state
+from citemem.store.database import Row
+from citemem.store.search import PLACE_BITS, Scope, first_key, source_of
+from citemem.store.workspace import Workspace
+from citemem.text.times import to_micros
+
+if TYPE_CHECKING:
+    from citemem.recall.meaning import Meaning
+
+_POOL = 45
+
+_ROWS = {
+    "turn": "SELECT t.id, t.text, t.at, t.utc_offset, t.role, t.speaker, t.ref, t.project, "
+    "s.id AS session_id, s.name AS session, s.compacted FROM turns t "
+    "JOIN sessions s ON s.profile = t.profile AND s.id = t.session "
+    "WHERE t.profile = :p AND t.id IN (:ids) AND t.hidden = 0",
+    # A summary goes out of sight with any of the turns that it covers.
+    "summary": "SELECT m.id, m.text, m.at, m.project, m.first_turn, m.last_turn, "
+    "s.id AS session_id, s.name AS session FROM summaries m "
+    "LEFT JOIN sessions s ON s.profile = m.profile AND s.id = m.session "
+    "WHERE m.profile = :p AND m.id IN (:ids) AND m.text <> '' AND NOT EXISTS (SELECT 1 FROM "
+    "turns t WHERE t.profile = m.profile AND t.session = m.session AND t.hidden = 1 "
+    "AND t.id BETWEEN m.first_turn AND m.last_turn)",
+    "fact": "SELECT id, text, said AS at, speaker, project, status, lineage FROM facts "
+    "WHERE profile = :p AND id IN (:ids) AND text <> ''",
+}
+
+
+class Found(NamedTuple):
+    """An item's best entry, with its row as it stands now."""
+
+    source: str
+    scored: Scored
+    row: Row
+
+
+def understand(ws: Workspace, query: Query) -> tuple[State, Meaning | None]:
+    """The query's meaning, if the model that made the stored vectors is at hand."""
+    state = read_state(ws)
+    if ws.light or not state.model or not any(map(str.isalnum, query.text)):
+        return state, None
+    from citemem.recall.vectors import embedder_of, report_failure
+
+    embedder = embedder_of(ws)
+    if embedder is None or embedder.name != state.model or not embedder.reads(query.text):
+        return state, None
+    from citemem.recall.meaning import read
+
+    try:
+        return state, read(embedder, [query.text], state.dimensions)[0]
+    except ModelError as error:
+        report_failure(ws, error)
+        return state, None
+
+
+def _related(scored: Scored) -> bool:
+    signals = scored.signals
+    return signals.nearby > 0.1 or signals.words > 0 or signals.cosine > 0.18 or signals.date > 0.5
+
+
+def find(
+    ws: Workspace,
+    query: Query,
+    understood: tuple[State, Meaning | None],
+    within: Scope,
+    *,
+    now: datetime,
+    limit: int,
+    sessions: bool = False,
+    accept: Callable[[Scored], bool] = _related,
+) -> Iterator[list[Found]]:
+    """Pages of items (or sessions), best first. Call it inside a snapshot."""
+    state, meaning = read_state(ws), understood[1]
+    if state.format != FORMAT:
+        return
+    if state.model != understood[0].model:
+        meaning = None
+    size = max(_POOL, limit * (8 if sessions else 3))
+    seen: set[tuple[str, int]] = set()
+    # A second, wider round is needed only if the first was crowded out by what cannot be shown.
+    for pool_size in (size, size * 8)[: 1 if ws.light else 2]:
+        pool = gather(ws, state, query, meaning, within, pool_size)
+        ranked = list(filter(accept, rank(pool, query, to_micros(now), sessions=sessions)))
+        for start in range(0, len(ranked), limit + 2):
+            yield _unseen(ws, ranked[start : start + limit + 2], seen, sessions=sessions)
+        if len(ranked) < size:
+            return
+
+
+def _unseen(
+    ws: Workspace, page: Sequence[Scored], seen: set[tuple[str, int]], *, sessions: bool
+) -> list[Found]:
+    def identity(scored: Scored) -> tuple[str, int]:
+        entry = scored.entry
+        return source_of(entry.key), entry.key >> PLACE_BITS if sessions else entry.item
+
+    page = [scored for scored in page if identity(scored) not in seen]
+    rows = {}
+    for source in {source_of(scored.entry.key) for scored in page}:
+        ids = [scored.entry.item for scored in page if source_of(scored.entry.key) == source]
+        rows |= {(source, row["id"]): row for row in item_rows(ws, source, ids)}
+    found = []
+    for scored in page:
+        source = source_of(scored.entry.key)
+        if (row := rows.get((source, scored.entry.item))) and identity(scored) not in seen:
+            seen.add(identity(scored))
+            found.append(Found(source, scored, row))
+    return found
+
+
+def item_rows(ws: Workspace, source: str, ids: list[int]) -> list[Row]:
+    return ws.db.all(_ROWS[source], ids=ids)
+
+
+def groups(source: str, ids: Sequence[int]) -> frozenset[int]:
+    """Sessions, summaries or facts, as a scope bars them."""
+    base = first_key(source) >> PLACE_BITS
+    return frozenset(base + number for number in ids)
+
+
+def foreign_facts(ws: Workspace) -> frozenset[int]:
+    """Those of other projects and personas."""
+    ask = f"SELECT id FROM facts WHERE profile = :p AND NOT ({IN_SCOPE})"
+    return groups("fact", ws.db.column(ask, **scope(ws)))

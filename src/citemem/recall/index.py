@@ -1,0 +1,268 @@
+"""Keeping the index up to date: words first, then vectors, a batch at a time.
+
+A batch is read, prepared with no lock held, and stored only if neither an erasure nor another
+indexer came between. So any process may index, and may be killed at any point.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from citemem.errors import BusyError
+from citemem.recall.entries import (
+    FIRST_PLACE,
+    SELECT_ENTRIES,
+    Entry,
+    describe,
+    passages,
+    passages_of,
+)
+from citemem.recall.state import FORMAT, State, index_of, read_state, save_state
+from citemem.store.database import Row
+from citemem.store.search import KEY_LIMIT, PLACE_BITS, first_key, source_of
+from citemem.store.workspace import Workspace
+from citemem.text.words import BLANK
+
+Progress = Callable[[str, int, int], None]
+"""Told the step (`words` or `vectors`), how much of it is done, and its total."""
+
+SEARCHED_STATUSES = ("active", "superseded", "resolved", "forgotten")
+
+_BATCH, _LIGHT_BATCH = 1000, 40
+_CHARACTERS_PER_ITEM = 1000
+_Described = tuple[Entry, list[str]]
+
+
+class _Batch(NamedTuple):
+    after: State
+    added: list[_Described]
+    removed: list[int]
+
+
+def catch_up(ws: Workspace, progress: Progress | None = None) -> None:
+    """Index what is new. Inside a hook that is one small batch of words, and no vectors."""
+    if ws.light:
+        with suppress(BusyError):
+            if read_state(ws).format == FORMAT:
+                _index_batch(ws, _LIGHT_BATCH)
+        return
+    start = read_state(ws)
+    if start.format != FORMAT:
+        start = _reset(ws)
+    total = int(ws.db.mark("last.turn") or 0) - start.turn if progress else 0
+    while _index_batch(ws, _BATCH):
+        if progress:
+            progress("words", min(read_state(ws).turn - start.turn, total), total)
+    from citemem.recall.vectors import embed_new
+
+    embed_new(ws, progress)
+
+
+def is_embedded(ws: Workspace) -> bool:
+    """Whether the chosen model has been through every entry."""
+    from citemem.recall.vectors import embedder_of
+
+    state, embedder = read_state(ws), embedder_of(ws)
+    return embedder is not None and (embedder.name, state.serial) == (state.model, state.embedded)
+
+
+def rebuild(ws: Workspace, progress: Progress | None = None) -> None:
+    """Throw the index away and make it again."""
+    _reset(ws)
+    catch_up(ws, progress)
+
+
+def purge(ws: Workspace) -> None:
+    """After an erasure or a clearing: drop all that came from text which is no longer there.
+
+    What is left of that text is indexed by its words at once, and embedded at the next catch-up.
+    """
+    with ws.db.transaction():
+        state = read_state(ws)
+        if state.format != FORMAT:
+            _reset(ws)
+            return
+        rows = ws.db.all(
+            f"{SELECT_ENTRIES} AND (key >= :others OR item IN (SELECT id FROM turns WHERE "
+            "profile = :p AND (text = '' OR text LIKE :blank OR speaker LIKE :blank)))",
+            others=first_key("summary"),
+            blank=f"%{BLANK}%",
+        )
+        stale = _stale(ws, [Entry._make(row) for row in rows])
+        rest = [
+            describe(entry, text, speaker)
+            for entry, (text, speaker) in zip(stale, passages_of(ws.db, stale), strict=True)
+            if text
+        ]
+        _store(ws, _Batch(state.renewed(), rest, [entry.key for entry in stale]))
+        ws.db.run("DELETE FROM speakers WHERE profile = :p")
+        _add_speakers(ws, ws.db.column("SELECT DISTINCT speaker FROM entries WHERE profile = :p"))
+        index_of(ws).scrub()
+
+
+def check(ws: Workspace) -> list[str]:
+    """Where the index disagrees with the text. Being behind is no fault."""
+    with ws.db.snapshot():
+        state = read_state(ws)
+        if state.format != FORMAT:
+            return []
+        entries = [Entry._make(row) for row in ws.db.all(SELECT_ENTRIES)]
+        with_terms, with_vectors = index_of(ws).counts()
+        # A fact that has changed since it was indexed, or an emptied summary, is only waiting.
+        changed = set(_fact_keys(_changed_facts(ws, state)))
+        settled = [entry for entry in entries if entry.key not in changed]
+        wrong = sum(
+            len(_stale(ws, settled[start : start + _BATCH], gone_too=False))
+            for start in range(0, len(settled), _BATCH)
+        )
+        expected = ws.db.value(
+            "SELECT COUNT(*) FROM turns WHERE profile = :p AND id <= :last AND text <> ''",
+            last=state.turn,
+        )
+    missing = expected - len({entry.item for entry in entries if source_of(entry.key) == "turn"})
+    faults = {
+        "entries do not match their text": wrong,
+        "turns are missing": missing,
+        "rows belong to no entry": max(with_terms, with_vectors) - len(entries),
+    }
+    return [f"search index: {count} {what}" for what, count in faults.items() if count > 0]
+
+
+def _stale(ws: Workspace, entries: Sequence[Entry], *, gone_too: bool = True) -> list[Entry]:
+    """The entries that their text, as it now stands, would not give."""
+    stored = index_of(ws).stored_terms([entry.key for entry in entries])
+    stale = []
+    for entry, (text, speaker) in zip(entries, passages_of(ws.db, entries), strict=True):
+        fresh, found = describe(entry, text, speaker)
+        differs = fresh != entry or set(found) != stored.get(entry.key)
+        # Blanking a stop word changes no term, but the vector was still made from it.
+        if (differs and text) or (gone_too and (not text or BLANK in text)):
+            stale.append(entry)
+    return stale
+
+
+def _reset(ws: Workspace) -> State:
+    state = State().renewed()
+    with ws.db.transaction():
+        ws.db.run("DELETE FROM entries WHERE profile = :p")
+        ws.db.run("DELETE FROM speakers WHERE profile = :p")
+        index_of(ws).clear(terms=True)
+        save_state(ws, state)
+    return state
+
+
+def _index_batch(ws: Workspace, size: int) -> bool:
+    """Index some of what is new. False if there was nothing."""
+    with ws.db.snapshot():
+        state = read_state(ws)
+        facts = _changed_facts(ws, state, size)
+        turns = _rows_after(ws, "turns", "session, role, speaker", state.turn, size)
+        summaries = _rows_after(ws, "summaries", "session", state.summary, size)
+        if not (facts or turns or summaries):
+            return False
+        epoch = ws.epoch
+        places = {session: _next_key(ws, session) for session in {row["session"] for row in turns}}
+    after = state._replace(
+        change=max((row["changed"] for row in facts), default=state.change),
+        turn=turns[-1]["id"] if turns else state.turn,
+        summary=summaries[-1]["id"] if summaries else state.summary,
+    )
+    added = [*_fact_entries(facts), *_summary_entries(summaries), *_turn_entries(turns, places)]
+    with ws.db.transaction():
+        if (read_state(ws), ws.epoch) == (state, epoch):
+            _store(ws, _Batch(after, added, _fact_keys(facts)))
+    return True
+
+
+def _changed_facts(ws: Workspace, state: State, about: int = KEY_LIMIT) -> list[Row]:
+    """The facts of the next changes: whole changes, since the cursor cannot stop inside one."""
+    return ws.db.all(
+        "SELECT id, status, level, said, speaker, changed, text FROM facts WHERE profile = :p "
+        "AND changed IN (SELECT changed FROM facts WHERE profile = :p AND changed > :after "
+        "ORDER BY changed LIMIT :about)",
+        after=state.change,
+        about=about,
+    )
+
+
+def _rows_after(ws: Workspace, table: str, columns: str, after: int, size: int) -> list[Row]:
+    """The next rows, fewer if they are long."""
+    where = f"FROM {table} WHERE profile = :p AND id > :after"
+    room, last = size * _CHARACTERS_PER_ITEM, None
+    ask = f"SELECT id, LENGTH(text) {where} ORDER BY id LIMIT :size"
+    for row_id, length in ws.db.all(ask, after=after, size=size):
+        last, room = row_id, room - length
+        if room <= 0:
+            break
+    if last is None:
+        return []
+    ask = f"SELECT id, at, text, {columns} {where} AND id <= :last ORDER BY id"
+    return ws.db.all(ask, after=after, last=last)
+
+
+def _next_key(ws: Workspace, session: int) -> int:
+    low = first_key("turn", session)
+    last = ws.db.value(
+        "SELECT MAX(key) FROM entries WHERE profile = :p AND key >= :low AND key < :high",
+        low=low,
+        high=low + (1 << PLACE_BITS),
+    )
+    return low + FIRST_PLACE if last is None else int(last) + 1
+
+
+def _fact_keys(facts: Sequence[Row]) -> list[int]:
+    return [first_key("fact", row["id"]) + FIRST_PLACE for row in facts]
+
+
+def _fact_entries(facts: Sequence[Row]) -> Iterator[_Described]:
+    for key, row in zip(_fact_keys(facts), facts, strict=True):
+        if row["status"] in SEARCHED_STATUSES and (text := row["text"]):
+            entry = Entry(key, 0, row["id"], 0, len(text), row["said"], row["level"], "", 0, 0, 0)
+            yield describe(entry, text, row["speaker"])
+
+
+def _summary_entries(summaries: Sequence[Row]) -> Iterator[_Described]:
+    for row in summaries:
+        yield from _cut(row, first_key("summary", row["id"]) + FIRST_PLACE, "summary", None)
+
+
+def _turn_entries(turns: Sequence[Row], next_keys: dict[int, int]) -> Iterator[_Described]:
+    for row in turns:
+        pieces = _cut(row, next_keys[row["session"]], row["role"], row["speaker"])
+        next_keys[row["session"]] += len(pieces)
+        yield from pieces
+
+
+def _cut(row: Row, first: int, kind: str, speaker: str | None) -> list[_Described]:
+    text = row["text"]
+    return [
+        describe(
+            Entry(key, 0, row["id"], start, stop, row["at"], kind, "", 0, 0, 0),
+            text[start:stop],
+            speaker,
+        )
+        for key, (start, stop) in enumerate(passages(text), first)
+    ]
+
+
+def _store(ws: Workspace, batch: _Batch) -> None:
+    state, index, gone = batch.after, index_of(ws), 0
+    if batch.removed:
+        ask = "DELETE FROM entries WHERE profile = :p AND key IN (:keys)"
+        gone = ws.db.run(ask, keys=batch.removed)
+        index.remove(batch.removed)
+    numbered = enumerate(batch.added, state.serial + 1)
+    ws.db.insert("entries", *(e._asdict() | {"serial": serial} for serial, (e, _) in numbered))
+    index.add_terms([(entry.key, found) for entry, found in batch.added])
+    _add_speakers(ws, [entry.speaker for entry, _ in batch.added])
+    count = len(batch.added)
+    save_state(
+        ws, state._replace(serial=state.serial + count, entries=state.entries + count - gone)
+    )
+
+
+def _add_speakers(ws: Workspace, names: Sequence[str]) -> None:
+    ws.db.many(
+        "INSERT INTO speakers (profile, term) VALUES (:p, :term) ON CONFLICT DO NOTHING",
+        [{"term": term} for name in set(names) for term in name.split()],
+    )

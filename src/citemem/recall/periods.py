@@ -1,0 +1,161 @@
+"""The dates that a query names, in English or in figures: "last May", "two weeks ago"."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from citemem.recall.fading import DAY
+from citemem.text.times import to_micros
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_NUMBERS = "a one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_UNIT_DAYS = {"day": 1, "week": 7, "month": 30.4, "year": 365}
+_SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+_MONTH_NAMES = [*_MONTHS.split(), "sept", *(name[:3] for name in _MONTHS.split())]
+
+_MONTH = rf"(?P<month>{'|'.join(_MONTH_NAMES)})\b\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
+_YEAR = r"(?P<year>(?:19|20)\d\d)\b"
+_COUNT = rf"(?P<count>\d{{1,3}}|(?:a )?couple(?: of)?|(?:a )?few|{'|'.join(_NUMBERS)})"
+_UNIT = r"(?P<unit>day|week|month|year)s?\b"
+
+
+class Period(NamedTuple):
+    """Microseconds. `slack` is how far outside it a turn may still be meant."""
+
+    start: int
+    end: int
+    slack: int
+
+    def fit(self, at: int | None) -> float:
+        """From 0 to 1. People tell of a thing after it happened more often than before."""
+        if at is None:
+            return 0.0
+        if at < self.start:
+            return 0.4 * 0.5 ** min(3 * (self.start - at) / self.slack, 50)
+        return 1.0 if at < self.end else 0.7 * 0.5 ** min((at - self.end) / self.slack, 50)
+
+    def sureness(self) -> float:
+        """A day says more about which turn is meant than a year does."""
+        days = (self.end - self.start) / DAY
+        return 1.0 if days < 45 else 0.6
+
+
+_Parts = dict[str, str | None]
+_Reader = Callable[[_Parts, datetime], list[Period]]
+
+
+def find_periods(query: str, now: datetime) -> tuple[list[Period], str]:
+    """The periods named, and the query in lower case without their words."""
+    text, periods = query.lower(), []
+    words = set(re.findall(r"[a-z]+|\d{4}", text))
+    for triggers, pattern, reader in _FORMS:
+        # Compiling every pattern would take a hook longer than the search does.
+        if not any(word in triggers or (not triggers and word.isdigit()) for word in words):
+            continue
+        for found in list(re.finditer(rf"\b{pattern}", text)):
+            try:
+                periods += reader(found.groupdict(), now)
+            except (ValueError, OverflowError):
+                continue  # Such as 31 February: its words are searched for like any others.
+            text = text.replace(found[0], " ", 1)
+    return periods, text
+
+
+def _period(start: datetime, days: float, slack: float = 7) -> Period:
+    return Period(to_micros(start), to_micros(start + timedelta(days)), int(slack * DAY))
+
+
+def _midnight(now: datetime) -> datetime:
+    return now.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def _calendar(parts: _Parts, now: datetime) -> list[Period]:
+    """A day, month, season or year. With no year: the latest, unless it could be any."""
+    name, day = parts.get("month") or "", parts.get("day")
+    if name in _SEASONS:
+        month, days = _SEASONS[name], 92.0
+    elif name:
+        month = int(name) if name.isdigit() else _MONTHS.split().index(_full(name)) + 1
+        days = 1 if day else 30.5
+    else:
+        month, days = 1, 365
+    if year := parts.get("year"):
+        years = [int(year)]
+    elif which := parts.get("which"):
+        years = [now.year - (which == "last" and month >= now.month)]
+    else:
+        years = [now.year - back for back in range(4)]
+    first = _midnight(now).replace(day=1)
+    return [_period(first.replace(year, month, int(day or 1)), days) for year in years]
+
+
+def _full(month: str) -> str:
+    return next(name for name in _MONTHS.split() if name.startswith(month))
+
+
+def _figures(parts: _Parts, now: datetime) -> list[Period]:
+    """03/04/2026 is read both ways, where both are dates."""
+    first, second = int(parts["first"] or 0), int(parts["second"] or 0)
+    orders = {(day, month) for day, month in ((first, second), (second, first)) if month <= 12}
+    return [
+        period
+        for day, month in sorted(orders)
+        for period in _calendar({**parts, "day": str(day), "month": str(month)}, now)
+    ]
+
+
+def _count(words: str | None) -> int:
+    if words in _NUMBERS:
+        return max(_NUMBERS.index(words), 1)
+    return 1 if not words else int(words) if words.isdigit() else 2 if "couple" in words else 3
+
+
+def _ago(parts: _Parts, now: datetime) -> list[Period]:
+    unit = _UNIT_DAYS[parts["unit"] or "day"]
+    spread = unit // 5
+    then = _midnight(now) - timedelta(round(_count(parts["count"]) * unit) + spread)
+    return [_period(then, 2 * spread + 1, max(unit / 3, 1))]
+
+
+def _recent(parts: _Parts, now: datetime) -> list[Period]:
+    """ "Last week" may be the past seven days or the calendar's, so it takes in both."""
+    unit = _UNIT_DAYS[parts["unit"] or "day"]
+    elapsed = {7: now.weekday(), 30.4: now.day - 1, 365: now.timetuple().tm_yday - 1}.get(unit, 0)
+    if parts["which"] == "this":
+        days = float(elapsed)
+    else:
+        days = _count(parts["count"]) * unit + (0 if parts["count"] else elapsed)
+    return [_period(_midnight(now) - timedelta(days), days + 1, max(unit / 2, 1))]
+
+
+def _named_day(parts: _Parts, now: datetime) -> list[Period]:
+    name = parts["name"] or ""
+    if name in ("today", "yesterday"):
+        return [_period(_midnight(now) - timedelta(name == "yesterday"), 1, 1)]
+    weekday = 5 if name == "weekend" else _WEEKDAYS.index(name)
+    back = (now.weekday() - weekday - 1) % 7 + 1
+    return [_period(_midnight(now) - timedelta(back), 2 if name == "weekend" else 1, 2)]
+
+
+_SEASON = rf"(?P<month>{'|'.join(_SEASONS)})\b"
+_WEEKDAY = rf"(?P<name>weekend|{'|'.join(_WEEKDAYS)})\b"
+_ANY_YEAR: tuple[str, ...] = ()
+
+_FORMS: tuple[tuple[tuple[str, ...] | list[str], str, _Reader], ...] = (
+    (_ANY_YEAR, rf"{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.]{_DAY})?", _calendar),
+    (_ANY_YEAR, rf"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{_YEAR}", _figures),
+    (_MONTH_NAMES, rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
+    (_MONTH_NAMES, rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
+    (_MONTH_NAMES, rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
+    (_MONTH_NAMES, rf"(?:(?P<which>last|this)|in|of|during|early|mid|late)[ -]{_MONTH}", _calendar),
+    (tuple(_SEASONS), rf"{_SEASON} (?:of )?{_YEAR}", _calendar),
+    (tuple(_SEASONS), rf"(?P<which>last|this) {_SEASON}", _calendar),
+    (_ANY_YEAR, rf"(?:in|of|during) {_YEAR}", _calendar),
+    (("ago",), rf"{_COUNT} {_UNIT} ago", _ago),
+    (("last", "past", "this"), rf"(?P<which>last|past|this) (?:{_COUNT} )?{_UNIT}", _recent),
+    (("weekend", *_WEEKDAYS), rf"(?:last|past) {_WEEKDAY}", _named_day),
+    (("today", "yesterday"), r"(?<!before )(?P<name>today|yesterday)\b", _named_day),
+)

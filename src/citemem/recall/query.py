@@ -1,0 +1,60 @@
+"""Reading a query: its terms, and whom and when it asks about. No query has any syntax."""
+
+import re
+from datetime import datetime
+from typing import NamedTuple
+
+from citemem.errors import InputError
+from citemem.recall.periods import Period, find_periods
+from citemem.recall.terms import STOP_WORDS, terms
+from citemem.store.workspace import Workspace
+from citemem.text.words import storable
+
+MOST_CHARACTERS = 2000
+_MOST_TERMS, _MOST_LIGHT_TERMS = 32, 12
+_ASKS_WHEN = ("when ", "how long ", "what year", "which year", "what month", "which month")
+
+
+class Query(NamedTuple):
+    text: str
+    terms: dict[str, float]
+    """Each term, and how much it counts before its rarity is known."""
+    speakers: list[str]
+    """The terms that name someone who has spoken, in the query's order."""
+    periods: list[Period]
+    asks_when: bool
+    keywords: bool
+    """Bare keywords ask for the text that holds them; a question, for its answer."""
+
+
+def read_query(ws: Workspace, text: str, now: datetime) -> Query:
+    if not isinstance(text, str):
+        raise InputError(f"The query is a {type(text).__name__}. Pass a string.")
+    if len(text) > MOST_CHARACTERS:
+        # What a long prompt asks stands before or after what it pastes.
+        text = f"{text[: MOST_CHARACTERS // 2]}\n{text[-MOST_CHARACTERS // 2 :]}"
+    text = storable(text).strip()
+    lower = text.lower()
+    words = re.findall(r"[a-z]+", lower)
+    keywords = len(text.split()) <= 4 and STOP_WORDS.isdisjoint(re.split(r"[\s']+", lower))
+    found = _most_telling(terms(text), _MOST_LIGHT_TERMS if ws.light else _MOST_TERMS)
+    periods, undated = find_periods(text, now)
+    ask = "SELECT term FROM speakers WHERE profile = :p AND term IN (:terms)"
+    known = ws.db.column(ask, terms=found)
+    # Who spoke and when are matched against each turn's own speaker and time, not its words.
+    aside = set(known) | (set(terms(lower)) - set(terms(undated)) if periods else set())
+    return Query(
+        text,
+        {term: 0.1 if term in aside and not keywords else 1.0 for term in found},
+        [term for term in found if term in known],
+        periods,
+        " ".join(words[:3]).startswith(_ASKS_WHEN),
+        keywords,
+    )
+
+
+def _most_telling(found: list[str], most: int) -> list[str]:
+    """Of too many terms, the longest, which tend to be the rarest."""
+    distinct = list(dict.fromkeys(found))
+    kept = set(sorted(distinct, key=len, reverse=True)[:most])
+    return [term for term in distinct if term in kept]

@@ -1,0 +1,141 @@
+"""The part of a prompt that depends on the query: only what matches well, and still holds."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice
+
+from citemem.ledger.facts import fact_rows
+from citemem.recall.ended import endings
+from citemem.recall.find import Found, find, foreign_facts, groups, understand
+from citemem.recall.hits import excerpt
+from citemem.recall.index import catch_up
+from citemem.recall.query import Query, read_query
+from citemem.recall.ranking import Scored
+from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
+from citemem.recall.wording import Line, day, fact_line, inert
+from citemem.store.search import Scope
+from citemem.store.workspace import Workspace
+from citemem.text.machine import strip_machine
+from citemem.text.words import BLANK
+
+_FACTS = "Facts that bear on this message:"
+_PASSAGES = "From earlier conversations (what was said then, which may have changed):"
+HEADINGS = (_FACTS, LOW_AUTHORITY, _PASSAGES)
+
+_MOST = 8
+_PASSAGE_WIDTH = 500
+
+
+def relevant_lines(
+    ws: Workspace, text: str, *, session: str | None, shown: Collection[str]
+) -> list[Line]:
+    """Best first. What is in `shown` keeps its place, so weaker matches do not move up for it."""
+    now = ws.clock()
+    query = read_query(ws, text, now)
+    if not query.terms:
+        return []
+    catch_up(ws)
+    understood = understand(ws, query)
+    with ws.db.snapshot():
+        within = Scope(barred=_barred(ws, session))
+        pages = find(ws, query, understood, within, now=now, limit=_MOST, accept=_matches_well)
+        lines = chain.from_iterable(_lines(ws, query, page, session) for page in islice(pages, 4))
+        distinct: dict[str, Line] = {}
+        for line, wording in lines:
+            distinct.setdefault(wording, line)
+            if len(distinct) == _MOST:
+                break
+    return [line for line in distinct.values() if line.key not in shown]
+
+
+def _matches_well(scored: Scored) -> bool:
+    signals = scored.signals
+    by_words = max(signals.words, signals.answers)
+    if scored.compared:
+        return signals.cosine + 0.5 * by_words >= 0.42
+    return by_words >= 0.45
+
+
+def _barred(ws: Workspace, session: str | None) -> frozenset[int]:
+    """Other projects' memory, automated sessions, and the session that the host has already."""
+    elsewhere = "profile = :p AND (project <> :project"
+    here = {"project": ws.project or "", "session": session or ""}
+    sessions = ws.db.column(
+        f"SELECT id FROM sessions WHERE {elsewhere} OR automated = 1 "
+        "OR (name = :session AND compacted = 0))",
+        **here,
+    )
+    summaries = ws.db.column(f"SELECT id FROM summaries WHERE {elsewhere})", **here)
+    return groups("turn", sessions) | groups("summary", summaries) | foreign_facts(ws)
+
+
+def _lines(
+    ws: Workspace, query: Query, page: Sequence[Found], session: str | None
+) -> Iterator[tuple[Line, str]]:
+    """Each line that may be shown, with its bare wording, by which repeats are known."""
+    fact_ids = [found.row["id"] for found in page if found.source == "fact"]
+    facts = {fact.id: fact for fact in fact_rows(ws.db, "id IN (:ids)", ids=fact_ids)}
+    for found in page:
+        if found.source == "fact":
+            if holds(fact := facts[found.row["id"]], ws.now()):
+                yield fact_line(fact, LOW_AUTHORITY if is_guess(fact) else _FACTS), fact.hash
+        elif _belongs(ws, found, session) and (passage := _passage(ws, found)):
+            quoted = excerpt(passage, (0, len(passage)), query.terms, _PASSAGE_WIDTH)[0]
+            yield _passage_line(found, quoted), ws.digest(quoted)
+
+
+def _belongs(ws: Workspace, found: Found, session: str | None) -> bool:
+    row = found.row
+    if row["project"] not in (None, ws.project):
+        return False
+    if found.source == "summary":
+        return True
+    in_prompt = row["session"] == session and row["id"] > row["compacted"]
+    return row["role"] in ("user", "assistant") and not in_prompt
+
+
+def _passage(ws: Workspace, found: Found) -> str:
+    """The passage, or nothing if any of it must stay out of prompts."""
+    from citemem.gate.planted import planted_instruction
+
+    row, entry = found.row, found.scored.entry
+    passage: str = row["text"][entry.start : entry.stop]
+    if found.source == "turn":
+        turns = (row["id"], row["id"])
+        if row["role"] == "user" and (own := strip_machine(row["text"])) != row["text"]:
+            passage = "\n".join(line for line in passage.splitlines() if line in own)
+    else:
+        turns = (row["first_turn"] or 0, row["last_turn"] or 0)
+    if BLANK in passage or endings(ws).echoed(passage, loosely=True):
+        return ""
+    if _cited_in_doubt(ws, found, turns) or planted_instruction(passage):
+        return ""
+    return passage.strip()
+
+
+def _cited_in_doubt(ws: Workspace, found: Found, turns: tuple[int, int]) -> bool:
+    """Whether the text is, or retells, the source of a fact that has ended or awaits review."""
+    entry, whole = found.scored.entry, found.source == "summary"
+    return bool(
+        ws.db.one(
+            "SELECT 1 FROM evidence e JOIN turns t ON t.profile = e.profile AND t.id = e.turn "
+            "JOIN ops o ON o.profile = e.profile AND o.id = e.op "
+            "JOIN facts f ON f.profile = o.profile AND f.id = o.fact "
+            "WHERE e.profile = :p AND e.turn BETWEEN :first AND :last AND t.session = :session "
+            "AND e.start < :stop AND e.stop > :start "
+            "AND (f.status <> 'active' OR o.live = 0 OR o.id < f.since_op) LIMIT 1",
+            first=turns[0],
+            last=turns[1],
+            session=found.row["session_id"] or 0,
+            start=0 if whole else entry.start,
+            stop=2**31 if whole else entry.stop,
+        )
+    )
+
+
+def _passage_line(found: Found, quoted: str) -> Line:
+    row = dict(found.row)
+    when = "Undated" if row["at"] is None else day(row["at"], row.get("utc_offset", 0))
+    if found.source == "summary":
+        return Line(f"s{row['id']}", _PASSAGES, f"- {when}, a summary: {inert(quoted)}")
+    who = row["speaker"] if row["speaker"] and row["role"] == "user" else f"the {row['role']}"
+    return Line(f"t{row['id']}", _PASSAGES, f"- {when}, {inert(who)} said: {inert(quoted)}")
