@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from scripted_model import scripted  # noqa: F401
 
 from citemem.store.workspace import Workspace
 

@@ -91,3 +91,8 @@ def ops_resting_on(db: Database, sessions: list[int]) -> list[Op]:
         if op.data.get("session") in sessions
     ]
     return load_ops(db, "o.id IN (:ids)", ids=cited + by_tool)
+
+
+def changes_by_seq(db: Database, seqs: list[int]) -> dict[int, Change]:
+    rows = db.all(f"{_SELECT} AND seq IN (:seqs)", seqs=seqs)
+    return {row["seq"]: _change_from(row) for row in rows}

@@ -10,9 +10,13 @@ BLOCKING = ("forgotten", "discarded", "undone", "reworded", "erased")
 """The reasons that stop old evidence at the gate. The superseded simply lose in their lineage."""
 
 
-def tombstones(db: Database) -> list[Tombstone]:
+def tombstones(db: Database, lineages: list[int] | None = None) -> list[Tombstone]:
     """Every wording that has ended, superseded and resolved ones included."""
-    rows = db.all(f"SELECT {', '.join(Tombstone._fields)} FROM tombstones WHERE profile = :p")
+    within = "" if lineages is None else "AND lineage IN (:ids)"
+    rows = db.all(
+        f"SELECT {', '.join(Tombstone._fields)} FROM tombstones WHERE profile = :p {within}",
+        ids=lineages,
+    )
     return [Tombstone._make(row) for row in rows]
 
 

@@ -1,0 +1,213 @@
+"""The gate's second half: how a claim stands with memory, decided inside the transaction."""
+
+from dataclasses import replace
+
+from citemem.gate.known import Known
+from citemem.gate.neighbours import Neighbours, said_before
+from citemem.gate.proposal import Verdict
+from citemem.gate.reasons import WAITING
+from citemem.gate.statements.relate import replacement_text
+from citemem.gate.statements.types import Statement
+from citemem.gate.verify import Claim, Verifier
+from citemem.gate.written import traits_of
+from citemem.ledger.draft import Draft
+from citemem.ledger.facts import fact_row, replaced_ids
+from citemem.ledger.replay import FactRow
+
+RETRACTION = "retraction"
+"""The kind of a pending fact that asks for others to end. Its topic is the operation."""
+
+_MANY = 3
+
+
+class Gate:
+    def __init__(self, draft: Draft, known: Known | None = None) -> None:
+        self._draft = draft
+        self._ws = draft.ws
+        self._known = known or Known(draft.ws.db)
+
+    def admit(self, claim: Claim) -> Verdict:
+        if claim.refusal:
+            return claim.refusal
+        self._known.catch_up()
+        near = Neighbours(self._ws, self._known, claim)
+        if claim.action == "assert":
+            return self._assert(claim, near)
+        return self._end(claim, near)
+
+    def _assert(self, claim: Claim, near: Neighbours) -> Verdict:
+        if twin := near.twin("active"):
+            return self._again(claim, twin)
+        stone = near.tombstone()
+        if stone == "same":
+            message = "It was forgotten, undone or erased after this was said."
+            return _verdict(claim, "refused", "tombstone", message)
+        if claim.note:
+            return self._note(claim, near)
+        if not claim.assertion.pending and (newer := near.said_since()):
+            return self._outdated(claim, near, newer)
+        rivals, doubts = near.rivals(), near.doubts()
+        if (
+            claim.statement
+            and claim.statement.dependent
+            and not (rivals or doubts or near.vacant())
+        ):
+            return _verdict(claim, "refused", "no_match", "It changes something that is not known.")
+        if claim.statement and rivals:
+            claim = self._without_old_value(claim, claim.statement, rivals[0])
+        reason = (
+            claim.assertion.pending
+            or ("tombstone" if stone else None)
+            or self._protection(claim, rivals)
+            or ("conflict" if doubts else None)
+        )
+        if reason:
+            return self._hold(claim, near, reason, rivals + doubts)
+        return self._save(claim, near, rivals)
+
+    def _without_old_value(self, claim: Claim, statement: Statement, old: FactRow) -> Claim:
+        """A replacement takes the old fact's place, and does not repeat what it corrects."""
+        new = claim.assertion
+        text = replacement_text(replace(statement, text=new.text), old.text)
+        traits = traits_of(self._ws, text, old.target, old.project, old.persona)
+        traits |= {"topic": old.topic} if old.basis != "inferred" else {}
+        return claim._replace(assertion=new._replace(text=text, **traits))
+
+    def _protection(self, claim: Claim, ending: list[FactRow]) -> str | None:
+        """Why a person must agree before this claim ends these facts."""
+        bases = {fact.basis for fact in ending}
+        stated = claim.assertion.basis == "stated"
+        explicit = stated and (claim.correction or claim.action != "assert")
+        if any(fact.level == "seared" for fact in ending):
+            return "seared"
+        if "written" in bases and not explicit:
+            return "written"
+        if "stated" in bases and not stated:
+            return "stated"
+        if len(ending) > _MANY:
+            return "many"
+        return "review_all" if self._ws.config["dream.review_all"] else None
+
+    def _again(self, claim: Claim, twin: FactRow) -> Verdict:
+        # A guess or a report adds no weight, and must not make an old fact look newly said.
+        if claim.assertion.basis == "stated" and not self._cites(twin, claim):
+            self._draft.assert_again(twin, claim.assertion._replace(pending=None))
+        return _verdict(claim, "known", "known", f"It is already known, as #{twin.id}.", twin.id)
+
+    def _cites(self, fact: FactRow, claim: Claim) -> bool:
+        return all(
+            self._ws.db.one(
+                "SELECT 1 FROM evidence e JOIN ops o ON o.profile = e.profile AND o.id = e.op "
+                "WHERE e.profile = :p AND e.turn = :turn AND e.start < :stop AND e.stop > :start "
+                "AND o.fact = :fact AND o.kind = 'assert'",
+                fact=fact.id,
+                **citation._asdict(),
+            )
+            for citation in claim.assertion.evidence
+        )
+
+    def _outdated(self, claim: Claim, near: Neighbours, newer: FactRow) -> Verdict:
+        """Keep it as history: it joins the lineage, where what was said later still wins."""
+        twin = near.twin("superseded", "resolved", lineage=newer.lineage)
+        if twin:
+            self._again(claim, twin)
+        fact_id = twin.id if twin else self._draft.new_fact(claim.assertion, lineage=newer.lineage)
+        return _verdict(claim, "outdated", "outdated", "Something said later stands.", fact_id)
+
+    def _save(self, claim: Claim, near: Neighbours, rivals: list[FactRow]) -> Verdict:
+        joined = rivals[0] if rivals else near.vacant()
+        waiting = near.twin("pending")
+        assertion = claim.assertion
+        if rivals:
+            assertion = assertion._replace(level=rivals[0].level)
+        ended = joined and near.twin("superseded", "forgotten", "resolved", lineage=joined.lineage)
+        if twin := (ended if joined else waiting):
+            self._draft.assert_again(twin, assertion)
+            fact_id = twin.id
+        else:
+            fact_id = self._draft.new_fact(assertion, lineage=joined.lineage if joined else None)
+        if waiting and waiting.id != fact_id:
+            self._draft.act("archive", waiting, by=fact_id)
+        for rival in rivals[1:]:
+            self._draft.act(
+                "retire", rival, said=assertion.said, evidence=assertion.evidence, by=fact_id
+            )
+        if fact_row(self._ws.db, fact_id).status != "active":
+            return _verdict(claim, "outdated", "outdated", "Something said later stands.", fact_id)
+        replacing = f", replacing {_numbers(rivals)}" if rivals else ""
+        message = f"Saved as #{fact_id}{replacing}."
+        return _verdict(claim, "saved", assertion.basis, message, fact_id)
+
+    def _hold(self, claim: Claim, near: Neighbours, reason: str, ending: list[FactRow]) -> Verdict:
+        replaces = tuple(fact.id for fact in ending)
+        assertion = claim.assertion._replace(pending=reason, replaces=replaces)
+        waiting = near.twin("pending")
+        if waiting is None or (waiting.kind == RETRACTION and replaced_ids(waiting) != replaces):
+            fact_id = self._draft.new_fact(assertion)
+        else:
+            fact_id = waiting.id
+            if not self._cites(waiting, claim):
+                self._draft.assert_again(waiting, assertion)
+        message = f"#{fact_id} awaits review. {WAITING[reason]}"
+        return _verdict(claim, "pending", reason, message, fact_id)
+
+    def _note(self, claim: Claim, near: Neighbours) -> Verdict:
+        earlier = near.same_role()
+        active = [fact for fact in earlier if fact.status == "active"]
+        verdict = self._hold(claim, near, claim.assertion.pending or "note", active)
+        assert verdict.fact is not None
+        for fact in earlier:
+            if fact.status == "pending" and fact.id != verdict.fact:
+                self._draft.act("archive", fact, by=verdict.fact)
+        automatic = self._ws.config["dream.auto_apply"] and claim.assertion.kind != "skill"
+        if not automatic or self._protection(claim, active):
+            return verdict
+        self._draft.act("approve", fact_row(self._ws.db, verdict.fact))
+        for fact in active:
+            self._draft.act("retire", fact, by=verdict.fact)
+        return _verdict(claim, "saved", "auto_apply", "Approved by auto_apply.", verdict.fact)
+
+    def _end(self, claim: Claim, near: Neighbours) -> Verdict:
+        """Retire or forget the facts that the claim means."""
+        assertion, meant = claim.assertion, near.meant()
+        ending = [
+            fact
+            for fact in meant
+            if fact.status in ("active", "pending") and not said_before(assertion.said, fact.said)
+        ]
+        if not meant and claim.action == "retract" and assertion.basis == "stated":
+            return self._worth_keeping(claim)
+        if not ending:
+            return _verdict(claim, "refused", "no_match", "No standing fact is the one it means.")
+        kind = "forget" if claim.action == "forget" else "retire"
+        active = [fact for fact in ending if fact.status == "active"]
+        reason = assertion.pending or self._protection(claim, active) or near.unconfirmed(active)
+        if reason:
+            request = assertion._replace(kind=RETRACTION, topic=kind, slot=None, slot_value=None)
+            return self._hold(claim._replace(assertion=request), near, reason, ending)
+        for fact in ending:
+            self._draft.act(
+                kind if fact.status == "active" else "discard",
+                fact,
+                said=assertion.said,
+                evidence=assertion.evidence,
+            )
+        done = "Forgot" if kind == "forget" else "Retired"
+        return _verdict(claim, "removed", kind, f"{done} {_numbers(ending)}.", ending[0].id)
+
+    def _worth_keeping(self, claim: Claim) -> Verdict:
+        """Having given something up is a fact too, if it ends nothing and corrects nothing."""
+        if claim.beside_correction or (claim.statement and claim.statement.dependent):
+            return _verdict(claim, "refused", "no_match", "It ends something that is not known.")
+        refusal = Verifier(self._ws).screen(claim.assertion.text)
+        return self.admit(refusal or claim._replace(action="assert"))
+
+
+def _numbers(facts: list[FactRow]) -> str:
+    return ", ".join(f"#{fact.id}" for fact in facts)
+
+
+def _verdict(
+    claim: Claim, outcome: str, reason: str, message: str, fact: int | None = None
+) -> Verdict:
+    return Verdict(outcome, reason, message, claim.assertion.text, fact)

@@ -1,0 +1,69 @@
+"""Facts and tombstones, indexed so that a claim is compared only with those that it may touch."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import islice
+from typing import Generic, TypeVar
+
+from citemem.gate.statements.relate import keys
+from citemem.ledger.facts import fact_rows
+from citemem.ledger.replay import FactRow, Tombstone
+from citemem.ledger.tombstones import tombstones
+from citemem.store.database import Database
+
+_Row = TypeVar("_Row", FactRow, Tombstone)
+
+
+def _keys(text: str, digest: str, slot: str | None) -> tuple[Iterable[str], list[str]]:
+    """Words, which suggest a match, and hashes, which make one."""
+    return keys(text[:4000]), [f"={key}" for key in (digest, slot) if key]
+
+
+class _Index(Generic[_Row]):
+    def __init__(self) -> None:
+        self._rows: dict[int, list[_Row]] = {}
+        self._lineages: dict[str, set[int]] = defaultdict(set)
+
+    def replace(self, lineages: Iterable[int], rows: Iterable[_Row]) -> None:
+        for lineage in lineages:
+            self._rows.pop(lineage, None)
+        for row in rows:
+            self._rows.setdefault(row.lineage, []).append(row)
+            words, hashes = _keys(row.text, row.hash, row.slot)
+            for key in (*words, *hashes):
+                self._lineages[key].add(row.lineage)
+
+    def latest(self, most: int) -> list[_Row]:
+        return [row for rows in islice(reversed(self._rows.values()), most) for row in rows]
+
+    def near(self, text: str, digest: str, slot: str | None, most: int = 100) -> list[_Row]:
+        words, hashes = _keys(text, digest, slot)
+        weights: Counter[int] = Counter()
+        for word in words:
+            holders = self._lineages.get(word, set())
+            weights.update(dict.fromkeys(holders, 1 + 1000 // (len(holders) + 1)))
+        found = {lineage for lineage, _ in weights.most_common(most)}
+        found.update(*(self._lineages.get(key, ()) for key in hashes))
+        return [row for lineage in sorted(found) for row in self._rows.get(lineage, ())]
+
+
+class Known:
+    """Follows the ledger by its operations. Drop it if a transaction that it saw rolls back."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._seen: int | None = None
+        self.facts: _Index[FactRow] = _Index()
+        self.stones: _Index[Tombstone] = _Index()
+
+    def catch_up(self) -> None:
+        last = self._db.value("SELECT MAX(id) FROM ops WHERE profile = :p") or 0
+        if self._seen is None:
+            self.facts.replace((), fact_rows(self._db))
+            self.stones.replace((), tombstones(self._db))
+        elif last != self._seen:
+            ask = "SELECT lineage FROM ops WHERE profile = :p AND id > :seen"
+            touched = list(set(self._db.column(ask, seen=self._seen)) - {None})
+            self.facts.replace(touched, fact_rows(self._db, "lineage IN (:ids)", ids=touched))
+            self.stones.replace(touched, tombstones(self._db, touched))
+        self._seen = last

@@ -1,0 +1,44 @@
+"""A user's turn as the gate reads it."""
+
+from functools import cached_property
+from typing import Any
+
+from citemem.gate.quotes import own_sentences
+from citemem.gate.statements.find import find_statements
+from citemem.gate.statements.types import Statement
+from citemem.records import Turn
+from citemem.store.database import Database
+from citemem.text.words import Span
+from citemem.transcript.turns import turn_before
+
+
+class Source:
+    """A user's turn, read once however many proposals cite it."""
+
+    def __init__(self, db: Database, turn: Turn, said: int | None) -> None:
+        self._db = db
+        self.turn = turn
+        previous = turn_before(db, turn.id)
+        self.previous = previous if previous and previous.role == "assistant" else None
+        self.said = said
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        return own_sentences(self.turn.text)
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        earlier = self._db.column(
+            "SELECT SUBSTR(text, 1, 2000) FROM turns WHERE profile = :p AND id < :id "
+            "AND session = (SELECT session FROM turns WHERE profile = :p AND id = :id) "
+            "AND role = 'user' ORDER BY id DESC LIMIT 8",
+            id=self.turn.id,
+        )
+        asked = self.previous.text if self.previous else None
+        return find_statements(self.turn.text, previous=asked, earlier=earlier[::-1])
+
+    def exchange(self, text: str | None = None) -> list[dict[str, Any]]:
+        """As `check_support` takes it, perhaps with only a part of the user's turn."""
+        asked = [{"role": "assistant", "text": self.previous.text}] if self.previous else []
+        words = self.turn.text if text is None else text
+        return [*asked, {"role": "user", "text": words, "speaker": self.turn.speaker}]

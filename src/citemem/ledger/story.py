@@ -1,0 +1,62 @@
+"""A fact's story: its sources, what was done to it, and the facts around it in its lineage."""
+
+from typing import NamedTuple
+
+from citemem.ledger.changes import changes_by_seq
+from citemem.ledger.facts import evidence_of, fact_from, fact_row, fact_rows, with_evidence
+from citemem.ledger.ops import Op, load_ops
+from citemem.records import Change, Evidence, Fact
+from citemem.store.database import Database
+
+_PAST = {
+    "reword": "reworded",
+    "move": "moved",
+    "retire": "retired",
+    "resolve": "resolved",
+    "forget": "forgotten",
+    "approve": "approved",
+    "discard": "discarded",
+    "archive": "archived",
+    "erase": "erased",
+}
+
+
+class Event(NamedTuple):
+    change: Change
+    what: str
+    text: str | None
+    undone: bool
+
+
+class Story(NamedTuple):
+    """`earlier_evidence` is for wordings that a person has since changed."""
+
+    fact: Fact
+    earlier_evidence: list[Evidence]
+    history: list[Event]
+    replaced: list[Fact]
+
+
+def story_of(db: Database, fact_id: int) -> Story:
+    with db.snapshot():
+        row = fact_row(db, fact_id)
+        lineage = load_ops(db, "o.lineage = :lineage", lineage=row.lineage)
+        ops = [op for op in lineage if op.fact == row.id and op.kind != "off"]
+        changes = changes_by_seq(db, [op.seq for op in ops])
+        replaced = fact_rows(db, "superseded_by = :id ORDER BY id", id=row.id)
+        return Story(
+            with_evidence(db, [row])[0],
+            evidence_of(db, [row], earlier=True).get(row.id, []),
+            [Event(changes[op.seq], _what(op), op.text or None, not op.live) for op in ops],
+            [fact_from(old) for old in replaced],
+        )
+
+
+def _what(op: Op) -> str:
+    if op.kind == "level":
+        return f"set to {op.data['level']}"
+    if op.kind != "assert":
+        return _PAST.get(op.kind, op.kind)
+    if "pending" in op.data:
+        return "proposed"
+    return "reworded" if op.data.get("rewords") else str(op.data["basis"])
