@@ -1,0 +1,63 @@
+"""Finding entries that no longer earn their tokens. Only those that a person chooses go."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from citemem.documents.sync import changing
+from citemem.errors import ConflictError
+from citemem.learn.upkeep import duplicates, merge
+from citemem.ledger.facts import fact_row, select_facts
+from citemem.ledger.replay import FactRow
+from citemem.records import Change
+from citemem.store.workspace import Workspace
+from citemem.text.words import count_tokens
+
+_DAY = 86_400_000_000
+_STALE_DAYS = {"focus": 30, "mood": 7, "noise": 90, "open_loop": 90}
+_STALE_DAYS_BY_LEVEL = {"faint": 90, "normal": 365}
+
+
+class Candidate(NamedTuple):
+    """`reason` is `duplicate` (of the fact `of`), `finished` or `stale`."""
+
+    id: int
+    text: str
+    reason: str
+    tokens: int
+    of: int | None = None
+
+
+def candidates(ws: Workspace) -> list[Candidate]:
+    extras = {extra.id: kept.id for kept, extra in duplicates(ws)}
+    now = ws.now()
+    return [
+        Candidate(fact.id, fact.text, reason, count_tokens(f"- {fact.text}\n"), extras.get(fact.id))
+        for fact in select_facts(ws)
+        if fact.level != "seared"
+        and (reason := "duplicate" if fact.id in extras else _spent(fact, now))
+    ]
+
+
+def _spent(fact: FactRow, now: int) -> str | None:
+    if fact.text.lower().startswith("[x] ") or (fact.valid_until and fact.valid_until < now):
+        return "finished"
+    days = _STALE_DAYS.get(fact.kind) or _STALE_DAYS_BY_LEVEL.get(fact.level)
+    return "stale" if days and fact.said and now - fact.said > days * _DAY else None
+
+
+def prune(ws: Workspace, fact_ids: Sequence[int]) -> Change:
+    """Remove chosen candidates in one change. A duplicate's evidence goes to its twin."""
+    with changing(ws, "user", "prune") as draft:
+        offered = {candidate.id: candidate for candidate in candidates(ws)}
+        for fact_id in dict.fromkeys(fact_ids):
+            if fact_id not in offered:
+                raise ConflictError(
+                    f"#{fact_id} is not stale, a duplicate or finished, so nothing was removed. "
+                    f"`citemem forget {fact_id}` removes any fact."
+                )
+            fact, twin = fact_row(ws.db, fact_id), offered[fact_id].of
+            if twin:
+                merge(draft, fact_row(ws.db, twin), fact)
+            else:
+                draft.act("resolve" if offered[fact_id].reason == "finished" else "forget", fact)
+        return draft.logged()

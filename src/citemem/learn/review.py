@@ -1,0 +1,120 @@
+"""Review: a person's word on what the gate held back. Agents' tools cannot reach this."""
+
+from collections.abc import Sequence
+
+from citemem.documents.sync import changing
+from citemem.errors import ConflictError
+from citemem.gate.decide import RETRACTION
+from citemem.gate.written import written_assertion
+from citemem.learn import runs
+from citemem.ledger.draft import Draft
+from citemem.ledger.facts import fact_row, fact_rows, replaced_ids, select_facts, with_evidence
+from citemem.ledger.replay import FactRow
+from citemem.records import Change, Fact
+from citemem.store.workspace import Workspace
+
+
+def pending(ws: Workspace, *, after: int = 0, limit: int = 1_000_000) -> list[Fact]:
+    """What awaits review, in every project."""
+    rows = select_facts(ws, "pending", everywhere=True, after=after, limit=limit)
+    return with_evidence(ws.db, rows)
+
+
+def pending_of_run(ws: Workspace, run_id: int) -> list[int]:
+    ids = list(runs.get_run(ws.db, run_id).pending)
+    rows = fact_rows(ws.db, "status = 'pending' AND id IN (:ids) ORDER BY id", ids=ids)
+    return [row.id for row in rows]
+
+
+def apply(
+    ws: Workspace, fact_ids: Sequence[int], *, text: str | None = None, keep_both: bool = False
+) -> Change:
+    """Approve proposals. With `text`, the person's own wording is stored instead."""
+    with changing(ws, "user", _cause("apply", fact_ids)) as draft:
+        for fact_id in dict.fromkeys(fact_ids):
+            draft_approval(draft, fact_id, text=text, keep_both=keep_both)
+        return draft.logged()
+
+
+def discard(ws: Workspace, fact_ids: Sequence[int]) -> Change:
+    """Reject proposals. The same words will not be proposed again."""
+    with changing(ws, "user", _cause("discard", fact_ids), repair=True) as draft:
+        for fact_id in dict.fromkeys(fact_ids):
+            draft.act("discard", _reviewable(ws, fact_id))
+        return draft.logged()
+
+
+def archive_run(ws: Workspace, run_id: int) -> None:
+    """Take a run off the list, and its proposals out of the queue."""
+    if runs.is_running(ws.db, run_id):
+        raise ConflictError(f"Run {run_id} is still running. Cancel it first.")
+    with changing(ws, "user", f"archive dream {run_id}") as draft:
+        for fact_id in pending_of_run(ws, run_id):
+            draft.act("archive", fact_row(ws.db, fact_id))
+        ws.db.run("UPDATE runs SET archived = 1 WHERE profile = :p AND id = :id", id=run_id)
+
+
+def draft_approval(
+    draft: Draft, fact_id: int, *, text: str | None = None, keep_both: bool = False
+) -> None:
+    fact = _reviewable(draft.ws, fact_id)
+    ending = [] if keep_both else would_end(draft.ws, fact)
+    if fact.kind == RETRACTION:
+        if text is not None:
+            raise ConflictError(f"#{fact.id} asks to end other facts. Apply it, or discard it.")
+        draft.act("approve", fact)
+        draft.act("resolve", fact)
+        for old in ending:
+            draft.act("forget" if fact.topic == "forget" else "retire", old, by=fact.id)
+        return
+    if fact.kind == "skill" and ending and ending[0].topic != fact.topic:
+        draft.act("move", fact, topic=ending[0].topic)
+    draft.act("approve", fact)
+    if text is not None:
+        _reword(draft, fact_row(draft.ws.db, fact.id), text)
+    for old in ending:
+        if old.level == "seared":
+            draft.act("level", fact, level="seared")
+        if old.lineage != fact.lineage:
+            draft.act("retire", old, by=fact.id)
+
+
+def would_end(ws: Workspace, fact: FactRow) -> list[FactRow]:
+    """What a proposal named, and whatever has come to fill its slot or be its skill since."""
+    rows = fact_rows(
+        ws.db,
+        "status = 'active' AND (id IN (:named) OR doc = :skill OR "
+        "(slot = :slot AND slot_value <> :value)) ORDER BY id",
+        named=list(replaced_ids(fact)),
+        skill=fact.doc if fact.kind == "skill" else "",
+        slot=fact.slot or "",
+        value=fact.slot_value or "",
+    )
+    place = (fact.project, fact.persona, fact.speaker)
+    return [
+        row
+        for row in rows
+        if row.id in replaced_ids(fact) or (row.project, row.persona, row.speaker) == place
+    ]
+
+
+def _reword(draft: Draft, fact: FactRow, text: str) -> None:
+    said = draft.now_in(fact.lineage)
+    assertion = written_assertion(draft.ws, text, said=said, target=fact.target)
+    kept = {
+        name: getattr(fact, name) for name in ("kind", "topic", "project", "persona", "speaker")
+    }
+    draft.assert_again(fact, assertion._replace(rewords=True, **kept))
+
+
+def _reviewable(ws: Workspace, fact_id: int) -> FactRow:
+    fact = fact_row(ws.db, fact_id)
+    if fact.status not in ("pending", "archived"):
+        raise ConflictError(
+            f"#{fact_id} is {fact.status}, and awaits no review. `citemem review` shows what does."
+        )
+    return fact
+
+
+def _cause(verb: str, fact_ids: Sequence[int]) -> str:
+    return f"{verb} #{fact_ids[0]}" if len(fact_ids) == 1 else f"{verb} {len(fact_ids)} proposals"

@@ -1,0 +1,50 @@
+"""What is waiting in a profile, and how the last Dream went."""
+
+from typing import NamedTuple
+
+from citemem.learn import queue, runs
+from citemem.learn.schedule import is_due
+from citemem.ledger.facts import count_facts
+from citemem.records import DreamRun
+from citemem.store.workspace import Workspace
+
+
+class Status(NamedTuple):
+    profile: str
+    project: str | None
+    persona: str | None
+    frozen: bool
+    memory_enabled: bool
+    dream_enabled: bool
+    proposer: str
+    sessions: int
+    turns: int
+    facts: int
+    pending: int
+    waiting: int
+    set_aside: list[int]
+    due: bool
+    last_run: DreamRun | None
+
+
+def status(ws: Workspace) -> Status:
+    db = ws.db
+    with db.snapshot():
+        facts = count_facts(db)
+        return Status(
+            profile=ws.profile,
+            project=ws.project,
+            persona=ws.persona,
+            frozen=ws.frozen,
+            memory_enabled=ws.config["memory.enabled"],
+            dream_enabled=ws.config["dream.enabled"],
+            proposer=ws.config.model_for("dream") or "verbatim",
+            sessions=db.value("SELECT COUNT(*) FROM sessions WHERE profile = :p"),
+            turns=db.value("SELECT COUNT(*) FROM turns WHERE profile = :p"),
+            facts=facts.get("active", 0),
+            pending=facts.get("pending", 0),
+            waiting=queue.count_waiting(db),
+            set_aside=queue.set_aside(db),
+            due=is_due(ws),
+            last_run=next(iter(runs.list_runs(db, archived=True, limit=1)), None),
+        )

@@ -1,0 +1,161 @@
+"""An agent's writes to memory. They pass the same gate as Dream's."""
+
+import re
+
+from citemem.documents.sync import changing, sync
+from citemem.errors import InputError, NotFoundError
+from citemem.gate.decide import RETRACTION, Gate
+from citemem.gate.proposal import Proposal, Verdict
+from citemem.gate.statements.find import is_lasting
+from citemem.gate.statements.relate import relate
+from citemem.gate.statements.types import Relation
+from citemem.gate.unquoted import reported
+from citemem.gate.verify import Claim, Verifier, refused
+from citemem.gate.written import checked_text, one_of
+from citemem.ledger.draft import Assertion
+from citemem.ledger.facts import fact_row, fact_rows, replaced_ids, select_facts
+from citemem.ledger.ops import load_ops
+from citemem.ledger.replay import FactRow
+from citemem.records import TARGETS
+from citemem.store.workspace import Workspace
+from citemem.text.words import normalise
+from citemem.transcript.sessions import Session, open_session
+
+_RECENT_TURNS = 20
+_DOCUMENT = re.compile(r"^\s{0,3}(?:#{1,6} |```|\|.*\|)|\n\s*\n|(?:\n.*){3}|.{600}", re.MULTILINE)
+
+
+def agent_write(
+    ws: Workspace,
+    action: str,
+    *,
+    text: str | None = None,
+    old: str | None = None,
+    target: str | None = None,
+    session: str | None = None,
+    host: str | None = None,
+    records_turns: bool = False,
+) -> Verdict:
+    """Add, replace or remove. With no `session` named, the host's latest one is taken."""
+    ws.refuse_if_frozen()
+    action = one_of("action", action, ("add", "replace", "remove"))
+    target = None if target is None else one_of("target", target, TARGETS)
+    sync(ws)
+    named = None if action == "add" else _unique(ws, old)
+    session_id = _session(ws, session, host) if records_turns or session else None
+    while True:
+        epoch = ws.epoch
+        turns = _recent_turns(ws, session_id) if records_turns else []
+        if named and action == "remove":
+            claim = _removal(ws, named, turns)
+        else:
+            claim = _addition(
+                ws, checked_text(text), target or (named and named.target), named, turns
+            )
+        assertion = claim.assertion._replace(session=session_id)
+        if records_turns and assertion.basis == "reported":
+            assertion = assertion._replace(basis="inferred", pending="awaiting_turn")
+        with changing(ws, "agent", f"memory tool: {action}") as draft:
+            if ws.epoch == epoch:
+                return Gate(draft).admit(claim._replace(assertion=assertion))
+
+
+def _addition(
+    ws: Workspace, text: str, target: str | None, named: FactRow | None, turns: list[int]
+) -> Claim:
+    claim = reported(
+        ws,
+        text,
+        target=target,
+        project=named.project if named else ws.project,
+        said=ws.now(),
+        turns=turns,
+        replaces=(named.id,) if named else (),
+    )
+    if not claim.refusal and claim.assertion.target == "user" and _DOCUMENT.search(text):
+        message = "USER.md holds short facts about the user, not collected documents."
+        return refused(text, "document", message)
+    return _doubted_unless_lasting(ws, claim)._replace(project=ws.project)
+
+
+def _doubted_unless_lasting(ws: Workspace, claim: Claim) -> Claim:
+    assertion = claim.assertion
+    for cited in assertion.evidence:
+        source = Verifier(ws).source(cited.turn)
+        statements = source.statements if source else []
+        lasting = any(s.start < cited.stop and cited.start < s.end for s in statements)
+        if not lasting and not is_lasting(assertion.text):
+            return claim._replace(assertion=assertion._replace(pending="doubtful"))
+    return claim
+
+
+def _removal(ws: Workspace, fact: FactRow, turns: list[int]) -> Claim:
+    """The user's own request, if they made one; otherwise the agent's word for it."""
+    verifier = Verifier(ws)
+    for source in filter(None, map(verifier.source, turns)):
+        for statement in source.statements:
+            if statement.action != "assert" and relate(statement, fact.text) is Relation.REPLACES:
+                return verifier.from_statement(source, statement, (fact.id,))
+    request = Assertion(f"Forget #{fact.id}.", "reported", ws.now(), fact.target)
+    return Claim(request, "forget", named=(fact.id,), project=ws.project, persona=ws.persona)
+
+
+def _unique(ws: Workspace, old: str | None) -> FactRow:
+    if not isinstance(old, str) or not normalise(old):
+        raise InputError("Say which fact is meant, by its number or a piece of its text.")
+    wanted, facts = normalise(old), select_facts(ws)
+    found = (
+        [fact for fact in facts if wanted.removeprefix("#") == str(fact.id)]
+        or [fact for fact in facts if wanted == normalise(fact.text)]
+        or [fact for fact in facts if wanted in normalise(fact.text)]
+    )
+    if not found:
+        raise NotFoundError(f"No fact matches {old!r}, so nothing was changed. Search for it.")
+    if len(found) > 1:
+        some = "; ".join(f"#{fact.id} {fact.text}" for fact in found[:5])
+        raise InputError(f"{len(found)} facts match, so nothing was changed. Name one: {some}")
+    return found[0]
+
+
+def _session(ws: Workspace, name: str | None, host: str | None) -> int | None:
+    if name:
+        with ws.writing():
+            return open_session(ws.db, Session(name, host, ws.project, ws.persona))[0]
+    latest: int | None = ws.db.value(
+        "SELECT id FROM sessions WHERE profile = :p AND (host = :host OR :host = '') "
+        "AND COALESCE(project, '') = :project ORDER BY last_turn DESC LIMIT 1",
+        host=host or "",
+        project=ws.project or "",
+    )
+    return latest
+
+
+def _recent_turns(ws: Workspace, session_id: int | None) -> list[int]:
+    return ws.db.column(
+        "SELECT id FROM turns WHERE profile = :p AND session = :session AND role = 'user' "
+        "ORDER BY id DESC LIMIT :most",
+        session=session_id or 0,
+        most=_RECENT_TURNS,
+    )
+
+
+def regate(ws: Workspace) -> None:
+    """Try again what an agent proposed before the turn that it rests on had been recorded."""
+    for fact in fact_rows(ws.db, "status = 'pending' AND reason = 'awaiting_turn'"):
+        epoch = ws.epoch
+        asked = load_ops(ws.db, "o.lineage = :lineage", lineage=fact.lineage)[0]
+        turns = ws.db.column(
+            "SELECT id FROM turns WHERE profile = :p AND session = :session AND role = 'user' "
+            "AND recorded >= :asked ORDER BY id LIMIT 2",
+            session=asked.data.get("session", 0),
+            asked=asked.said or 0,
+        )
+        if not turns or fact.kind == RETRACTION:
+            continue
+        proposal = Proposal(fact.text, target=fact.target, replaces=replaced_ids(fact))
+        if claim := Verifier(ws).find_support(proposal, turns):
+            with changing(ws, "agent", "memory tool: verified") as draft:
+                if ws.epoch == epoch and fact_row(ws.db, fact.id) == fact:
+                    Gate(draft).admit(_doubted_unless_lasting(ws, claim))
+                    if fact_row(ws.db, fact.id).reason == "awaiting_turn":
+                        draft.act("archive", fact)

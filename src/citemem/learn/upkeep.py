@@ -1,0 +1,87 @@
+"""Dream's housekeeping, which needs no model: merging duplicates and archiving old proposals."""
+
+from datetime import timedelta
+
+from citemem.documents.sync import changing
+from citemem.gate.known import Known
+from citemem.gate.neighbours import says_the_same
+from citemem.ledger.draft import Assertion, Draft
+from citemem.ledger.facts import evidence_of, fact_row, fact_rows
+from citemem.ledger.ops import Citation
+from citemem.ledger.replay import FactRow
+from citemem.records import BASES
+from citemem.store.workspace import Workspace
+from citemem.text.times import to_micros
+
+
+def tidy(ws: Workspace) -> None:
+    """Each fact is looked at once, so a merge that a person undoes is not made again."""
+    seen = int(ws.db.mark("dream.tidied") or 0)
+    last = int(ws.db.value("SELECT MAX(id) FROM facts WHERE profile = :p") or 0)
+    pairs = duplicates(ws, after=seen) if last > seen else []
+    if last == seen and not _unreviewed(ws):
+        return
+    with changing(ws, "dream", "upkeep") as draft:
+        for kept, extra in pairs:
+            mergeable = extra.basis != "written" and "seared" not in (extra.level, kept.level)
+            unchanged = all(fact_row(ws.db, fact.id) == fact for fact in (kept, extra))
+            if mergeable and unchanged and not ws.config["dream.review_all"]:
+                merge(draft, kept, extra)
+        for fact in _unreviewed(ws):
+            draft.act("archive", fact)
+        ws.db.set_mark("dream.tidied", last)
+
+
+def duplicates(ws: Workspace, *, after: int = 0) -> list[tuple[FactRow, FactRow]]:
+    """Pairs of active facts that say the same: the one to keep, then the extra one."""
+    known = Known(ws.db)
+    known.catch_up()
+    pairs, extras = [], set()
+    for fact in fact_rows(ws.db, "status = 'active' AND id > :after ORDER BY id", after=after):
+        for other in known.facts.near(fact.text, fact.hash, fact.slot, most=8):
+            if (
+                other.id < fact.id
+                and other.status == "active"
+                and other.id not in extras
+                and _place(other) == _place(fact)
+                and says_the_same(fact.text, other.text)
+            ):
+                kept, extra = sorted((other, fact), key=_standing, reverse=True)
+                pairs.append((kept, extra))
+                extras.add(extra.id)
+                break
+    return pairs
+
+
+def merge(draft: Draft, kept: FactRow, extra: FactRow) -> None:
+    """Move the extra fact's evidence to the one that is kept, and retire it."""
+    for cited in evidence_of(draft.ws.db, [extra]).get(extra.id, ()):
+        said = cited.at and min(to_micros(cited.at), extra.said or 0)
+        traits = {name: getattr(kept, name) for name in _TRAITS}
+        evidence = [Citation(cited.turn, cited.start, cited.end)]
+        draft.assert_again(
+            kept, Assertion(extra.text, extra.basis, said, evidence=evidence, **traits)
+        )
+    draft.act("retire", extra, by=kept.id)
+
+
+_TRAITS = ("target", "kind", "topic", "project", "persona", "speaker", "slot", "slot_value")
+
+
+def _place(fact: FactRow) -> tuple[object, ...]:
+    return (fact.project, fact.persona, fact.speaker, fact.kind == "skill" and fact.id)
+
+
+def _standing(fact: FactRow) -> tuple[bool, int, int]:
+    return (fact.level == "seared", BASES.index(fact.basis), -fact.id)
+
+
+def _unreviewed(ws: Workspace) -> list[FactRow]:
+    """Proposals that nothing has touched for `dream.archive_days`."""
+    age = timedelta(days=min(ws.config["dream.archive_days"], 100_000))
+    return fact_rows(
+        ws.db,
+        "status = 'pending' AND "
+        "(SELECT at FROM changes c WHERE c.profile = :p AND c.seq = facts.changed) < :before",
+        before=to_micros(ws.clock() - age),
+    )
