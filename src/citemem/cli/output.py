@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from citemem.records import Fact
+from citemem.records import Evidence, Fact
 from citemem.text.plain import plain
 from citemem.text.times import stamp
 from citemem.text.words import printable
@@ -72,8 +72,13 @@ def fact_line(fact: Fact) -> str:
 def show_fact(fact: Fact, *, quotes: bool = False) -> None:
     show(fact_line(fact))
     for evidence in fact.evidence[-1:] if quotes else ():
-        source = dim(f"({stamp(evidence.at)}, {evidence.session})")
-        show(" " * 6, styled(f"“{indented(evidence.quote, 8)}”", "green"), source)
+        show_quote(evidence, 7)
+
+
+def show_quote(evidence: Evidence, margin: int) -> None:
+    who = ", ".join(filter(None, (evidence.speaker or "user", evidence.host)))
+    show(" " * margin + styled(f"“{indented(evidence.quote, margin + 1)}”", "green"))
+    show(" " * margin + dim(f" {who}, {stamp(evidence.at)}, session {evidence.session}"))
 
 
 def show_diff(diff: str) -> None:

@@ -1,0 +1,241 @@
+"""`citemem dream`, and its runs and guidance."""
+
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import click
+
+from citemem.cli.common import json_option, open_workspace, profile_option, with_workspace
+from citemem.cli.output import (
+    bold,
+    counted,
+    dim,
+    indented,
+    say,
+    show,
+    show_fact,
+    show_json,
+    show_table,
+    styled,
+)
+from citemem.learn import guidance, queue, review, runs
+from citemem.learn.background import Round, run_due, run_now
+from citemem.ledger.facts import fact_rows, with_evidence
+from citemem.records import DreamRun, Fact
+from citemem.store.workspace import Workspace
+from citemem.text.times import stamp
+
+_NOT_STARTED = {
+    "idle": "Nothing new to learn from.",
+    "busy": "Another Dream is running, and will read the waiting turns.",
+    "off": "Dream is off, so the turns wait. `citemem config set dream.enabled true` turns it on.",
+}
+_MOST_SHOWN = 50
+_run_argument = click.argument("run_id", type=int, metavar="RUN")
+
+
+@click.group(invoke_without_command=True)
+@click.option("--if-due", is_flag=True, help="Do only what the schedule says is due.")
+@click.option("--session-end", is_flag=True, help="With --if-due: a session has just ended.")
+@click.option("--retry", is_flag=True, help="Read again the turns that were set aside.")
+@click.option("--model", metavar="PROVIDER:NAME", help="The model for this run, or `none`.")
+@json_option
+@profile_option
+@click.pass_context
+def dream(
+    ctx: click.Context,
+    if_due: bool,
+    session_end: bool,
+    retry: bool,
+    model: str | None,
+    as_json: bool,
+) -> None:
+    """Learn from the waiting turns, and compact the sessions that are due.
+
+    If the model fails or a cap is reached, the turns go on waiting and the exit status is 1.
+    """
+    if ctx.invoked_subcommand:
+        return
+    ws = open_workspace(flags={"dream.model": model})
+    if retry:
+        queue.retry_set_aside(ws.db)
+    done = run_due(ws, session_end) if if_due else dreamt(ws)
+    if as_json:
+        show_json(round_json(ws, done))
+    else:
+        show_round(ws, done)
+    if done.failed:
+        sys.exit(1)
+
+
+def dreamt(ws: Workspace) -> Round:
+    with _spinner("Dreaming"):
+        return run_now(ws, wait=ws.timeout)
+
+
+def _spinner(message: str) -> AbstractContextManager[object]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(message)
+
+
+def _facts(ws: Workspace, ids: tuple[int, ...]) -> list[Fact]:
+    return with_evidence(ws.db, fact_rows(ws.db, "id IN (:ids) ORDER BY id", ids=list(ids)))
+
+
+def round_json(ws: Workspace, done: Round) -> dict[str, Any]:
+    run = done.run
+    return done._asdict() | {"facts": _facts(ws, run.learned + run.pending) if run else []}
+
+
+def show_round(ws: Workspace, done: Round) -> None:
+    if done.run is None:
+        show(dim("Dream is not due."))
+    elif done.run.id is None:
+        say(_NOT_STARTED[done.run.status])
+    else:
+        _show_run(ws, done.run)
+    if done.summaries:
+        show(dim(f"Wrote {counted(done.summaries, 'summary', 'summaries')}."))
+    if done.error:
+        show(styled("Compaction failed:", "red"), styled(done.error), err=True)
+
+
+def outcome_of(run: DreamRun) -> str:
+    counts = {"learned": len(run.learned), "for review": len(run.pending), "refused": run.refused}
+    results = [f"{count:,} {what}" for what, count in counts.items() if count]
+    return f"read {counted(run.turns, 'turn')}: {', '.join(results) or 'nothing new to keep'}"
+
+
+def _show_run(ws: Workspace, run: DreamRun) -> None:
+    if run.turns or not run.error:
+        show(bold(f"Dream {run.id}"), outcome_of(run) + ".")
+    facts = _facts(ws, run.learned[:_MOST_SHOWN])
+    for fact in facts:
+        show_fact(fact, quotes=True)
+    if len(run.learned) > len(facts):
+        show(dim(f"And {len(run.learned) - len(facts):,} more: see `citemem list`."))
+    for batch in runs.trace(ws.db, run.id or 0):
+        for verdict in batch.verdicts:
+            if verdict.outcome == "removed":
+                show(" " * 6, styled(verdict.message), dim(f"“{verdict.text}”"))
+    if run.pending:
+        show(dim("`citemem review` shows what awaits your word."))
+    if run.set_aside:
+        aside = counted(len(run.set_aside), "turn")
+        hint = f"See `citemem dream trace {run.id}`; `citemem dream --retry` tries again."
+        show(styled(f"Set aside {aside} that the model keeps failing on.", "yellow"), hint)
+    if run.error:
+        left = f"{counted(queue.count_waiting(ws.db), 'turn')} still waiting."
+        show(styled(f"Dream {run.id} stopped:", "red"), styled(run.error), left, err=True)
+
+
+@dream.command("list")
+@click.option("--archived", is_flag=True, help="Include archived runs.")
+@click.option("--limit", type=click.IntRange(1, 10**6), default=20, help="The default is 20.")
+@json_option
+@with_workspace
+def list_(ws: Workspace, archived: bool, limit: int, as_json: bool) -> None:
+    """List the latest runs."""
+    found = runs.list_runs(ws.db, archived=archived, limit=limit)
+    if as_json:
+        show_json(found)
+    elif found:
+        rows = [(r.id, stamp(r.started), r.status, r.proposer, outcome_of(r)) for r in found]
+        show_table(rows, ("Run", "Started", "Status", "Proposer", "Result"))
+    else:
+        show(dim("Dream has not run yet."))
+
+
+@dream.command()
+@_run_argument
+@json_option
+@with_workspace
+def trace(ws: Workspace, run_id: int, as_json: bool) -> None:
+    """Show a run's input, the model's reply, each verdict and the tokens used."""
+    run, batches = runs.get_run(ws.db, run_id), runs.trace(ws.db, run_id)
+    if as_json:
+        show_json({"run": run, "batches": batches})
+        return
+    show(bold(f"Dream {run.id}"), styled(f"({run.proposer}, {run.status}) {outcome_of(run)}"))
+    if run.error:
+        show(styled(run.error, "red"))
+    for batch in batches:
+        usage = f"{batch.input_tokens:,} tokens in, {batch.output_tokens:,} out"
+        change = f", change {batch.change}" if batch.change else ""
+        show(bold(f"\nBatch {batch.outcome}"), dim(f"({usage}{change})"))
+        for turn in batch.turns:
+            show(dim(f"  turn {turn.id}:"), styled(indented(turn.text, 4)))
+        if batch.reply:
+            show(dim("  reply:"), styled(indented(batch.reply, 4)))
+        if batch.error:
+            show(" ", styled(batch.error, "red"))
+        for verdict in batch.verdicts:
+            colour = {"refused": "red", "pending": "yellow"}.get(verdict.outcome, "green")
+            show(" ", styled(f"{verdict.outcome}:", colour), styled(indented(verdict.text, 4)))
+            show("   ", dim(f"{verdict.message} ({verdict.reason})"))
+
+
+@dream.command()
+@_run_argument
+@with_workspace
+def apply(ws: Workspace, run_id: int) -> None:
+    """Approve all of a run's proposals that await review."""
+    if ids := review.pending_of_run(ws, run_id):
+        review.apply(ws, ids)
+    say(f"Applied {counted(len(ids), 'proposal')}.")
+
+
+@dream.command()
+@_run_argument
+@with_workspace
+def discard(ws: Workspace, run_id: int) -> None:
+    """Reject all of a run's proposals that await review. `undo` takes back what it saved."""
+    if ids := review.pending_of_run(ws, run_id):
+        review.discard(ws, ids)
+    say(f"Discarded {counted(len(ids), 'proposal')}.")
+
+
+@dream.command()
+@_run_argument
+@with_workspace
+def cancel(ws: Workspace, run_id: int) -> None:
+    """Stop a run. What it has not committed goes on waiting."""
+    runs.cancel_run(ws, run_id)
+    say(f"Cancelled run {run_id}.")
+
+
+@dream.command()
+@_run_argument
+@with_workspace
+def archive(ws: Workspace, run_id: int) -> None:
+    """Take a run off the list, and its proposals out of review."""
+    review.archive_run(ws, run_id)
+    say(f"Archived run {run_id}.")
+
+
+@dream.group(invoke_without_command=True)
+@json_option
+@profile_option
+@click.pass_context
+def prompt(ctx: click.Context, as_json: bool) -> None:
+    """Show the guidance that the model proposer follows."""
+    if ctx.invoked_subcommand:
+        return
+    ws = open_workspace()
+    text = guidance.guidance(ws)
+    if as_json:
+        show_json({"guidance": text, "default": not guidance.own_guidance(ws)})
+    else:
+        say(text.rstrip())
+
+
+@prompt.command()
+@with_workspace
+def init(ws: Workspace) -> None:
+    """Create prompts/dream.md from the defaults, for you to edit."""
+    guidance.init_guidance(ws)
+    say(guidance.guidance_path(ws) or "The guidance is kept in the database. Edit it in `serve`.")

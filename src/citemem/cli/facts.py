@@ -1,0 +1,122 @@
+"""`citemem remember`, `list` and `why`."""
+
+from itertools import groupby
+
+import click
+
+from citemem.cli.common import fact_number, json_option, with_workspace
+from citemem.cli.output import bold, dim, fact_line, say, show, show_fact, show_json, show_quote
+from citemem.documents.sync import sync
+from citemem.gate.reasons import explain
+from citemem.ledger.facts import fact_from, select_facts, with_evidence
+from citemem.records import LEVELS, STATUSES, TARGETS
+from citemem.store.workspace import Workspace
+from citemem.text.times import stamp
+
+_BASES = {
+    "written": "You wrote this yourself.",
+    "stated": "You said this.",
+    "reported": "An agent or an import reported this. No turn of yours backs it.",
+    "inferred": "This is a guess. You did not say it.",
+}
+
+
+def _choice(values: tuple[str, ...]) -> click.Choice[str]:
+    return click.Choice(values, case_sensitive=False)
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@click.option(
+    "--target",
+    type=_choice(TARGETS),
+    default="user",
+    help="USER.md (the default), MEMORY.md or SOUL.md.",
+)
+@click.option("--level", type=_choice(LEVELS), default="normal", help="How slowly it sinks.")
+@click.option("--global", "everywhere", is_flag=True, help="Not for this project alone.")
+@json_option
+@with_workspace
+def remember(
+    ws: Workspace, text: tuple[str, ...], target: str, level: str, everywhere: bool, as_json: bool
+) -> None:
+    """Write a fact down yourself. It is stored as you give it."""
+    from citemem.learn import writing
+
+    if everywhere:
+        ws.project = None
+    fact = writing.remember(ws, " ".join(text), target=target, level=level)
+    if as_json:
+        show_json(fact)
+    else:
+        show_fact(fact)
+
+
+@click.command("list")
+@click.option(
+    "--status", type=_choice((*STATUSES, "all")), default="active", help="The default is active."
+)
+@click.option("--target", type=_choice(TARGETS), help="Only those of one kind of file.")
+@click.option("--everywhere", is_flag=True, help="Those of other projects and personas too.")
+@click.option("--quotes", is_flag=True, help="Show the words that each rests on.")
+@json_option
+@with_workspace
+def list_(
+    ws: Workspace, status: str, target: str | None, everywhere: bool, quotes: bool, as_json: bool
+) -> None:
+    """List facts, by the file that holds them."""
+    sync(ws)
+    rows = select_facts(ws, None if status == "all" else status, everywhere=everywhere)
+    rows = [row for row in rows if target in (None, row.target)]
+    if as_json:
+        show_json(with_evidence(ws.db, rows))
+        return
+    if not rows:
+        hint = " Try `citemem learn PATH` or `citemem remember TEXT`." if status == "active" else ""
+        show(dim(f"No {'' if status == 'all' else status + ' '}facts.{hint}"), err=True)
+    rows.sort(key=lambda row: (row.doc != "USER.md", row.doc))
+    for doc, group in groupby(rows, key=lambda row: row.doc):
+        show(bold(doc))
+        if quotes:
+            for fact in with_evidence(ws.db, list(group)):
+                show_fact(fact, quotes=True)
+        else:
+            show("\n".join(fact_line(fact_from(row)) for row in group))
+
+
+@click.command()
+@click.argument("number")
+@json_option
+@with_workspace
+def why(ws: Workspace, number: str, as_json: bool) -> None:
+    """Show who said a fact, when, and in which words, and what has happened to it since."""
+    from citemem.ledger.story import story_of
+    from citemem.text.plain import plain
+
+    sync(ws)
+    story = story_of(ws.db, fact_number(number))
+    fact = story.fact
+    if as_json:
+        rest = plain(story)
+        show_json(rest.pop("fact") | rest)
+        return
+    show_fact(fact)
+    speaker = f"{fact.speaker} said this." if fact.speaker and fact.basis == "stated" else None
+    say(f"\n{speaker or _BASES.get(fact.basis, fact.basis)} {explain(fact.reason)}".rstrip())
+    for evidence in fact.evidence:
+        show_quote(evidence, 2)
+    if story.earlier_evidence:
+        say("\nAn earlier wording rested on:")
+        for evidence in story.earlier_evidence:
+            show_quote(evidence, 2)
+    if fact.superseded_by:
+        say(f"\nIt was replaced by #{fact.superseded_by}.")
+    if story.replaced:
+        say("\nIt replaced:")
+        for old in story.replaced:
+            show_fact(old)
+    show(bold("\nHistory"))
+    for change, what, text, undone in story.history:
+        wording = f": {text}" if text and text != fact.text else ""
+        note = f"{change.actor}, since undone" if undone else change.actor
+        say(f"  {change.id}  {stamp(change.at)}  {what} ({note}){wording}")

@@ -1,0 +1,124 @@
+"""`citemem review`."""
+
+import sys
+from functools import partial
+
+import click
+
+from citemem.cli.common import (
+    fact_number,
+    json_option,
+    open_workspace,
+    profile_option,
+    with_workspace,
+)
+from citemem.cli.output import (
+    bold,
+    counted,
+    dim,
+    say,
+    show,
+    show_diff,
+    show_fact,
+    show_json,
+    styled,
+)
+from citemem.documents.diffs import preview
+from citemem.documents.sync import sync
+from citemem.errors import ConflictError, InputError, RefusedError
+from citemem.gate.reasons import explain
+from citemem.learn import review as reviews
+from citemem.ledger.facts import fact_row
+from citemem.records import Fact
+from citemem.store.workspace import Workspace
+
+_numbers = click.argument("numbers", nargs=-1, required=True, metavar="N...")
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@profile_option
+@click.pass_context
+def review(ctx: click.Context, as_json: bool) -> None:
+    """Step through the proposals that await your word, each with its diff, source and reason.
+
+    With no one to answer, it only lists them.
+    """
+    if ctx.invoked_subcommand:
+        return
+    ws = open_workspace()
+    sync(ws)
+    waiting = reviews.pending(ws)
+    if as_json:
+        show_json(waiting)
+        return
+    if not waiting:
+        show(dim("Nothing awaits review."))
+    asking = True
+    for index, fact in enumerate(waiting, 1):
+        if fact_row(ws.db, fact.id).status != "pending":
+            continue
+        show(bold(f"\nProposal {index} of {len(waiting)}"))
+        _show_proposal(ws, fact)
+        try:
+            if asking and not _decide(ws, fact):
+                return
+        except click.Abort:
+            if sys.stdin.isatty():
+                raise
+            asking = False
+    if not asking:
+        show(dim("\nDecide with `citemem review apply N` or `citemem review discard N`."))
+
+
+def _show_proposal(ws: Workspace, fact: Fact) -> None:
+    show_fact(fact, quotes=True)
+    show(" " * 6, styled(explain(fact.reason), "yellow"))
+    if not ws.frozen:
+        show_diff(preview(ws, partial(reviews.draft_approval, fact_id=fact.id)))
+
+
+def _decide(ws: Workspace, fact: Fact) -> bool:
+    """Ask until the answer is carried out. False means quit."""
+    offered = {"a": "[a]pply", "k": "[k]eep both", "e": "[e]dit", "d": "[d]iscard"}
+    if not fact.replaces or fact.kind in ("skill", "retraction"):
+        del offered["k"]
+    offered |= {"s": "[s]kip", "q": "[q]uit"}
+    while True:
+        answer = click.prompt(
+            ", ".join(offered.values()), default="s", show_default=False, err=True
+        )
+        key = answer.strip().lower()[:1]
+        try:
+            if key == "d":
+                reviews.discard(ws, [fact.id])
+            elif key in offered and key in "ake":
+                text = click.prompt("Your wording", err=True) if key == "e" else None
+                reviews.apply(ws, [fact.id], text=text, keep_both=key == "k")
+        except (InputError, RefusedError, ConflictError) as error:
+            show(styled(error, "red"), err=True)
+            continue
+        if key in offered:
+            return key != "q"
+
+
+@review.command()
+@_numbers
+@click.option("--text", help="Store your own wording instead.")
+@click.option("--keep-both", is_flag=True, help="Leave standing what it would replace.")
+@with_workspace
+def apply(ws: Workspace, numbers: tuple[str, ...], text: str | None, keep_both: bool) -> None:
+    """Approve proposals by number."""
+    if text is not None and len(numbers) > 1:
+        raise InputError("--text rewords one proposal. Give one number.")
+    change = reviews.apply(ws, list(map(fact_number, numbers)), text=text, keep_both=keep_both)
+    say(f"Applied {counted(len(numbers), 'proposal')} (change {change.id}).")
+
+
+@review.command()
+@_numbers
+@with_workspace
+def discard(ws: Workspace, numbers: tuple[str, ...]) -> None:
+    """Reject proposals by number."""
+    change = reviews.discard(ws, list(map(fact_number, numbers)))
+    say(f"Discarded {counted(len(numbers), 'proposal')} (change {change.id}).")

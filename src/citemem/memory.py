@@ -1,0 +1,183 @@
+"""`Memory`, the public face of the library. It only delegates.
+
+Each method imports its own work, so that a program which only searches starts quickly.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from citemem.documents.sync import sync
+from citemem.ledger.changes import list_changes
+from citemem.ledger.facts import select_facts, with_evidence
+from citemem.store.workspace import Folder, Workspace
+from citemem.transcript.turns import list_turns, record
+
+if TYPE_CHECKING:
+    from datetime import datetime
+    from pathlib import Path
+
+    from citemem.importers.report import ImportReport
+    from citemem.recall.hits import Hit
+    from citemem.records import Change, DreamRun, Fact, Summary, Turn
+    from citemem.repair.erase import EraseReport
+
+
+class Memory:
+    """One profile's memory. `project` is a folder; with None, only global memory is seen."""
+
+    def __init__(
+        self,
+        home: Folder | None = None,
+        *,
+        profile: str = "default",
+        project: Folder | None = None,
+        persona: str | None = None,
+    ) -> None:
+        self._ws = Workspace(home, profile=profile, project=project, persona=persona)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._ws.close()
+
+    def record(
+        self,
+        session: str,
+        role: str,
+        text: str,
+        *,
+        speaker: str | None = None,
+        at: datetime | None = None,
+        ref: str | None = None,
+        host: str | None = None,
+    ) -> Turn:
+        """Store one message, with secrets redacted. A `ref` already stored adds nothing."""
+        return record(self._ws, session, role, text, speaker=speaker, at=at, ref=ref, host=host)
+
+    def import_path(self, path: Folder) -> ImportReport:
+        """Add what is new in a transcript, or in another agent's memory file or folder."""
+        from citemem.importers.run import import_path
+
+        return import_path(self._ws, path)
+
+    def compact(self, session: str) -> Summary | None:
+        """Summarise a session's new turns, if it has any. The transcript stays whole."""
+        from citemem.learn.compaction import compact
+
+        return compact(self._ws, session)
+
+    def dream(self) -> DreamRun:
+        """Learn from the waiting turns. If a model fails, the run's status and error say so."""
+        from citemem.learn.dream import dream
+
+        return dream(self._ws, wait=self._ws.timeout)
+
+    def turns(self, session: str | None = None) -> list[Turn]:
+        return list_turns(self._ws.db, session)
+
+    def facts(self, status: str | None = "active") -> list[Fact]:
+        """Global facts and those of this project and persona, by number. None is any status."""
+        sync(self._ws)
+        with self._ws.db.snapshot():
+            return with_evidence(self._ws.db, select_facts(self._ws, status))
+
+    def remember(self, text: str, *, target: str = "user", level: str = "normal") -> Fact:
+        """Store a person's own words as they are."""
+        from citemem.learn.writing import remember
+
+        return remember(self._ws, text, target=target, level=level)
+
+    def correct(self, fact_id: int, text: str) -> Fact:
+        """Give the new fact, which supersedes the old."""
+        from citemem.repair.editing import correct
+
+        return correct(self._ws, fact_id, text)
+
+    def forget(self, fact_id: int) -> Change:
+        from citemem.repair.editing import forget
+
+        return forget(self._ws, fact_id)
+
+    def undo(self, change_id: str) -> Change:
+        """Take back one change, and leave later ones. Undoing an undo is redo."""
+        from citemem.repair.undo import undo
+
+        change = undo(self._ws, change_id).change
+        assert change is not None
+        return change
+
+    def rollback(self, to: datetime) -> Change:
+        """Restore memory as of a moment, except for seared facts and erasures. Needs a freeze."""
+        from citemem.repair.rollback import rollback
+
+        change = rollback(self._ws, to).change
+        assert change is not None
+        return change
+
+    def erase(self, fact_id: int) -> EraseReport:
+        """Remove a fact's words from every file that citemem owns. This cannot be undone."""
+        from citemem.repair.erase import erase, plan
+
+        return erase(self._ws, plan(self._ws, fact=fact_id))
+
+    def freeze(self) -> None:
+        """Stop recording, learning and recall in every process, until `unfreeze`."""
+        from citemem.repair.freeze import freeze
+
+        freeze(self._ws)
+
+    def unfreeze(self) -> None:
+        from citemem.repair.freeze import unfreeze
+
+        unfreeze(self._ws)
+
+    def log(self) -> list[Change]:
+        """Every change, oldest first."""
+        sync(self._ws)
+        return list_changes(self._ws.db)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        source: str | None = None,
+        now: datetime | None = None,
+        session: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> list[Hit]:
+        """Best first. `source` is `fact`, `turn`, `session` or `summary`."""
+        from citemem.recall.search import search
+
+        sync(self._ws)
+        return search(
+            self._ws,
+            query,
+            limit=limit,
+            source=source,
+            now=now,
+            session=session,
+            since=since,
+            until=until,
+        )
+
+    def context(
+        self, query: str | None = None, *, session: str | None = None, max_tokens: int = 2000
+    ) -> str:
+        """The block for a prompt: standing memory, then what bears on the query."""
+        from citemem.recall.context import context
+
+        sync(self._ws)
+        return context(self._ws, query, session=session, max_tokens=max_tokens)
+
+    def path(self, name: str) -> Path:
+        """Where a file such as `USER.md` is, once it is up to date."""
+        from citemem.documents.library import document_path
+
+        return document_path(self._ws, name)
