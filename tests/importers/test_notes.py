@@ -153,3 +153,21 @@ def test_a_projects_folder_is_told_from_the_path_or_the_title(tmp_path):
     assert (
         project_folder(PurePosixPath("/m/MEMORY.md"), "# Project Memory — /code/a\n") == "/code/a"
     )
+
+
+def test_an_entry_about_someone_else_keeps_its_subject():
+    text = """## Habits
+- Walks with Mira on Sundays.
+## Mira
+- Is allergic to wasps.
+## People
+### Tomas
+- Lost his job in May.
+- I owe him a call.
+"""
+    assert notes(text) == [
+        "Walks with Mira on Sundays.",
+        "Mira: Is allergic to wasps.",
+        "Tomas: Lost his job in May.",
+        "I owe him a call.",
+    ]

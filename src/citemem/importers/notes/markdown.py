@@ -8,16 +8,12 @@ from itertools import zip_longest
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from citemem.importers.notes.headings import has_subject, names_a_subject, names_in, says_something
 from citemem.importers.notes.placeholders import is_placeholder
 
 _LABELLED = re.compile(r"[\w' /-]{1,40}[:：]")
 _SCORE = re.compile(r"\[score=[^\[\]]{0,400}\]")
 _BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,300})\*\*")
-_SECTION_WORDS = re.compile(
-    r"(?i)^(?:how|what|who|when|where|why|about|things|promoted|\d{4}-\d\d)\b"
-    r"|\b(?:notes?|preferences|context|information|info|facts|memory|memories|questions|decisions"
-    r"|projects|learned|interests?|instructions|conventions|history|profile)\W*$"
-)
 
 
 @dataclass(frozen=True)
@@ -59,39 +55,30 @@ def entries(text: str, *, notes_as_headings: bool = False) -> Iterator[Entry]:
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 60}).enable("table")
     parser.disable(["inline", "text_join", "reference", "code", "lheading"])
     blocks = SyntaxTreeNode(parser.parse(text)).children
-    heading = ""
+    heading, above, is_subject = "", "", False
+    names = names_in(text)
     section: list[SyntaxTreeNode] = []
     for index, block in enumerate(blocks):
         if block.type != "heading":
             section.append(block)
             continue
-        yield from _finished(section, heading)
+        yield from _finished(section, heading, is_subject)
         heading, section = one_line(_text(block)), []
+        above = heading if block.tag <= "h2" else above
+        is_subject = block.tag != "h1" and names_a_subject(heading, above, names)
         following = blocks[index + 1] if index + 1 < len(blocks) else block
         is_bare = following.type == "heading" and following.tag <= block.tag
-        if block.tag == "h2" and _says_something(heading, is_bare, notes_as_headings):
+        if block.tag == "h2" and says_something(heading, is_bare, notes_as_headings):
+            is_subject = False
             yield Entry(heading, _line(block))
-    yield from _finished(section, heading)
+    yield from _finished(section, heading, is_subject)
 
 
-def _says_something(heading: str, is_bare: bool, notes_as_headings: bool) -> bool:
-    words = heading.split()
-    is_title = heading.isascii() and all(word[0].isupper() for word in words[1:] if len(word) > 3)
-    is_label = len(words) < 5 and _SECTION_WORDS.search(heading)
-    if is_placeholder(heading) or is_label:
-        return False
-    if is_bare and notes_as_headings:
-        return len(words) > 1 or not heading.isascii()
-    if is_bare:
-        return len(words) > 1 and (not is_title or heading[0].islower() or words[0] == "I")
-    return (
-        notes_as_headings and len(words) > 3 and not is_title and not _SECTION_WORDS.match(heading)
-    )
-
-
-def _finished(section: list[SyntaxTreeNode], heading: str) -> Iterator[Entry]:
+def _finished(section: list[SyntaxTreeNode], heading: str, is_subject: bool) -> Iterator[Entry]:
     for entry in _blocks(section, "", heading):
-        yield replace(entry, heading=heading)
+        needs_subject = is_subject and not has_subject(entry.text, heading)
+        text = f"{heading}: {entry.text}" if needs_subject else entry.text
+        yield Entry(text, entry.line, heading)
 
 
 def _blocks(blocks: list[SyntaxTreeNode], lead: str, heading: str) -> Iterator[Entry]:
@@ -99,7 +86,7 @@ def _blocks(blocks: list[SyntaxTreeNode], lead: str, heading: str) -> Iterator[E
     label = ""
     for block, following in zip_longest(blocks, blocks[1:]):
         above, label = f"{lead} {label}".strip(), ""
-        if block.type == "paragraph":
+        if block.type in ("paragraph", "heading"):
             found = list(_paragraph(block))
             if found and following is not None and _is_label(found[-1].text, block, following):
                 label = found.pop().text.rstrip(":：") + ":"

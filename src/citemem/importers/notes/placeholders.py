@@ -15,6 +15,7 @@ _ABOUT_THE_FILE = re.compile(
     r"|(?:auto(?:matically)?[- ](?:populated|generated|updated|managed) by|last updated)\b"
     r"|(?:replace|delete|fill in) (?:the|this) (?:example|placeholder|section|template)"
     r"|.{0,80}\b(?:goes? here|will (?:appear|be added) here)\W*$|\w+ (?:\.\.\.|…)$"
+    r"|(?:add|write|describe|list) .{0,80} here\W*$"
     r"|(?:i am|i'm|you are) [\w -]{1,30}[^,]{0,3}, an? [\w ,-]{0,40}\bassistant\b"
 )
 # Stock lines that read like real ones, from the templates of nanobot (0.1.4 to 0.3.5) and OpenClaw.
