@@ -59,7 +59,7 @@ class CompactionRun:
         while after < until and session not in self._overtaken:
             with db.snapshot():
                 epoch, seq = self._ws.epoch, self._last_change()
-                part = read_part(db, session, after, until, self._budget)
+                part = read_part(self._ws, session, after, until, self._budget)
             if part is None:
                 return
             self._ready.append(_Ready(part, self._summary_of(part), epoch, seq))
@@ -115,7 +115,7 @@ class CompactionRun:
         )
 
     def _reads_the_same(self, part: Part) -> bool:
-        return read_part(self._ws.db, part.session, part.after, part.last, self._budget) == part
+        return read_part(self._ws, part.session, part.after, part.last, self._budget) == part
 
     def _advance(self, part: Part) -> bool:
         """Move the session's mark past the part, unless another run has moved it."""

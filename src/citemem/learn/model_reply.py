@@ -23,7 +23,7 @@ def reply_schema(*, mood: bool) -> dict[str, Any]:
     text, number = {"type": "string"}, {"type": "integer"}
     kinds = [kind for kind in _FACT_KINDS + _NOTE_KINDS if mood or kind != "mood"]
     operation = object_schema(
-        quotes={"type": "array", "items": object_schema(turn=number, text=text)},
+        quotes={"type": "array", "minItems": 1, "items": object_schema(turn=number, text=text)},
         text=text,
         action=text | {"enum": list(_ACTIONS)},
         target=text | {"enum": list(TARGETS)},

@@ -1,5 +1,6 @@
 """The two ways to a summary: ask a model, or pick the sentences that cover the most."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -49,11 +50,13 @@ class _Sentence(NamedTuple):
 
 def picked_summary(said: Sequence[Said]) -> str:
     """Sentences in their order, each under its speaker's name. Empty if none says anything."""
-    found = list({each.text: each for turn in said for each in _sentences(turn)}.values())
+    turns = [list(_sentences(turn)) for turn in said]
+    counts = Counter(term for turn in turns for term in {t for each in turn for t in each.terms})
+    found = [each for turn in turns for each in turn]
     # What opens a conversation and what ends it tell the most about it.
     for edge in {0, len(found) - 1} if found else ():
         found[edge] = found[edge]._replace(weight=found[edge].weight * _EDGE_WEIGHT)
-    chosen = [found[index] for index in sorted(_pick(found))]
+    chosen = [found[index] for index in sorted(_pick(found, counts))]
     return "\n".join(
         f"{who}: {' '.join(each.text for each in run)}"
         for who, run in groupby(chosen, lambda each: each.who)
@@ -72,25 +75,20 @@ def _sentences(turn: Said) -> Iterator[_Sentence]:
                 yield _Sentence(who, text, words, _USER_WEIGHT if turn.role == "user" else 1.0)
 
 
-def _pick(found: Sequence[_Sentence]) -> Iterator[int]:
-    """Again and again, the sentence that adds the most recurring words for its length."""
+def _pick(found: Sequence[_Sentence], counts: Counter[str]) -> Iterator[int]:
+    """The sentences richest in recurring words for their length, if most of their words are new."""
     sizes = [count_tokens(each.text) for each in found]
     room = min(max(_SHARE * sum(sizes), _LEAST_TOKENS), _MOST_TOKENS)
-    counts = Counter(term for each in found for term in each.terms)
-    worth: dict[str, float] = {term: count**0.5 for term, count in counts.items()}
 
-    def gain(index: int) -> float:
-        added = sum(worth[term] for term in sorted(found[index].terms))
-        return float(found[index].weight * added / (sizes[index] + 10) ** 0.5)
+    def worth(index: int) -> float:
+        recurring = math.fsum(math.sqrt(counts[term]) for term in found[index].terms)
+        return found[index].weight * recurring / math.sqrt(sizes[index] + 10)
 
-    # Only the best few can ever be picked, which keeps a huge turn cheap.
-    left = sorted(range(len(found)), key=gain, reverse=True)[:100]
-    while left and room > 0:
-        best = max(left, key=gain)
-        if not gain(best):
-            return
-        left.remove(best)
-        if not planted_instruction(found[best].text):
-            room -= sizes[best]
-            worth |= dict.fromkeys(found[best].terms, 0.0)
-            yield best
+    covered: set[str] = set()
+    for index in sorted(range(len(found)), key=worth, reverse=True):
+        sentence = found[index]
+        is_new = 2 * len(sentence.terms - covered) >= len(sentence.terms)
+        if room > 0 and is_new and not planted_instruction(sentence.text):
+            room -= sizes[index]
+            covered |= sentence.terms
+            yield index

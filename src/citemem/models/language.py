@@ -81,7 +81,8 @@ class LanguageModel:
             self._takes_schema = False
             return self.ask(instructions, prompt, max_tokens=max_tokens)
         answer = self.record(response, estimate)
-        if response.finish_reason == "length" and response.thinking and not self._thinks:
+        reasoned = response.thinking or not answer.text
+        if response.finish_reason == "length" and reasoned and not self._thinks:
             self._thinks = True
             return self.ask(instructions, prompt, schema=schema, max_tokens=max_tokens)
         if problem := faults.problem_with(response, self._endpoint, estimate):

@@ -98,16 +98,20 @@ async def _request(endpoint: Endpoint, question: Question, timeout: float) -> Mo
         return await model_request(
             model,
             [ModelRequest.user_text_prompt(question.prompt, instructions=question.instructions)],
-            model_settings=_settings(model, question),
+            model_settings=_settings(model, question, endpoint.hosted),
             model_request_parameters=_parameters(model, question.schema),
             instrument=False,
         )
 
 
-def _settings(model: Model, question: Question) -> ModelSettings:
-    if question.thinks or model.profile.get("supports_thinking"):
-        return {"max_tokens": question.max_tokens + _ROOM_TO_THINK}
-    return {"max_tokens": question.max_tokens, "temperature": 0}
+def _settings(model: Model, question: Question, hosted: bool) -> ModelSettings:
+    """Reasoning counts as output, and the models that do it take no temperature."""
+    may_think = bool(model.profile.get("supports_thinking"))
+    extra = _ROOM_TO_THINK if question.thinks or (may_think and hosted) else 0
+    settings: ModelSettings = {"max_tokens": question.max_tokens + extra}
+    if not may_think:
+        settings["temperature"] = 0
+    return settings
 
 
 def _parameters(model: Model, schema: dict[str, Any] | None) -> ModelRequestParameters:
