@@ -171,3 +171,8 @@ def test_an_entry_about_someone_else_keeps_its_subject():
         "Tomas: Lost his job in May.",
         "I owe him a call.",
     ]
+
+
+def test_one_label_under_two_headings_is_told_apart():
+    text = "## Staging\n- Port: 8080\n- Owner: me\n## Live\n- Port: 443"
+    assert notes(text) == ["Staging: Port: 8080", "Owner: me", "Live: Port: 443"]

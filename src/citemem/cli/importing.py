@@ -88,7 +88,8 @@ def _show_report(report: ImportReport) -> None:
     if not report.dry_run and (more := len(report.facts_added) - _MOST_SHOWN) > 0:
         show(" " * 6, dim(f"and {more:,} more: see `citemem list`"))
     if report.change:
-        show(" ", dim(f"`citemem undo {report.change}` takes the facts back."))
+        what = "the facts" if report.facts_added else "this"
+        show(" ", dim(f"`citemem undo {report.change}` takes {what} back."))
     if any(fact.basis == "reported" for fact in report.facts_added) and not report.dry_run:
         show(" ", dim("`citemem doctor check-facts` shows which of them you never said."))
     if report.skipped:

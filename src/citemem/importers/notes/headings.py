@@ -54,4 +54,4 @@ def names_a_subject(heading: str, above: str, names: set[str]) -> bool:
 
 
 def has_subject(text: str, heading: str) -> bool:
-    return heading in text or bool(re.match(r"(?i)(?:i|my|we|our|(?:the )?user)\b", text))
+    return text.startswith(heading) or bool(re.match(r"(?i)(?:i|my|we|our|(?:the )?user)\b", text))

@@ -1,6 +1,7 @@
 """Cutting free Markdown into entries that each make sense alone."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -52,6 +53,19 @@ def entries(text: str, *, notes_as_headings: bool = False) -> Iterator[Entry]:
 
     A heading that says something is an entry if it has no body, or if `notes_as_headings`.
     """
+    found = list(_by_section(text, notes_as_headings))
+    labels = [_LABELLED.match(entry.text) for entry in found]
+    headings: dict[str, set[str]] = defaultdict(set)
+    for entry, label in zip(found, labels, strict=True):
+        if label:
+            headings[label[0]].add(entry.heading)
+    for entry, label in zip(found, labels, strict=True):
+        # "Port:" under two headings is two facts, and one must not replace the other.
+        is_shared = label and len(headings[label[0]]) > 1 and 0 < len(entry.heading) < 80
+        yield replace(entry, text=f"{entry.heading}: {entry.text}") if is_shared else entry
+
+
+def _by_section(text: str, notes_as_headings: bool) -> Iterator[Entry]:
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 60}).enable("table")
     parser.disable(["inline", "text_join", "reference", "code", "lheading"])
     blocks = SyntaxTreeNode(parser.parse(text)).children
