@@ -4,6 +4,7 @@ Records are cut out of the bytes before they are parsed. A streaming parser woul
 the first fault; this way a broken record costs only itself, and its line is known.
 """
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ MAX_RECORD_BYTES = 64_000_000
 # A parsed value takes some 60 bytes however short its text, so size alone would not bound memory.
 MAX_RECORD_VALUES = 2_000_000
 _HOPELESS_DEPTH = 100_000
+# Not strict: people paste tabs into strings.
+_DECODER = json.JSONDecoder(strict=False)
 
 # A string ends with its line, so that a lost quote in an indented file spoils one record only.
 _STRING_BODY = rb'(?:[^"\\\n]++|\\.)*+'
@@ -57,7 +60,7 @@ def _parse(line: int, data: bytes) -> tuple[int, object]:
     if len(data) > MAX_RECORD_VALUES and sum(map(data.count, b",[{")) > MAX_RECORD_VALUES:
         return line, _TOO_LARGE
     try:
-        return line, json.loads(data.decode("utf-8-sig"), strict=False)
+        return line, _DECODER.decode(data.removeprefix(codecs.BOM_UTF8).decode())
     except UnicodeDecodeError as error:
         line += data.count(b"\n", 0, error.start)
         return line, Broken("the text is not UTF-8; save the file as UTF-8")
