@@ -40,9 +40,10 @@ _WORK = any_of("""
     app ci staging production prod deploys? deployments? releases? tests branch(?:es)? commits? prs?
     pull_requests? migrations database server standup stand-up sprints? convention policy stack""")
 _STYLE = any_of("""
-    answers repl(?:y|ies) responses explanations emojis? tone spelling units metric imperial celsius
-    fahrenheit bullet jargon preamble apolog\\w+ disclaimers? markdown concise brief formal informal
-    call_me address_me refer_to_me your_name sugar-?coat\\w* em[\\s-]dashes""")
+    answers repl(?:y|ies) responses explanations emojis? tone spelling units metric imperial
+    celsius fahrenheit flattery filler exclamation dates bullet jargon preamble apolog\\w+
+    disclaimers? markdown concise brief formal informal call_me address_me refer_to_me
+    your_name sugar-?coat\\w* em[\\s-]dashes""")
 
 _ONE_OFF = any_of("""
     one answer reply response message chat conversation session question task exercise email draft
@@ -55,7 +56,7 @@ _PATTERNS = {
     "question": r"\?\W*$|^(?:what|how|why|which|who|where)\b(?! i )|^(?:can|could|would|will|should"
     r"|shall|do|does|did|is|are|am|was|have|has) (?:you|i|we|it|this|that|there|my|the)\b"
     r"|^any\b(?! ?time)",
-    "unreal": r"\bif (?:i|we|my \w+) (?:were|was|had|could|\w+ed)\b|^if\b.*\b(?:would|could)\b"
+    "unreal": r"\bif (?:i|we|my \w+) (?:were|was|had|could|\w+[^e]ed)\b|^if\b.*\b(?:would|could)\b"
     r"|\b(?:i wish|if only|what if|hypothetically|as if|as though|in my dream|i dreamt?(?:ed)?)\b"
     r"|\bit is not (?:true|like|that)\b|\bi never said\b|\bin another life\b",
     "conditional": r"^(?:if|unless|when|once)\b",
@@ -136,10 +137,14 @@ _PATTERNS = {
     "work_fact": rf"^(?:the|this|our|all) (?:\w+ ){{0,2}}{_WORK} (?:\w+ )?(?:uses?|runs? on"
     rf"|lives? in"
     r"|targets|requires?|must|is (?:written|hosted|called|built|deployed))\b",
-    "no_subject": rf"^(?:been|born|based|living|lifelong|big fan|huge fan|not a fan|never been"
-    rf"|grew up"
-    rf"|prefer|love|hate|can not stand|work (?:at|as|for)|live in|{_IS})\b"
-    rf"|^(?:[\w-]+ ){{1,4}}here(?:$|,)",
+    "no_subject": r"^(?:(?:just|recently|speaking|total|proud|severe) )?(?:been|being|born|based"
+    r"|living|lifelong|(?:big|huge|not a) fan|never been|grew up|prefer|love|hate|can not stand"
+    r"|work (?:at|as|for)|live in|moved to|started|as someone|coming from|beginner|owner"
+    rf"|(?:\w+ )?{_IS}|\w+ {_HAS})\b|^(?:[\w-]+ ){{1,4}}(?:here|by trade|by day)(?:$|,)",
+    "obligation": r"\b(?:must|should|requires?|belongs?|go(?:es)? in|mandatory)\b",
+    "schedule": rf"\b(?:is|are) (?:now |due )?(?:on |at |every )?(?:{_DAY}|\d)|\bdeadline\b",
+    "defines": r"^(?:the (?:\w+ )?(?:name|codename|rule|decision|command|docs|default)|home) "
+    r"(?:is|are)\b",
     "negated": r"\b(?:not|no|never)\b",
     "changed": r"\b(?:now|these days|nowadays|anymore|no longer|instead)\b",
 }
