@@ -2,30 +2,110 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from citemem.documents import disk, paths
+from citemem.documents.disk import Home
+from citemem.errors import BusyError, InputError, StoreError
+from citemem.ledger.changes import last_seq
 from citemem.ledger.draft import Draft, drafting
-from citemem.ledger.facts import fact_rows
-from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace
+
+_DRAFTING = "documents.drafting"
+_ALWAYS_GENERATED = (paths.DREAMS, paths.HISTORY, paths.SUMMARIES, ".git/HEAD")
 
 
 @contextmanager
 def changing(ws: Workspace, actor: str, cause: str, *, repair: bool = False) -> Iterator[Draft]:
     """One change, in one transaction. Afterwards `draft.change` is its entry, or None."""
     with ws.lock():
-        with drafting(ws, actor, cause, repair=repair) as draft:
-            yield draft
+        sync(ws)
+        outer = ws.cache.get(_DRAFTING, False)
+        ws.cache[_DRAFTING] = True
+        try:
+            with drafting(ws, actor, cause, repair=repair) as draft:
+                yield draft
+        finally:
+            ws.cache[_DRAFTING] = outer
         sync(ws)
 
 
 def sync(ws: Workspace) -> None:
-    """Take in hand edits, and bring every file up to date."""
+    """Take in hand edits, and bring every file up to date. A hook leaves the derived ones."""
     if not ws.files:
         return
-    files: dict[str, dict[str, list[str]]] = {"USER.md": {}, "SOUL.md": {}, "MEMORY.md": {}}
-    with ws.lock():
-        for row in fact_rows(ws.db, "status = 'active' ORDER BY id"):
-            files.setdefault(row.doc, {}).setdefault(row.topic, []).append(f"- {row.text}\n")
-        for path, topics in files.items():
-            text = "".join(f"\n## {topic}\n\n{''.join(lines)}" for topic, lines in topics.items())
-            write_atomically(ws.folder / path, f"# {path}\n{text}".encode())
+    home = Home(ws)
+    if not _changed(ws, home) and _is_level(ws, home) and (ws.light or _is_derived(ws, home)):
+        return
+    try:
+        with ws.lock():
+            # What a transaction has not yet committed must reach no file.
+            if not ws.cache.get(_DRAFTING):
+                _catch_up(ws, Home(ws))
+    except BusyError:
+        # A hook reads what is committed. The process that holds the lock will see the file.
+        if not ws.light:
+            raise
+
+
+def _catch_up(ws: Workspace, home: Home) -> None:
+    from citemem.documents.two_way import reconcile, tell_once
+
+    reconcile(ws, home, _changed(ws, home))
+    if not ws.light and not _is_derived(ws, home):
+        try:
+            _derive(ws, home)
+        except (OSError, StoreError) as error:
+            tell_once(ws, f"The generated files and Git are behind, and will catch up. {error}")
+    home.save()
+
+
+def _derive(ws: Workspace, home: Home) -> None:
+    from citemem.documents import generated, mirror
+
+    stamp, last = _stamp(ws, home), home.stamps.get("derived")
+    past_changed = not last or last[0] != home.edition
+    generated.write_ledger_files(ws)
+    since = None if past_changed else home.stamps.get("summaries")
+    home.stamps["summaries"] = generated.write_summary_files(ws, since)
+    if past_changed:
+        mirror.rebuild(ws)
+    else:
+        mirror.catch_up(ws)
+    home.stamps["derived"] = stamp
+
+
+def _stamp(ws: Workspace, home: Home) -> list[Any]:
+    return [home.edition, home.seq, ws.db.mark("last.summary")]
+
+
+def _is_level(ws: Workspace, home: Home) -> bool:
+    return (home.seq, home.edition) == (last_seq(ws.db), disk.edition(ws))
+
+
+def _is_derived(ws: Workspace, home: Home) -> bool:
+    current = home.stamps.get("derived") == _stamp(ws, home)
+    return current and all((ws.folder / path).exists() for path in _ALWAYS_GENERATED)
+
+
+def _changed(ws: Workspace, home: Home) -> list[str]:
+    """The two-way files that need a look. A hook minds only those of its own prompt."""
+    watched = {*paths.in_scope(ws), *(() if ws.light else (*home.files, *paths.on_disk(ws)))}
+    return [path for path in sorted(watched) if not _is_as_written(ws, home, path)]
+
+
+def _is_as_written(ws: Workspace, home: Home, path: str) -> bool:
+    file, known = ws.folder / path, home.files.get(path)
+    if known is None or known.written is None:
+        # A project gets its file with its first fact.
+        return path.startswith("projects/") and known is None and not file.exists()
+    if known.intended or known.written.status != "written" or known.written.seq != home.seq:
+        return False
+    stat = disk.settled_stat(file)
+    if stat and (stat == known.stat or not ws.light):
+        # Outside a hook a new stat is worth one look, after which it is on record.
+        return stat == known.stat
+    try:
+        return known.version_of(disk.read(file, known)) is not None
+    except InputError:
+        return False

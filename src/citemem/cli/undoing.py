@@ -1,0 +1,63 @@
+"""`undo` and `redo`."""
+
+import click
+
+from citemem.cli import output
+from citemem.cli.common import fact_number, json_option, with_workspace
+from citemem.errors import InputError
+from citemem.ledger.facts import fact_rows
+from citemem.repair import undo as undoing
+from citemem.store.workspace import Workspace
+
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
+
+
+@click.command()
+@click.argument("change_id", metavar="[CHANGE]", required=False)
+@click.option("--fact", metavar="N", help="Undo only what the change did to this fact.")
+@click.option("--session", metavar="NAME", help="Undo all that rests on this session.")
+@_dry_run_option
+@json_option
+@with_workspace
+def undo(
+    ws: Workspace,
+    change_id: str | None,
+    fact: str | None,
+    session: str | None,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Take back a change, or what one session taught. Later changes stay."""
+    if session is not None and change_id is None and fact is None:
+        undone = undoing.undo_session(ws, session, dry_run=dry_run)
+    elif change_id is not None and session is None:
+        number = None if fact is None else fact_number(fact)
+        undone = undoing.undo(ws, change_id, fact=number, dry_run=dry_run)
+    else:
+        raise InputError("Name either a change, which `citemem log` shows, or a --session.")
+    _report(ws, undone, "Undone", as_json)
+
+
+@click.command()
+@click.argument("change_id", metavar="[CHANGE]", required=False)
+@_dry_run_option
+@json_option
+@with_workspace
+def redo(ws: Workspace, change_id: str | None, dry_run: bool, as_json: bool) -> None:
+    """Take back an undo: the latest, unless you name it or the change that it undid."""
+    _report(ws, undoing.redo(ws, change_id, dry_run=dry_run), "Redone", as_json)
+
+
+def _report(ws: Workspace, undone: undoing.Undone, verb: str, as_json: bool) -> None:
+    if as_json:
+        output.show_json(undone)
+        return
+    output.show_diff(undone.diff)
+    if undone.change is None:
+        affected = output.counted(len(undone.facts), "fact")
+        output.say(f"This would affect {affected}. It was a dry run, so nothing has changed.")
+        return
+    if not undone.diff:
+        for row in fact_rows(ws.db, "id IN (:ids) ORDER BY id", ids=list(undone.facts)):
+            output.say(f"No file shows a difference. #{row.id} is {row.status}, {row.level}.")
+    output.say(f"{verb}. To take this back: citemem undo {undone.change.id}")

@@ -1,0 +1,168 @@
+"""The two-way files on disk, and what we last knew of each. That knowledge holds no text."""
+
+import hashlib
+import json
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from stat import S_ISREG
+from typing import Any, NamedTuple
+
+from citemem.documents.markdown import BOM
+from citemem.errors import InputError, LimitError, StoreError
+from citemem.store.files import write_atomically
+from citemem.store.workspace import Workspace
+from citemem.text.decoding import decode
+
+MAX_FILE_BYTES = 5 * 1024 * 1024
+
+# A file this young could change again without its times showing it, so its bytes are compared.
+_YOUNG_NS = 2_000_000_000
+
+
+class Version(NamedTuple):
+    """Bytes that we have seen, and the change whose contents they started from.
+
+    `status` is `written` (they show that change), `taken` (a hand edit that is in the ledger) or
+    `waiting` (one that is not). `withheld` numbers the lines that exist only in the file.
+    """
+
+    digest: str
+    size: int
+    seq: int
+    edition: str
+    status: str = "written"
+    codec: str = "utf-8"
+    withheld: tuple[int, ...] = ()
+
+
+@dataclass
+class Known:
+    """`intended` is noted before a write, so that a crash on either side of it is no edit."""
+
+    written: Version | None = None
+    intended: Version | None = None
+    stat: list[int] | None = None
+
+    def version_of(self, data: bytes) -> Version | None:
+        digest = digest_of(data)
+        return next((v for v in (self.intended, self.written) if v and v.digest == digest), None)
+
+
+class Home:
+    """How far one home's files have come."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._mark = "files" + _home_key(ws)
+        self._saved = ws.db.mark(self._mark) or "{}"
+        stored = json.loads(self._saved)
+        self.seq: int = stored.get("seq", 0)
+        self.edition: str = stored.get("edition", "")
+        self.stamps: dict[str, Any] = stored.get("stamps", {})
+        self.files = {
+            path: Known(_version(written), _version(intended), stat)
+            for path, (written, intended, stat) in stored.get("files", {}).items()
+        }
+
+    def known(self, path: str) -> Known:
+        return self.files.setdefault(path, Known())
+
+    def save(self) -> None:
+        files = {
+            path: (known.written, known.intended, known.stat)
+            for path, known in self.files.items()
+            if known.written or known.intended
+        }
+        fields = {"seq": self.seq, "edition": self.edition, "stamps": self.stamps, "files": files}
+        if (text := json.dumps(fields)) != self._saved:
+            self._ws.db.set_mark(self._mark, text)
+            self._saved = text
+
+
+def _version(stored: list[Any] | None) -> Version | None:
+    return Version._make([*stored[:-1], tuple(stored[-1])]) if stored else None
+
+
+def _home_key(ws: Workspace) -> str:
+    """A database file travels with its home. A server's database may have many homes."""
+    if not ws.config["database_url"]:
+        return ""
+    file = ws.folder / ".home"
+    if not file.exists():
+        with ws.lock():
+            if not file.exists():
+                write_atomically(file, os.urandom(16).hex().encode())
+    return "." + digest_of(file.read_bytes() + os.fsencode(ws.folder))
+
+
+def edition(ws: Workspace) -> str:
+    """Changes whenever the past may read differently: at an erasure, or a rebuild."""
+    return f"{ws.epoch}.{ws.db.mark('last.edition') or 0}"
+
+
+def new_edition(ws: Workspace) -> None:
+    ws.db.next_id("edition")
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
+
+
+def settled_stat(file: Path) -> list[int] | None:
+    """What tells this state of a file from any later one. None if it is missing or young."""
+    try:
+        found = file.stat()
+    except OSError:
+        return None
+    if time.time_ns() - found.st_ctime_ns < _YOUNG_NS:
+        return None
+    return [found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino]
+
+
+def read(file: Path, known: Known) -> bytes:
+    """A file's bytes, which are none if it is missing. One that we wrote may be of any size."""
+    ours = [version.size for version in (known.written, known.intended) if version]
+    try:
+        found = file.stat()
+        if not S_ISREG(found.st_mode):
+            raise InputError(f"{file} is not a regular file. Move it aside.")
+        if found.st_size > MAX_FILE_BYTES and found.st_size not in ours:
+            raise LimitError(f"{file} is over 5 MB. Shorten it, or delete it to have it rewritten.")
+        return file.read_bytes()
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from None
+
+
+def text_of(data: bytes, name: str) -> tuple[str, str]:
+    """The text, which keeps a byte-order mark as its first character, and its codec."""
+    text, encoding = decode(data, name)
+    if "\x00" in text:
+        raise InputError(f"{name} holds NUL bytes, so it is not text. Save it as UTF-8.")
+    return (BOM if encoding.bom else "") + text, encoding.name
+
+
+def staging_for(file: Path) -> Path:
+    target = Path(os.path.realpath(file))
+    return target.with_name(f".{target.name}.new")
+
+
+def replace(file: Path, data: bytes, expected: bytes, known: Known) -> bool:
+    """Write a file whole, unless it has been saved since it held `expected`."""
+    staged = staging_for(file)
+    write_atomically(staged, data)
+    try:
+        if file.exists():
+            staged.chmod(file.stat().st_mode & 0o777)
+        # The slow part is done, so the gap between this look and the rename is as short as can be.
+        if read(file, known) != expected:
+            return False
+        os.replace(staged, os.path.realpath(file))
+        return True
+    except OSError as error:
+        raise StoreError(f"Cannot write {file}: {error.strerror}. Check its folder.") from None
+    finally:
+        staged.unlink(missing_ok=True)

@@ -1,0 +1,168 @@
+"""Turning an edited file into operations: only the real difference, so that it can be undone."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from citemem.documents import paths, positions
+from citemem.documents.layout import Piece, section_name
+from citemem.documents.markdown import heading_of, line_end
+from citemem.documents.merging import key_of
+from citemem.documents.pairing import MAX_BLOCK_CHARS, is_fact, pair_up
+from citemem.errors import InputError, RefusedError
+from citemem.gate.written import written_assertion
+from citemem.ledger.draft import Assertion, Draft
+from citemem.ledger.facts import fact_rows
+from citemem.ledger.replay import NOTE_KINDS, BlockRow, FactRow
+from citemem.records import MAX_FACT_CHARS
+
+
+def record_edit(draft: Draft, path: str, pieces: Sequence[Piece], blocks: Sequence[str]) -> None:
+    """Make the file that shows `pieces` show `blocks`. Seared facts alone stay as they are."""
+    if [piece.text for piece in pieces] != list(blocks):
+        with draft.in_bulk():
+            _Edit(draft, path, pieces, blocks).record()
+
+
+def _topics(blocks: Sequence[str]) -> list[str | None]:
+    """The heading that each block stands under. A file's one title is no topic."""
+    headings = [heading_of(block) for block in blocks]
+    levels = [heading[0] for heading in headings if heading]
+    has_title = levels[:1] == [1] and levels.count(1) == 1
+    topics: list[str | None] = []
+    topic = None
+    for heading in headings:
+        if heading and not (has_title and heading[0] == 1):
+            topic = section_name(heading[1])
+        topics.append(topic)
+    return topics
+
+
+class _Edit:
+    def __init__(
+        self, draft: Draft, path: str, pieces: Sequence[Piece], blocks: Sequence[str]
+    ) -> None:
+        self.draft, self.ws, self.path = draft, draft.ws, path
+        self.pieces, self.blocks = pieces, blocks
+        self.keys = [key_of(block) for block in blocks]
+        self.old_topics = _topics([piece.text for piece in pieces])
+        self.topics = _topics(blocks)
+        rows = fact_rows(self.ws.db, "status = 'active' AND doc = :doc", doc=path)
+        self.rows = {row.lineage: row for row in rows}
+        self.seared = {row.lineage for row in rows if row.level == "seared"}
+        self.pairing = pair_up(pieces, self.keys, self.seared)
+        self.origin = self.pairing.same | self.pairing.reworded
+        self.old_positions = positions.fill([p.block and p.block.position for p in pieces])
+        self.lineages: dict[str, int] = {}
+        """Of what the file says so far, so that a line typed twice is one fact."""
+
+    def record(self) -> None:
+        kept = set(self.origin.values())
+        shown = {entry.lineage for i in kept if (entry := self.pieces[i].entry)}
+        new_positions = positions.fill(
+            [
+                self.old_positions[self.origin[j]] if j in self.pairing.in_order else None
+                for j in range(len(self.blocks))
+            ]
+        )
+        for j, i in sorted(self.origin.items()):
+            self._carry_over(i, j, new_positions[j])
+        for j, position in enumerate(new_positions):
+            if j not in self.origin:
+                self._place(None, self.blocks[j], position, self._lineage_for(j))
+        for i in range(len(self.pieces)):
+            if i not in kept:
+                self._delete(i, shown)
+
+    @cached_property
+    def _pinned(self) -> list[BlockRow]:
+        """Each old piece's block. Before any is changed, the layout is fixed as it was seen."""
+        return list(map(self._pin, self.pieces, self.old_positions))
+
+    def _pin(self, piece: Piece, position: str) -> BlockRow:
+        if piece.block and piece.block.position == position:
+            return piece.block
+        lineage = piece.entry.lineage if piece.entry else None
+        where = {"doc": self.path, "position": position, "lineage": lineage}
+        block = self.draft.place(piece.block and piece.block.id, piece.text, pin=True, **where)
+        return BlockRow(block, self.path, position, lineage, piece.text)
+
+    def _place(self, i: int | None, source: str, position: str, lineage: int | None) -> None:
+        pinned = self._pinned
+        block = None if i is None else pinned[i].id
+        self.draft.place(block, source, doc=self.path, position=position, lineage=lineage)
+
+    def _carry_over(self, i: int, j: int, position: str) -> None:
+        piece, source = self.pieces[i], self.blocks[j]
+        row = self.rows[piece.entry.lineage] if piece.entry else None
+        topic = self.topics[j] if self.topics[j] != self.old_topics[i] else None
+        if row and j in self.pairing.reworded:
+            if row.lineage in self.seared:
+                self._hold_for_review(row, j)
+                return
+            self.draft.assert_again(row, self._rewording(row, j, topic)._replace(rewords=True))
+        elif row and topic and topic != row.topic and row.lineage not in self.seared:
+            self.draft.act("move", row, topic=topic)
+        if row:
+            self.lineages.setdefault(self.keys[j][1], row.lineage)
+        stored = piece.block.source or "" if piece.block else piece.text
+        # The layout ends a line that was once the last, so a piece may differ from its source.
+        same_text = source == piece.text and (source == stored or line_end(stored) or not stored)
+        if not same_text or position != self.old_positions[i]:
+            self._place(i, source, position, row.lineage if row else None)
+
+    def _lineage_for(self, j: int) -> int | None:
+        says_something, text = self.keys[j]
+        if not is_fact(self.keys[j]):
+            if says_something:
+                self.ws.notify(
+                    f"A block of {self.path} is over {MAX_BLOCK_CHARS:,} characters, so it is kept "
+                    "but is in no prompt. Split it with blank lines."
+                )
+            return None
+        if text not in self.lineages:
+            assertion = self._assertion(text, self.ws.now())
+            topic = self.topics[j] or assertion.topic
+            self.lineages[text] = self.draft.new_fact(assertion._replace(topic=topic))
+        return self.lineages[text]
+
+    def _delete(self, i: int, shown: set[int]) -> None:
+        entry = self.pieces[i].entry
+        if entry and entry.lineage not in shown:
+            shown.add(entry.lineage)
+            if entry.lineage in self.seared:
+                self.ws.notify(
+                    f"#{entry.fact} is seared, so its line was put back in {self.path}. "
+                    f"`citemem forget {entry.fact}` removes it."
+                )
+                return
+            self.draft.act("forget", self.rows[entry.lineage])
+        self.draft.remove(self._pinned[i].id)
+
+    def _hold_for_review(self, row: FactRow, j: int) -> None:
+        assertion = self._rewording(row, j, None)._replace(
+            level=row.level,
+            pending="seared",
+            replaces=[row.id],
+        )
+        waiting = fact_rows(self.ws.db, "lineage = :id AND status = 'pending'", id=row.lineage)
+        if all(other.text != assertion.text for other in waiting):
+            self.draft.new_fact(assertion, lineage=row.lineage)
+        self.ws.notify(
+            f"#{row.id} is seared, so your edit to it in {self.path} waits in `citemem review`."
+        )
+
+    def _rewording(self, row: FactRow, j: int, topic: str | None) -> Assertion:
+        assertion = self._assertion(self.keys[j][1], self.draft.now_in(row.lineage))
+        return assertion._replace(kind=row.kind, topic=topic or row.topic, speaker=row.speaker)
+
+    def _assertion(self, text: str, said: int) -> Assertion:
+        """The text has been screened, and may be a long table: only its traits are wanted."""
+        target, project, persona = paths.owner_of(self.path)
+        try:
+            found = written_assertion(self.ws, text[:MAX_FACT_CHARS], said=said, target=target)
+        except (InputError, RefusedError):
+            found = Assertion(text, "written", said)
+        kind = "fact" if found.kind in (*NOTE_KINDS, "skill") else found.kind
+        return found._replace(
+            text=text, target=target, project=project, persona=persona, kind=kind, level=None
+        )

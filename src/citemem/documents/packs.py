@@ -1,0 +1,70 @@
+"""Packing Git objects as deltas. Otherwise each change would store a large file whole.
+
+dulwich's own search for deltas is too slow for this, and one version of a memory file nearly
+always differs from the one before in a single stretch.
+"""
+
+from dulwich.object_store import DiskObjectStore
+from dulwich.objects import Blob, ShaFile
+from dulwich.pack import REF_DELTA, UnpackedObject, full_unpacked_object
+
+from citemem.documents.alignment import common_ends
+
+_LONGEST_CHAIN = 128
+_MOST_COPIED = 0xFFFF
+_MOST_INSERTED = 0x7F
+
+
+class Packer:
+    """Collects objects, oldest first, into one pack."""
+
+    def __init__(self, store: DiskObjectStore) -> None:
+        self._store = store
+        self._records: dict[bytes, UnpackedObject] = {}
+        self._latest: dict[bytes, tuple[bytes, bytes, int]] = {}
+
+    def add(self, item: ShaFile) -> None:
+        sha = item.sha().digest()
+        if sha in self._records:
+            return
+        self._records[sha] = full_unpacked_object(item)
+        if not isinstance(item, Blob):
+            return
+        data = item.as_raw_string()
+        # Versions of one file are told by their first line.
+        family = data[:80].partition(b"\n")[0]
+        base_sha, base, chain = self._latest.get(family, (b"", b"", _LONGEST_CHAIN))
+        is_delta = chain < _LONGEST_CHAIN and len(delta := _delta(base, data)) < len(data) // 2
+        if is_delta:
+            self._records[sha] = UnpackedObject(
+                REF_DELTA, delta_base=base_sha, decomp_chunks=[delta], sha=sha
+            )
+        self._latest[family] = (sha, data, chain + 1 if is_delta else 0)
+
+    def write(self) -> None:
+        self._store.add_pack_data(len(self._records), iter(self._records.values()))
+        self._records, self._latest = {}, {}
+
+
+def _delta(base: bytes, data: bytes) -> bytes:
+    """Git's instructions: copy the shared start, insert the middle, copy the shared end."""
+    head, tail = common_ends(base, data)
+    middle = data[head : len(data) - tail]
+    chunks = (middle[at : at + _MOST_INSERTED] for at in range(0, len(middle), _MOST_INSERTED))
+    inserts = b"".join(bytes([len(chunk)]) + chunk for chunk in chunks)
+    sizes = _varint(len(base)) + _varint(len(data))
+    return sizes + _copies(0, head) + inserts + _copies(len(base) - tail, len(base))
+
+
+def _copies(start: int, stop: int) -> bytes:
+    """0xBF is a copy with four bytes of offset and two of length."""
+    return b"".join(
+        b"\xbf" + at.to_bytes(4, "little") + min(_MOST_COPIED, stop - at).to_bytes(2, "little")
+        for at in range(start, stop, _MOST_COPIED)
+    )
+
+
+def _varint(number: int) -> bytes:
+    return (
+        bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + _varint(number >> 7)
+    )

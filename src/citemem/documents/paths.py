@@ -1,0 +1,66 @@
+"""Which files a profile has, and what they are called. Paths are relative to its folder."""
+
+import re
+from pathlib import Path
+
+from citemem.errors import InputError
+from citemem.store.workspace import Workspace
+
+STANDING = ("USER.md", "SOUL.md", "MEMORY.md")
+DREAMS = "DREAMS.md"
+HISTORY = "HISTORY.md"
+SUMMARIES = "history.jsonl"
+
+_SCOPED = re.compile(r"projects/\w[\w.@-]*/MEMORY\.md|personas/\w[\w.@-]*/SOUL\.md")
+
+
+def is_two_way(path: str) -> bool:
+    return path in STANDING or bool(_SCOPED.fullmatch(path))
+
+
+def project_memory(project: str) -> str:
+    return f"projects/{project}/MEMORY.md"
+
+
+def persona_soul(persona: str) -> str:
+    return f"personas/{persona}/SOUL.md"
+
+
+def in_scope(ws: Workspace) -> list[str]:
+    """The two-way files that this project's and persona's prompts draw on."""
+    scoped = [project_memory(ws.project or ""), persona_soul(ws.persona or "")]
+    return [*STANDING, *filter(is_two_way, scoped)]
+
+
+def on_disk(ws: Workspace) -> list[str]:
+    """The projects' and personas' two-way files that exist."""
+    files = [*ws.folder.glob(project_memory("*")), *ws.folder.glob(persona_soul("*"))]
+    return list(filter(is_two_way, (file.relative_to(ws.folder).as_posix() for file in files)))
+
+
+def owner_of(path: str) -> tuple[str, str | None, str | None]:
+    """The target, project and persona of what is written in a two-way file."""
+    *folders, name = path.split("/")
+    owner = folders[1] if folders else None
+    target = name.removesuffix(".md").lower()
+    return (target, None, owner) if target == "soul" else (target, owner, None)
+
+
+def skill_path(name: str) -> str:
+    """A skill's name may come from a model, so only its letters and digits reach the path."""
+    slug = "-".join(re.findall(r"[^\W_]+", name.lower()))[:60].strip("-")
+    return f"skills/{slug or 'skill'}/SKILL.md"
+
+
+def is_skill(path: str) -> bool:
+    return path.startswith("skills/")
+
+
+def file_at(ws: Workspace, name: str) -> Path:
+    """The place of a file in the profile's folder, which no name can lead out of."""
+    parts = name.split("/") if isinstance(name, str) and name.isprintable() else [""]
+    if any(part in ("", "..") or "\\" in part for part in parts):
+        raise InputError(
+            f"{name!r} is not a file in the profile's folder. Give a name such as USER.md."
+        )
+    return ws.folder.joinpath(*parts)

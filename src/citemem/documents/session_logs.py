@@ -1,0 +1,67 @@
+"""The files that show summaries: one log a session, and history.jsonl."""
+
+import json
+import re
+from typing import NamedTuple
+
+from citemem.documents import paths
+from citemem.documents.layout import GENERATED
+from citemem.store.database import Database
+from citemem.text.plain import plain
+from citemem.text.times import from_micros, stamp
+from citemem.transcript.summaries import SELECT_SUMMARIES, latest_summaries, summary_from
+
+SUMMARIES_SHOWN = 1000
+LOG_PATTERNS = ("sessions/*.md", "projects/*/sessions/*.md")
+
+
+class SessionLog(NamedTuple):
+    """`latest` is the number of its last summary, and `at` that summary's time."""
+
+    path: str
+    session: int
+    name: str
+    host: str
+    summaries: int
+    latest: int
+    at: int | None
+
+
+def session_logs(db: Database) -> dict[str, SessionLog]:
+    """By path, which holds a session's number and never its name."""
+    rows = db.all(
+        "SELECT s.id, s.name, s.host, s.project, s.started, COUNT(*), MAX(m.id), MAX(m.at) "
+        "FROM summaries m JOIN sessions s ON s.profile = m.profile AND s.id = m.session "
+        "WHERE m.profile = :p AND m.text <> '' "
+        "GROUP BY s.id, s.name, s.host, s.project, s.started ORDER BY s.id"
+    )
+    logs = {}
+    for number, name, host, project, started, *counts in rows:
+        day = "undated" if started is None else from_micros(started).date().isoformat()
+        has_folder = project and paths.is_two_way(paths.project_memory(project))
+        path = f"{f'projects/{project}/' if has_folder else ''}sessions/{day}-{number}.md"
+        logs[path] = SessionLog(path, number, name, host, *counts)
+    return logs
+
+
+def is_session_log(path: str) -> bool:
+    return bool(re.fullmatch(r"(projects/[^/]+/)?sessions/(undated|[\d-]{10})-\d+\.md", path))
+
+
+def log_text(db: Database, log: SessionLog) -> str:
+    rows = db.all(
+        f"{SELECT_SUMMARIES} AND m.session = :id AND m.text <> '' ORDER BY m.id", id=log.session
+    )
+    title = " ".join(f"{log.name} ({log.host})".removesuffix(" ()").split())
+    parts = [f"# Session {title}", GENERATED]
+    for summary in map(summary_from, rows):
+        parts += [f"## {stamp(summary.at)}", summary.text.strip()]
+    return "\n\n".join(parts) + "\n"
+
+
+def summaries_text(db: Database) -> str:
+    summaries = latest_summaries(db, SUMMARIES_SHOWN)
+    lines = (json.dumps(plain(summary), ensure_ascii=False) for summary in summaries)
+    # Some readers end a line at these, though JSON allows them in a string.
+    breaks = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    return "".join(line.translate(breaks) + "\n" for line in lines)

@@ -1,0 +1,103 @@
+"""Correcting, forgetting and weighting single facts."""
+
+from citemem.documents.sync import changing, sync
+from citemem.errors import ConflictError, InputError, NotFoundError
+from citemem.gate.decide import RETRACTION
+from citemem.gate.written import one_of, written_assertion
+from citemem.ledger.facts import fact_row, fact_rows, get_fact, select_facts
+from citemem.ledger.replay import NOTE_KINDS, FactRow
+from citemem.records import LEVELS, Change, Fact
+from citemem.store.workspace import Workspace
+from citemem.text.words import normalise
+
+_CANDIDATES_SHOWN = 10
+
+
+def find_fact(ws: Workspace, reference: int | str) -> FactRow:
+    """A fact by its number, or the one active fact in scope that holds a piece of text."""
+    sync(ws)
+    if not isinstance(reference, str):
+        return fact_row(ws.db, reference)
+    digits = reference.strip().removeprefix("#")
+    if digits.isdecimal() and len(digits) <= 18:
+        return fact_row(ws.db, int(digits))
+    piece = normalise(reference)
+    if not piece:
+        raise InputError("No fact was named. Give its number, or a piece of its text.")
+    found = [row for row in select_facts(ws) if piece in normalise(row.text)]
+    found = [row for row in found if piece == normalise(row.text)] or found
+    if not found:
+        raise NotFoundError(f"No active fact holds {reference[:80]!r}. `citemem list` shows them.")
+    if len(found) > 1:
+        raise ConflictError(_ambiguous(reference, found))
+    return found[0]
+
+
+def _ambiguous(reference: str, found: list[FactRow]) -> str:
+    lines = [f"{len(found)} facts hold {reference[:80]!r}, so nothing was changed. Give a number:"]
+    lines += [f"  #{row.id}  {' '.join(row.text.split())}" for row in found[:_CANDIDATES_SHOWN]]
+    if len(found) > _CANDIDATES_SHOWN:
+        lines.append(f"  and {len(found) - _CANDIDATES_SHOWN} more")
+    return "\n".join(lines)
+
+
+def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> Fact:
+    """Replace a fact by a new one, which takes its place, kind and level."""
+    written = written_assertion(ws, text, said=ws.now())
+    with changing(ws, actor, f"correct #{fact_id}", repair=True) as draft:
+        old = _standing(ws, fact_id, "corrected", ("active", "pending"))
+        if old.kind == RETRACTION:
+            raise ConflictError(f"#{old.id} asks to end other facts. See `citemem review`.")
+        if old.status == "active" and old.text == written.text:
+            return get_fact(ws.db, old.id)
+        assertion = written._replace(
+            said=draft.now_in(old.lineage),
+            target=old.target,
+            # What a person writes is no longer one of Dream's notes.
+            kind="fact" if old.kind in NOTE_KINDS else old.kind,
+            topic=old.topic,
+            project=old.project,
+            persona=old.persona,
+            speaker=old.speaker,
+            level=old.level,
+        )
+        new_id = draft.new_fact(assertion, lineage=old.lineage)
+        if old.status == "pending":
+            draft.act("discard", old)
+        return get_fact(ws.db, new_id)
+
+
+def forget(ws: Workspace, fact_id: int, *, actor: str = "user") -> Change:
+    with changing(ws, actor, f"forget #{fact_id}", repair=True) as draft:
+        allowed = ("active", "pending", "superseded", "resolved", "archived")
+        draft.act("forget", _standing(ws, fact_id, "forgotten", allowed))
+        return draft.logged()
+
+
+def set_level(ws: Workspace, fact_id: int, level: str, *, actor: str = "user") -> Change | None:
+    """Gives None if the fact had that level already."""
+    level = one_of("level", level, LEVELS)
+    with changing(ws, actor, f"level #{fact_id} {level}") as draft:
+        row = _standing(ws, fact_id, "given a level")
+        if row.level != level:
+            draft.act("level", row, level=level)
+        return draft.change
+
+
+def resolve(ws: Workspace, fact_id: int, *, actor: str = "user") -> Change:
+    """Close an open loop, or any other fact that is over and done with."""
+    with changing(ws, actor, f"resolve #{fact_id}") as draft:
+        draft.act("resolve", _standing(ws, fact_id, "resolved"))
+        return draft.logged()
+
+
+def _standing(
+    ws: Workspace, fact_id: int, verb: str, allowed: tuple[str, ...] = ("active",)
+) -> FactRow:
+    row = fact_row(ws.db, fact_id)
+    if row.status in allowed:
+        return row
+    active = fact_rows(ws.db, "lineage = :lineage AND status = 'active'", lineage=row.lineage)
+    remedy = f"#{active[0].id} stands now." if active else f"See `citemem log --fact {row.id}`."
+    state = "already forgotten" if row.status == verb == "forgotten" else row.status
+    raise ConflictError(f"#{row.id} is {state}, so it cannot be {verb}. {remedy}")

@@ -1,0 +1,128 @@
+"""Taking back a change, one fact of it, or what a session taught; and taking that back too."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from citemem.documents.diffs import diff_of, preview
+from citemem.documents.sync import changing
+from citemem.errors import ConflictError, NotFoundError
+from citemem.ledger.changes import find_change, ops_of, ops_resting_on
+from citemem.ledger.draft import Draft
+from citemem.ledger.facts import fact_row
+from citemem.ledger.ops import Op, load_ops
+from citemem.records import Change
+from citemem.store.database import Database
+from citemem.store.workspace import Workspace
+from citemem.transcript.sessions import require_session
+
+
+class Undone(NamedTuple):
+    """The new change, which is None after a dry run, and the facts and files that it affects."""
+
+    change: Change | None
+    facts: tuple[int, ...]
+    diff: str
+
+
+def undo(
+    ws: Workspace, change_id: str, *, fact: int | None = None, dry_run: bool = False
+) -> Undone:
+    """Switch off a change's operations, or only those on one fact."""
+    change = find_change(ws.db, change_id)
+    cause = f"undo {change.id}" if fact is None else f"undo #{fact} of {change.id}"
+    return _switch_off(ws, cause, lambda: _live(change, _chosen(ws, change, fact)), dry_run)
+
+
+def undo_session(ws: Workspace, session: str, *, dry_run: bool = False) -> Undone:
+    """Switch off what rests on a session's turns. A fact that was also said elsewhere stays."""
+    sessions = require_session(ws.db, session)
+
+    def choose() -> list[Op]:
+        ops = [op for op in ops_resting_on(ws.db, sessions) if op.live]
+        if not ops:
+            raise ConflictError(f"Nothing in memory rests on the session {session!r}.")
+        asserted = {(op.seq, op.fact) for op in ops if op.kind == "assert"}
+        seqs = list({seq for seq, _ in asserted})
+        retirements = load_ops(ws.db, "o.seq IN (:seqs) AND o.kind = 'retire'", seqs=seqs)
+        ops += [op for op in retirements if op.live and (op.seq, op.data.get("by")) in asserted]
+        return list({op.id: op for op in ops}.values())
+
+    # The session's name is the user's text, which a cause never holds.
+    return _switch_off(ws, "undo session", choose, dry_run)
+
+
+def redo(ws: Workspace, change_id: str | None = None, *, dry_run: bool = False) -> Undone:
+    """Take back an undo: the latest that stands, a named one, or those of a named change."""
+    change = _latest_undo(ws.db) if change_id is None else find_change(ws.db, change_id)
+
+    def choose() -> list[Op]:
+        ops = ops_of(ws.db, change)
+        if change.cause.startswith("undo"):
+            return _live(change, ops)
+        if offs := _offs_against(ws.db, ops):
+            return offs
+        raise ConflictError(f"Change {change.id} is not undone, so there is nothing to redo.")
+
+    return _switch_off(ws, f"redo {change.id}", choose, dry_run)
+
+
+def _switch_off(ws: Workspace, cause: str, choose: Callable[[], list[Op]], dry_run: bool) -> Undone:
+    facts: set[int] = set()
+
+    def write(draft: Draft) -> None:
+        ops = choose()
+        facts.update(op.fact for op in ops if op.fact is not None)
+        draft.switch_off(ops)
+
+    if dry_run:
+        diff = preview(ws, write)
+        return Undone(None, tuple(sorted(facts)), diff)
+    with changing(ws, "user", cause, repair=True) as draft:
+        write(draft)
+        change = draft.logged()
+    return Undone(change, tuple(sorted(facts)), diff_of(ws, change))
+
+
+def _chosen(ws: Workspace, change: Change, fact: int | None) -> list[Op]:
+    ops = ops_of(ws.db, change)
+    if change.cause.startswith(("erase", "delete-all")) or any(op.kind == "erase" for op in ops):
+        raise ConflictError(f"Change {change.id} is an erasure, which cannot be undone.")
+    # Pins only wrote down the layout that a hand edit found, and later edits rest on them.
+    ops = [op for op in ops if not op.data.get("pin")]
+    if not ops:
+        raise ConflictError(f"Change {change.id} ({change.cause}) holds nothing to undo.")
+    if fact is None:
+        return ops
+    lineage = fact_row(ws.db, fact).lineage
+    own = [op for op in ops if fact in (op.fact, op.data.get("by"))]
+    if not own:
+        raise NotFoundError(
+            f"Change {change.id} did nothing to #{fact}. `citemem log --fact {fact}` shows what did."
+        )
+    history = load_ops(ws.db, "o.block IN (:ids)", ids=[op.block for op in ops if op.block])
+    blocks = {op.block for op in history if op.data.get("lineage") == lineage}
+    return own + [op for op in ops if op.block in blocks]
+
+
+def _live(change: Change, ops: list[Op]) -> list[Op]:
+    if live := [op for op in ops if op.live]:
+        return live
+    raise ConflictError(f"That is undone already. `citemem log` shows what followed {change.id}.")
+
+
+def _offs_against(db: Database, ops: list[Op]) -> list[Op]:
+    """The live operations that keep these switched off."""
+    targets = [op.id for op in ops if not op.live]
+    return load_ops(db, "o.live = 1 AND o.target IN (:ids)", ids=targets) if targets else []
+
+
+def _latest_undo(db: Database) -> Change:
+    change_id = db.value(
+        "SELECT c.id FROM changes c WHERE c.profile = :p AND c.cause LIKE :undo AND EXISTS "
+        "(SELECT 1 FROM ops o WHERE o.profile = c.profile AND o.seq = c.seq AND o.live = 1) "
+        "ORDER BY c.seq DESC LIMIT 1",
+        undo="undo %",
+    )
+    if change_id is None:
+        raise NotFoundError("No undo stands, so there is nothing to redo.")
+    return find_change(db, change_id)
