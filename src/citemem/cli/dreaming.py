@@ -19,9 +19,11 @@ from citemem.cli.output import (
     show_table,
     styled,
 )
+from citemem.cli.recall import indexing_bar
 from citemem.learn import guidance, queue, review, runs
 from citemem.learn.background import Round, run_due, run_now
 from citemem.ledger.facts import fact_rows, with_evidence
+from citemem.recall.index import catch_up
 from citemem.records import DreamRun, Fact
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
@@ -71,7 +73,10 @@ def dream(
 
 def dreamt(ws: Workspace) -> Round:
     with _spinner("Dreaming"):
-        return run_now(ws, wait=ws.timeout)
+        done = run_now(ws, wait=ws.timeout)
+    with indexing_bar() as progress:
+        catch_up(ws, progress)
+    return done
 
 
 def _spinner(message: str) -> AbstractContextManager[object]:

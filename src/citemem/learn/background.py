@@ -11,6 +11,7 @@ from citemem.learn.tool import regate
 from citemem.recall.index import catch_up
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
+from citemem.transcript.spool import drain
 
 
 class Round(NamedTuple):
@@ -33,6 +34,7 @@ def run_now(ws: Workspace, *, wait: float = 0) -> Round:
 def run_due(ws: Workspace, session_ended: bool = False) -> Round:
     if ws.frozen:
         return Round(None)
+    drain(ws)
     sync(ws)
     regate(ws)
     done = _compact_after(ws, dream(ws) if is_due(ws, session_ended) else None)

@@ -29,6 +29,7 @@ from citemem.ledger.facts import IN_SCOPE, fact_rows
 from citemem.models.language import LanguageModel, open_model
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
+from citemem.transcript.spool import drain
 
 _FAILURES_BEFORE_ASIDE = 3
 
@@ -44,6 +45,7 @@ def dream(ws: Workspace, *, wait: float = 0) -> DreamRun:
             stack.enter_context(ws.db.lock("dream", wait))
         except BusyError:
             return DreamRun(None, "busy", ws.clock())
+        drain(ws)
         sync(ws)
         regate(ws)
         tidy(ws)
