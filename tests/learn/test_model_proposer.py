@@ -53,7 +53,7 @@ def test_operations_become_proposals_once_each(propose, scripted):
     [
         f'Here [as asked]:\n```json\n{{"operations": [{ONE}]}}\n```\nAnything else?',
         f"[{ONE}]",
-        f'{{"operations": []}}\n{ONE}',
+        f'{{"operations": []}} and also\n{ONE}',
         ONE.replace("7", '"#7"'),
         ONE.replace('[{"turn": 7, "text": "I like tea"}]', '"I like tea"'),
     ],

@@ -16,7 +16,7 @@ T = TypeVar("T")
 # With no "<" or line break left, text can forge neither a chat template's token nor another line.
 _ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<\x85\u2028\u2029"}
 _JSON_START = re.compile(r"\{|\[(?=\s*[{\]])")
-_NEXT_OBJECT = re.compile(r"[\s,]*(?=\{)")
+_NEXT_OBJECT = re.compile(r'\{\s*(?:"|$)')
 
 
 @cache
@@ -73,7 +73,7 @@ def _halves(text: str, budget: int) -> list[str]:
 
 
 def json_values(reply: str) -> list[Any]:
-    """The JSON in a reply, past any prose or fence: one value, or objects one after another.
+    """The JSON in a reply, past any prose or fence: its first value, and any later objects.
 
     Raises ValueError if there is none or it breaks off; a whole inner part is never taken for it.
     """
@@ -88,6 +88,6 @@ def json_values(reply: str) -> list[Any]:
         except RecursionError:
             raise ValueError("JSON nested too deeply") from None
         values.append(value)
-        if not (gap := _NEXT_OBJECT.match(reply, position)):
+        if not (following := _NEXT_OBJECT.search(reply, position)):
             return values
-        position = gap.end()
+        position = following.start()
