@@ -125,9 +125,12 @@ def _closed_answer(question: list[Token], said: list[Token]) -> list[Answer]:
     if not kind:
         return []
     marker = {"yes": [], "no": [_word("not")], "ended": [_word("formerly")]}[kind]
-    cut = 2 if at(statement, 0).among("own") else 1
+    cut = next((i + 1 for i, t in enumerate(statement[:5]) if t.among("auxiliary")), 1)
     statement = [*statement[:cut], *marker, *statement[cut:]]
     rest = [token for part in clauses(said)[1:2] if part.verb is None for token in part.tokens]
+    if kind == "no" and len(rest) == 1 and rest[0].capital and statement[-1].capital:
+        corrected = [t for t in statement[:-1] if t is not marker[0]] + rest
+        return [Answer(statement, frozenset()), Answer(corrected, frozenset([rest[0].stem]))]
     if kind == "yes" and any(map(_adds, rest)):
         detailed = Answer([*statement, *rest], frozenset())
         return [detailed]

@@ -24,6 +24,7 @@ from citemem.text.words import normalise
 __all__ = ["Support", "check_support"]
 
 _MOST_WORDS = 60
+_NARROW_MISS = 1.5
 
 
 def check_support(claim: str, turns: Sequence[Mapping[str, Any]]) -> Support:
@@ -59,7 +60,7 @@ def by_rules(text: str, turns: list[Turn], speaker: str) -> Support | Alignment:
     whole = [sentence for sentence in own if verbatim.same_words(text, sentence.text)]
     if whole:
         return verdict("verbatim" if _is_asserted(whole[-1]) else "not_asserted")
-    if not verbatim.is_english(text):
+    if not verbatim.is_english(text, turns[-1].text):
         return verdict("verbatim" if verbatim.foreign_clause(text, own) else "doubtful")
     evidence = gather(text, turns, speaker)
     others = {turn.speaker for turn in turns} - {speaker, ""}
@@ -69,13 +70,13 @@ def by_rules(text: str, turns: list[Turn], speaker: str) -> Support | Alignment:
     if len(claim.words) > _MOST_WORDS:
         return verdict("doubtful")
     alignment = align(claim, evidence)
-    if not alignment.pairs:
+    if not claim.words or not evidence.reading.words:
         return verdict("not_said")
     add_implied(alignment)
     if broken := objection(alignment):
         reason, word = broken
-        return verdict(reason, text[word.token.start : word.token.end])
-    if alignment.missing or alignment.conflicts or _is_scattered(alignment):
+        return verdict(reason, claim.quote(word))
+    if not alignment.pairs or alignment.missing or alignment.conflicts or _is_scattered(alignment):
         return alignment
     return _accepted(alignment)
 
@@ -99,7 +100,23 @@ def _accepted(alignment: Alignment) -> Support:
 
 
 def _by_head(alignment: Alignment) -> Support:
-    return verdict("doubtful")
+    embedder = default_embedder()
+    if embedder is None:
+        return verdict("doubtful" if alignment.pairs else "not_said")
+    from citemem.gate.support.features import measure
+    from citemem.gate.support.head import head
+
+    features = measure(alignment, embedder)
+    margin = head().margin(features)
+    if margin >= 0:
+        return _accepted(alignment)
+    costs = head().costs(features)
+    if not alignment.pairs:
+        return verdict("not_said")
+    if margin > -_NARROW_MISS or not costs:
+        return verdict("doubtful")
+    worst = max(costs, key=costs.__getitem__)
+    return verdict(alignment.conflicts.get(worst, "added_detail"), alignment.claim.quote(worst))
 
 
 def _said_by_another(claim: str, turns: list[Turn]) -> bool:

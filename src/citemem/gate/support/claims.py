@@ -40,7 +40,15 @@ class Claim:
     @property
     def is_short(self) -> bool:
         """In a short claim every word counts, and grammar can be held to the letter."""
-        return len(self.words) <= _SHORT
+        return len(self.words) <= _SHORT and not self.is_observation
+
+    def quote(self, word: Word) -> str:
+        return self.text[word.token.start : word.token.end]
+
+    @property
+    def is_observation(self) -> bool:
+        """Whether it sums up an attitude, as "values her friends" does."""
+        return bool(self.words) and self.words[0].token.among("observes")
 
 
 def people(speaker: str, others: set[str], text: str) -> People:
@@ -84,6 +92,7 @@ def _is_listener(token: Token, who: People) -> bool:
 
 def _in_first_person(tokens: list[Token], who: People) -> Iterator[Token]:
     seen_user = user_is_subject = False
+    pronouns = ("he", "she") if who.user else ("he", "she", "they")
     for index, token in enumerate(tokens):
         before, after = at(tokens, index - 1), at(tokens, index + 1)
         party = _party(tokens, index, who)
@@ -104,7 +113,7 @@ def _in_first_person(tokens: list[Token], who: People) -> Iterator[Token]:
             form = "your" if after.form == "'s" else "you"
         elif token.among("theirs") and after.is_content:
             form = "my"
-        elif token.form in ("he", "she", "they") and (user_is_subject or not seen_user):
+        elif token.form in pronouns and (user_is_subject or not seen_user):
             form = "i"
         elif token.form in ("him", "her", "himself", "herself") and before.form:
             form = "me"
@@ -115,7 +124,7 @@ def _party(tokens: list[Token], index: int, who: People) -> str:
     token, before = at(tokens, index), at(tokens, index - 1)
     if token.form == "user" and index > 1 and before.form != "the":
         return ""
-    if before.form in ("named", "called") or at(tokens, index - 2).form == "name":
+    if before.form in ("named", "called", "me") or at(tokens, index - 2).form == "name":
         return ""
     if _is_user(token, who):
         return "i"

@@ -15,7 +15,10 @@ class Clause:
 
     opener: Token
     tokens: list[Token]
+    verbs: tuple[int, ...]
     verb: int | None
+    """The first finite verb, or failing that the first of any kind."""
+
     embedded: bool
     """Whether it completes the clause before it, as in "they think I am a doctor"."""
 
@@ -44,7 +47,7 @@ def clauses(tokens: list[Token]) -> list[Clause]:
         opens = _is_opener(tokens, index, has_verb=has_verb)
         embeds = not opens and bool(current) and _starts_inner(tokens, index, has_verb=has_verb)
         if (opens or embeds) and current:
-            found.append(Clause(opener, current, _main_verb(current), embedded))
+            found.append(_clause(opener, current, embedded=embedded))
             current, opener, embedded, has_verb = [], NOTHING, embeds, False
         if opens:
             opener = opener if token.is_mark and opener.form else token
@@ -52,7 +55,7 @@ def clauses(tokens: list[Token]) -> list[Clause]:
             current.append(token)
             has_verb = has_verb or is_verb(current, len(current) - 1, at(tokens, index + 1))
     if current:
-        found.append(Clause(opener, current, _main_verb(current), embedded))
+        found.append(_clause(opener, current, embedded=embedded))
     return found
 
 
@@ -73,14 +76,17 @@ def is_verb(tokens: list[Token], index: int, after: Token = NOTHING) -> bool:
     if before.among("determiner", "own", "theirs") or before.form in ("'s", "your"):
         return before.form in ("this", "that") and token.form.endswith("s")
     if before.among("preposition"):
-        return before.form == "to" or token.form.endswith("ing")
+        return (before.form == "to" and not token.form.endswith("s")) or token.form.endswith("ing")
     if before.among("be"):
         return token.past or token.form.endswith("ing")
     if after.among("auxiliary"):
         return before.among("auxiliary") or token.among("reports")
     inflected = token.past or token.form.endswith(("s", "ing"))
     return (
-        inflected or not before.is_content or before.form.endswith("s") or before.among("anybody")
+        inflected
+        or not before.is_content
+        or before.form.endswith("s")
+        or before.among("anybody", "person", "ours")
     )
 
 
@@ -93,10 +99,20 @@ def _before(tokens: list[Token], index: int) -> Token:
     return NOTHING
 
 
-def _main_verb(tokens: list[Token]) -> int | None:
-    verbs = [index for index in range(len(tokens)) if is_verb(tokens, index)]
-    finite = (i for i in verbs if not tokens[i].form.endswith("ing"))
-    return next((i for i in finite if at(tokens, i - 1).form != "to"), verbs[0] if verbs else None)
+def _clause(opener: Token, tokens: list[Token], *, embedded: bool) -> Clause:
+    verbs: list[int] = []
+    for index, token in enumerate(tokens):
+        # After the verb, "trains" and "work" are nouns unless a helper word leads to them.
+        settled = any(not tokens[i].form.endswith("ing") for i in verbs[:2])
+        led = _before(tokens, index).among("auxiliary", "be", "subject", "joins", "self")
+        led = led or at(tokens, index - 1).form in ("to", "not", "never")
+        plain = token.is_content and not token.past and not token.form.endswith("ing")
+        if is_verb(tokens, index) and not (settled and plain and not led):
+            verbs.append(index)
+    finite = (
+        i for i in verbs if not tokens[i].form.endswith("ing") and at(tokens, i - 1).form != "to"
+    )
+    return Clause(opener, tokens, tuple(verbs), next(finite, verbs[0] if verbs else None), embedded)
 
 
 def _is_opener(tokens: list[Token], index: int, *, has_verb: bool) -> bool:

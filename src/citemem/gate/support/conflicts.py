@@ -1,9 +1,11 @@
 """Whether the user said a word in the way that the claim uses it."""
 
+from itertools import pairwise
+
 from citemem.gate.support.claims import Claim
 from citemem.gate.support.lexicon import lexicon, root
-from citemem.gate.support.reading import ADDRESSEE, SELF, Mood, Polarity, Reading, Word
-from citemem.gate.support.tokens import Token
+from citemem.gate.support.reading import ADDRESSEE, SELF, SOMEONE, Mood, Polarity, Reading, Word
+from citemem.gate.support.tokens import Token, at
 
 _FITS = {
     Polarity.YES: {Polarity.YES},
@@ -11,6 +13,7 @@ _FITS = {
     Polarity.ENDED: {Polarity.ENDED, Polarity.LESSER},
     Polarity.LESSER: {Polarity.LESSER, Polarity.NO, Polarity.ENDED},
 }
+_STATES = ("be", "have", "live", "work", "use", "own")
 
 
 def says(said: str, claimed: str) -> bool:
@@ -33,26 +36,23 @@ def conflict(claim: Claim, claimed: Word, reading: Reading, said: Word) -> str:
     if not _same_polarity(claim, claimed, said):
         ended = Polarity.ENDED in (claimed.stance.polarity, said.stance.polarity)
         return "other_time" if ended else "contradicted"
-    return "other_time" if _is_over(claim, claimed, said) else ""
+    mistimed = _is_over(claim, claimed, said) or _is_yet_to_come(claimed, reading, said)
+    return "other_time" if mistimed else ""
 
 
 def _same_owner(claim: Claim, claimed: Word, reading: Reading, said: Word) -> bool:
     ours, theirs = claimed.stance.owner, said.stance.owner
     if ours == theirs or any(says(one, other) for one in theirs for other in ours):
         return True
-    if said.token.stem in theirs or claimed.token.stem in ours:
+    if said.token.stem in theirs or claimed.token.stem in ours or ours in (ADDRESSEE, SOMEONE):
         return True
-    if theirs == ADDRESSEE:
-        return said.stance.order or _mentions(claim, "you", "your")
     if ours == SELF:
-        # "Has a sister in Porto" may rest on what was said of the sister.
-        named = [w for w in claim.words if any(says(one, w.token.stem) for one in theirs)]
-        return any(word.token.start < claimed.token.start for word in named) or (
-            bool(named) and not claim.is_short
-        )
+        return _bears_on_user(claim, claimed, said)
+    if theirs in (SOMEONE, ADDRESSEE) or not any(stem_among(one, "person") for one in ours):
+        return theirs != SELF or not _same_predicate(claimed, said)
     earlier = [w for w in reading.in_clause(said.clause) if w.position < said.position + 3]
     introduced = any(says(w.token.stem, one) for w in earlier for one in ours)
-    return ours == ADDRESSEE or (theirs == SELF and introduced and not said.is_verb)
+    return theirs == SELF and introduced and not said.is_verb
 
 
 def _mentions(claim: Claim, *stems: str) -> bool:
@@ -64,40 +64,69 @@ def _sure_enough(claim: Claim, claimed: Word, said: Word) -> bool:
     if theirs <= ours or (said.possessed and theirs is not Mood.UNREAL and not said.is_name):
         return True
     tokens = claim.reading.clauses[claimed.clause].tokens
-    attitude = any(t.among("attitude") or t.stem in ("interest", "excit") for t in tokens)
+    attitude = any(t.among("attitude") or t.stem in ("interest", "desir") for t in tokens)
     if claimed.token.among("attitude") and not said.token.among("wishes", "plans"):
         return theirs is Mood.PLAN
+    if claim.is_observation and theirs is not Mood.ASKED:
+        return True
     if theirs is Mood.PLAN:
-        under_way = any(t.form.endswith("ing") and t.among("results", "verb") for t in tokens)
+        under_way = any(a.among("be") and b.form.endswith("ing") for a, b in pairwise(tokens))
         return attitude or (under_way and claimed.stance.verb not in ("live", "work"))
     if theirs is Mood.WISH:
         return attitude or (ours is Mood.PLAN and not claim.is_short)
     if theirs is Mood.HEDGE:
-        return _mentions(claim, "think", "believ", "feel", "suggest")
-    return theirs is Mood.ASKED and _mentions(claim, "ask", "curious", "interest", "seek")
+        return _mentions(claim, "think", "believ", "feel", "suggest", "evaluat")
+    return theirs is Mood.ASKED and _mentions(claim, "ask", "curious", "interest", "seek", "offer")
 
 
 def _same_polarity(claim: Claim, claimed: Word, said: Word) -> bool:
     ours, theirs = claimed.stance.polarity, said.stance.polarity
     if ours is Polarity.NO and theirs is Polarity.ENDED and _mentions(claim, "never"):
         return False
-    if theirs in _FITS[ours]:
+    if theirs in _FITS[ours] or (claimed.in_subject and said.in_subject):
         return True
     if ours is Polarity.YES:
         taken_for_granted = said.possessed and not stem_among(claimed.stance.verb, "attitude")
         return claimed.stance.past if theirs is Polarity.ENDED else taken_for_granted
-    return ours is Polarity.ENDED and theirs is Polarity.YES and said.stance.past
+    over = said.stance.past and not stem_among(said.stance.verb, "results")
+    return ours is Polarity.ENDED and theirs is Polarity.YES and over
 
 
 def _is_over(claim: Claim, claimed: Word, said: Word) -> bool:
     """Whether the claim has in the present what the user put in the past."""
     ours, theirs = claimed.stance, said.stance
-    if ours.past or not theirs.past or ours.polarity is Polarity.ENDED or said.possessed:
+    if ours.past or not theirs.past or theirs.polarity is Polarity.ENDED or said.possessed:
         return False
     clause = claim.reading.clauses[claimed.clause]
     verbs = clause.tokens[clause.verb or 0 :][:4]
-    if any(token.past or token.form == "been" for token in verbs):
+    if ours.polarity is Polarity.ENDED or any(t.past or t.form == "been" for t in verbs):
         return False
-    if stem_among(theirs.verb, "results"):
+    if stem_among(theirs.verb, "results") or claim.is_observation or claimed.clause:
         return False
-    return claim.is_short or (says(theirs.verb, ours.verb) and ours.verb not in ("be", "feel", ""))
+    return claim.is_short or (_same_predicate(claimed, said) and ours.verb == verbs[0].stem)
+
+
+def _bears_on_user(claim: Claim, claimed: Word, said: Word) -> bool:
+    """Whether what was said of another can stand in a claim about the user."""
+    theirs = said.stance.owner
+    named = [w for w in claim.words if any(says(one, w.token.stem) for one in theirs)]
+    if any(stem_among(one, "person", "role", "anybody") for one in theirs - SOMEONE):
+        # "Has a sister in Porto" may rest on what was said of the sister.
+        near = any(w.clause < claimed.clause or w.position < claimed.position + 3 for w in named)
+        return near or (bool(named) and not claim.is_short)
+    if named or said.stance.order:
+        return True
+    subject = claim.reading.clauses[claimed.clause].subject
+    of_user = any(token.among("self") for token in subject)
+    return not of_user or not (_same_predicate(claimed, said) or claimed.stance.verb in _STATES)
+
+
+def _same_predicate(claimed: Word, said: Word) -> bool:
+    return bool(said.stance.verb) and says(said.stance.verb, claimed.stance.verb)
+
+
+def _is_yet_to_come(claimed: Word, reading: Reading, said: Word) -> bool:
+    """Whether the claim has as done what the user is only doing: "moved" for "am moving"."""
+    before = at(reading.clauses[said.clause].tokens, said.position - 1)
+    doing = said.token.form.endswith("ing") and before.form in ("am", "is", "are")
+    return doing and claimed.token.past and claimed.is_verb and claimed.token.among("results")

@@ -26,6 +26,8 @@ class Evidence:
 
     context: list[Token] = field(default_factory=list)
     between_people: bool = False
+    unheard: set[str] = field(default_factory=set)
+    """Stems from the turn after the speaker's last: they cannot have been replying to it."""
 
     def add(self, text: str, tokens: list[Token], floor: Mood) -> None:
         if tokens:
@@ -50,6 +52,9 @@ def gather(claim: str, turns: Sequence[Turn], speaker: str) -> Evidence:
             _add_reply(evidence, turns[index - 1], sentence.text, floor)
         text = _around_cue(sentence.text, cues)
         evidence.add(text, tokenise(text), floor)
+    if turns[-1].role != "user" or turns[-1].speaker != speaker:
+        evidence.unheard = {token.stem for token in tokenise(turns[-1].text[:_CONTEXT])}
+    evidence.between_people = bool(speaker) and any(t.speaker not in ("", speaker) for t in turns)
     return evidence
 
 
@@ -59,7 +64,6 @@ def _is_prompt(turn: Turn, speaker: str) -> bool:
 
 def _add_reply(evidence: Evidence, prompt: Turn, reply: str, floor: Mood) -> None:
     evidence.context += tokenise(prompt.text[-_CONTEXT:])
-    evidence.between_people = bool(prompt.speaker)
     for answer in answered(prompt.text, reply[:_CONTEXT]):
         evidence.answers[len(evidence.texts)] = answer.given
         evidence.add(" ".join(token.form for token in answer.tokens), answer.tokens, floor)

@@ -25,13 +25,15 @@ _USING = (
 
 
 def add_implied(alignment: Alignment) -> None:
-    """Mark the unpaired words that the paired ones imply."""
-    for word in alignment.missing:
-        said = [said for _, said in alignment.partners(word)]
-        if any(rule(alignment, word, other) for other in said for rule in _RULES):
+    """Mark the words that the paired ones imply, if they are unpaired or paired far off."""
+    strays = [word for word in alignment.conflicts if word.is_verb and _is_stray(alignment, word)]
+    for word in alignment.missing + strays:
+        said = [said for ours, said in alignment.partners(word) if ours not in alignment.conflicts]
+        implied = any(rule(alignment, word, other) for other in said for rule in _RULES)
+        if implied or (word not in strays and _needs_no_partner(alignment, word)):
             alignment.implied.add(word)
-        elif _is_frame(alignment, word) or _is_referred_to(alignment, word):
-            alignment.implied.add(word)
+            alignment.pairs.pop(word, None)
+            alignment.conflicts.pop(word, None)
 
 
 def _tokens(alignment: Alignment, said: Word) -> list[Token]:
@@ -45,10 +47,11 @@ def _preference(alignment: Alignment, word: Word, said: Word) -> bool:
     tokens, stance = _tokens(alignment, said), said.stance
     standing = any(token.among("standing") or token.form == "only" for token in tokens)
     compared = any(token.form in ("than", "over") for token in tokens)
-    if word.token.stem in ("love", "enjoy"):
+    if word.token.stem in ("love", "enjoy") and stance.polarity is not Polarity.NO:
         return False
     if not stance.order:
-        return word.token.stem == "prefer" and (standing or compared) and not stance.past
+        needed = stance.verb in ("need", "help") or any(t.stem == "help" for t in tokens[-1:])
+        return word.token.stem == "prefer" and (standing or compared or needed) and not stance.past
     one_task = stance.preposition == "about" or (
         stance.verb in ("write", "get", "make", "give", "book", "send", "add", "explain")
         and any(token.form in ("a", "an", "this") for token in tokens)
@@ -71,43 +74,34 @@ def _medium(alignment: Alignment, word: Word, said: Word) -> bool:
 
 def _occupation(alignment: Alignment, word: Word, said: Word) -> bool:
     """ "I am a nurse at Mercy" says "works as" and "works at"."""
-    if not says(word.token.stem, "work") or said.stance.verb not in ("be", "", "becom"):
+    stance = said.stance
+    if word.token.stem not in ("work", "employ", "job"):
         return False
+    if stance.preposition == "as" or (stance.polarity is Polarity.ENDED and not stance.verb):
+        return True
     tokens = _tokens(alignment, said)[: said.position]
-    titled = any(token.form in ("a", "an", "the") for token in tokens) or not said.stance.verb
-    if not said.stance.preposition or said.stance.preposition == "as":
-        return titled and not said.is_name and not said.in_subject
-    placed = said.stance.preposition in ("at", "for", "with") and any(t.is_content for t in tokens)
-    return (
-        titled
-        and placed
-        and not any(
-            t.among("person") and not t.among("role") and t.stem != "manager" for t in tokens
-        )
-    )
+    at_employer = stance.preposition in ("at", "for", "with")
+    if stance.verb in ("start", "leave"):
+        return said.is_name and stance.preposition in ("", "at")
+    titled = any(token.form in ("a", "an", "the") for token in tokens) or not stance.verb
+    if stance.verb not in ("be", "", "becom") or not titled:
+        return False
+    if not stance.preposition:
+        return not said.is_name and not said.in_subject
+    visitor = any(t.stem in ("student", "patient", "customer", "guest", "client") for t in tokens)
+    return at_employer and not visitor
 
 
 def _use(alignment: Alignment, word: Word, said: Word) -> bool:
-    if word.token.stem not in ("use", "own", "run"):
-        return False
-    if word.token.stem == "own":
-        return said.possessed or said.stance.verb in (
-            "have",
-            "buy",
-            "adopt",
-            "get",
-            "driv",
-            "drive",
-        )
+    """What is the user's, or what they work with, they use."""
     stance = said.stance
+    if word.token.stem == "own":
+        return said.possessed or stance.verb in ("have", "buy", "adopt", "get", "drive")
+    if word.token.stem != "use" or said.is_verb:
+        return False
     as_means = stance.preposition in ("with", "on", "in") and said.is_name
-    is_mine = stance.verb != "be" or any(t.among("own", "self") for t in _tokens(alignment, said))
-    uses = stance.verb in _USING or stem_among(stance.verb, "results")
     return (
-        said.possessed
-        or as_means
-        or (uses and is_mine and said.is_name)
-        or (uses and not said.is_verb and is_mine and word.token.stem == "use")
+        said.possessed or as_means or stance.verb in _USING or stem_among(stance.verb, "replaces")
     )
 
 
@@ -117,7 +111,9 @@ def _label(alignment: Alignment, word: Word, said: Word) -> bool:
         return said.token.capital
     if word.token.stem in ("old", "age"):
         unit = at(_tokens(alignment, said), said.position + 1)
-        return said.token.is_number and (not unit.is_content or unit.among("person"))
+        return said.token.is_number and (
+            not unit.is_content or unit.among("person") or said.stance.verb == "turn"
+        )
     return word.token.stem in ("schedul", "hold", "place", "occur", "happen") and (
         said.token.is_number or said.token.among("days")
     )
@@ -131,7 +127,9 @@ def _mood(alignment: Alignment, word: Word, said: Word) -> bool:
     if word.token.among("wishes"):
         return mood in (Mood.WISH, Mood.PLAN)
     if word.token.among("plans"):
-        return mood is Mood.PLAN
+        return mood is Mood.PLAN or (
+            said.is_verb and said.token.form.endswith("ing") and said.token.among("results")
+        )
     return word.token.stem in ("leave", "give") and said.stance.polarity is Polarity.ENDED
 
 
@@ -150,20 +148,13 @@ def _abstains(alignment: Alignment, word: Word, said: Word) -> bool:
     )
 
 
-_RULES: tuple[Callable[[Alignment, Word, Word], bool], ...] = (
-    _preference, _medium, _occupation, _use, _label, _mood, _one, _abstains,
-)  # fmt: skip
-
-
 def _is_frame(alignment: Alignment, word: Word) -> bool:
     """Whether a word only frames the claim, as "mentions that" does."""
     if word.token.form in ("usually", "sometimes"):
         return True
     if not word.token.among("framing"):
         return False
-    return not (
-        alignment.claim.is_short and word.token.stem in ("use", "make", "take", "give", "go")
-    )
+    return not (alignment.claim.is_short and word.token.stem in ("use", "make", "take", "give"))
 
 
 def _is_referred_to(alignment: Alignment, word: Word) -> bool:
@@ -179,3 +170,30 @@ def _is_referred_to(alignment: Alignment, word: Word) -> bool:
         if said.is_verb and said.stance.owner == SELF and points and not after[-1].is_content:
             return True
     return False
+
+
+def _is_stray(alignment: Alignment, word: Word) -> bool:
+    clause = alignment.pairs[word].clause
+    return all(said.clause != clause for _, said in alignment.partners(word))
+
+
+def _needs_no_partner(alignment: Alignment, word: Word) -> bool:
+    return _is_frame(alignment, word) or _is_referred_to(alignment, word)
+
+
+def _left_out(alignment: Alignment, word: Word, said: Word) -> bool:
+    """The verb of "we use pnpm, never yarn" serves both clauses."""
+    return word.is_verb and bool(said.stance.verb) and says(said.stance.verb, word.token.stem)
+
+
+_RULES: tuple[Callable[[Alignment, Word, Word], bool], ...] = (
+    _left_out,
+    _preference,
+    _medium,
+    _occupation,
+    _use,
+    _label,
+    _mood,
+    _one,
+    _abstains,
+)

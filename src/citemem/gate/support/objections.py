@@ -71,25 +71,28 @@ def _conflicts(alignment: Alignment) -> Iterator[Objection]:
     failed = Counter(word.clause for word in alignment.conflicts)
     for word, reason in alignment.conflicts.items():
         most = failed[word.clause] * 2 > paired[word.clause]
+        main = not word.clause and (word.is_verb or reason == "contradicted")
         denied = reason == "contradicted" and (word.is_name or word.token.is_number)
-        if (
-            alignment.claim.is_short
-            or denied
-            or (most and (failed[word.clause] > 1 or not word.clause))
-        ):
+        if alignment.claim.is_short or denied or (most and (failed[word.clause] > 1 or main)):
             yield reason, word
 
 
 def _unsaid_negation(alignment: Alignment) -> Iterator[Objection]:
     """A claim that denies something needs the user to have denied it."""
-    for words in alignment.claim.reading.members.values():
+    for number, words in alignment.claim.reading.members.items():
+        tokens = alignment.claim.reading.clauses[number].tokens
         denied = [word for word in words if word.stance.polarity in (Polarity.NO, Polarity.ENDED)]
-        borne_out = [w for w in denied if w in alignment.pairs and w not in alignment.conflicts]
-        if denied and len(borne_out) * 2 <= sum(word in alignment.pairs for word in denied):
-            yield (
-                ("contradicted" if any(w in alignment.pairs for w in denied) else "not_said"),
-                denied[0],
-            )
+        if not denied or not (alignment.claim.is_short or any(t.among("negator") for t in tokens)):
+            continue
+        paired = [word for word in denied if word in alignment.pairs]
+        borne_out = [
+            w
+            for w in paired
+            if alignment.pairs[w].stance.polarity is not Polarity.YES
+            or w.stance.polarity is Polarity.ENDED
+        ]
+        if not borne_out or len(borne_out) * 2 < len(paired):
+            yield ("contradicted" if paired else "not_said"), denied[0]
 
 
 def _unsaid_values(alignment: Alignment) -> Iterator[Objection]:
@@ -110,7 +113,11 @@ def _spare_nearby(alignment: Alignment, word: Word) -> list[Word]:
 
 def _unsaid_person(alignment: Alignment) -> Iterator[Objection]:
     for word in alignment.missing:
-        if word.token.among("person") and not alignment.evidence.between_people:
+        if (
+            word.token.among("person")
+            and word.token.stem != "character"
+            and not alignment.evidence.between_people
+        ):
             yield ("other_person" if word.in_subject else "added_detail"), word
 
 
@@ -123,15 +130,24 @@ def _rivals(alignment: Alignment) -> Iterator[Objection]:
 def _dropped_condition(alignment: Alignment) -> Iterator[Objection]:
     reading = alignment.evidence.reading
     used = Counter(said.clause for said in alignment.pairs.values())
+    keeps_it = any(clause.opener.among("conditions") for clause in alignment.claim.reading.clauses)
     for word, said in alignment.pairs.items():
-        if said.possessed or used[said.clause] * 2 <= len(alignment.pairs):
+        if (
+            said.possessed
+            or alignment.claim.is_observation
+            or used[said.clause] * 2 <= len(alignment.pairs)
+        ):
             continue
         if said.stance.order and any(
             t.among("one_off") for t in reading.clauses[said.clause].tokens
         ):
             yield "not_asserted", word
         for condition in reading.conditions.get(said.clause, ()):
-            if reading.clauses[condition].opener.among("conditions") and condition not in used:
+            if (
+                reading.clauses[condition].opener.among("conditions")
+                and condition not in used
+                and not keeps_it
+            ):
                 yield "not_asserted", word
 
 
@@ -199,33 +215,19 @@ def _is_passive(alignment: Alignment, claimed: Word, said: Word) -> bool:
 
 def _crossed(alignment: Alignment) -> Iterator[Objection]:
     """Both words were said, but each of something else: "two cats and three dogs"."""
-    reading = alignment.evidence.reading
     for (a, said_a), (b, said_b) in permutations(alignment.pairs.items(), 2):
         if a.group != b.group or said_a.group == said_b.group:
             continue
         if a.is_verb and said_a.clause == said_b.clause:
             continue
-        beside_a = [w for w in reading.in_clause(said_a.clause) if w.group == said_a.group]
-        beside_b = [w for w in reading.in_clause(said_b.clause) if w.group == said_b.group]
-        ours = [word for word in alignment.claim.words if word.group == a.group]
-        other_a = [w for w in beside_a if not any(matches(word, w) for word in ours)]
-        other_b = [w for w in beside_b if not any(matches(word, w) for word in ours)]
-        if any(matches(a, w) for w in beside_b) or any(matches(b, w) for w in beside_a):
+        beside_a, beside_b = _beside(alignment, a, said_a), _beside(alignment, a, said_b)
+        if not beside_a or not (beside_b or said_b.stance.verb not in ("", said_a.stance.verb)):
             continue
-        taken = any(
-            are_rivals(said_b, w) and w.stance.preposition == said_b.stance.preposition
-            for w in other_a
-        )
-        own_verb = said_b.stance.verb not in ("", "be", said_a.stance.verb) and other_b
-        elsewhere = (
-            alignment.claim.is_short
-            and a.is_verb
-            and said_a.is_verb
-            and other_a
-            and own_verb
-            and b.stance.verb == a.token.stem
-        )
-        if (taken and other_b) or elsewhere:
+        if any(matches(b, w) for w in _group(alignment, said_a)):
+            continue
+        if any(matches(a, w) for w in _group(alignment, said_b)):
+            continue
+        if any(_fills_place(alignment, b, said_a, said_b, other) for other in beside_a):
             yield "contradicted", b
 
 
@@ -249,63 +251,133 @@ def _corrected(alignment: Alignment) -> Iterator[Objection]:
 def _not_oneself(alignment: Alignment) -> Iterator[Objection]:
     """Seeing a dentist is not being one, and liking dogs is not having one."""
     for word, said in alignment.pairs.items():
-        subject = alignment.claim.reading.clauses[word.clause].subject
-        if word.is_verb or word.in_subject or not subject or not subject[0].among("self"):
+        clause = alignment.claim.reading.clauses[word.clause]
+        is_head = not at(clause.tokens, word.position + 1).is_content
+        if word.is_verb or not is_head or not any(t.among("self") for t in clause.subject):
             continue
-        verb, preposition = word.stance.verb, word.stance.preposition
-        is_role = (verb, preposition) in (("be", ""), ("work", "as"))
-        if is_role and not _is_said_of_self(alignment, word, said):
+        place = (word.stance.verb, word.stance.preposition)
+        is_role = place in (("be", ""), ("work", "as"))
+        is_had = place in (("have", ""), ("own", "")) and not any(
+            t.past or t.form == "been" for t in clause.tokens[2:]
+        )
+        same = word.token.form == said.token.form
+        if (is_role or is_had) and same and _only_modifies(alignment, said):
             yield "not_said", word
-        if verb in ("have", "own") and not preposition and not _is_had(said):
+        elif is_role and not _is_said_of_self(alignment, said, same=same):
+            yield "not_said", word
+        elif is_had and not _is_had(said) and word.token.stem == said.token.stem:
             yield "not_said", word
 
 
-def _is_said_of_self(alignment: Alignment, word: Word, said: Word) -> bool:
+def _is_said_of_self(alignment: Alignment, said: Word, *, same: bool) -> bool:
     stance = said.stance
-    if word.token.stem != said.token.stem or word.token.form != said.token.form:
+    if not same:
         return said.possessed or said.is_verb or stance.preposition not in ("about", "for")
-    if said.is_verb or stance.preposition == "as" or word.token.is_number or word.token.past:
+    if said.is_verb or stance.preposition == "as" or said.token.is_number or said.token.past:
         return True
     if said.possessed:
         return not said.token.among("person", "role")
-    clause = alignment.evidence.reading.clauses[said.clause]
-    about_self = (
-        not clause.subject or any(t.among("self", "own") for t in clause.subject) or said.in_subject
-    )
-    linked = (
-        stance.verb in _BEING or says(stance.verb, "work") or stem_among(stance.verb, "results")
-    )
-    head = at(clause.tokens, said.position + 1)
-    modifies = (
-        head.is_content
-        and stance.verb != "be"
-        and not any(
-            matches(w, s)
-            for w in alignment.claim.words
-            for s in alignment.evidence.reading.in_clause(said.clause)
-            if s.token is head
-        )
-    )
-    had = stance.verb in ("have", "get", "call", "marry", "hire", "find") and said.token.among(
-        "role", "person"
-    )
-    return (
-        about_self
-        and linked
-        and stance.preposition in ("", "like", "of")
-        and not had
-        and not (modifies and (stance.order or stance.verb))
-    )
+    subject = alignment.evidence.reading.clauses[said.clause].subject
+    about_self = not subject or any(t.among("self", "own") for t in subject) or said.in_subject
+    had = stance.verb in ("have", "get", "call") and said.token.among("role", "person")
+    linked = stance.verb in _BEING or says(stance.verb, "work")
+    return about_self and linked and stance.preposition in ("", "like", "of") and not had
 
 
 def _is_had(said: Word) -> bool:
     stance = said.stance
     if said.possessed or said.in_subject or said.is_verb or stance.owner != SELF:
         return True
+    if stance.preposition in ("with", "as") or said.token.stem in ("friend", "colleagu"):
+        return True
     kept = stance.verb in _HAVING or stem_among(stance.verb, "results")
     return (
-        kept and stance.preposition not in ("about", "for") and not stance.order
-    ) or stance.preposition == "with"
+        kept and stance.preposition not in ("about", "for") and not (stance.order and stance.verb)
+    )
+
+
+def _group(alignment: Alignment, said: Word) -> list[Word]:
+    return [w for w in alignment.evidence.reading.in_clause(said.clause) if w.group == said.group]
+
+
+def _beside(alignment: Alignment, word: Word, said: Word) -> list[Word]:
+    """The user's words in the same item as `said` that this part of the claim leaves out."""
+    ours = [other for other in alignment.claim.words if other.group == word.group]
+    return [w for w in _group(alignment, said) if not any(matches(other, w) for other in ours)]
+
+
+def _fills_place(alignment: Alignment, b: Word, said_a: Word, said_b: Word, other: Word) -> bool:
+    """Whether `other` has, beside `said_a`, the place that the claim gives to `b`."""
+    if are_rivals(said_b, other):
+        return other.stance.preposition == said_b.stance.preposition
+    modifies = other.position == said_a.position - 1 and not other.in_subject
+    if not alignment.claim.is_short or other.is_verb or b.is_verb or modifies:
+        return False
+    tokens = alignment.evidence.reading.clauses[max(said_a.clause, said_b.clause)].tokens
+    if any(token.among("pointer", "theirs") for token in tokens) or said_a.in_subject:
+        return False
+    return other.stance.preposition == b.stance.preposition
+
+
+def _wrong_subject(alignment: Alignment) -> Iterator[Objection]:
+    """What "the mobile team owns" the user does not."""
+    for word, said in alignment.pairs.items():
+        ours = alignment.claim.reading.clauses[word.clause]
+        theirs = alignment.evidence.reading.clauses[said.clause]
+        if (
+            word.position != ours.verb
+            or said.position != theirs.verb
+            or word.token.stem != said.token.stem
+        ):
+            continue
+        things = [w for w in alignment.evidence.reading.in_clause(said.clause) if w.in_subject]
+        if not things or any(t.among("self", "own") for t in theirs.tokens):
+            continue
+        unused = [
+            w
+            for w in things
+            if not any(c.in_subject and matches(c, w) for c in alignment.claim.words)
+        ]
+        if (
+            len(unused) == len(things)
+            and not all(w.token.among("ours") for w in things)
+            and not said.stance.order
+        ):
+            yield "other_person", word
+        elif unused and any(
+            c.in_subject and c in alignment.pairs and not alignment.pairs[c].in_subject
+            for c in alignment.claim.words
+        ):
+            yield "contradicted", word
+
+
+def _denied_after(alignment: Alignment) -> Iterator[Objection]:
+    """A bare "but we don't" or "not any more" undoes the clause before it."""
+    reading = alignment.evidence.reading
+    for word, said in alignment.pairs.items():
+        following = reading.clauses[said.clause + 1 : said.clause + 2]
+        if not following or reading.in_clause(said.clause + 1) or word.stance.past:
+            continue
+        forms = {token.form for token in following[0].tokens}
+        about_user = forms & {"i", "we", "anymore", "formerly"} and said.stance.owner == SELF
+        if about_user and forms & {"not", "formerly"} and word.stance.polarity is Polarity.YES:
+            yield "contradicted", word
+
+
+def _only_modifies(alignment: Alignment, said: Word) -> bool:
+    """Whether the word merely describes the next one, as in "dog walker" and "vegan cafe"."""
+    return any(
+        w.position == said.position + 1
+        and not (w.is_name or w.is_verb or w.token.is_number)
+        and w.token.is_content
+        and w.token.form not in ("last", "next", "today", "diet")
+        and not (
+            said.stance.verb in ("be", "")
+            and w.token.among("person", "role")
+            and not said.token.capital
+        )
+        for w in alignment.spare(said.clause)
+    )
 
 
 _Rule = Callable[[Alignment], Iterator[Objection]]
@@ -316,6 +388,13 @@ _ALWAYS: tuple[_Rule, ...] = (
     _dropped_condition,
     _swapped,
     _crossed,
+    _denied_after,
     _corrected,
 )
-_WHEN_SHORT: tuple[_Rule, ...] = (_rivals, _unsaid_person, _dropped_limit, _not_oneself)
+_WHEN_SHORT: tuple[_Rule, ...] = (
+    _rivals,
+    _wrong_subject,
+    _unsaid_person,
+    _dropped_limit,
+    _not_oneself,
+)

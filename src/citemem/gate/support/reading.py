@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
 
-from citemem.gate.support.clauses import Clause, clauses, is_verb, looks_like_name
-from citemem.gate.support.lexicon import stem
+from citemem.gate.support.clauses import Clause, clauses, looks_like_name
 from citemem.gate.support.tokens import NOTHING, Token, at
 
 SELF = frozenset[str]()
 ADDRESSEE = frozenset(["you"])
-_SOMEONE = frozenset(["someone"])
+SOMEONE = frozenset(["someone"])
 _MARKERS = ("hedge", "ends", "one_off", "pretends", "standing")
 
 
@@ -74,7 +73,7 @@ class Reading:
     conditions: dict[int, list[int]] = field(default_factory=dict)
     """For a clause, the clauses that say under what condition it holds."""
 
-    last_person: frozenset[str] = _SOMEONE
+    last_person: frozenset[str] = SOMEONE
     members: dict[int, list[Word]] = field(default_factory=dict)
 
     def in_clause(self, clause: int) -> list[Word]:
@@ -86,11 +85,13 @@ class Reading:
         first = len(self.clauses)
         asked = _asked(parts, ends_asking=at(tokens, len(tokens) - 1).form == "?")
         trailing = _afterthought(parts)
+        pleads = any(token.form in ("please", "always", "only", "henceforth") for token in tokens)
         left = Stance()
         for index, clause in enumerate(parts):
             stance = self._opening_stance(clause, left, parts[index - 1] if index else None)
             mood = max(stance.mood, floor, trailing, Mood.ASKED if asked[index] else Mood.FACT)
-            stance = replace(stance, mood=mood)
+            terse = clause.verb is None and (pleads or clause.first.among("negator"))
+            stance = replace(stance, mood=mood, order=stance.order or terse)
             self.clauses.append(clause)
             self.stances.append(stance)
             left = self._add_words(clause, stance, sentence, opening=tokens[0])
@@ -124,14 +125,17 @@ class Reading:
         if subject[-1].form == "you" or subject[0].form == "your":
             return ADDRESSEE
         people = {t.stem for t in subject if t.among("person", "anybody")}
-        if subject[0].among("own", "determiner") and subject[-1].among("role"):
+        if subject[-1].among("role"):
             people.add(subject[-1].stem)
         if people:
             return frozenset(people | {t.stem for t in subject if t.capital and t.is_content})
-        if subject[0].form in ("he", "she", "his", "her", "they", "their"):
+        if subject[0].form in ("he", "she", "his", "her"):
             return self.last_person
+        if subject[0].form in ("they", "their"):
+            return SOMEONE
         personal = any(token.among("own", "self") for token in clause.tokens)
-        if looks_like_name(subject[0], opens_sentence=True) and not personal:
+        plural = clause.tokens[clause.verb or 0].form in ("are", "were")
+        if looks_like_name(subject[0], opens_sentence=True) and not personal and not plural:
             named = len(subject) == 1 or subject[1].form == "'s" or subject[1].capital
             return frozenset([subject[0].stem]) if named else SELF
         return SELF
@@ -139,19 +143,20 @@ class Reading:
     def _add_words(self, clause: Clause, stance: Stance, sentence: int, opening: Token) -> Stance:
         tokens, number = clause.tokens, len(self.clauses) - 1
         about_thing = not any(token.among("self") for token in clause.subject)
+        stances = [stance := after_token(clause, index, stance) for index in range(len(tokens))]
         possessor: frozenset[str] | None = None
-        stances = []
-        for index in range(len(tokens)):
-            stances.append(stance := _after(tokens, index, stance))
         item = 0
         for index, token in enumerate(tokens):
             item += token.form == "," or token.among("joins")
-            possessor = self._possessor(tokens, index, possessor)
-            if not _counts(token):
+            possessor = self._possessor(clause, index, possessor)
+            if not _counts(clause, index):
                 continue
             in_subject = index < (clause.verb or 0)
-            own = _of_subject(stances, index) if in_subject and about_thing else stances[index]
-            name = looks_like_name(token, opens_sentence=token is opening)
+            own = (
+                _of_subject(clause, stances, index)
+                if in_subject and about_thing
+                else stances[index]
+            )
             word = Word(
                 token,
                 _attributed(tokens, index, own, possessor),
@@ -159,8 +164,8 @@ class Reading:
                 number,
                 (number, item),
                 index,
-                is_verb=is_verb(tokens, index),
-                is_name=name,
+                is_verb=index in clause.verbs,
+                is_name=looks_like_name(token, opens_sentence=token is opening),
                 in_subject=in_subject,
                 possessed=possessor == SELF,
             )
@@ -168,15 +173,17 @@ class Reading:
             self.members.setdefault(number, []).append(word)
             if token.among("person", "anybody", "role"):
                 self.last_person = frozenset([token.stem])
-            elif name and at(tokens, index - 1).among("person"):
+            elif word.is_name and at(tokens, index - 1).among("person"):
                 self.last_person |= {token.stem}
+        if stance.owner not in (SELF, ADDRESSEE, SOMEONE):
+            self.last_person = stance.owner
         return stance
 
     def _possessor(
-        self, tokens: list[Token], index: int, current: frozenset[str] | None
+        self, clause: Clause, index: int, current: frozenset[str] | None
     ) -> frozenset[str] | None:
         """Whose the noun phrase at the index is, if it says."""
-        token, before = tokens[index], at(tokens, index - 1)
+        token, before = clause.tokens[index], at(clause.tokens, index - 1)
         if token.among("own"):
             return SELF
         if token.form == "your":
@@ -185,12 +192,17 @@ class Reading:
             return self.last_person
         if token.form == "'s":
             return frozenset([before.stem]) if before.among("person") or before.capital else current
-        return current if token.is_content and not is_verb(tokens, index) else None
+        return current if token.is_content and index not in clause.verbs else None
 
 
-def _counts(token: Token) -> bool:
+def _counts(clause: Clause, index: int) -> bool:
     """Whether a word carries meaning of its own, beyond what its stance records."""
-    if token.form in ("like", "always", "only", "sometimes", "usually", "before", "after"):
+    token = clause.tokens[index]
+    if token.form == "like":
+        return index in clause.verbs
+    if token.form in ("over", "under", "above", "below"):
+        return at(clause.tokens, index + 1).is_number
+    if token.form in ("always", "only", "sometimes", "usually", "before", "after"):
         return True
     return token.is_content and not token.among(*_MARKERS) and token.form != "anymore"
 
@@ -241,7 +253,11 @@ def _coloured(clause: Clause, stance: Stance) -> Stance:
         mood = max(mood, Mood.WISH)
     elif at(clause.tokens, len(clause.tokens) - 1).among("hedge"):
         mood = max(mood, Mood.HEDGE)
-    elif not verb.past and any(token.among("later") for token in clause.tokens):
+    elif (
+        not verb.past
+        and "have" not in forms
+        and any(token.among("later") for token in clause.tokens)
+    ):
         mood = max(mood, Mood.PLAN if "next to" not in _text(clause) else mood)
     base_form = not verb.past and not verb.form.endswith(("s", "ing")) and verb.form != "been"
     commands = bool(verb.form) and not clause.subject and base_form and not verb.among("have")
@@ -306,13 +322,13 @@ def _afterthought(parts: list[Clause]) -> Mood:
     return Mood.HEDGE if words and hedges else Mood.FACT
 
 
-def _after(tokens: list[Token], index: int, stance: Stance) -> Stance:
+def after_token(clause: Clause, index: int, stance: Stance) -> Stance:
     """The stance from one token on."""
-    token = tokens[index]
-    polarity = _polarity(tokens, index, stance)
-    mood = max(stance.mood, _mood(tokens, index, stance))
+    token = clause.tokens[index]
+    polarity = _polarity(clause.tokens, index, stance)
+    mood = max(stance.mood, _mood(clause, index, stance))
     verb, preposition = stance.verb, stance.preposition
-    if is_verb(tokens, index) and (token.is_content or token.among("be", "have", "attitude")):
+    if index in clause.verbs and (token.is_content or token.among("be", "have", "attitude")):
         verb, preposition = token.stem, ""
     elif token.among("preposition"):
         preposition = token.form
@@ -326,12 +342,17 @@ def _polarity(tokens: list[Token], index: int, stance: Stance) -> Polarity:
             return Polarity.ENDED
         doubled = now is Polarity.NO and token.form not in ("nor", "neither", "no")
         return Polarity.YES if doubled else Polarity.NO
-    left_behind = token.form == "left" and not before.among("determiner", "own", "preposition")
+    left_behind = (
+        token.form == "left"
+        and not before.among("determiner", "own", "preposition")
+        and not before.is_content
+    )
     if (token.among("ends") and not before.is_content) or token.form == "formerly" or left_behind:
         if now is Polarity.NO:
             return Polarity.YES
-        return Polarity.NO if stance.order and not token.past else Polarity.ENDED
-    if token.form == "old" and before.among("own"):
+        asked_to = stance.order or (before.form == "to" and stance.mood is Mood.WISH)
+        return Polarity.NO if asked_to and not token.past else Polarity.ENDED
+    if token.form == "old" and before.among("own") and not at(tokens, index + 1).among("person"):
         return Polarity.ENDED
     if now is Polarity.ENDED and token.form in ("now", "for", "to") and index > 2:
         return Polarity.YES if token.form == "now" or not stance.verb else now
@@ -341,49 +362,53 @@ def _polarity(tokens: list[Token], index: int, stance: Stance) -> Polarity:
 def _compared(tokens: list[Token], index: int, stance: Stance) -> Polarity:
     """Mark the losing side of "X over Y", "prefer X to Y" and "from Y to X"."""
     token, now = tokens[index], stance.polarity
-    prefers = stance.verb in (stem("prefer"), stem("choose"), stem("pick"), stem("favor"))
+    prefers = any(t.stem in ("prefer", "favor") for t in tokens[max(0, index - 6) : index])
     replaces = Token("", stance.verb, 0, 0).among("replaces")
     if now is Polarity.LESSER:
         ends = token.form in ("for", "in", "when", "as") or (replaces and token.form == "to")
         return Polarity.YES if ends and at(tokens, index - 1).is_content else now
     if now is not Polarity.YES or at(tokens, index + 1).is_number:
         return now
-    follows_thing = at(tokens, index - 1).is_content and not is_verb(tokens, index - 1)
+    follows_thing = at(tokens, index - 1).is_content and at(tokens, index - 1).stem != stance.verb
     over = token.form == "over" and follows_thing and not at(tokens, index + 1).among("determiner")
     to = token.form == "to" and prefers and follows_thing
-    to = to and not at(tokens, index + 1).among("verb", "be", "have")
+    target = at(tokens, index + 1)
+    to = to and (target.form.endswith(("s", "ing")) or not target.among("verb", "be", "have"))
     loses = token.form == "than" or over or to or (token.form == "from" and replaces)
     return Polarity.LESSER if loses else now
 
 
-def _mood(tokens: list[Token], index: int, stance: Stance) -> Mood:
-    token, before = tokens[index], at(tokens, index - 1)
-    as_noun = before.among("determiner") and not token.among("hedge")
+def _mood(clause: Clause, index: int, stance: Stance) -> Mood:
+    tokens = clause.tokens
+    token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
+    is_verb = index in clause.verbs
     if token.form in ("would", "could") and (stance.order or stance.mood is Mood.WISH):
         return Mood.FACT
     if token.among("pretends") or token.form == "would":
         return Mood.UNREAL
-    if token.among("hedge") or token.form == "could":
+    # "I don't hate it" is not "I like it".
+    if token.among("hedge") or token.form == "could" or before.form == token.form == "not":
         return Mood.HEDGE
-    if token.among("doubts") and not as_noun:
-        return Mood.FACT if at(tokens, index + 1).form == "myself" else Mood.HEDGE
-    if token.among("wishes") and (is_verb(tokens, index) or before.among("own")):
+    if token.among("doubts") and is_verb:
+        return Mood.FACT if after.form == "myself" else Mood.HEDGE
+    hearsay = clause.subject and not any(t.among("self") for t in clause.subject)
+    if before.among("reports") and index - 1 == clause.verb and hearsay and not stance.order:
+        return Mood.HEDGE if len(clause.verbs) > 1 else Mood.FACT
+    if token.among("wishes") and (is_verb or (before.among("own") and after.among("be"))):
         return Mood.WISH
     if token.form == "should" and before.among("self"):
         return Mood.WISH
-    if token.stem in ("try", "need") and at(tokens, index + 1).form == "to" and not stance.order:
-        return Mood.PLAN
-    if token.stem in ("study", "train") and at(tokens, index + 2).stem in ("be", "becom"):
-        return Mood.PLAN
-    intends = token.among("plans") and (token.among("auxiliary") or is_verb(tokens, index))
-    return Mood.PLAN if intends else Mood.FACT
+    attempts = token.stem in ("try", "need") and after.form == "to" and not stance.order
+    trains = token.stem in ("study", "train") and at(tokens, index + 2).stem in ("be", "becom")
+    intends = token.among("plans") and (token.among("auxiliary") or is_verb)
+    return Mood.PLAN if attempts or trains or intends else Mood.FACT
 
 
-def _of_subject(stances: list[Stance], index: int) -> Stance:
+def _of_subject(clause: Clause, stances: list[Stance], index: int) -> Stance:
     """A subject shares the fate of its predicate: "opera is not for me" is against opera."""
-    end = stances[-1]
-    polarity = stances[index].polarity if end.polarity is Polarity.LESSER else end.polarity
-    return replace(stances[index], polarity=polarity, mood=end.mood)
+    rest = range(clause.verb or 0, len(stances))
+    predicate = stances[next((i for i in rest if clause.tokens[i].is_content), -1)]
+    return replace(stances[index], polarity=predicate.polarity, mood=predicate.mood)
 
 
 def _attributed(

@@ -26,7 +26,7 @@ _ASKS_TO_REMEMBER = re.compile(
 # Words that make a neighbouring clause conditional, doubtful, reported or untrue.
 _QUALIFIES = re.compile(
     r"\b(?:wenn|falls|ob|vielleicht|angenommen|sagte?|stell|früher|glaube|si|peut-être|dit|imagine"
-    r"|supposons|quizás?|tal vez|dice|dijo|imagina|supongamos|se|talvez|disse|forse|als|misschien"
+    r"|supposons|quizás?|tal vez|dice|dijo|imagina|supongamos|se|talvez|disse|forse|^als|misschien"
     r"|om|kanske|jeśli|gdyby|może|eğer|belki|dedi|если|бы|может|возможно|говорит|сказала?|якщо|jos"
     r"|ehkä|nếu|jika|kalau|إذا|لو|ربما|अगर|शायद|scherz|broma|blague|шучу)\b"
     r"|如果|假如|假设|要是|若|也许|可能|或许|说|說|以为|假装|玩笑|以前|翻译|もし|なら|たら|かも|言っ|冗談|만약|아마"
@@ -34,14 +34,15 @@ _QUALIFIES = re.compile(
 _QUESTION_ENDS = ("?", "吗", "嗎", "؟", "ですか", "ますか")
 
 
-def is_english(text: str) -> bool:
-    """Whether the grammar rules can be trusted with a text."""
+def is_english(text: str, spoken: str = "") -> bool:
+    """Whether the grammar rules can be trusted with a text; if it gives no sign, ask `spoken`."""
     tokens = [token for token in tokenise(text[:2000]) if token.form[:1].isalpha()]
     if sum(not token.form.isascii() for token in tokens) * 2 >= len(tokens):
         return False
-    foreign = sum(token.form in _FOREIGN for token in tokens)
-    known = sum(token.stem in lexicon().known for token in tokens if token.form not in _FOREIGN)
-    return known > foreign or (not foreign and text.isascii() and len(tokens) <= 3)
+    plain = [token for token in tokens if not token.capital or not token.start]
+    foreign = sum(token.form in _FOREIGN for token in plain)
+    known = sum(token.stem in lexicon().known for token in plain if token.form not in _FOREIGN)
+    return known > foreign or (not foreign and bool(spoken) and is_english(spoken))
 
 
 def same_words(claim: str, sentence: str) -> bool:
