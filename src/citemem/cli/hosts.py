@@ -1,0 +1,128 @@
+"""Commands for agents: connect, mcp and hook."""
+
+import os
+from pathlib import Path
+
+import click
+
+from citemem.cli.common import (
+    Callback,
+    chosen_profile,
+    json_option,
+    open_workspace,
+    persona_option,
+    profile_option,
+)
+from citemem.cli.output import bold, say, show, show_diff, show_json
+from citemem.hosts.catalog import EVENTS, HOSTS
+from citemem.hosts.switch import Switches, project_folder
+
+
+def switch_options(command: Callback) -> Callback:
+    """Two flags, not one pair, so that --no-memory wins wherever it stands."""
+    for flag, help in (
+        ("--temporary", "Read nothing and write nothing, whatever else is set."),
+        ("--no-memory", "Switch memory off. This beats everything."),
+        ("--memory", "Switch memory on, over CITEMEM_MEMORY and the setting."),
+    ):
+        command = click.option(flag, is_flag=True, help=help)(command)
+    return command
+
+
+def _chosen_persona() -> str | None:
+    name: str | None = click.get_current_context().meta.get("persona")
+    return name
+
+
+@click.command()
+@click.argument("host", type=click.Choice(HOSTS, case_sensitive=False))
+@click.option("--remove", is_flag=True, help="Take citemem out of the host's settings.")
+@click.option("--dry-run", is_flag=True, help="Show the change, and make none.")
+@profile_option
+@persona_option
+@json_option
+def connect(host: str, remove: bool, dry_run: bool, as_json: bool) -> None:
+    """Give an agent this memory, in every project.
+
+    The change is shown, and merged into the agent's own settings. It is safe to repeat.
+    """
+    from citemem.hosts.connect.edits import apply
+    from citemem.hosts.connect.launch import this_launch
+    from citemem.hosts.connect.plans import plan_for
+
+    plan = plan_for(host, None if remove else this_launch(chosen_profile(), _chosen_persona()))
+    if not (remove or dry_run):
+        # Made now, so that a bad name or home is met here and not inside the host.
+        open_workspace(project=None)
+    if not dry_run:
+        apply(plan.edits)
+    if as_json:
+        files = [{"path": e.path, "action": e.action, "diff": e.diff} for e in plan.edits]
+        show_json({"host": host, "dry_run": dry_run, "files": files, "note": plan.note})
+        return
+    for edit in plan.edits:
+        show(edit.action, bold(edit.path))
+        show_diff(edit.diff)
+    say(_outcome(host, changed=bool(plan.edits), remove=remove, dry_run=dry_run))
+    if plan.note:
+        say(plan.note)
+
+
+def _outcome(host: str, *, changed: bool, remove: bool, dry_run: bool) -> str:
+    if not changed:
+        return f"{host} is {'not' if remove else 'already'} connected. Nothing was changed."
+    if dry_run:
+        return "That was a dry run. Nothing was changed."
+    if remove:
+        return f"Disconnected {host}. Your memory is kept."
+    return f"Connected {host}. Restart it; `citemem status` shows what arrives."
+
+
+@click.command()
+@click.option("--host", type=click.Choice(HOSTS), help="The agent that is calling.")
+@click.option("--project", metavar="FOLDER", help="The project, if not the working directory.")
+@switch_options
+@profile_option
+@persona_option
+def mcp(
+    host: str | None, project: str | None, memory: bool, no_memory: bool, temporary: bool
+) -> None:
+    """Serve MCP on standard input and output. An agent starts this; `connect` sets that up."""
+    from citemem.hosts.link import Link
+    from citemem.hosts.mcp_server import serve_stdio
+
+    link = Link(
+        profile=chosen_profile(),
+        project=_served_project(host, project),
+        persona=_chosen_persona(),
+        switches=Switches(memory, no_memory, temporary),
+        host=host,
+    )
+    with link:
+        serve_stdio(link)
+
+
+def _served_project(host: str | None, given: str | None) -> Path | None:
+    # nanobot's working directory says nothing about its chats. An editor with no folder open
+    # leaves its variable as it stands.
+    if given is not None or host == "nanobot":
+        return None if "${" in (given or "") else project_folder(given)
+    started_in = os.environ.get("CLAUDE_PROJECT_DIR") if host in (None, "claude-code") else None
+    return project_folder(started_in or Path.cwd())
+
+
+@click.command()
+@click.argument("host", type=click.Choice(list(EVENTS)))
+@switch_options
+@profile_option
+@persona_option
+def hook(host: str, **switches: bool) -> None:
+    """Handle one event, read as JSON from standard input. It always exits with 0.
+
+    An agent runs this; `connect` sets that up. Faults go to hooks.log in the home.
+    """
+    from citemem.hosts.hook import main
+
+    flags = [f"--{name.replace('_', '-')}" for name, given in switches.items() if given]
+    names = {"--profile": chosen_profile(), "--persona": _chosen_persona()}
+    main([host, *flags, *(f"{flag}={name}" for flag, name in names.items() if name)])

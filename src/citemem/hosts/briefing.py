@@ -1,0 +1,84 @@
+"""What to inject at an event: all that stands the first time, and afterwards only what is new."""
+
+from typing import NamedTuple
+
+from citemem.hosts.events import Event
+from citemem.hosts.live import Given, given_to
+from citemem.ledger.facts import IN_SCOPE, fact_rows, scope
+from citemem.recall.context import Block, assemble
+from citemem.recall.standing import holds, is_guess
+from citemem.recall.wording import fact_line, fit, sections, wrap
+from citemem.store.workspace import Workspace
+
+# Claude Code takes 10,000 characters from a hook, and Codex about 2,500 tokens.
+_WHOLE_TOKENS = 2000
+_RECALL_TOKENS = 700
+_NEWS_TOKENS = 500
+_MOST_NEWS = 50
+_NEW = "New or changed in memory:"
+
+
+class Briefing(NamedTuple):
+    """`text` is for the model and `notice` for the person. Save `given` once the text is sent."""
+
+    text: str
+    notice: str
+    given: Given
+
+
+def brief(ws: Workspace, event: Event) -> Briefing:
+    seq = ws.db.value("SELECT MAX(seq) FROM changes WHERE profile = :p") or 0
+    before = given_to(ws, event.host, event.session)
+    query = event.text if event.role == "user" and event.text else None
+    if event.fresh or before is None or before.history != event.history:
+        block = assemble(ws, query, session=event.session, max_tokens=_WHOLE_TOKENS)
+        notice = waiting_reviews(ws)
+        text = "\n".join(filter(None, [block.text, notice and wrap(notice)]))
+        return Briefing(text, notice, Given(frozenset(block.keys), seq, event.history))
+    news, shown = _news(ws, before) if seq != before.seq else (Block("", []), before.shown)
+    shown = shown.union(news.keys)
+    block = assemble(
+        ws, query, session=event.session, max_tokens=_RECALL_TOKENS, standing=False, shown=shown
+    )
+    text = "\n".join(filter(None, [news.text, block.text]))
+    return Briefing(text, "", Given(shown.union(block.keys), seq, event.history))
+
+
+def waiting_reviews(ws: Workspace) -> str:
+    count = ws.db.value("SELECT COUNT(*) FROM facts WHERE profile = :p AND status = 'pending'")
+    if not count or ws.frozen:
+        return ""
+    waiting = "1 proposed memory awaits" if count == 1 else f"{count:,} proposed memories await"
+    return f"{waiting} review, which only the user can do, with `citemem review`."
+
+
+def _news(ws: Workspace, before: Given) -> tuple[Block, frozenset[str]]:
+    """An edit or a correction reaches a conversation that began before it.
+
+    Also gives the keys that were shown and still hold.
+    """
+    now = ws.now()
+    numbers = {key: int(key[1:].partition(".")[0]) for key in before.shown if key[0] == "f"}
+    shown_facts = fact_rows(ws.db, "id IN (:ids)", ids=list(numbers.values()))
+    ended = set(numbers.values()) - {fact.id for fact in shown_facts if holds(fact, now)}
+    changed = fact_rows(
+        ws.db,
+        f"changed > :seq AND status = 'active' AND {IN_SCOPE} "
+        "ORDER BY changed DESC, id LIMIT :most",
+        seq=before.seq,
+        most=_MOST_NEWS,
+        **scope(ws),
+    )
+    lines = [fact_line(fact, _NEW) for fact in changed if holds(fact, now) and not is_guess(fact)]
+    unseen = [line for line in lines if line.key not in before.shown]
+    kept = fit(unseen, _NEWS_TOKENS)
+    body = sections(kept, [_NEW])
+    if len(kept) < len(unseen) or len(changed) == _MOST_NEWS:
+        body += "More was added than is shown here.\n"
+    if ended:
+        listed = ", ".join(f"#{number}" for number in sorted(ended))
+        body += f"\nGiven earlier, and no longer true or no longer to be used: {listed}\n"
+    # An earlier wording is dropped too, so that the fact is news again if that wording returns.
+    stale = ended | {fact.id for fact in changed if fact_line(fact, _NEW) in kept}
+    still_shown = frozenset(key for key in before.shown if numbers.get(key) not in stale)
+    return Block(wrap(body) if body else "", [line.key for line in kept]), still_shown

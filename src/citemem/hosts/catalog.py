@@ -1,0 +1,53 @@
+"""The hosts that citemem connects to: where each keeps its settings, and its names for events."""
+
+import os
+from pathlib import Path
+
+HOSTS = ("claude-code", "codex", "gemini", "cursor", "hermes", "nanobot")
+
+_USUAL_EVENTS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "reply",
+    "SessionEnd": "end",
+}
+_PLUGIN_EVENTS = _USUAL_EVENTS | {"ToolCall": "tool"}
+EVENTS = {
+    "claude-code": _USUAL_EVENTS,
+    "codex": _USUAL_EVENTS,
+    "gemini": {
+        "SessionStart": "start",
+        "BeforeAgent": "prompt",
+        "AfterAgent": "reply",
+        "SessionEnd": "end",
+    },
+    "hermes": _PLUGIN_EVENTS,
+    "nanobot": _PLUGIN_EVENTS,
+}
+"""For each host that delivers turns, its events and what they mean."""
+
+
+def host_folder(host: str) -> Path:
+    """The folder of the user's own settings, which hold in every project."""
+    if host == "gemini":
+        return _from_variable("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+    variables = {"claude-code": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "hermes": "HERMES_HOME"}
+    usual = Path.home() / f".{host.removesuffix('-code')}"
+    return _from_variable(variables[host], usual) if host in variables else usual
+
+
+def main_file(host: str) -> Path:
+    """The file that holds the host's hooks or, if it has none, whatever else connects it."""
+    names = {
+        "claude-code": "settings.json",
+        "codex": "hooks.json",
+        "gemini": "settings.json",
+        "cursor": "mcp.json",
+        "hermes": "config.yaml",
+        "nanobot": "config.json",
+    }
+    return host_folder(host) / names[host]
+
+
+def _from_variable(variable: str, usual: Path) -> Path:
+    return Path(os.environ.get(variable) or usual).expanduser()

@@ -1,0 +1,1 @@
+"""Writing citemem into the configuration of a host, and taking it out."""

@@ -1,0 +1,159 @@
+"""What connecting each host takes. No launch means disconnecting it."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from citemem.config import SETTINGS, variable_for
+from citemem.errors import ConflictError
+from citemem.hosts import plugins
+from citemem.hosts.catalog import host_folder, main_file
+from citemem.hosts.connect.edits import Edit, edit_text, own_file
+from citemem.hosts.connect.json_text import JsonText, Key
+from citemem.hosts.connect.launch import Launch
+from citemem.hosts.connect.settings import NAME, edit_json, set_hooks, set_server, set_toml_server
+from citemem.hosts.switch import TEMPORARY
+from citemem.hosts.tool_schemas import TOOLS
+
+_NANOBOT_PACKAGE = "citemem_nanobot"
+
+
+class Plan(NamedTuple):
+    """`note` is what the user has still to know or do."""
+
+    edits: list[Edit]
+    note: str = ""
+
+
+def plan_for(host: str, launch: Launch | None) -> Plan:
+    """Only what would change: no edits means that all is as asked."""
+    plan = _PLANS[host](launch)
+    changes = [edit for edit in plan.edits if edit.after != edit.before]
+    return Plan(changes, plan.note if launch else "")
+
+
+def _hooks(host: str, launch: Launch | None) -> Callable[[JsonText], None]:
+    return partial(set_hooks, host=host, command=launch.hook_line(host) if launch else None)
+
+
+def _server(
+    host: str, launch: Launch | None, *more: str, under: list[Key] | None = None
+) -> Callable[[JsonText], None]:
+    entry = launch.server(host, *more) if launch else None
+    return partial(set_server, under=under or ["mcpServers"], entry=entry)
+
+
+def _claude_code(launch: Launch | None) -> Plan:
+    beside = host_folder("claude-code") if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+    hooks = edit_json(main_file("claude-code"), _hooks("claude-code", launch))
+    return Plan([hooks, edit_json(beside / ".claude.json", _server("claude-code", launch))])
+
+
+def _codex(launch: Launch | None) -> Plan:
+    # Codex hides the environment from a server, the off switches included, unless told not to.
+    keys = [key for key in SETTINGS if "." not in key or key.startswith("memory.")]
+    passed = {"env_vars": [*(variable_for(key) for key in keys), TEMPORARY]}
+    entry = launch.server("codex") | passed if launch else None
+    edits = [
+        edit_json(main_file("codex"), _hooks("codex", launch)),
+        edit_text(host_folder("codex") / "config.toml", partial(set_toml_server, entry=entry)),
+    ]
+    return Plan(edits, "Codex runs hooks only once you trust them: start it, and type /hooks.")
+
+
+def _gemini(launch: Launch | None) -> Plan:
+    changes = _hooks("gemini", launch), _server("gemini", launch)
+    return Plan([edit_json(main_file("gemini"), *changes, comments=True)])
+
+
+def _cursor(launch: Launch | None) -> Plan:
+    server = _server("cursor", launch, "--project", "${workspaceFolder}")
+    note = "Cursor gets the memory tools. It sends no turns, so what it saves is marked unverified."
+    return Plan([edit_json(main_file("cursor"), server)], note)
+
+
+def _hermes(launch: Launch | None) -> Plan:
+    manifest = f"name: {NAME}\nkind: exclusive\ndescription: Memory that cites its sources.\n"
+    files = _plugin_files("hermes", launch) | {"plugin.yaml": manifest}
+    edits = _own_files(host_folder("hermes") / "plugins" / NAME, files, launch)
+    choice = edit_text(main_file("hermes"), partial(_choose_provider, chosen=bool(launch)))
+    return Plan([*edits, choice])
+
+
+def _choose_provider(text: str, *, chosen: bool) -> str:
+    from citemem.hosts.connect import yaml_text
+
+    present = yaml_text.get(text, "memory", "provider")
+    if not chosen:
+        return yaml_text.delete(text, "memory", "provider") if present == NAME else text
+    if present and present != NAME:
+        raise ConflictError(
+            f"Hermes takes one memory provider, and has {present!r}. Nothing was changed. "
+            "Run `hermes memory off`, then connect again."
+        )
+    return yaml_text.put(text, "memory", "provider", NAME)
+
+
+def _nanobot(launch: Launch | None) -> Plan:
+    def add_server(document: JsonText) -> None:
+        # nanobot reads either spelling, but only one of them.
+        spelling = "mcp_servers" if document.get(["tools", "mcp_servers"]) else "mcpServers"
+        _server("nanobot", launch, under=["tools", spelling])(document)
+
+    server = edit_json(main_file("nanobot"), add_server)
+    packages = _nanobot_packages()
+    if packages is None:
+        return Plan(
+            [server],
+            "`nanobot` is not on PATH, so it gets the memory tools but no automatic recall. "
+            "Activate its environment and connect again.",
+        )
+    return Plan([*_nanobot_plugin(packages, launch), server])
+
+
+def _nanobot_packages() -> Path | None:
+    """The site-packages that holds nanobot, be it in a venv, pipx, uv or the user's own."""
+    program = shutil.which("nanobot")
+    prefix = Path(os.path.realpath(program)).parent.parent if program else None
+    found = sorted(prefix.glob("lib/python*/*-packages/nanobot_ai-*.dist-info")) if prefix else []
+    return found[-1].parent if found else None
+
+
+def _nanobot_plugin(packages: Path, launch: Launch | None) -> list[Edit]:
+    """nanobot finds tools only by entry point, so the plug-in is laid out as pip would."""
+    about = f"{_NANOBOT_PACKAGE}-1.dist-info"
+    code = _plugin_files("nanobot", launch)
+    files = {f"{_NANOBOT_PACKAGE}/{name}": text for name, text in code.items()} | {
+        f"{about}/METADATA": "Metadata-Version: 2.1\nName: citemem-nanobot\nVersion: 1\n",
+        f"{about}/entry_points.txt": f"[nanobot.tools]\n{NAME} = {_NANOBOT_PACKAGE}:RecallTool\n",
+    }
+    files[f"{about}/RECORD"] = "".join(f"{name},,\n" for name in [*files, f"{about}/RECORD"])
+    return _own_files(packages, files, launch)
+
+
+def _plugin_files(host: str, launch: Launch | None) -> dict[str, str]:
+    source = Path(plugins.__file__).parent
+    settings = {"command": launch.hook(host), "env": launch.env, "tools": TOOLS} if launch else {}
+    return {
+        "__init__.py": (source / f"{host}.py").read_text("utf-8"),
+        "bridge.py": (source / "bridge.py").read_text("utf-8"),
+        "bridge.json": json.dumps(settings, indent=2) + "\n",
+    }
+
+
+def _own_files(folder: Path, files: dict[str, str], launch: Launch | None) -> list[Edit]:
+    return [own_file(folder / name, text if launch else None) for name, text in files.items()]
+
+
+_PLANS = {
+    "claude-code": _claude_code,
+    "codex": _codex,
+    "gemini": _gemini,
+    "cursor": _cursor,
+    "hermes": _hermes,
+    "nanobot": _nanobot,
+}

@@ -1,0 +1,166 @@
+"""`citemem hook HOST`: one event in, at most one JSON object out, and never a failing status.
+
+A host reads exit status 2 as "block, and erase the user's prompt", so nothing here may raise.
+"""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from citemem.config import Config, find_home
+from citemem.errors import BusyError, InputError, StoreError
+from citemem.hosts.catalog import EVENTS
+from citemem.hosts.events import Event, read_event
+from citemem.hosts.switch import Switches, off_message
+from citemem.store.workspace import Workspace
+
+# No more than three waits for a lock can meet in one hook, and all must fit in a second.
+_LOCK_SECONDS = 0.2
+
+
+class _Options(NamedTuple):
+    host: str
+    switches: Switches
+    profile: str | None
+    persona: str | None
+
+
+def main(argv: Sequence[str]) -> None:
+    call = _Call(argv)
+    with suppress(BaseException):
+        call.answer(sys.stdin.buffer.read())
+    with suppress(BaseException):
+        if output := call.output():
+            print(json.dumps(output), flush=True)
+
+
+class _Call:
+    def __init__(self, argv: Sequence[str]) -> None:
+        self._argv = list(argv)
+        self._profile: str | None = None
+        self._event: Event | None = None
+        self._context = ""
+        self._notices: list[str] = []
+
+    def answer(self, data: bytes) -> None:
+        try:
+            options = _read_options(self._argv)
+            # Asked before the event is read, so that not even a fault is written while off.
+            if not (off := options.switches.off_reason(find_home(), options.profile)):
+                self._answer(options, data)
+            elif b'"ToolCall"' in data:
+                self._event, self._context = read_event(options.host, data), off_message(off)
+        except Exception as error:
+            self._report(error)
+
+    def _answer(self, options: _Options, data: bytes) -> None:
+        config = Config(find_home(), options.profile)
+        self._profile = config.profile
+        event = self._event = read_event(options.host, data)
+        if event is None:
+            return
+        if off := options.switches.off_by_settings(config, event.cwd, event.project):
+            self._context = off_message(off) if event.kind == "tool" else ""
+        elif event.kind == "tool":
+            self._call_tool(options, event)
+        else:
+            self._visit(options, config, event)
+
+    def _visit(self, options: _Options, config: Config, event: Event) -> None:
+        from citemem.hosts.visit import Visit, put_by
+
+        home, persona = find_home(), options.persona or config["persona"] or None
+        folder = home / "profiles" / config.profile
+        is_missing = not config["database_url"] and not (folder / "memory.db").exists()
+        try:
+            ws = Workspace(
+                profile=config.profile,
+                project=event.project,
+                persona=persona,
+                notify=self._notices.append,
+                timeout=_LOCK_SECONDS,
+                light=True,
+            )
+        except StoreError as error:
+            self._report(error)
+            if folder.is_dir():
+                put_by(folder, event, persona)
+            return
+        with ws:
+            if is_missing:
+                self._log(f"There was no store in {folder}, so an empty one was started.")
+            if options.switches.off_by_settings(ws.config, event.cwd, event.project):
+                return
+            visit = Visit(ws, event, self._report)
+            visit.run()
+            self._context = visit.context
+            self._notices.append(visit.notice)
+
+    def _call_tool(self, options: _Options, event: Event) -> None:
+        """For the plug-ins. An agent has asked and is waiting, so the models may be loaded."""
+        from citemem.hosts.link import Link
+        from citemem.hosts.tool import call_tool
+
+        link = Link(
+            profile=options.profile,
+            project=event.project,
+            persona=options.persona,
+            switches=options.switches,
+            host=event.host,
+        )
+        name, arguments = str(event.fields.get("tool")), event.fields.get("arguments")
+        if event.read_only and name == "memory":
+            self._context = "Refused: a job that no person attends cannot write to memory."
+            return
+        with link:
+            self._context = call_tool(link.caller(event.session), name, arguments).text
+
+    def _report(self, error: Exception) -> None:
+        from citemem.hosts.faults import describe
+
+        self._log(describe(error))
+        # A lock passes by itself. Anything else needs the user.
+        if not isinstance(error, BusyError):
+            self._notices.append(describe(error))
+
+    def _log(self, message: str) -> None:
+        from citemem.hosts.faults import log_fault
+
+        if not {"--no-memory", "--temporary"}.intersection(self._argv):
+            host = next((word for word in self._argv if word in EVENTS), "unknown")
+            log_fault(find_home(), self._profile, host, message)
+
+    def output(self) -> dict[str, Any]:
+        output: dict[str, Any] = {}
+        if self._event is None or self._event.kind in ("reply", "end"):
+            return output
+        if self._context:
+            specific = {"hookEventName": self._event.name, "additionalContext": self._context}
+            output["hookSpecificOutput"] = specific
+        if notices := " ".join(filter(None, dict.fromkeys(self._notices))):
+            output["systemMessage"] = f"citemem: {notices}"
+        return output
+
+
+def _read_options(argv: list[str]) -> _Options:
+    """A flag that is not understood stops the hook: it may be a mistyped --no-memory."""
+    flags = dict.fromkeys(("--memory", "--no-memory", "--temporary"), False)
+    names: dict[str, str | None] = {"--profile": None, "--persona": None}
+    hosts = []
+    words = iter(argv)
+    for word in words:
+        option, _, value = word.partition("=")
+        if word in flags:
+            flags[word] = True
+        elif option in names:
+            names[option] = value or next(words, "")
+        else:
+            hosts.append(word)
+    if len(hosts) != 1 or hosts[0] not in EVENTS:
+        raise InputError(
+            f"Cannot read `citemem hook {' '.join(argv)}`. Name one of {', '.join(EVENTS)}; "
+            "`citemem hook --help` lists the options."
+        )
+    return _Options(hosts[0], Switches(*flags.values()), names["--profile"], names["--persona"])

@@ -1,0 +1,86 @@
+"""A long-running agent's way to one profile: opened on first use, and only while memory is on."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from citemem.config import Config, find_home
+from citemem.errors import BusyError
+from citemem.hosts.live import current_session
+from citemem.hosts.switch import Switches, refuse_if_off
+from citemem.hosts.tool import Caller
+from citemem.store.workspace import Folder, Workspace
+from citemem.transcript import spool
+
+# An agent is waiting, and most hosts give a tool 30 seconds or more.
+_TIMEOUT = 10.0
+
+
+class Link:
+    """The switches are read at each use, so that one thrown mid-session holds at once."""
+
+    def __init__(
+        self,
+        home: Folder | None = None,
+        *,
+        profile: str | None = None,
+        project: Folder | None = None,
+        persona: str | None = None,
+        switches: Switches | None = None,
+        host: str | None = None,
+    ) -> None:
+        self._host = host
+        self._home = find_home(home)
+        self._profile = profile
+        self._project = None if project is None else Path(project).expanduser().absolute()
+        self._persona = persona
+        self._switches = switches or Switches()
+        self._ws: Workspace | None = None
+        self._turn = threading.RLock()
+
+    @contextmanager
+    def open(self) -> Iterator[Workspace]:
+        """One thread at a time. Raises MemoryOffError."""
+        with self._turn:
+            refuse_if_off(self._switches.off_reason(self._home, self._profile, self._project))
+            if self._ws is None:
+                self._ws = Workspace(
+                    self._home,
+                    profile=self._profile,
+                    project=self._project,
+                    persona=self._persona or Config(self._home, self._profile)["persona"] or None,
+                    timeout=_TIMEOUT,
+                )
+            if self._ws.config["database_url"]:
+                refuse_if_off(self._switches.off_by_settings(self._ws.config, self._project))
+            yield self._ws
+
+    @contextmanager
+    def caller(self, hint: str | None) -> Iterator[Caller]:
+        """A call from a host whose hooks may, or may not, be delivering its turns."""
+        with self.open() as ws:
+            # The turn that the call rests on may have been put by.
+            with suppress(BusyError):
+                spool.drain(ws)
+            session = current_session(ws, self._host, hint) if self._host else None
+            yield Caller(ws, self._host, session, records_turns=session is not None)
+
+    @contextmanager
+    def recorded_caller(self, session: str | None) -> Iterator[Caller]:
+        """A call from a program, which names the session if it records one."""
+        with self.open() as ws:
+            yield Caller(ws, self._host, session, records_turns=session is not None)
+
+    def close(self) -> None:
+        with self._turn:
+            if self._ws is not None:
+                self._ws.close()
+                self._ws = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

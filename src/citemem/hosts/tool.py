@@ -1,0 +1,195 @@
+"""Carrying out an agent's tool calls. MCP, the plug-ins and chat all come through here."""
+
+import json
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
+
+from citemem.documents.sync import sync
+from citemem.errors import CitememError, FrozenError, InputError, RefusedError
+from citemem.hosts.switch import MemoryOffError
+from citemem.hosts.tool_schemas import TOOLS
+from citemem.ledger.facts import get_fact
+from citemem.recall.context import context
+from citemem.recall.hits import Hit
+from citemem.recall.wording import inert, wrap
+from citemem.store.workspace import Workspace
+from citemem.text.times import stamp
+
+FROZEN = "Memory is frozen for repair: nothing is saved or recalled. Answer without memory."
+
+_OUTCOMES = {
+    "saved": "Saved",
+    "known": "Already known",
+    "outdated": "Not in force",
+    "removed": "Removed",
+    "pending": "Pending",
+    "refused": "Refused",
+}
+_MOST_SOURCES = 10
+
+
+class Caller(NamedTuple):
+    """Who is calling. With `records_turns`, a write is checked against the session's turns."""
+
+    ws: Workspace
+    host: str | None = None
+    session: str | None = None
+    records_turns: bool = False
+
+
+class Reply(NamedTuple):
+    """`failed` means that the call was wrong or could not be made. A refusal is an answer."""
+
+    text: str
+    failed: bool = False
+
+
+def call_tool(opening: AbstractContextManager[Caller], name: str, arguments: object) -> Reply:
+    """Whatever happens, the model is told. `arguments` is an object, or its JSON."""
+    try:
+        checked = _checked(name, arguments)
+        with opening as caller:
+            if caller.ws.frozen:
+                return Reply(FROZEN)
+            return Reply(_HANDLERS[name](caller, **checked))
+    except MemoryOffError as error:
+        return Reply(str(error))
+    except FrozenError:
+        return Reply(FROZEN)
+    except RefusedError as error:
+        return Reply(f"Refused: {error}")
+    except CitememError as error:
+        return Reply(f"Failed: {error}", failed=True)
+
+
+def _checked(name: str, arguments: object) -> dict[str, Any]:
+    schema = next((tool["parameters"] for tool in TOOLS if tool["name"] == name), None)
+    if schema is None:
+        raise InputError(f"There is no tool {name!r}. Use one of {', '.join(_HANDLERS)}.")
+    try:
+        given = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments or {}
+    except (ValueError, RecursionError):
+        given = None
+    if not isinstance(given, dict):
+        raise InputError("The arguments are not a JSON object. Send one.")
+    given = {key: value for key, value in given.items() if value not in (None, "")}
+    known = schema["properties"]
+    if unknown := [key for key in given if key not in known]:
+        raise InputError(f"{name} takes no {unknown[0]!r:.60}. It takes {', '.join(known)}.")
+    if missing := [key for key in schema["required"] if key not in given]:
+        raise InputError(f"`{missing[0]}` is missing. {known[missing[0]]['description']}")
+    return {key: _value(key, known[key], value) for key, value in given.items()}
+
+
+def _value(key: str, schema: dict[str, Any], value: object) -> str | int:
+    """Models send 12, "12" and "#12" alike."""
+    text = str(value) if type(value) in (str, int) else None
+    if schema["type"] == "integer":
+        digits, least, most = (text or "").strip("# "), schema["minimum"], schema["maximum"]
+        if not (digits.isdecimal() and len(digits) < 12 and least <= int(digits) <= most):
+            raise InputError(f"`{key}` must be a whole number from {least} to {most}.")
+        return int(digits)
+    choices = schema.get("enum")
+    if text is None or (choices and text.strip().lower() not in choices):
+        raise InputError(
+            f"`{key}` must be {'one of ' + ', '.join(choices) if choices else 'text'}."
+        )
+    return text.strip().lower() if choices else text
+
+
+def _memory(caller: Caller, action: str, **fields: str) -> str:
+    from citemem.learn.tool import agent_write
+
+    if action != "remove" and "text" not in fields:
+        raise InputError(f"`text` is missing. To {action} a fact, give it in one sentence.")
+    if action == "remove" and "old" not in fields:
+        fields["old"] = fields.pop("text", "")
+    verdict = agent_write(
+        caller.ws,
+        action,
+        text=fields.get("text"),
+        old=fields.get("old"),
+        target=fields.get("target"),
+        session=caller.session,
+        host=caller.host,
+        records_turns=caller.records_turns,
+    )
+    outcome = _OUTCOMES.get(verdict.outcome, verdict.outcome)
+    said = f"{outcome}{f' (#{verdict.fact})' if verdict.fact else ''}: {verdict.message}"
+    if verdict.outcome == "pending":
+        return f"{said} It is not in memory until the user approves it with `citemem review`."
+    if verdict.outcome == "saved":
+        return f"{said} It reads: {inert(verdict.text)}"
+    return said
+
+
+def _search(caller: Caller, query: str, source: str | None = None, limit: int = 10) -> str:
+    from citemem.recall.search import search
+
+    sync(caller.ws)
+    # What the user forgot or corrected is theirs to look up, not an agent's to repeat.
+    hits = search(caller.ws, query, source=source, limit=2 * limit)
+    lines = [_hit_line(hit) for hit in hits if hit.status == "active" and _fit(caller.ws, hit)]
+    return wrap("\n".join(lines[:limit])) if lines else "Nothing in memory matches."
+
+
+def _fit(ws: Workspace, hit: Hit) -> bool:
+    from citemem.gate.planted import planted_instruction
+    from citemem.recall.ended import endings
+
+    if hit.source == "fact":
+        return True
+    return not (planted_instruction(hit.excerpt) or endings(ws).echoed(hit.excerpt, loosely=True))
+
+
+def _hit_line(hit: Hit) -> str:
+    if hit.source == "fact":
+        return f"- Fact #{hit.id}: {inert(hit.text)}"
+    who = "a summary" if hit.source == "summary" else f"{hit.speaker or f'the {hit.role}'} said"
+    where = f", session {hit.session}" if hit.session else ""
+    return "- " + inert(f"{stamp(hit.at)}{where}, {who}: {hit.excerpt}")
+
+
+def _context(caller: Caller, query: str | None = None, max_tokens: int = 2000) -> str:
+    from citemem.hosts.briefing import waiting_reviews
+
+    sync(caller.ws)
+    block = context(caller.ws, query, session=caller.session, max_tokens=max_tokens)
+    return f"{block or 'Nothing is remembered yet.'}\n{waiting_reviews(caller.ws)}".strip()
+
+
+def _why(caller: Caller, fact: int) -> str:
+    ws = caller.ws
+    sync(ws)
+    found = get_fact(ws.db, fact)
+    if found.project not in (None, ws.project) or found.persona not in (None, ws.persona):
+        return f"#{fact} belongs to another project or persona, so is not shown here."
+    if found.status != "active":
+        successor = f" #{found.superseded_by} took its place." if found.superseded_by else ""
+        return f"#{fact} is {found.status}, so is not to be used.{successor}"
+    lines = [
+        f"#{fact} {found.text}",
+        f"{_BASES.get(found.basis, found.basis)}, {stamp(found.said)}.",
+    ]
+    for source in found.evidence[-_MOST_SOURCES:]:
+        where = " ".join(filter(None, [source.host, "session", source.session]))
+        who = source.speaker or "the user"
+        lines.append(f"- {stamp(source.at)}, {where}, {who} said: {source.quote}")
+    if len(found.evidence) > _MOST_SOURCES:
+        lines.append(f"{len(found.evidence) - _MOST_SOURCES} earlier sources are left out.")
+    return wrap("\n".join(map(inert, lines)))
+
+
+_BASES = {
+    "written": "Written by the user",
+    "stated": "Stated by the user",
+    "reported": "Reported by an agent or an import, and unverified",
+    "inferred": "A guess that the user approved",
+}
+_HANDLERS: dict[str, Callable[..., str]] = {
+    "memory": _memory,
+    "search": _search,
+    "context": _context,
+    "why": _why,
+}

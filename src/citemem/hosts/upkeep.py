@@ -1,0 +1,33 @@
+"""Starting compaction and Dream in a process of their own, so that no agent waits for them."""
+
+import os
+import sys
+
+from citemem.store.workspace import Workspace
+
+
+def start_if_due(ws: Workspace, *, session_ended: bool = False) -> None:
+    from citemem.learn.compaction import any_due
+    from citemem.learn.schedule import is_due
+
+    if not ws.frozen and (is_due(ws, session_ended=session_ended) or any_due(ws)):
+        _start_detached(ws, session_ended)
+
+
+def _start_detached(ws: Workspace, session_ended: bool) -> None:
+    """It shares no stream and no process group with the host, which would wait for it or end it."""
+    import subprocess
+    import threading
+
+    command = [sys.executable, "-P", "-m", "citemem", "dream", "--if-due", "--profile", ws.profile]
+    process = subprocess.Popen(
+        [*command, "--session-end"] if session_ended else command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=ws.home,
+        env=os.environ | {"CITEMEM_HOME": str(ws.home)},
+        start_new_session=True,
+    )
+    # A long-lived program would otherwise collect dead children.
+    threading.Thread(target=process.wait, daemon=True).start()
