@@ -8,6 +8,7 @@ from citemem.store.workspace import Workspace
 from citemem.text.secrets import redact
 from citemem.text.times import maybe_from_micros, to_micros
 from citemem.text.words import storable
+from citemem.transcript.erased import without_erased
 
 SELECT_SUMMARIES = (
     "SELECT m.*, s.name AS session_name FROM summaries m "
@@ -39,7 +40,7 @@ def add_summary(
             "project": project,
             "at": at and to_micros(at),
             "hash": digest,
-            "text": text,
+            "text": text if turns else without_erased(ws, [(text, at)])[0],
         }
         ws.db.insert("summaries", row)
         return summary_from(ws.db.one(f"{SELECT_SUMMARIES} AND m.id = :id", id=row["id"]))

@@ -1,0 +1,196 @@
+"""The commands that erase, clear and fork."""
+
+from collections.abc import Sequence
+
+import click
+
+from citemem.cli.common import confirmed, fact_number, json_option, with_workspace, yes_option
+from citemem.cli.output import bold, counted, dim, fact_line, say, show, show_json, styled
+from citemem.errors import InputError
+from citemem.records import Fact
+from citemem.repair import clear as clearing
+from citemem.repair import erase as erasing
+from citemem.repair import fork as forking
+from citemem.repair.erase_plan import Passage, Preview
+from citemem.repair.paraphrases import Paraphrase
+from citemem.store.workspace import Workspace
+
+_SHOWN = 20
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would go, and stop.")
+
+
+@click.command()
+@click.argument("number", required=False)
+@click.option("--session", metavar="NAME", help="Erase a session, and the facts that rest on it.")
+@click.option("--matching", metavar="TEXT", help="Erase this text, and the facts that hold it.")
+@click.option("--resume", is_flag=True, help="Finish an erasure that was cut short.")
+@dry_run_option
+@yes_option
+@json_option
+@with_workspace
+def erase(
+    ws: Workspace,
+    number: str | None,
+    session: str | None,
+    matching: str | None,
+    resume: bool,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Remove a fact, a session or a piece of text from every file. This cannot be undone."""
+    if resume:
+        if dry_run or (number, session, matching) != (None, None, None):
+            raise InputError("--resume finishes an earlier erasure. Give it alone.")
+        report = erasing.resume(ws)
+        if report is None and not as_json:
+            say("No erasure is unfinished.")
+        else:
+            _report(report or erasing.EraseReport(), as_json)
+        return
+    fact = None if number is None else fact_number(number)
+    plan = erasing.plan(ws, fact=fact, session=session, matching=matching)
+    if dry_run and as_json:
+        show_json(plan.preview)
+    elif plan.is_empty and (dry_run or not (as_json or erasing.unfinished(ws.db))):
+        say("Nothing that citemem owns holds that, so there is nothing to erase.")
+    else:
+        if not (plan.is_empty or (as_json and yes)):
+            _show_preview(plan.preview, everything=dry_run, err=as_json)
+        if dry_run:
+            _show_remains(plan.preview.paraphrases, tuple(plan.preview.words_left.items()))
+        elif plan.is_empty or confirmed("Erase this for good?", yes):
+            _report(erasing.erase(ws, plan), as_json)
+        else:
+            say("Nothing was erased.", err=as_json)
+
+
+def _show_preview(preview: Preview, *, everything: bool, err: bool) -> None:
+    most = None if everything else _SHOWN
+    show_facts("Facts to erase", preview.facts, most, err=err)
+    show_facts("Facts that stay, with the words blanked", preview.altered, most, err=err)
+    _show_list("Turns to blank", [_passage(turn) for turn in preview.turns], most, err=err)
+    also = [counted(preview.summaries, "summary", "summaries")] if preview.summaries else []
+    also += [*preview.files, *(f"the archive {name}" for name in preview.archives)]
+    also += ["Dream's traces", "the search index", "the Git history"]
+    show(bold("Also from:"), styled(", ".join(also)), err=err)
+
+
+def show_facts(title: str, facts: Sequence[Fact], most: int | None, *, err: bool = False) -> None:
+    _show_list(title, [fact_line(fact) for fact in facts], most, err=err)
+
+
+def _show_list(title: str, lines: Sequence[str], most: int | None, *, err: bool = False) -> None:
+    if lines:
+        show(bold(f"{title} ({len(lines):,})"), err=err)
+    for line in lines[:most]:
+        show(line, err=err)
+    if most is not None and len(lines) > most:
+        show(dim(f"  and {len(lines) - most:,} more; --dry-run lists all"), err=err)
+
+
+def _passage(turn: Passage) -> str:
+    """Brackets as well as colour, so that a pipe shows what goes too."""
+    text, pieces, done = turn.text.replace("\r", " ").replace("\n", " "), [], 0
+    for start, end in turn.spans:
+        pieces += [styled(text[done:start]), styled(f"[{text[start:end]}]", "red")]
+        done = end
+    return f"  {dim(f'{turn.session}, {turn.role}:')} {''.join(pieces)}{styled(text[done:])}"
+
+
+def _report(report: erasing.EraseReport, as_json: bool) -> None:
+    if as_json:
+        show_json(report)
+    else:
+        if report.change:
+            summaries = counted(report.summaries, "summary", "summaries")
+            facts, turns = counted(len(report.facts), "fact"), counted(report.turns, "turn")
+            say(f"Erased {facts} and {summaries}, and blanked {turns}.")
+        if report.complete:
+            show(styled("A scan of the database, the files and Git found nothing left.", "green"))
+        _show_list("Not citemem's to change", [f"  {styled(at)}" for at in report.unreached], None)
+        _show_remains(report.paraphrases, report.words_left)
+    if not report.complete:
+        raise click.ClickException(
+            styled(f"The words are still in {', '.join(report.residue)}. ")
+            + "Delete or edit that by hand, then check with `citemem erase --matching TEXT`."
+        )
+
+
+def _show_remains(paraphrases: Sequence[Paraphrase], words: Sequence[tuple[str, int]]) -> None:
+    lines = [
+        f"  {dim(f'#{each.id}' if each.source == 'fact' else f'{each.source} {each.id}')}  "
+        + styled(" ".join(each.text.split())[:200])
+        for each in paraphrases
+    ]
+    lines += [f"  {styled(f'“{word}”')} in other talk ({counted(n, 'turn')})" for word, n in words]
+    _show_list("Kept, but may say the same", lines, None)
+    if lines:
+        show(dim("To erase these too: `citemem erase N`, or `citemem erase --matching TEXT`."))
+
+
+@click.command()
+@click.option("--project", is_flag=True, help="This folder's project. The default.")
+@click.option("--global", "global_", is_flag=True, help="Global memory: USER.md, but not SOUL.md.")
+@click.option("--all", "both", is_flag=True, help="Both.")
+@dry_run_option
+@yes_option
+@json_option
+@with_workspace
+def clear(
+    ws: Workspace, project: bool, global_: bool, both: bool, dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    """Forget a project's memory, or global memory. Transcripts and settings stay."""
+    scope = "all" if both or (project and global_) else "global" if global_ else "project"
+    going = clearing.plan(ws, scope)
+    if not (going.is_empty or (as_json and (yes or dry_run))):
+        _show_clearing(going, None if dry_run else _SHOWN, err=as_json)
+    if not (going.is_empty or dry_run):
+        if not confirmed(f"Clear {_scope_name(going)}?", yes):
+            say("Nothing was cleared.", err=as_json)
+            return
+        going = clearing.clear(ws, scope)
+    if as_json:
+        show_json(going)
+    elif going.change:
+        say(
+            f"Cleared {_scope_name(going)}. `citemem undo {going.change.id}` brings the facts back."
+        )
+    elif going.is_empty:
+        say(f"There is nothing to clear in {_scope_name(going)}.")
+
+
+def _scope_name(going: clearing.Clearing) -> str:
+    names = [f"the project {going.project}"] if going.project else []
+    return " and ".join(names + (["global memory"] if going.scope != "project" else []))
+
+
+def _show_clearing(going: clearing.Clearing, most: int | None, *, err: bool) -> None:
+    show_facts("Facts and notes to forget", going.facts, most, err=err)
+    also = {
+        counted(going.lines, "other line"): going.lines,
+        counted(going.summaries, "summary", "summaries"): going.summaries,
+        counted(going.sessions, "session log"): going.sessions,
+    }
+    if any(also.values()):
+        show(bold("To remove:"), ", ".join(name for name in also if also[name]), err=err)
+    if going.turns:
+        turns = counted(going.turns, "turn")
+        show(bold("Kept, but out of Dream, search and prompts:"), turns, err=err)
+
+
+@click.command()
+@yes_option
+@json_option
+@with_workspace
+def fork(ws: Workspace, yes: bool, as_json: bool) -> None:
+    """Archive this profile's memory, read-only, and start empty with the same soul."""
+    if not confirmed(f"Archive the profile {ws.profile!r} and start it afresh?", yes):
+        say("Nothing was changed.", err=as_json)
+        return
+    archive = forking.fork(ws)
+    if as_json:
+        show_json({"profile": ws.profile, "archive": archive})
+    else:
+        say(f"{ws.profile!r} starts afresh. Read the old memory with --profile {archive}")

@@ -1,0 +1,95 @@
+"""Erasing everything that a profile remembers, apart from its soul."""
+
+from dataclasses import dataclass
+
+from citemem.errors import StoreError
+from citemem.ledger import cache
+from citemem.ledger.draft import Draft
+from citemem.ledger.facts import fact_rows
+from citemem.ledger.ops import load_ops
+from citemem.ledger.replay import FactRow
+from citemem.records import Change
+from citemem.repair import job
+from citemem.repair.blanking import LABELS, relabel, set_bodies
+from citemem.repair.erase import resume
+from citemem.repair.freeze import require_freeze
+from citemem.store.archives import archive_names, wipe
+from citemem.store.database import Database
+from citemem.store.workspace import Workspace
+from citemem.text.words import BLANK
+from citemem.transcript import spool
+
+TRANSCRIPT = ("turns", "sessions", "summaries", "evidence", "batches", "verdicts", "host_sessions")
+
+
+@dataclass(frozen=True)
+class Holdings:
+    facts: int
+    turns: int
+    sessions: int
+    archives: tuple[str, ...]
+
+
+def holdings(ws: Workspace) -> Holdings:
+    """What `delete_all` would take."""
+    turns, sessions = (
+        ws.db.value(f"SELECT COUNT(*) FROM {table} WHERE profile = :p")
+        for table in ("turns", "sessions")
+    )
+    return Holdings(len(_doomed(ws.db)), turns, sessions, tuple(archive_names(ws)))
+
+
+def delete_all(ws: Workspace) -> Change:
+    """Keeps the log's entries, the key and the freeze. It resumes as any erasure does."""
+    db = ws.db
+    with ws.lock():
+        require_freeze(ws, "Deleting everything")
+        spool.drain(ws, repair=True)
+        with db.transaction():
+            draft = Draft(ws, "user", "delete-all")
+            change = draft.logged()
+            with draft.in_bulk():
+                for fact in _doomed(db):
+                    draft.act("erase", fact)
+                for block, doc in db.all("SELECT id, doc FROM blocks WHERE profile = :p"):
+                    if not doc.endswith("SOUL.md"):
+                        draft.remove(block)
+            _empty_texts(db)
+            wipe(db, TRANSCRIPT)
+            db.run("UPDATE runs SET error = NULL WHERE profile = :p")
+            cache.rebuild(db)
+            job.add_job(db, job.EVERYTHING)
+        report = resume(ws)
+    if report and not report.complete:
+        raise StoreError(
+            f"The database is emptied, but not every file: {'; '.join(report.residue)}. "
+            "Mend that, then run `citemem doctor delete-all` again."
+        )
+    return change
+
+
+def is_soul(fact: FactRow) -> bool:
+    return fact.status == "active" and fact.doc.endswith("SOUL.md")
+
+
+def _doomed(db: Database) -> list[FactRow]:
+    return [fact for fact in fact_rows(db, "status <> 'erased' ORDER BY id") if not is_soul(fact)]
+
+
+def _empty_texts(db: Database) -> None:
+    """Every text but what the soul's files show now: their earlier versions go too."""
+    soul = {fact.id: fact for fact in fact_rows(db, "status = 'active'") if is_soul(fact)}
+    lineages = {None, *(fact.lineage for fact in soul.values())}
+    shown = {
+        (block, source)
+        for block, doc, lineage, source in db.all(
+            "SELECT id, doc, lineage, source FROM blocks WHERE profile = :p"
+        )
+        if doc.endswith("SOUL.md") and lineage in lineages
+    }
+    ops = load_ops(db, "o.text IS NOT NULL")
+    gone = [op for op in ops if (op.block, op.text) not in shown]
+    set_bodies(db, {op.id: soul[op.fact].text if op.fact in soul else "" for op in gone})
+    for op in ops:
+        if op.fact is not None and op.fact not in soul:
+            relabel(db, op, {name: BLANK for name in LABELS if name in op.data})

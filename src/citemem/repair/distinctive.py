@@ -1,0 +1,141 @@
+"""Choosing the words that give a fact away, so that echoes go and unrelated talk stays."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from citemem.recall.terms import located_terms, terms
+from citemem.repair.sieve import Sieve, blank, is_word, words_of
+from citemem.text.words import normalise
+
+_STRAYS = 24
+"""In how many other turns a name may stand alone and still count as the fact's own. A wording's
+other rare words share this allowance."""
+
+
+class _Word(NamedTuple):
+    term: str
+    spelling: str
+    is_name: bool
+    allowance: int
+    frame: str
+    """The wording up to the word after this one, if the fact's value comes later."""
+    value: str
+
+
+@cache
+def everyday() -> frozenset[str]:
+    text = Path(__file__).with_name("everyday.txt").read_text(encoding="utf-8")
+    return frozenset(terms(text))
+
+
+def rare_words(text: str) -> set[str]:
+    return words_of(text) - everyday()
+
+
+def build_sieve(
+    wordings: Sequence[str],
+    quotes: Sequence[str],
+    *,
+    active: Iterable[str],
+    ended: Iterable[str],
+    talk: Iterable[str],
+    matching: str | None = None,
+) -> tuple[Sieve, dict[str, int]]:
+    """A sieve for some wordings, given the facts that stay and the turns that did not say them.
+
+    Also gives the rare words that are too much a part of other talk to go, each with its turns.
+    """
+    said = [words_of(text) for text in wordings]
+    every = set[str]().union(*said)
+    words = [word for text in wordings for word in _rare_in(text)]
+    kept = [own for text in active if (own := words_of(text)) & every]
+    spared = set[str]().union(*kept) | _spared_by(ended, said, words)
+    phrases = [text for text in wordings if _is_telling(text)]
+    phrases += [text for text in quotes if _is_telling(text) and words_of(text) & every]
+    sieve = Sieve(
+        phrases=sorted({_bare(text) for text in phrases}),
+        wordings=[sorted(own) for own in said if own],
+        rare=sorted({word.term for word in words}),
+        kept=[sorted(own) for own in kept],
+    )
+    candidates = [word for word in words if word.term not in spared and _can_stand_alone(word)]
+    strays, frames = _strays(sieve, candidates, talk)
+    marks = [w for w in candidates if strays[w.term] <= w.allowance and w.term not in frames]
+    spellings = {word.spelling for word in marks}
+    literals = {text for text in spellings if len(text) >= 7 or not text.isascii()}
+    literals = {text for text in literals if len(text) >= 5}
+    asked = [matching.strip()] if matching else []
+    # A short word is also a piece of many longer ones.
+    short = [text for text in asked if len(text) < 5 and text.isascii()]
+    sieve = replace(
+        sieve,
+        phrases=[*sieve.phrases, *short],
+        literals=sorted(literals.union(asked).difference(short)),
+        marks=sorted({word.term for word in marks}),
+        needles=sorted({*sieve.phrases, *spellings, *asked}),
+    )
+    left = {w.spelling: strays[w.term] for w in candidates if w.term not in sieve.marks}
+    return sieve, left
+
+
+def _rare_in(text: str) -> list[_Word]:
+    rare = [hit for hit in located_terms(text) if is_word(hit[0]) and hit[0] not in everyday()]
+    words = []
+    for term, (start, end) in rare:
+        spelling = text[start:end]
+        whole = re.sub(r"['’]s$", "", spelling)
+        # The parts of an identifier share its span, and are only as telling as they are long.
+        spelling = whole if terms(whole)[:1] == [term] or end - start <= 2 else term
+        is_name = not spelling.islower() or not spelling.isalpha()
+        value = rare[-1][0]
+        after = re.match(r"\W*\w*", text[end:])
+        frame = normalise(text[:end] + after[0]) if after and term != value and not is_name else ""
+        allowance = _STRAYS if is_name else _STRAYS // len(rare)
+        words.append(_Word(term, spelling, is_name, allowance, frame, value))
+    return words
+
+
+def _can_stand_alone(word: _Word) -> bool:
+    if word.spelling.isdigit():
+        return len(word.spelling) >= 4 and not re.fullmatch(r"(19|20)\d\d", word.spelling)
+    return len(word.spelling) >= (3 if word.is_name else 4)
+
+
+def _spared_by(ended: Iterable[str], said: list[set[str]], words: list[_Word]) -> set[str]:
+    """A fact that has ended keeps the words it shares, unless they are names or it is an echo."""
+    telling = [rare for own in said if (rare := own - everyday())]
+    spared: set[str] = set()
+    for own in map(words_of, ended):
+        if not any(rare <= own for rare in telling):
+            spared |= own
+    return spared - {word.term for word in words if word.is_name}
+
+
+def _strays(sieve: Sieve, words: list[_Word], talk: Iterable[str]) -> tuple[Counter[str], set[str]]:
+    """How many turns hold each word outside any echo, and which words only frame another value."""
+    wanted = {word.term for word in words}
+    strays: Counter[str] = Counter()
+    frames: set[str] = set()
+    for text in talk if wanted else ():
+        present = set(terms(text))
+        if wanted & present:
+            strays.update(wanted.intersection(terms(blank(text, sieve.spans(text)))))
+            other = [w for w in words if w.frame and w.term in present and w.value not in present]
+            frames.update(word.term for word in other if word.frame in normalise(text))
+    return strays, frames
+
+
+def _is_telling(text: str) -> bool:
+    """ "Yes" may be all the evidence there is, and is no secret wherever else it stands."""
+    return bool(rare_words(text)) or (len(text.split()) > 2 and bool(words_of(text)))
+
+
+def _bare(text: str) -> str:
+    """Without the punctuation around it, which an echo need not repeat."""
+    letters = [at for at, character in enumerate(text) if character.isalnum()]
+    return text[letters[0] : letters[-1] + 1]

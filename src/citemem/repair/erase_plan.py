@@ -1,0 +1,130 @@
+"""The preview of an erasure."""
+
+from dataclasses import dataclass, field
+
+from citemem.documents.sync import sync
+from citemem.errors import InputError, LimitError
+from citemem.ledger.facts import fact_from, fact_row
+from citemem.records import MAX_FACT_CHARS, Fact
+from citemem.repair.paraphrases import Paraphrase, likely_paraphrases
+from citemem.repair.residue import Needles, in_file
+from citemem.repair.strays import files_of, in_mirror, is_ours
+from citemem.repair.survey import Request, Survey, survey
+from citemem.store.archives import archive_names, open_archive
+from citemem.store.workspace import Workspace
+from citemem.text.words import Span, storable
+from citemem.transcript import spool
+from citemem.transcript.sessions import require_session
+from citemem.transcript.turns import turns_by_id
+
+_MARGIN, _LONGEST = 40, 300
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What is to be blanked in a turn, with its surroundings. `spans` are within `text`."""
+
+    turn: int
+    session: str
+    role: str
+    host: str | None
+    text: str
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`altered` facts quote the words and stay. `words_left` counts turns by a word that stays."""
+
+    facts: tuple[Fact, ...]
+    altered: tuple[Fact, ...]
+    turns: tuple[Passage, ...]
+    summaries: int
+    files: tuple[str, ...]
+    archives: tuple[str, ...]
+    paraphrases: tuple[Paraphrase, ...]
+    words_left: dict[str, int]
+
+
+@dataclass(frozen=True)
+class ErasePlan:
+    preview: Preview
+    survey: Survey = field(repr=False)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.survey or self.preview.files or self.preview.archives)
+
+
+def plan(
+    ws: Workspace,
+    *,
+    fact: int | None = None,
+    session: str | None = None,
+    matching: str | None = None,
+) -> ErasePlan:
+    """What erasing a fact, a session or a piece of text would touch, in every project."""
+    request = _checked(Request(fact, session, matching))
+    spool.drain(ws, repair=True)
+    sync(ws)
+    if fact is not None:
+        fact_row(ws.db, fact)
+    found = survey(ws.db, request)
+    archives = [name for name in archive_names(ws) if _archive_holds(ws, name, found)]
+    if session is not None and not archives:
+        require_session(ws.db, session)
+    preview = Preview(
+        facts=tuple(map(fact_from, found.facts)),
+        altered=tuple(fact_from(fact_row(ws.db, number)) for number in found.altered),
+        turns=_passages(ws, found),
+        summaries=len(found.summaries),
+        files=_files(ws, Needles(found.sieve.needles)),
+        archives=tuple(archives),
+        paraphrases=likely_paraphrases(ws, found),
+        words_left=found.words_left,
+    )
+    return ErasePlan(preview, found)
+
+
+def _checked(request: Request) -> Request:
+    if sum(part is not None for part in request[:3]) != 1:
+        raise InputError("Say what to erase: one of a fact's number, a session, or matching text.")
+    text = request.matching
+    if text is None:
+        return request
+    if not isinstance(text, str) or sum(character.isalnum() for character in text) < 2:
+        raise InputError("That would match too much. Give at least two letters or digits.")
+    if len(text) > MAX_FACT_CHARS:
+        raise LimitError(f"The text is over {MAX_FACT_CHARS:,} characters. Give a piece of it.")
+    return request._replace(matching=storable(text))
+
+
+def for_archives(found: Survey) -> Request:
+    """An archive has numbers of its own, so it is asked for the words."""
+    return found.request._replace(fact=None, wordings=found.wordings)
+
+
+def _archive_holds(ws: Workspace, name: str, found: Survey) -> bool:
+    with open_archive(ws, name) as archive:
+        return bool(survey(archive.db, for_archives(found)))
+
+
+def _passages(ws: Workspace, found: Survey) -> tuple[Passage, ...]:
+    passages = []
+    for number, turn in sorted(turns_by_id(ws.db, list(found.turns)).items()):
+        spans = found.turns[number]
+        start = max(0, spans[0][0] - _MARGIN)
+        end = min(spans[-1][1] + _MARGIN, start + _LONGEST)
+        within = tuple((a - start, min(b, end) - start) for a, b in spans if a < end)
+        passages.append(
+            Passage(number, turn.session, turn.role, turn.host, turn.text[start:end], within)
+        )
+    return tuple(passages)
+
+
+def _files(ws: Workspace, needles: Needles) -> tuple[str, ...]:
+    return tuple(
+        file.relative_to(ws.folder).as_posix()
+        for file in (files_of(ws) if needles.all else ())
+        if is_ours(ws, file) and not in_mirror(ws, file) and in_file(file, needles)
+    )

@@ -1,0 +1,28 @@
+"""Freezing a profile, so that nothing new is stored while it is repaired."""
+
+from citemem.documents.sync import sync
+from citemem.errors import ConflictError
+from citemem.records import Change
+from citemem.store.log import set_frozen
+from citemem.store.workspace import Workspace
+
+
+def freeze(ws: Workspace) -> Change | None:
+    """Takes no lock but the database's, so that it holds at once. None if frozen already."""
+    return set_frozen(ws, True)
+
+
+def unfreeze(ws: Workspace) -> Change | None:
+    """Thaw, and take in the hand edits that were held meanwhile. None if it was not frozen."""
+    with ws.lock():
+        change = set_frozen(ws, False)
+        sync(ws)
+    return change
+
+
+def require_freeze(ws: Workspace, action: str) -> None:
+    if not ws.frozen:
+        raise ConflictError(
+            f"{action} needs a freeze, so that no agent writes meanwhile. "
+            "Run `citemem doctor freeze` first."
+        )

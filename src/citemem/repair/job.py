@@ -1,0 +1,41 @@
+"""An erasure that has been committed but not yet carried to the files, kept so that it resumes."""
+
+import json
+from typing import Any
+
+from citemem.store.database import Database
+
+MARK = "erasing"
+EVERYTHING = {"everything": True}
+"""The job of `delete-all`, which has no words to look for."""
+
+
+def unfinished(db: Database) -> bool:
+    return db.mark(MARK) is not None
+
+
+def jobs(db: Database) -> list[dict[str, Any]]:
+    """What is still to be looked for. Empty, yet unfinished, once only the scrub is left."""
+    found: list[dict[str, Any]] = json.loads(db.mark(MARK) or "{}").get("jobs", [])
+    return found
+
+
+def residue(db: Database) -> list[str]:
+    """What the scan of the files found, before the words were dropped."""
+    found: list[str] = json.loads(db.mark(MARK) or "{}").get("residue", [])
+    return found
+
+
+def add_job(db: Database, job: dict[str, Any]) -> None:
+    """Call it in the transaction that deletes."""
+    db.set_mark(MARK, json.dumps({"jobs": [*jobs(db), job]}))
+    db.run("UPDATE profiles SET epoch = epoch + 1 WHERE profile = :p")
+
+
+def drop_words(db: Database, found: list[str]) -> None:
+    """The jobs hold the erased words, so they must go before the last scrub."""
+    db.set_mark(MARK, json.dumps({"residue": found}))
+
+
+def close(db: Database) -> None:
+    db.set_mark(MARK, None)

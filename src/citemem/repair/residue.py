@@ -1,0 +1,118 @@
+"""The scan that ends an erasure: every row, every byte of every file, and every Git object."""
+
+import re
+import subprocess
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from citemem.repair import job
+from citemem.store import schema
+from citemem.store.archives import pages, tables
+from citemem.store.database import Database
+from citemem.text.decoding import detect_encoding
+
+_CHUNK, _OVERLAP = 1 << 22, 1 << 14
+_NAMES = {
+    ("sessions", "name"): "a session's name",
+    ("turns", "ref"): "a turn's ref",
+    ("personas", "name"): "a persona's name",
+    ("project_aliases", "project"): "a project's name",
+    ("marks", "value"): "a setting or Dream's guidance",
+}
+_TEXTS = ("text", "body", "source", "reply", "message", "error", "topic", "speaker")
+_COPY = "import shutil, sys; shutil.copyfileobj(open(sys.argv[1], 'rb'), sys.stdout.buffer)"
+
+
+class Needles:
+    """Spellings to look for in any letter case. Short ones count only as whole words."""
+
+    def __init__(self, spellings: Iterable[str]) -> None:
+        self.all = {_folded(text) for text in spellings}
+
+    def inside(self, text: str) -> set[str]:
+        folded = _folded(text)
+        return {needle for needle in self.all if needle in folded}
+
+    def standing_in(self, text: str) -> set[str]:
+        return {
+            needle
+            for needle in self.inside(text)
+            if needle[0] >= "\u0e00"
+            or re.search(rf"(?<![^\W_]){re.escape(needle)}(?![^\W_])", _folded(text))
+        }
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def scan_rows(db: Database, needles: Needles) -> tuple[list[str], list[str], set[str]]:
+    """The texts that still hold a needle, the names that do, and the needles that no row explains.
+
+    A word may also be one of our own, or a piece of another. Finding it on disk proves nothing.
+    """
+    residue, names = set(), set()
+    explained = needles.inside("\n".join(schema.scripts("sqlite", after=0)))
+    for table in tables() if needles.all else ():
+        for rows in pages(db, table):
+            rows = [row for row in rows if table != "marks" or row["name"] != job.MARK]
+            for column in rows[0].keys() if rows else ():
+                text = "\n".join(row[column] for row in rows if isinstance(row[column], str))
+                explained |= needles.inside(text)
+                if (table, column) in _NAMES and needles.standing_in(text):
+                    names.add(_NAMES[table, column])
+                elif column in _TEXTS and table != "model_usage" and needles.standing_in(text):
+                    residue.add(f"the database ({table}.{column})")
+    return sorted(residue), sorted(names), needles.all - explained
+
+
+def in_database_file(path: Path, needles: Needles) -> bool:
+    """Read by another process: closing the file here would drop the database's own locks on it."""
+    # Columns run together on a page, and a few letters or digits can come about by chance.
+    long = Needles(n for n in needles.all if len(n.encode()) >= (8 if n.isdigit() else 6))
+    if not long.all or not path.exists() or not path.stat().st_size:
+        return False
+    command = [sys.executable, "-I", "-S", "-c", _COPY, str(path)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as reader:
+        assert reader.stdout is not None
+        found = [bool(long.inside(part.decode(errors="replace"))) for part in _parts(reader.stdout)]
+    return any(found) or reader.returncode != 0
+
+
+def in_file(path: Path, needles: Needles) -> bool:
+    """A file that cannot be read may hold anything."""
+    try:
+        with path.open("rb") as stream:
+            return any(in_bytes(part, needles) for part in _parts(stream))
+    except FileNotFoundError:
+        return False
+    except OSError:
+        return True
+
+
+def in_bytes(data: bytes, needles: Needles) -> bool:
+    readings = {"utf-8", detect_encoding(data).name}
+    return any(needles.standing_in(data.decode(name, "replace")) for name in readings)
+
+
+def in_git(folder: Path, needles: Needles) -> bool:
+    """Every object, loose or packed, whether or not a commit leads to it."""
+    from dulwich.object_store import DiskObjectStore
+
+    if not needles.all or not (folder / "objects").is_dir():
+        return False
+    store = DiskObjectStore(str(folder / "objects"))
+    try:
+        return any(in_bytes(store[name].as_raw_string(), needles) for name in store)
+    finally:
+        store.close()
+
+
+def _parts(stream: IO[bytes]) -> Iterator[bytes]:
+    tail = b""
+    while chunk := stream.read(_CHUNK):
+        yield tail + chunk
+        tail = chunk[-_OVERLAP:]

@@ -1,0 +1,101 @@
+"""Taking memory back to a moment, by switching off everything that came after it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from citemem.documents.diffs import diff_of, preview
+from citemem.documents.markdown import is_item
+from citemem.documents.sync import changing
+from citemem.ledger.draft import Draft
+from citemem.ledger.facts import fact_rows
+from citemem.ledger.ops import Op, load_ops
+from citemem.ledger.replay import FactRow
+from citemem.records import Change
+from citemem.repair.freeze import require_freeze
+from citemem.store.database import Database
+from citemem.store.workspace import Workspace
+from citemem.text.times import stamp, to_micros
+from citemem.transcript import spool
+
+
+@dataclass(frozen=True)
+class RolledBack:
+    """`change` is None after a dry run. `spared` are the seared facts that kept later changes."""
+
+    change: Change | None
+    changes: int
+    facts: tuple[int, ...]
+    spared: tuple[int, ...]
+    turns: int
+    diff: str
+
+
+def rollback(ws: Workspace, to: datetime, *, dry_run: bool = False) -> RolledBack:
+    """A dry run needs no freeze. The rollback is a change like any other, and can be undone."""
+    moment = to_micros(to)
+    counts = []
+
+    def write(draft: Draft) -> None:
+        if not dry_run:
+            require_freeze(ws, "A rollback")
+            draft.logged()
+        counts.append(_take_back(draft, moment))
+
+    if dry_run:
+        diff = preview(ws, write)
+        return RolledBack(None, *counts[0], diff)
+    require_freeze(ws, "A rollback")
+    spool.drain(ws, repair=True)
+    with changing(ws, "user", f"rollback to {stamp(to)}", repair=True) as draft:
+        write(draft)
+    assert draft.change is not None
+    return RolledBack(draft.change, *counts[0], diff_of(ws, draft.change))
+
+
+def _take_back(draft: Draft, moment: int) -> tuple[int, tuple[int, ...], tuple[int, ...], int]:
+    db = draft.ws.db
+    seqs = db.column(
+        "SELECT seq FROM changes WHERE profile = :p AND at > :moment "
+        "AND cause NOT LIKE :erase AND cause <> 'delete-all'",
+        moment=moment,
+        erase="erase%",
+    )
+    # Operations that are off already go too: the undo that keeps them so is about to be undone.
+    later = load_ops(db, "o.seq IN (:seqs)", seqs=seqs)
+    before = {row.id: row for row in fact_rows(db)}
+    kept = _spared(db, list(before.values()), later)
+    chosen = [op for op in later if op.id not in kept]
+    draft.switch_off(chosen)
+    first, last, turns = db.one(
+        "SELECT MIN(id), MAX(id), COUNT(*) FROM turns WHERE profile = :p AND recorded > :moment",
+        moment=moment,
+    )
+    if turns:
+        draft.hide_turns(first, last)
+    facts = [row.id for row in fact_rows(db) if _shown(row) != _shown(before[row.id])]
+    spared = {op.fact for op in later if op.id in kept and op.fact and _is_seared(before[op.fact])}
+    return len({op.seq for op in chosen}), tuple(sorted(facts)), tuple(sorted(spared)), turns
+
+
+def _shown(row: FactRow) -> tuple[str, ...]:
+    return row.status, row.text, row.level, row.doc
+
+
+def _is_seared(row: FactRow) -> bool:
+    return row.level == "seared" and row.status not in ("pending", "undone", "erased")
+
+
+def _spared(db: Database, facts: list[FactRow], later: list[Op]) -> set[int]:
+    """The operations on seared facts, on what they replaced, and on the lines that show them."""
+    numbers = {row.id for row in facts if _is_seared(row)}
+    # Any contender in its lineage, were it switched on again, could displace a seared fact.
+    lineages = {row.lineage for row in facts if row.id in numbers and row.status == "active"}
+    numbers |= {row.id for row in facts if row.lineage in lineages and row.status != "pending"}
+    while replaced := {row.id for row in facts if row.superseded_by in numbers} - numbers:
+        numbers |= replaced
+    ask = "SELECT id, source FROM blocks WHERE profile = :p AND lineage IN (:ids)"
+    # A list item finds its way back under its heading. A table or a paragraph needs its block.
+    blocks = {
+        block for block, source in db.all(ask, ids=list(lineages)) if not is_item(source or "")
+    }
+    return {op.id for op in later if op.fact in numbers or op.block in blocks}

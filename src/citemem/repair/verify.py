@@ -1,0 +1,99 @@
+"""Checking a profile from the database up, and rebuilding whatever is derived and wrong."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from citemem.documents import upkeep
+from citemem.errors import StoreError
+from citemem.ledger import cache
+from citemem.recall import index
+from citemem.repair.erase import resume
+from citemem.store.workspace import Workspace
+
+_SHOWN = 10
+_DAMAGED = "The database is the truth, and cannot be rebuilt. `citemem restore` a backup."
+_DANGLING = {
+    "operations have no text": "ops x WHERE x.profile = :p AND x.text IS NOT NULL AND NOT EXISTS "
+    "(SELECT 1 FROM texts y WHERE y.profile = :p AND y.id = x.text)",
+    "operations belong to no change": "ops x WHERE x.profile = :p AND NOT EXISTS "
+    "(SELECT 1 FROM changes y WHERE y.profile = :p AND y.seq = x.seq)",
+    "citations lie outside their turns": "evidence x WHERE x.profile = :p AND NOT EXISTS "
+    "(SELECT 1 FROM turns y WHERE y.profile = :p AND y.id = x.turn AND LENGTH(y.text) >= x.stop)",
+    "turns belong to no session": "turns x WHERE x.profile = :p AND NOT EXISTS "
+    "(SELECT 1 FROM sessions y WHERE y.profile = :p AND y.id = x.session)",
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    """`outcome` is `ok`, `repaired` or `failed`."""
+
+    name: str
+    outcome: str
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verification:
+    """`sound` means that nothing is wrong any more."""
+
+    sound: bool
+    checks: tuple[Check, ...]
+
+
+def verify(ws: Workspace) -> Verification:
+    with ws.lock():
+        if damage := _damage(ws):
+            # Rebuilding from a damaged database would spread the damage to the files.
+            return Verification(False, (Check("database", "failed", (*damage, _DAMAGED)),))
+        checks = (
+            Check("database", "ok"),
+            _mended("replay", lambda: cache.differences(ws.db), lambda: _replay(ws)),
+            _erasure(ws),
+            _mended("files", lambda: upkeep.check(ws), lambda: upkeep.rebuild(ws)),
+            _mended("indexes", lambda: index.check(ws), lambda: index.rebuild(ws)),
+        )
+    return Verification(all(check.outcome != "failed" for check in checks), checks)
+
+
+def _damage(ws: Workspace) -> tuple[str, ...]:
+    try:
+        # A fault in the search index is no damage: it is rebuilt below.
+        found = [line for line in ws.db.check() if "FTS5" not in line.upper()]
+        for what, rows in _DANGLING.items():
+            if count := ws.db.value(f"SELECT COUNT(*) FROM {rows}"):
+                found.append(f"{count} {what}")
+    except StoreError as error:
+        found = [str(error)]
+    return _few(found)
+
+
+def _replay(ws: Workspace) -> None:
+    cache.rebuild(ws.db)
+    upkeep.rebuild(ws)
+
+
+def _erasure(ws: Workspace) -> Check:
+    report = resume(ws)
+    if report is None:
+        return Check("erasure", "ok")
+    if report.complete:
+        return Check("erasure", "repaired", ("an erasure had been cut short",))
+    return Check("erasure", "failed", tuple(f"erased words are in {at}" for at in report.residue))
+
+
+def _mended(name: str, check: Callable[[], list[str]], mend: Callable[[], object]) -> Check:
+    try:
+        found = check()
+    except StoreError as error:
+        found = [str(error)]
+    if not found:
+        return Check(name, "ok")
+    mend()
+    left = check()
+    return Check(name, "failed" if left else "repaired", _few(left or found))
+
+
+def _few(problems: list[str]) -> tuple[str, ...]:
+    more = [f"and {len(problems) - _SHOWN:,} more"] if len(problems) > _SHOWN else []
+    return (*problems[:_SHOWN], *more)
