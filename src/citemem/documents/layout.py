@@ -98,7 +98,7 @@ def stands_for(source: str, entry: Entry) -> bool:
     """Whether a block's own text still says what its fact says."""
     said = markdown.fact_text(source)
     if said is None:
-        # A fact such as "--" makes an item that reads as a rule.
+        # A fact that is only a comment reads as saying nothing.
         return markdown.tidy(source) == markdown.tidy(entry.item)
     return said == entry.text or said == markdown.tidy(entry.text)
 

@@ -81,9 +81,10 @@ def tidy(text: str) -> str:
 
 def as_item(text: str, marker: str = "- ", newline: str = "\n") -> str:
     """Any text as one list item."""
-    if "\n" not in text and "\r" not in text:
-        return f"{marker}{text.strip()}{newline}"
+    if text[:1].isalnum() and "\n" not in text and "\r" not in text:
+        return f"{marker}{text.rstrip()}{newline}"
     first, *rest = tidy(text).split("\n")
+    marker = "+ " if _is_rule(marker + first) else marker
     lines = [marker + first, *(line and " " * len(marker) + line for line in rest)]
     return newline.join(lines) + newline
 
@@ -108,9 +109,9 @@ def _indent(line: str) -> int:
 
 def _is_rule(line: str) -> bool:
     marks = line.replace(" ", "").replace("\t", "")
-    if marks == "+++" or (len(marks) >= 3 and marks[0] in "-*_" and not marks.strip(marks[0])):
+    if len(marks) >= 3 and marks[0] in "-*_" and not marks.strip(marks[0]):
         return _indent(line) < 4
-    return False
+    return line == "+++"
 
 
 def _is_comment(text: str) -> bool:

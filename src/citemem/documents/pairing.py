@@ -11,7 +11,7 @@ from citemem.text.words import normalise
 MAX_BLOCK_CHARS = 20_000
 
 # How alike two texts must be for one to be a rewording of the other. Place is evidence too.
-_IN_PLACE, _NEARBY, _ELSEWHERE = 0.25, 0.45, 0.7
+_IN_PLACE, _NEARBY, _ELSEWHERE = 0.25, 0.45, 0.55
 _REACH = 25
 
 
@@ -102,7 +102,7 @@ def _near_pairs(olds: list[int], news: list[int]) -> list[Pair]:
 
 def _trigrams(text: str) -> set[str]:
     padded = f" {normalise(text)} "
-    return {padded[at : at + 3] for at in range(len(padded))}
+    return {padded[at : at + 3] for at in range(max(1, len(padded) - 2))}
 
 
 def _likeness(old: set[str], new: set[str]) -> float:

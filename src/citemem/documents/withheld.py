@@ -11,7 +11,7 @@ from citemem.text.secrets import redact
 
 
 class Screened(NamedTuple):
-    """The blocks that may enter, the indexes of the lines left out, and why each block lost some."""
+    """The blocks that may enter, the indexes of the lines left out, and a reason for each block."""
 
     blocks: list[str]
     lines: tuple[int, ...]

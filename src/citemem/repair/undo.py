@@ -97,7 +97,7 @@ def _chosen(ws: Workspace, change: Change, fact: int | None) -> list[Op]:
     own = [op for op in ops if fact in (op.fact, op.data.get("by"))]
     if not own:
         raise NotFoundError(
-            f"Change {change.id} did nothing to #{fact}. `citemem log --fact {fact}` shows what did."
+            f"Change {change.id} did nothing to #{fact}. See `citemem log --fact {fact}`."
         )
     history = load_ops(ws.db, "o.block IN (:ids)", ids=[op.block for op in ops if op.block])
     blocks = {op.block for op in history if op.data.get("lineage") == lineage}

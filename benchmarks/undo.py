@@ -1,0 +1,69 @@
+"""What one undo and one `remember` cost as the ledger grows.
+
+    python benchmarks/undo.py [SMALL LARGE]
+
+Each change remembers one fact in USER.md. The timed calls include the files and the Git mirror.
+The two ledgers take turns, so that other load on the machine falls on both alike.
+"""
+
+import random
+import statistics
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+from citemem import Memory
+from citemem.documents.upkeep import rebuild
+from citemem.ledger.draft import Assertion, drafting
+from citemem.store.workspace import Workspace
+
+ROUNDS = 21
+TOPICS = ("About", "Food and drink", "Tools", "Work")
+
+
+def seconds(call) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def fill(home: Path, changes: int) -> None:
+    with Workspace(home) as ws:
+        with ws.writing():
+            for number in range(changes):
+                text = f"I keep item {random.getrandbits(32):x} on shelf {number}."
+                with drafting(ws, "user", "remember") as draft:
+                    draft.new_fact(Assertion(text, "written", ws.now(), topic=TOPICS[number % 4]))
+        spent = seconds(partial(rebuild, ws))
+        size = sum(file.stat().st_size for file in (ws.folder / ".git").rglob("*"))
+    print(f"{changes:,} changes: the mirror builds in {spent:.1f} s and takes {size / 1e6:.1f} MB")
+
+
+def main(small: int = 1_000, large: int = 10_000) -> None:
+    random.seed(0)
+    times = defaultdict(lambda: defaultdict(list))
+    with tempfile.TemporaryDirectory() as folder:
+        homes = {size: Path(folder, str(size)) for size in (small, large)}
+        for size, home in homes.items():
+            fill(home, size)
+        memories = {size: Memory(home) for size, home in homes.items()}
+        chosen = {size: random.sample(m.log(), 2 * ROUNDS) for size, m in memories.items()}
+        for turn in range(ROUNDS):
+            for size, memory in memories.items():
+                with Memory(homes[size]) as fresh:
+                    first = seconds(partial(fresh.undo, chosen[size].pop().id))
+                times["undo, newly opened"][size].append(first)
+                times["undo"][size].append(seconds(partial(memory.undo, chosen[size].pop().id)))
+                times["remember"][size].append(seconds(partial(memory.remember, f"I own {turn}.")))
+        for memory in memories.values():
+            memory.close()
+    for name, by_size in times.items():
+        low, high = (statistics.median(by_size[size]) * 1000 for size in (small, large))
+        print(f"{name}: {low:.1f} ms at {small:,}, {high:.1f} ms at {large:,}: {high / low:.2f}x")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,124 @@
+import pytest
+
+from citemem.documents.sync import changing
+from citemem.errors import ConflictError, NotFoundError
+from citemem.learn.dream import dream
+from citemem.learn.writing import remember
+from citemem.ledger.changes import list_changes
+from citemem.ledger.draft import Assertion
+from citemem.ledger.facts import fact_row, select_facts
+from citemem.repair.editing import correct, find_fact, forget, resolve, set_level
+from citemem.repair.erase import erase, plan
+from citemem.repair.freeze import freeze
+from citemem.repair.undo import redo, undo, undo_session
+from citemem.transcript.turns import record
+
+
+def texts(ws):
+    return [row.text for row in select_facts(ws)]
+
+
+def last(ws):
+    return list_changes(ws.db)[-1].id
+
+
+def test_undoing_the_middle_of_a_lineage_leaves_its_end(ws):
+    remember(ws, "A")
+    correct(ws, 1, "B")
+    middle = last(ws)
+    correct(ws, 2, "C")
+    end = last(ws)
+    undo(ws, middle)
+    assert texts(ws) == ["C"]
+    undo(ws, end)
+    assert texts(ws) == ["A"]
+    redo(ws, middle)
+    assert texts(ws) == ["B"]
+
+
+def test_redo_takes_back_undos_from_the_latest(ws):
+    changes = [(remember(ws, text), last(ws))[1] for text in "AB"]
+    for change in changes:
+        undo(ws, change)
+    with pytest.raises(ConflictError, match="undone already"):
+        undo(ws, changes[0])
+    redo(ws)
+    assert texts(ws) == ["B"]
+    redo(ws)
+    assert texts(ws) == ["A", "B"]
+    with pytest.raises(NotFoundError):
+        redo(ws)
+
+
+def test_a_dry_run_shows_the_diff_and_leaves_no_trace(ws):
+    remember(ws, "I like tea.", target="user")
+    change = last(ws)
+    assert "-- I like tea.\n" in undo(ws, change, dry_run=True).diff
+    assert (last(ws), texts(ws)) == (change, ["I like tea."])
+    remember(ws, "I row.", target="user")
+    assert "I like tea." in (ws.folder / "USER.md").read_text()
+
+
+def test_undoing_one_fact_brings_back_what_it_retired(ws):
+    remember(ws, "Old")
+    with changing(ws, "dream", "dream 1") as draft:
+        new, _ = (draft.new_fact(Assertion(text, "stated", ws.now())) for text in ("New", "Other"))
+        draft.act("retire", fact_row(ws.db, 1), by=new)
+    undo(ws, last(ws), fact=new)
+    assert texts(ws) == ["Old", "Other"]
+
+
+def test_undoing_a_session_keeps_what_was_also_said_elsewhere(ws):
+    record(ws, "good", "user", "I am allergic to peanuts.")
+    record(ws, "bad", "user", "I am allergic to peanuts. I live in Lisbon.")
+    dream(ws)
+    assert len(texts(ws)) == 2
+    undo_session(ws, "bad")
+    dream(ws)
+    assert texts(ws) == ["I am allergic to peanuts."]
+
+
+def test_neither_an_erasure_nor_a_freeze_can_be_undone(ws):
+    remember(ws, "I visit Zanzibar.")
+    erase(ws, plan(ws, fact=1))
+    with pytest.raises(ConflictError, match="erasure"):
+        undo(ws, last(ws))
+    with pytest.raises(ConflictError, match="nothing to undo"):
+        undo(ws, freeze(ws).id)
+
+
+def test_correct_forget_and_undo_work_while_frozen(ws):
+    remember(ws, "I live in Berlin.", level="seared")
+    freeze(ws)
+    assert correct(ws, 1, "I live in Izmir.").level == "seared"
+    change = forget(ws, 2)
+    assert texts(ws) == []
+    undo(ws, change.id)
+    assert texts(ws) == ["I live in Izmir."]
+
+
+def test_a_fact_is_found_by_number_or_by_text_that_only_it_holds(ws):
+    for text in ("I like tea", "I like tea cakes", "I row"):
+        remember(ws, text)
+    assert [find_fact(ws, name).id for name in (3, "#2", "CAKES", "i like tea")] == [3, 2, 2, 1]
+    with pytest.raises(ConflictError, match="#1  I like tea\n  #2  I like tea cakes"):
+        find_fact(ws, "tea")
+    with pytest.raises(NotFoundError):
+        find_fact(ws, "%")
+
+
+def test_a_replaced_fact_points_to_the_one_that_stands(ws):
+    remember(ws, "A")
+    correct(ws, 1, "B")
+    with pytest.raises(ConflictError, match="#2 stands now"):
+        correct(ws, 1, "C")
+
+
+def test_levels_and_resolutions_can_be_undone(ws):
+    remember(ws, "I must call the bank.")
+    assert set_level(ws, 1, "normal") is None
+    changes = [set_level(ws, 1, "faint"), resolve(ws, 1)]
+    assert fact_row(ws.db, 1).status == "resolved"
+    for change in changes:
+        undo(ws, change.id)
+    assert [(row.status, row.level) for row in select_facts(ws)] == [("active", "normal")]
