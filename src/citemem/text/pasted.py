@@ -28,7 +28,8 @@ _SAYS = (
     r"|told (?:me|us)|tells (?:me|us)|emailed|messaged|commented|tweeted|goes)"
 )
 _LEAD_IN = re.compile(
-    rf"(?i)\b(?:{_WORK_ON_TEXT}|{_SAYS}|{_DOCUMENT}|pasted?|pasting|copied|forwarded|fwd"
+    rf"(?i)\b(?:{_WORK_ON_TEXT}|{_SAYS}|{_DOCUMENT}|(?:start|begin|open)(?:ing|s)? with|complete"
+    rf"|pasted?|pasting|copied|forwarded|fwd"
     r"|(?:fix|check|correct|improve|read|explain|analy[sz]e|rate|grade|continue|make|at|of|to|on"
     r"|is|does|got|found|received|turn|put|convert|format|tidy|clean|tighten)(?: up)?"
     r" (?:this|these|the following)|(?:in|into|to) (?-i:[A-Z])\w+(?:ish|an|ese|ch))\b"
@@ -40,6 +41,14 @@ _POINTS_ON = re.compile(
     rf"|{_WORK_ON_TEXT}(?: this| it|\W*$| (?:in)?to )"
     r"|(?:sent|wrote|got|received|found|forwarded)(?: me| us)? this"
     r"|what \w+(?: \w+)? (?:wrote|sent))"
+)
+_ASKS_ABOUT_THIS = re.compile(
+    r"(?i)\b(?:make|does|is|fix|check|improve|read|tidy|clean|rate|of|on|at|to|about|with) this"
+    r"(?: (?:sound|read|more|less|\w+er|ok|okay|up|for me|please)\b|\W*$)"
+)
+_FOLLOWS_AT_ONCE = re.compile(
+    rf"(?i)here|below|.*\b(?:following|below|{_WORK_ON_TEXT} this(?: for me| please"
+    rf"| (?:in)?to \w+)?)\W*$"
 )
 _POINTS_BACK = re.compile(
     rf"(?i)\b(?:the above|{_DOCUMENT} above"
@@ -78,7 +87,8 @@ _LABEL = re.compile(
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e)\b")
 _REPORTED = re.compile(
     rf"(?i)(?<!\bI )(?<!\bI've )(?<!\bto )(?<!\bshould )(?<!\bthat )\b(?:{_SAYS}|claims?|insists?"
-    r"|thinks|assumes|believes|was like|how (?:do|would|can) (?:you|I) (?:say|write)|translate)"
+    r"|thinks|assumes|believes|(?:people|they) (?:\w+ )?(?:think|assume)|was like"
+    r"|how (?:do|would|can) (?:you|I) (?:say|write)|translate)"
     r",? (?:that )?(?=(?:I|my|we)\b)"
 )
 _OWN_AGAIN = re.compile(r"(?i),? but (?=I\b|actually\b)|;")
@@ -135,11 +145,12 @@ def _handover(text: str, start: int, end: int) -> int | None:
         if _LEAD_IN.search(lead) and not _ABOUT_SELF.search(lead):
             return colon.end()
     lead = text[start:end]
-    if len(lead) < 400 and _POINTS_ON.search(lead) and not _ABOUT_SELF.search(lead):
-        on_own_line = text[end : end + 4].lstrip(" \t").startswith(("\n", "\r"))
-        if on_own_line or re.match(r"(?i)here|below|.*\b(?:following|below)\W*$", lead):
-            return end
-    return None
+    if len(lead) > 400 or _ABOUT_SELF.search(lead):
+        return None
+    ends_line = text[end : end + 4].lstrip(" \t").startswith(("\n", "\r"))
+    if ends_line and (_POINTS_ON.search(lead) or _ASKS_ABOUT_THIS.search(lead)):
+        return end
+    return end if _POINTS_ON.search(lead) and _FOLLOWS_AT_ONCE.match(lead) else None
 
 
 def _before_request(text: str, spans: list[Span]) -> Iterator[Span]:

@@ -22,21 +22,25 @@ _FORGET = re.compile(
 )
 _IN_A_FILE = re.compile(r"(?i)\b(?:from|in) (?:the|this|that|my) (?!memory)|\w\.\w{2,4}\b|for now")
 _ENDED = re.compile(
-    r"\bno longer\b|\b(?:not|never)\b.*\banymore\b|(?<!am )(?<!are )(?<!get )\bused to\b"
-    r"|^(?:i|we|my \w+) (?:have |has |just |finally |recently )*"
+    r"^(?:i|we|my|our|not|no longer)\b.*(?:\bno longer\b|\b(?:not|never)\b.*\b(?:anymore"
+    r"|after all)\b)"
+    r"|^no longer\b|^not\b.*\banymore\b|\bis no longer (?:my|our|the|with us|in use|used)\b"
+    r"|\bis not (?:my|our) .*\banymore\b|^(?:i|we|my \w+) used to\b"
+    r"|^(?:i|we|my \w+(?: \w+)?) (?:have |has |just |finally |recently |and i )*"
     + any_of("""
         quit stopped gave_up given_up left sold dropped ditched cancell?ed resigned abandoned
         got_rid_of moved_(?:out_of|away_from|off) broke_up died passed_away""")
     + r"|^(?:i am|we are) (?:done|finished|through) with\b"
-    r"|^(?:my|our|the) .{1,40} (?:is|was|has been|got) (?:cancell?ed|called off|over)$"
+    r"|^(?:my|our|the) .{1,40} (?:is|was|has been|got) (?:cancell?ed|called off)$"
 )
 _STILL_TRUE = re.compile(r"\bno longer\b|\banymore\b|\b(?:quit|stopped|gave up|given up) \w+ing\b")
 _CHANGED = re.compile(
-    r"(?<!right )(?<!for )(?<!just )(?<!years )(?<!months )(?<!while )\bnow\b(?! on)|"
+    r"(?<!right )(?<!for )(?<!just )(?<!years )(?<!months )(?<!while )(?<!^)\bnow\b(?! on)"
+    r"|^now (?:i|we|my|our|\w+ing)\b|"
     + any_of("""
         these_days nowadays instead switched switching moved relocated changed migrated renamed
-        rescheduled replaced upgraded promoted traded swapped my_new our_new new_job after_all
-        as_of""")
+        rescheduled pushed postponed replaced upgraded promoted traded swapped my_new our_new
+        new_job after_all as_of""")
 )
 _AMENDS = re.compile(
     r"(?i)(?:please )?(?:change|update|move|switch|set|correct|reschedule|push|shift) "

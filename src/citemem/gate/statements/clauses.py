@@ -14,16 +14,18 @@ STYLE_VERB = any_of("""
     use keep answer reply respond call address refer avoid stop be speak talk skip stick format
     prefer include leave default assume treat ask cite spell sign don['’]?t do_not always never""")
 _ASKS = (
-    r"(?:(?:what|how|where|why)(?:['’]?s)?\b|which (?!is|are|was|means|makes|I\b|has)|any\b|got any"
+    r"(?:(?:what|how|where|why)(?:['’]?s)?\b(?! (?:I|we) )|which (?!is|are|was|means|makes|I\b"
+    r"|has)|any\b|got any"
     r"|(?:can|could|would|will|do|did|should|shall|have|are) (?:you|I|we)\b|(?:is|are) (?:there|it"
     r"|that|this)\b|does (?:it|that|this)\b|please\b|pls\b|thoughts\b)"
 )
 _SUBJECT = r"(?:I|im|ive|we|my|our|it['’]?s|it is|she|he|they|this is|that['’]s)\b"
 _LINK = r"(?:(?:and|but|so|because|since|as|though|although|plus|also|then|now|btw|by the way),? )"
 _BREAK = re.compile(
-    r"(?i);\s+|\s[–—-]{1,2}\s|—|\s\((?=(?:I|my|we)\b)|(?<=\w\w)\)\s|:\s(?=I\b)"
+    r"(?i);\s+|\s[–—-]{1,2}\s|—|\s\((?=(?:I|my|we)\b)|\)\s|:\s(?=I\b)"
     rf"|,\s+(?={_LINK}{{0,3}}(?:{_SUBJECT}|{_ASKS}|{TASK_VERB}|remember|from now on|call me|keep "
-    r"|need |looking |going forward)|(?:so|but|because|btw|by the way) )"
+    r"|need |looking |(?:bear|keep)ing in mind|given |considering |when (?:should|can|do) "
+    r"|going forward)|(?:so|but|because|btw|by the way) )"
     rf"|\s(?=(?:and|but|so|because|btw|by the way) {_LINK}?(?:I\b|im\b|we\b|{_ASKS}|remember"
     rf"|the \w+ is)"
     r"|(?:and|but|because) (?:my|our) (?:\w+ ){1,3}(?:is|are|has|\w+s) "
@@ -51,7 +53,8 @@ def clauses(text: str, start: int, end: int) -> list[Span]:
     for cut in _BREAK.finditer(text, start, end):
         left = text[start : cut.start()]
         governs = _FRONTED.match(left) and not _OWN_CLAUSE.search(left)
-        if left.strip() and not (governs and cut[0].strip() != ";"):
+        closes_own_bracket = cut[0][0] == ")" and "(" in left
+        if left.strip() and not (governs and cut[0].strip() != ";") and not closes_own_bracket:
             found.append((start, cut.start()))
             start = cut.end()
     return [*found, (start, end)]

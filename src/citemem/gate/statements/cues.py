@@ -63,8 +63,21 @@ _PATTERNS = {
     "hedge": any_of("""
         might maybe perhaps probably possibly thinking_(?:of|about) considering not_sure wonder\\w*
         hop(?:e|ing) someday one_day tempted i_may we_may i_guess toying debating undecided"""),
-    "opinion": r"^i (?:think|feel|believe|suspect|agree|see|understand|know|mean|heard|bet"
-    r"|noticed)\b",
+    "musing": rf"^(?:for example, )?{_I}(?:(?:think|guess|suppose) (?:i|we) (?:will|can|could"
+    rf"|should)"
+    r"|(?:have )?(?:\w+ly )?(?:heard|noticed|reali[sz]ed|remember\w*|wondered)|can not wait"
+    r"|(?:had|have) no idea|did not know|need (?:some )?help|(?:like|love) the (?:idea|sound)"
+    r"|was (?:wonder|think|hop)ing"
+    r"|(?:want|need|would like|would love) to (?:learn|know|make sure|explore|try|find|see|hear"
+    r"|ask|get)"
+    rf"|(?:am|are|have (?:\w+ )?been) {_ADVERB}(?:looking (?:for|to|into|at|forward)|thinking"
+    rf"|curious"
+    r"|wondering|intrigued|unclear|open to|meaning|hoping|glad|excited|not sure|unsure|considering"
+    r"|leaning|trying to find"
+    r"|interested in (?:learning|trying|exploring|hearing|finding|the))|might|may)\b"
+    r"|^(?:maybe|perhaps)\b",
+    "future": rf"(?:^|, ){_I}will (?!not|never|only|always|call you|be using)",
+    "opinion": r"^i (?:\w+ )?(?:think|feel|believe|suspect|agree|see|understand|know|mean|bet)\b",
     "intent": _I + r"(?:will|want|need|would (?:like|love)|have to|should|must|plan)\b|^let us\b"
     rf"|{_I_AM}(?:going to|about to|trying|looking|planning|hoping|curious|excited"
     rf"|interested in \w+ing)",
@@ -84,8 +97,11 @@ _PATTERNS = {
     "pronoun_object": rf"{_LIKES} (?:it|that|this|them|these|those|you|your|how|what"
     rf"|the (?:idea|sound"
     r"|way|suggestion|look))\b",
-    "pronoun_subject": r"^(?:it|that|this(?! repo| project| codebase)|these(?! days)|those|they|he"
-    r"|she|there)\b",
+    "pronoun_subject": r"^(?:it|that|this(?! repo| project| codebase| service)|these(?! days)|those"
+    r"|they|their|he|she|there(?! are \w+ of us))\b"
+    r"(?! (?:\w+s me when|is (?:\w+ ){1,2}(?:to|for) me|was (?:agreed|decided)))",
+    "fragment": r"^(?:where|how|which|who|what(?! i (?:like|love|hate|prefer))|by \w+ing|thanks"
+    r"|speaking of|reminds)\b|^when (?:should|can|do|is|will)\b",
     "trouble": any_of(r"""
         \w*error exception traceback bug fail\w* crash\w* broken broke stuck line_\d+ not_work\w*
         timing_out hangs throws returns undefined null"""),
@@ -97,6 +113,12 @@ _PATTERNS = {
         from_now_on from_here_on going_forward in_(?:the_)?future henceforth by_default whenever
         every_time any_?time each_time as_a_rule at_all_times ever_again new_rule permanently
         (?:for|in)_(?:all|any|every)(?:thing)? (?:when|if)_i_(?:ask|say|paste|send|share|give)"""),
+    "general": r"\b(?:answers|replies|responses|explanations|in general|unless|everything"
+    r"|everywhere"
+    r"|(?:this|our|the) (?:repo|repository|project|codebase))\b",
+    "for_good": r"^(?:please )?(?:always|never|do not ever) (?!mind|the |an? |been|heard|seen|had"
+    r"|thought|knew|\w+ed\b|good|happy)\w+ |^(?:from now on|going forward|in future),? \w+ "
+    rf"|^(?:please )?{STYLE_VERB}.* (?:from now on|going forward)$",
     "always": r"\b(?:always|never(?! mind)|not ever)\b",
     "habit": rf"\b(?:usually|normally|typically|generally|mostly|often|rarely|seldom|only|tend to"
     rf"|exclusively|strictly|daily|weekly|every (?:other )?\w+|{_DAY}s"
@@ -138,11 +160,13 @@ _PATTERNS = {
     rf"|lives? in"
     r"|targets|requires?|must|is (?:written|hosted|called|built|deployed))\b",
     "no_subject": r"^(?:(?:just|recently|speaking|total|proud|severe) )?(?:been|being|born|based"
-    r"|living|lifelong|(?:big|huge|not a) fan|never been|grew up|prefer|love|hate|can not stand"
+    r"|living|lifelong|now \w+ing|switched to|got married|adopted|(?:big|huge|not a) fan"
+    r"|never been|grew up|prefer|love|hate|can not stand"
     r"|work (?:at|as|for)|live in|moved to|started|as someone|coming from|beginner|owner"
-    rf"|(?:\w+ )?{_IS}|\w+ {_HAS})\b|^(?:[\w-]+ ){{1,4}}(?:here|by trade|by day)(?:$|,)",
+    rf"|(?:\w+ )?{_IS}|\w+ {_HAS}(?: here)?$)\b|^(?:[\w-]+ ){{1,4}}(?:here|by trade|by day)(?:$|,)",
     "obligation": r"\b(?:must|should|requires?|belongs?|go(?:es)? in|mandatory)\b",
-    "schedule": rf"\b(?:is|are) (?:now |due )?(?:on |at |every )?(?:{_DAY}|\d)|\bdeadline\b",
+    "schedule": rf"\b(?:is|are) (?:now |due )?(?:on |at |every )?(?:{_DAY}|\d\d?(?::\d\d| ?[ap]m))"
+    rf"|\bdeadline\b",
     "defines": r"^(?:the (?:\w+ )?(?:name|codename|rule|decision|command|docs|default)|home) "
     r"(?:is|are)\b",
     "negated": r"\b(?:not|no|never)\b",

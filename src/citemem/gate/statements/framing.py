@@ -9,7 +9,8 @@ _ASK = r"(?:(?:can|could|would|will) you |I(?: want| need|['’]d like| would li
 _PLEASE = r"(?:(?:please|pls|also|just|do|always) )*"
 _REMEMBER = re.compile(
     rf"(?i){_ASK}{_PLEASE}(?:"
-    r"(?:remember|memori[sz]e|(?:don['’]?t|do not|never) forget|(?:keep|bear) in mind)"
+    r"(?P<reminder>remember(?=,)|(?:don['’]?t|do not|never) forget|(?:keep|bear)(?:ing)? in mind)"
+    r"(?! to\b)|(?:remember|memori[sz]e)"
     r"(?! (?:to|when|how|what|where|why|who|if|the time|me)\b)"
     r"|(?:make|take) a (?:mental )?note(?: of)?|(?:note|jot|write) (?:this |that |it )?down(?=:"
     r"| that)"
@@ -39,7 +40,7 @@ _REMEMBER_AFTER = re.compile(
     r"|(?:keep|bear) (?:that|this|it) in mind|(?:don['’]?t|do not) forget(?: that| it| this)?"
     r"|make a note(?: of (?:that|it|this))?|for future reference)"
     r"(?: please| for (?:later|next time|the future))?"
-    r"|(?:こと)?[をと、]?覚えて(?:おいて)?(?:ください|ね)?|[，,]?[请請]?[记記]住|\s기억해\s?(?:줘|주세요|둬)?"
+    r"|(?:こと)?[をと、 ]?覚えて(?:おいて)?(?:ください|ね)?|[，, ]?[请請]?[记記]住|\s기억해\s?(?:줘|주세요|둬)?"
     r"|,? (?:bunu )?(?:unutma|hatırla))[.!?。]*$"
 )
 _CORRECTS = re.compile(
@@ -76,6 +77,7 @@ _TRAILER = re.compile(
     r"(?i)(?:[\s,(]+(?:by the way|btw|fyi|though|lol|haha|thanks|thank you|just so you know"
     r"|if that (?:helps|matters)|for context|for what it['’]s worth)\)?[.!]*|[\s,;:–—-]+)$"
 )
+_PERSONAL = re.compile(r"(?i)\b(?:I|im|my|me|we|our|always|never)\b|^$")
 _POLITE = re.compile(rf"(?i){_ASK}(?:please |pls )?")
 _LONGEST_TRAILER = 80
 
@@ -95,7 +97,9 @@ def unframe(text: str, start: int, end: int) -> Framed:
     """Take lead-ins and afterthoughts off a span, noting what they said."""
     seen = set()
     while start < end and (lead := _lead_in(text, start, end)):
-        seen.add(lead.re)
+        # "Don't forget the semicolon" is about the task; "don't forget I'm vegan" is not.
+        if not lead.groupdict().get("reminder") or _PERSONAL.search(text, lead.end(), end):
+            seen.add(lead.re)
         start = lead.end()
     for pattern in (_REMEMBER_AFTER, _TRAILER):
         if tail := pattern.search(text, max(start, end - _LONGEST_TRAILER), end):

@@ -9,6 +9,8 @@ from citemem.gate.statements.cues import CUES, cues
 from citemem.models.embedding_onnx import OnnxEmbedder, Vectors, unit
 
 WEIGHTS = Path(__file__).with_name("head.npz")
+_EMPHASIS = ("actually", "also", "really", "definitely")
+_WORDS_READ = 14
 _OPENING_TOKENS = 4
 _CUE_WEIGHT = 0.3
 
@@ -16,9 +18,10 @@ _CUE_WEIGHT = 0.3
 def features(clause: str, embedder: OnnxEmbedder, passes_rules: bool) -> Vectors:
     """The clause's meaning, its opening, and its grammar.
 
-    A sentence vector is mostly about the topic. The opening tokens hold the subject, verb and tense.
+    A sentence vector is mostly about the topic. The opening holds the subject, verb and tense.
     """
-    [read] = embedder.embed_tokens([clause.rstrip(".! ")])
+    words = [word for word in clause.split() if word not in _EMPHASIS]
+    [read] = embedder.embed_tokens([" ".join(words[:_WORDS_READ]).rstrip(".!, ")])
     opening = unit(read.vectors[:_OPENING_TOKENS].sum(axis=0))
     found = cues(clause)
     grammar = np.array([*(name in found for name in CUES), passes_rules], np.float32)

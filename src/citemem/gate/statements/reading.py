@@ -9,19 +9,22 @@ from citemem.gate.statements.clauses import clauses, predicates
 from citemem.gate.statements.cues import cues
 from citemem.gate.statements.framing import Framed, unframe, without_courtesy
 from citemem.gate.statements.lasting import worth
+from citemem.gate.statements.referents import with_referent
 from citemem.gate.statements.slots import slot
 from citemem.gate.statements.types import Statement, Worth
-from citemem.gate.statements.wording import KIN, content_sequence, content_words, plain
+from citemem.gate.statements.wording import KIN, content_sequence, content_words, plain, word_set
 
 _LONGEST_CLAUSE = 600
 _LONGEST_REQUESTED = 2000
+_REACH = 200
 _MENTION = re.compile(
     rf"\b(?:[Mm]y|[Oo]ur) (?:[\w-]+ ){{0,2}}{KIN},? (?!I\b)[A-Z][a-z]+\b(?!['’])"
     r"(?:,? who (?:is|has|loves|likes|lives|works) [^,.?!;]{2,60})?"
     r"|\b[Mm]y (?:[\w-]+ ){1,2}(?:allergy|intolerance)\b"
 )
 _EXPLAINS = re.compile(r"(?i)[,;]? ?(?:(?:so|and|but) I|because|as|since|they|it)\b")
-_NOT_A_REASON = frozenset({"question", "task", "moment", "trouble", "pointing", "you", "hedge"})
+_NOT_A_CHANGE = word_set("hedge musing this_once moment trouble conditional pointing")
+_NOT_A_REASON = word_set("question task moment trouble pointing you hedge musing future")
 
 
 def read_sentence(text: str, sentence: Framed) -> list[Statement]:
@@ -72,13 +75,14 @@ def _parts(text: str, sentence: Framed) -> Iterator[Framed]:
 
 
 def _read_clause(text: str, part: Framed) -> Statement | None:
-    words = text[part.start : part.end]
+    before = text[max(0, part.start - _REACH) : part.start]
+    words = with_referent(text[part.start : part.end], before)
     said = Statement(part.start, part.end, words, "assert", part.explicit, part.correction)
     if thing := changes.to_forget(words):
         return replace(said, text=thing, action="forget", correction=True, dependent=True)
     if part.explicit:
         words = words.rstrip("?") if "question" not in cues(words.rstrip("?")) else words
-    elif cues(words) & {"standing", "always", "stop"}:
+    elif cues(without_courtesy(words)) & {"standing", "always", "stop"}:
         words = without_courtesy(words)
     if cues(words) & {"question", "unreal"} or not content_words(words):
         return None
@@ -106,11 +110,18 @@ def _assertion(said: Statement) -> Statement | None:
     said = replace(said, correction=corrects, old_value=old)
     if old and corrects and not re.search(r"(?i)\bprefer.* rather than", said.text):
         said = replace(said, text=changes.without_old_value(said.text))
-    if judged is Worth.LASTING:
+    if judged is Worth.LASTING or (corrects and _is_life_change(said.text)):
         return said
-    if (corrects or old) and not found & {"hedge", "this_once", "moment", "trouble", "conditional"}:
+    is_task = "task" in found and not re.match(r"(?i)make (?:it|that)|switch", said.text)
+    if (corrects or old) and not is_task and not found & _NOT_A_CHANGE:
         return replace(said, dependent=True)
     return replace(said, doubtful=True) if judged is Worth.DOUBTFUL else None
+
+
+def _is_life_change(clause: str) -> bool:
+    """A new employer lasts, however recent the news."""
+    filled = slot(clause)
+    return filled is not None and filled.name == "employer" and "hedge" not in cues(clause)
 
 
 def _mark_denials(read: list[Statement | None]) -> None:

@@ -4,47 +4,43 @@ import re
 
 from citemem.gate.statements import changes
 from citemem.gate.statements.alternatives import are_alternatives, choices_in
-from citemem.gate.statements.slots import slot, slots
-from citemem.gate.statements.types import Relation, Statement
-from citemem.gate.statements.wording import (
-    ASSOCIATE,
-    KIN,
-    content_sequence,
-    content_words,
-    first_person,
-    plain,
-    stem,
-    stems,
+from citemem.gate.statements.claims import (
+    ADDS_UP,
+    CHANGE,
+    STANCE,
+    is_denial,
+    purpose,
+    subject_matter,
+    verb,
+    whose,
 )
+from citemem.gate.statements.endings import ended_by, remainder
+from citemem.gate.statements.places import is_place
+from citemem.gate.statements.referents import corrected
+from citemem.gate.statements.slots import TIME, is_name, slot, slots
+from citemem.gate.statements.types import Relation, Slot, Statement
+from citemem.gate.statements.wording import content_words, plain, stems
 from citemem.text.words import normalise
 
-__all__ = ["content_words", "keys", "relate", "replacement_text", "similar", "slot"]
+__all__ = ["content_words", "keys", "relate", "remainder", "replacement_text", "similar", "slot"]
 
-_DENIAL = re.compile(r"\b(?:not|no|never|stop|avoid|dislike|hate|loathe|detest|despise)s?\b")
-_STANCE = stems("like dislike prefer want avoid stop use keep stand need give include big huge")
-_ENDING = stems("""
-    quit stop gave given up left sold drop ditch cancel resign abandon rid moved out away off broke
-    died passed done finished through called over use finally recently last week month year ago
-    note memory mention thing yesterday""")
-_CHANGE = stems("switch change move new make meant mean go went back rather migrate reschedule")
-_ADDS_UP = stems("like dislike allergic play speak own learn study know watch read collect want")
-_OTHER_PERSON = re.compile(rf"(?:my|our) (?:\w+ )?({KIN}|{ASSOCIATE})(?! and i\b)")
-_ADDITION = re.compile(r"\b(?:also|too|as well|another|second|in addition)\b")
-_BARE_VALUE = re.compile(
-    r"(?i)(?:it['’]?s|it is|make (?:it|that)|that should be|I meant) (.+?)[.!]*"
-)
+_ADDITION = r"\b(?:also|too|as well|another|second|other|in addition)\b"
+_WHEN = stems("every day morning evening night week weekend last month year")
+_SWITCHES = stems("switch change move migrate upgrade replace")
 
 
 def relate(statement: Statement, old: str) -> Relation:
     new = statement.text
     if statement.action != "assert":
-        return _taken_back(statement, old)
+        return ended_by(statement, old)
     if normalise(new) == normalise(old):
         return Relation.SAME
-    if _whose(new) != _whose(old):
+    if whose(new) and whose(old) and whose(new) != whose(old):
         return Relation.UNRELATED
     if _names_old_value(statement, old):
         return Relation.REPLACES
+    if whose(new) != whose(old):
+        return Relation.UNRELATED
     return _by_slot(statement, old) or _by_words(statement, old)
 
 
@@ -58,11 +54,9 @@ def similar(a: str, b: str) -> bool:
     """Whether two texts are near enough that one may be the other in new words."""
     if any(one in slots(b) for one in slots(a)):
         return True
-    first, second = _subject_matter(a), _subject_matter(b)
+    first, second = subject_matter(a), subject_matter(b)
     shared = len(first & second)
-    return shared > 0 and (
-        shared / len(first | second) >= 0.5 or first <= second or second <= first
-    )
+    return shared > 0 and (shared * 2 >= len(first | second) or first <= second or second <= first)
 
 
 def replacement_text(statement: Statement, old: str) -> str:
@@ -71,120 +65,96 @@ def replacement_text(statement: Statement, old: str) -> str:
     "It's Thursday, not Tuesday" means nothing alone, so its value is put into the old fact.
     """
     text = changes.without_old_value(statement.text)
-    bare = _BARE_VALUE.fullmatch(text)
-    if bare and statement.old_value:
-        outdated = re.compile(rf"(?i)(?<!\w){re.escape(statement.old_value)}(?!\w)")
-        if outdated.search(old):
-            return outdated.sub(lambda _: bare[1], old, count=1)
-    return text
-
-
-def _whose(text: str) -> str:
-    other = _OTHER_PERSON.match(plain(first_person(text)))
-    return stem(other[1]) if other else ""
-
-
-def _subject_matter(text: str) -> frozenset[str]:
-    return content_words(text) - _STANCE
-
-
-def _is_denial(text: str) -> bool:
-    """The polarity of the main clause: "use pnpm, never npm" is not a denial."""
-    main = re.split(
-        r"(?<=\w{3}), (?:not|never|no)\b| (?:but|so|because|that|which|and) ", plain(text)
-    )
-    return bool(_DENIAL.search(main[0]))
-
-
-def _taken_back(statement: Statement, old: str) -> Relation:
-    new = statement.text
-    if statement.action == "retract":
-        if _whose(new) != _whose(old) and _whose(new) not in content_words(old):
-            return Relation.UNRELATED
-        if _is_denial(old) or changes.has_ended(old):
-            same = _subject_matter(new) - _ENDING == _subject_matter(old) - _ENDING
-            return Relation.SAME if same else Relation.UNRELATED
-    named = _subject_matter(new) - _ENDING
-    known = content_words(old) | {w for one in slots(old) for w in content_words(one.name)}
-    if named and named <= known:
-        return Relation.REPLACES
-    if any((value := content_words(one.value)) and value <= named for one in slots(old)):
-        return Relation.REPLACES if not _is_other_matter(new, old) else Relation.UNRELATED
-    if _subject_matter(old) and _subject_matter(old) <= named:
-        return Relation.REPLACES
-    verb = set(content_sequence(new)[:1])
-    if named - verb and named - verb <= known and statement.action == "retract":
-        return Relation.REPLACES if not slots(old) else Relation.UNRELATED
-    return Relation.UNRELATED
-
-
-def _is_other_matter(new: str, old: str) -> bool:
-    """ "I no longer like Berlin" leaves "I live in Berlin" standing."""
-    return bool(content_words(new) & _ADDS_UP - content_words(old)) or bool(_whose(old)) != bool(
-        _whose(new)
-    )
+    is_bare = statement.dependent and statement.old_value
+    return (corrected(old, text, statement.old_value) if is_bare else None) or text
 
 
 def _names_old_value(statement: Statement, old: str) -> bool:
-    outdated = content_words(statement.old_value)
-    if not outdated or not outdated <= content_words(old) or _is_denial(old):
+    outdated, known = content_words(statement.old_value), content_words(old)
+    if not outdated or not outdated <= known or is_denial(old):
         return False
-    # An old fact that rejects the same value agrees with the new one.
-    if outdated & content_words(changes.old_value(old)):
+    text = changes.without_old_value(statement.text)
+    fresh = content_words(text) - STANCE - CHANGE
+    # An old fact that rejects the same value, or has the new one, agrees with the statement.
+    if outdated & content_words(changes.old_value(old)) or fresh <= known:
         return False
-    fresh = content_words(changes.without_old_value(statement.text))
-    if fresh - _STANCE - _CHANGE <= content_words(old):
+    if statement.dependent and corrected(old, text, statement.old_value):
+        return True
+    if whose(text) != whose(old) or (slots(text) and not slots(old)):
         return False
-    if statement.dependent and not statement.correction:
-        return bool(_BARE_VALUE.match(statement.text)) or len(fresh & content_words(old)) > 1
-    return (
-        statement.correction
-        or bool(fresh & content_words(old))
-        or are_alternatives(outdated, fresh)
-    )
+    if fresh & known or are_alternatives(outdated, fresh):
+        return statement.correction or not statement.dependent or len(fresh & known) > 1
+    is_taste = verb(old) in ADDS_UP and verb(old) != verb(text) and verb(text) not in _SWITCHES
+    stands_alone = not statement.dependent or verb(text) in _SWITCHES | stems("bought joined")
+    return (statement.correction or verb(old) == verb(text)) and stands_alone and not is_taste
 
 
 def _by_slot(statement: Statement, old: str) -> Relation | None:
     pairs = [
-        (content_words(ours.value), content_words(theirs.value))
+        (ours, theirs)
         for ours in slots(statement.text)
         for theirs in slots(old)
         if _same_name(ours.name, theirs.name, statement.correction)
     ]
     if not pairs:
         return None
-    if any(not (ours <= theirs or theirs <= ours) for ours, theirs in pairs):
-        return Relation.REPLACES
-    adds = content_words(statement.text) - content_words(old) - _CHANGE
-    if all(ours <= theirs for ours, theirs in pairs) and len(adds) <= 1:
+    values = [(content_words(ours.value), content_words(theirs.value)) for ours, theirs in pairs]
+    differing = [pair for pair, (a, b) in zip(pairs, values, strict=True) if not (a <= b or b <= a)]
+    if differing:
+        rivals = any(_are_rivals(statement, old, *pair) for pair in differing)
+        return Relation.REPLACES if rivals else Relation.UNRELATED
+    adds = content_words(statement.text) - content_words(old) - CHANGE - {verb(statement.text)}
+    if all(a <= b for a, b in values) and not adds - content_words(pairs[0][0].name):
         return Relation.SAME
-    return Relation.REPLACES if _subject_matter(old) <= content_words(statement.text) else None
+    says_more = subject_matter(old) - {verb(old)} <= content_words(statement.text)
+    return Relation.REPLACES if says_more else Relation.UNRELATED
 
 
 def _same_name(new: str, old: str, corrects: bool) -> bool:
+    """A correction may shorten the name: "the deadline" for "the project deadline"."""
     ours, theirs = content_words(new), content_words(old)
-    shortened = (
-        corrects and "'s" not in old and ours < theirs and new.split()[-1] == old.split()[-1]
-    )
+    shortened = corrects and "'s" not in old and ours < theirs and old.endswith(new.split()[-1])
     return new == old or (bool(ours) and (ours == theirs or shortened))
+
+
+def _are_rivals(statement: Statement, old: str, ours: Slot, theirs: Slot) -> bool:
+    """Whether two values of one slot exclude each other, rather than describe the same thing."""
+    if ours.name.endswith("home"):
+        moves = [one for one, text in ((ours, statement.text), (theirs, old)) if "moved" in text]
+        return all(is_place(one.value) for one in moves)
+    if statement.correction:
+        return True
+    if ours.name.endswith("job"):
+        return " as " in statement.text or "my " in plain(statement.text)
+    if ours.name.endswith("employer"):
+        return bool(re.match(r"an? ", ours.value)) == bool(re.match(r"an? ", theirs.value))
+    is_time = [bool(re.match(rf"(?:\w+ )?(?:{TIME})", one.value)) for one in (ours, theirs)]
+    return is_time[0] == is_time[1] or all(
+        is_name(o.value, t) for o, t in ((ours, statement.text), (theirs, old))
+    )
 
 
 def _by_words(statement: Statement, old: str) -> Relation:
     new = statement.text
-    ours, theirs = _subject_matter(new) - _CHANGE, _subject_matter(old) - _CHANGE
+    ours, theirs = subject_matter(new) - CHANGE, subject_matter(old) - CHANGE
     if not ours or not theirs:
         return Relation.UNRELATED
-    if _is_denial(new) != _is_denial(old):
-        if ours == theirs or (statement.correction and (ours <= theirs or theirs <= ours)):
-            return Relation.REPLACES
-        return Relation.UNRELATED
+    if is_denial(new) != is_denial(old):
+        overlaps = statement.correction and (ours <= theirs or theirs <= ours)
+        alike = verb(new) == verb(old) or {verb(new), verb(old)} <= STANCE
+        is_opposite = ours == theirs or (overlaps and alike)
+        return Relation.REPLACES if is_opposite else Relation.UNRELATED
     if ours == theirs and _is_reversed(new, old):
         return Relation.REPLACES
     if ours <= theirs and _same_stance(new, old) and len(ours) * 2 > len(theirs):
         return Relation.SAME
-    if _ADDITION.search(plain(new)) or _is_denial(new):
+    if re.search(_ADDITION, plain(new)) or is_denial(new) or ours <= theirs or theirs <= ours:
         return Relation.UNRELATED
-    return _rivals(statement, old, ours, theirs)
+    if are_alternatives(ours - theirs, theirs - ours, ours & theirs):
+        return _between_alternatives(statement, old, ours, theirs)
+    if statement.correction and _fills_same_frame(statement, old, (ours & theirs) - _WHEN):
+        return Relation.MAY_REPLACE
+    return Relation.UNRELATED
 
 
 def _is_reversed(new: str, old: str) -> bool:
@@ -198,32 +168,49 @@ def _is_reversed(new: str, old: str) -> bool:
 
 
 def _same_stance(new: str, old: str) -> bool:
-    liking = stems("like prefer want")
-    ours, theirs = content_words(new) & _STANCE, content_words(old) & _STANCE
-    return (
-        ours <= theirs
-        or bool(ours & liking) == bool(theirs & liking)
-        or len(content_words(new)) > 2
-    )
+    """Liking a thing and using it are two facts, but "I prefer metric" is "use metric"."""
+    verbs = {verb(new), verb(old)}
+    return verbs != stems("like use") or not all(plain(t).startswith("i ") for t in (new, old))
 
 
-def _rivals(
+def _between_alternatives(
     statement: Statement, old: str, ours: frozenset[str], theirs: frozenset[str]
 ) -> Relation:
-    """Two positive claims that differ: does the new one take the old one's place?"""
-    fresh, stale, shared = ours - theirs, theirs - ours, ours & theirs
-    if not fresh or not stale:
+    """The two name rival values. They clash if they are about the same thing."""
+    new, shared = statement.text, ours & theirs
+    if purpose(new) and purpose(old) and not purpose(new) & theirs and not purpose(old) & ours:
         return Relation.UNRELATED
-    common = content_words(statement.text) & content_words(old)
-    adds_up = bool(common & _ADDS_UP)
-    if are_alternatives(fresh, stale, shared):
-        if statement.correction and (shared or not statement.dependent):
-            return Relation.REPLACES
-        if not adds_up and (len(fresh) == len(stale) == 1 or len(shared) > len(fresh)):
-            return Relation.REPLACES
+    differences = max(len(ours - theirs), len(theirs - ours))
+    adds_up = verb(new) in ADDS_UP and verb(old) in ADDS_UP
+    if not statement.correction:
+        is_twin = not adds_up and (differences == 1 or len(shared) > differences)
+        # Two things can happen on two days, so it takes a word of change to move one.
+        is_choice = bool(choices_in(ours - theirs) & choices_in(theirs - ours))
+        if is_twin and not statement.dependent:
+            return Relation.REPLACES if is_choice else Relation.MAY_CONFLICT
         return Relation.UNRELATED
-    if not statement.correction or adds_up:
-        return Relation.UNRELATED
-    if len(shared) >= 2 or (shared and len(fresh) <= 2 and len(stale) <= 2):
+    if differences == 1 and (shared or not adds_up):
         return Relation.REPLACES
-    return Relation.MAY_CONFLICT if common and not statement.dependent else Relation.UNRELATED
+    about_same = shared - _WHEN - {verb(new)} or (choices_in(ours) and not statement.dependent)
+    is_other_habit = verb(old) in ADDS_UP and verb(old) != verb(new) and not shared
+    return Relation.MAY_REPLACE if about_same and not is_other_habit else Relation.UNRELATED
+
+
+def _fills_same_frame(statement: Statement, old: str, shared: frozenset[str]) -> bool:
+    """A change that names no old value: "I use Obsidian now" after "I use Notion"."""
+    new = statement.text
+    if re.match(r"i (?:have )?(?:just )?joined|i am (?:now )?(?:at|with) ", plain(new)):
+        return not statement.dependent and any(one.name == "employer" for one in slots(old))
+    if slots(new) and slots(old):
+        return False
+    switches = verb(new) in _SWITCHES and not (slots(new) and is_place(slots(new)[0].value))
+    if (statement.dependent and not switches) or (verb(old) in ADDS_UP and "instead" not in new):
+        return False
+    if purpose(old) and purpose(old) <= content_words(new):
+        return True
+    same_verb = verb(new) == verb(old) or (switches and verb(old) in stems("use prefer"))
+    if not same_verb or (purpose(new) and purpose(old)):
+        return len(shared) > 1 and len(shared) * 2 >= len(subject_matter(old))
+    kinds = [choices_in(content_words(text)) for text in (new, old)]
+    has_name = [is_name(plain(text), text) for text in (new, old)]
+    return not all(kinds) and (has_name[0] == has_name[1] or bool(shared - {verb(old)}))

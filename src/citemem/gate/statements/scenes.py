@@ -16,8 +16,12 @@ _OPENS = re.compile(
         I(?:['’]ll|_will)_(?:play|be)_(?:the|a)_(?=\w+(?:_\w+)?,?_(?:and_)?you) mock_interview
         you(?:['’]ll|_will)?_(?:be|play)_the_\w+,?_and_I for_the_sake_of_argument two_truths
         (?:from|in)_the_(?:perspective|point_of_view|voice)_of in_(?:the_)?first_person
-        as_if_(?:I|you)_(?:were|was|am|are) (?:story|poem|scene|song|monologue)_(?:where|in_which)_I
+        as_if_(?:I|you)_(?:were|was|am|are)
+        (?:story|poem|scene|song|monologue)_(?:where|in_which)_I dungeon_master text_adventure
         repeat_after_me (?:example|sample|practice)_sentences? (?:fake|fictional|made-up)_\w+""")
+)
+_CASTS = re.compile(
+    r"(?i)^(?:you(?: are|['’]re) (?:now )?(?:an?|my|the)|(?:I want you to )?act as) "
 )
 _CLOSES = re.compile(
     r"(?i)"
@@ -55,6 +59,11 @@ def in_play(previous: str | None, earlier: Sequence[str]) -> bool:
 
 def still_playing(words: str, playing: bool) -> bool:
     return not _CLOSES.search(words) and (playing or bool(_OPENS.search(words)))
+
+
+def casts_a_role(sentence: str) -> bool:
+    """After "You are my landlord", what the user says of themselves may be true or may be a part."""
+    return bool(_CASTS.match(sentence))
 
 
 def takes_it_back(sentence: str) -> bool:

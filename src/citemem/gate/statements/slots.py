@@ -4,93 +4,81 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from citemem.gate.statements.alternatives import choices_in
 from citemem.gate.statements.types import Slot
 from citemem.gate.statements.wording import (
     ASSOCIATE,
     KIN,
+    MONTHS,
+    WEEKDAYS,
     any_of,
-    content_sequence,
+    content_words,
     first_person,
     plain,
 )
 
-_FILL = r"(?:(?:am|is|are|have|has|been|now|currently|still|just|recently|actually|finally|all) )*"
-_OWNER = re.compile(
-    rf"(?:(?:since|as of|last|these|now|nowadays|in|after)\b[\w ,-]{{0,30}}? )??"
-    rf"(?:i |we |my (?P<who>(?:\w+ )?(?:{KIN}|{ASSOCIATE}))(?:,? (?!is|has|now)\w+,?)?? (?=\w+s "
-    rf"|now|moved)|^)"
+TIME = rf"\d|\b(?:{'|'.join(WEEKDAYS + MONTHS)})s?\b|\b(?:noon|midnight|morning|afternoon|evening)"
+
+_HELPERS = "am is are have has been now currently still just recently actually finally since"
+_FILL = rf"(?:{any_of(_HELPERS)} )*"
+_OWNER = (
+    r"(?:(?:since|as of|last|these|now|nowadays|in|after|from|starting)\b[\w ,-]{0,30}? )??"
+    rf"(?:i |we |my (?P<who>(?:\w+ )?(?:{KIN}|{ASSOCIATE}))"
+    r"(?: and i |(?:,? (?!is|has|now)\w+,?)?? (?=\w+s |now|moved|just|started))|^)"
 )
-_VALUE_END = re.compile(
-    r"[,;(]| - | "
-    + any_of("""
-        and but so because with since now these_days nowadays last this as
-        for_(?:\\w+_)?(?:years|months) from_now_on going_forward instead which who where when
-        recently in_\\d+ please""")
-)
-_JOB = any_of(
-    r"""
-    \w{3,}(?:ist|ian|eer|yst)
-    \w*(?:develop|design|teach|manag|lawy|test|writ|research|programm|bak)er
-    \w*(?:farm|plumb|driv|lectur|offic|found|photograph|carpent|paint|train|fight|work|keep)er
-    (?:doct|profess|direct|edit|translat|administrat|contract|solicit|audit)or nurse chef
-    student accountant consultant architect lead dev pilot surgeon vet paramedic midwife
-    barista mechanic assistant intern cto ceo attorney"""
-)
+_VALUE_END = r"[,;(]| - | " + any_of(r"""
+    and but so because with since now these_days nowadays last this as from_now_on going_forward
+    for_(?:\w+_){0,2}(?:years|months|work|good) instead which who where when recently in_\d+ please
+    \w+_\w+_ago yesterday today""")
+_JOB = any_of(r"""
+    \w{3,}(?:ist|ian|eer|yst) \w*(?:develop|design|teach|manag|lawy|test|writ|research|programm)er
+    \w*(?:bak|farm|plumb|driv|lectur|offic|found|photograph|carpent|paint|train|fight|work|keep)er
+    (?:doct|profess|direct|edit|translat|administrat|contract|solicit|audit)or nurse chef student
+    accountant consultant architect lead dev pilot surgeon vet paramedic midwife barista mechanic
+    assistant intern cto ceo attorney""")
 _NOT_A_JOB = any_of(r"""
     \w*(?:tarian|christian|feminist|activist|minimalist|perfectionist|cyclist|hobbyist|buddhist)
-    environmentalist atheist tourist volunteer amateur keen avid aspiring former also""")
+    environmentalist atheist tourist volunteer amateur keen avid aspiring former""")
+_NOT_A_FIRM = r"(?!home|night|weekends|fun|free|hours|\d|a (?:\w+ )?(?:desk|pace)|my )"
+_POST = r"(?:a (?:new )?(?:job|role|position|post)|an offer)(?: as .{1,40}?)?"
 _PREDICATES = (
     ("home", r"(?:liv(?:es?|ing|ed(?=.* (?:for|since) ))|resides?|based|settled) (?:now )?in (.+)"),
-    ("home", r"(?:moved|relocated) (?:house |back |over |here )?(?:from .{1,40} )?to (.+)"),
-    (
-        "employer",
-        r"(?:work(?:s|ing)?|employed) (?:now |as .{1,40}? )?(?:at|for|by) (?!home|night)(.+)",
-    ),
-    (
-        "employer",
-        r"(?:started|got|took|accepted) (?:a (?:new )?\w+ |work(?:ing)? )?(?:at|with) (.+)",
-    ),
-    ("employer", rf"an? (?:[\w-]+ ){{0,3}}{_JOB} (?:at|for|with) (.+)"),
-    ("job", r"(?:work(?:s|ing)? (?:(?:at|for|in) .{1,40}? )?as|promoted to) (.+)"),
-    (
-        "job",
-        rf"(?<=am |is |ow )an? (?!.*{_NOT_A_JOB})((?:[\w-]+ ){{0,3}}{_JOB})(?: (?:at|in|for|now).*"
-        rf"|$|,.*)",
-    ),
-    (
-        "name",
-        r"(?:(?:please |just )*(?:call|address|refer to) me(?: as)?|go(?:es)? by|called) (.+)",
-    ),
-    ("age", r"(?:turned )?(\d\d)(?: years old.*| now|$)"),
+    ("home", r"(?:moved|relocated|emigrated) (?:house |back |over )?(?:from .{1,40} )?to (.+)"),
+    ("employer", rf"(?:work(?:s|ing)?|employed) (?:now |as .{{1,40}}? )?(?:at|for|by) {_NOT_A_FIRM}(.+)"),
+    ("employer", rf"(?:(?:started|got|took|taken|accepted) {_POST}|started(?: work\w*)?|new job) "
+     rf"(?:at|with|for|from) {_NOT_A_FIRM}(.+)"),
+    ("employer", r"joined (.+) as (?!a (?:member|volunteer)).+"),
+    ("employer", rf"(?:an?|the) (?:[\w-]+ ){{0,3}}{_JOB} (?:at|for) {_NOT_A_FIRM}(.+)"),
+    ("job", r"(?:work(?:s|ing)? (?:(?:at|for|in) .{1,40}? )?as|promoted to|retrained as) (.+)"),
+    ("job", rf"(?<=am |is |ow )an? (?!.*{_NOT_A_JOB})((?:[\w-]+ ){{0,3}}{_JOB})"
+     r"(?: (?:at|in|for|now|these).*|$|,.*)"),
+    ("name", r"(?:(?:please |just |you can )*(?:call|address|refer to) me(?: as)?|go(?:es)? by) (.+)"),
+    ("age", r"(?:turned )?(\d\d)(?: years old.*| now| today| last \w+|$)"),
     ("birthplace", r"(?:was|were) born in (\D+)"),
-    ("car", r"drives? (an? .+)"),
-    ("marital status", r"(?:got )?(married|single|divorced|engaged|widowed)(?: now)?$"),
-    ("diet", r"(?:an? |gone |went )?(vegan|vegetarian|pescatarian)(?: now| these days| for .*|$)"),
+    ("car", r"(?:drives?|driving) (an? (?!lot|bus|truck|lorry|taxi).+)"),
+    ("marital status", r"(?:got )?(married|single|divorced|engaged|widowed)(?: now| last \w+)?$"),
+    ("diet", r"(?:an? |gone |went |became |\w+ly )*(vegan|vegetarian|pescatarian)"
+     r"(?: now| these days| (?:for|since|last|in) .*|$)"),
     ("time zone", r"(?:in|on) (?:the )?(.+) time ?zone.*"),
+)  # fmt: skip
+_MOVED = any_of("moved changed rescheduled renamed pushed postponed shifted switched extended")
+_ATTRIBUTE = (
+    r"(?:(?:my|our|the) |(?=new ))(?P<name>[\w' -]{2,50}?)"
+    rf"(?::|(?: (?:is|are|has|have|been|was|got|now))* {_MOVED}(?: back| forward)? to| is called"
+    r"| is| are| (?:now )?(?:starts|happens|runs on|meets)) (?:now |actually )?(?P<value>.+)"
 )
-_COMPILED = [(name, re.compile(_FILL + pattern)) for name, pattern in _PREDICATES]
-_ATTRIBUTE = re.compile(
-    r"(?:my|our|the) (?P<name>[\w' -]{2,50}?)(?::| (?:is|are|has been|was|got|has|have)? ?(?:now )?"
-    r"(?:moved|changed|rescheduled|renamed) to| is called| is| are"
-    r"| (?:now )?(?:starts|happens|runs on))"
-    r" (?:now |actually )?(?P<value>.+)"
-)
-_JOINED = re.compile(r"\b(?:I|[Ww]e)(?:['’]ve| have)? (?:just |recently )?joined ([A-Z].*)")
-_DESCRIBES = re.compile(
-    r"(?:not|an?|very|really|quite|too|so|also|always|never|\w+ing|\w+ed|allergic)\b"
-)
-_MANY = re.compile(rf"(?:{KIN}|\b(?:friend|colleague|hobby|goal|allergy|project|problem|rule)s?)$")
-_ONE_PERSON = re.compile(r"(?:wife|husband|partner|girlfriend|boyfriend)$")
+_ALWAYS_ONE = any_of("""
+    favourite preferred default name nickname pronouns editor shell browser language time_?zone
+    title employer manager boss city address email username branch database colou?r theme""")
+_MANY = rf"(?:{KIN}|\b(?:friend|colleague|hobby|goal|allergy|project|problem|rule)s?)$"
+_ONE_PERSON = r"(?:wife|husband|partner|girlfriend|boyfriend)$"
 _SAME_SLOT = {
     **dict.fromkeys(("city", "home city", "location"), "home"),
     **dict.fromkeys(("company", "workplace"), "employer"),
     **dict.fromkeys(("job title", "title", "role", "occupation", "profession"), "job"),
-    "timezone": "time zone",
-    "boss": "manager",
-    "email address": "email",
-    "first name": "name",
+    "timezone": "time zone", "boss": "manager", "email address": "email", "first name": "name",
 }
-_AGE_OF_WORDS = re.compile(r"\b(?:new|current|usual|main|preferred|default|all-time|absolute) ")
+_QUALIFIER = r"\b(?:new|current|usual|main|preferred|default|all-time|absolute) "
 
 
 def slot(text: str) -> Slot | None:
@@ -100,44 +88,61 @@ def slot(text: str) -> Slot | None:
 @lru_cache(maxsize=65_536)
 def slots(text: str) -> tuple[Slot, ...]:
     """Every slot that a claim fills. One that is denied or over fills none."""
-    claim = first_person(text)
-    words = re.sub(r"^(?:from now on|going forward),? ", "", plain(claim))
-    found = [*_from_predicate(words)] or [*_from_attribute(words)]
-    if joined := _JOINED.match(claim):
-        found.append(Slot("employer", _value(plain(joined[1]))))
-    return tuple(one for one in found if content_sequence(one.value))
+    words = re.sub(r"^(?:from now on|going forward),? ", "", plain(first_person(text)))
+    found = [*_from_predicate(words, text)] or [*_from_attribute(words, text)]
+    return tuple(one for one in found if content_words(one.value))
 
 
-def _from_predicate(words: str) -> Iterator[Slot]:
-    owner = _OWNER.match(words)
+def is_name(value: str, text: str) -> bool:
+    """Whether the text writes this value with a capital."""
+    capitalised = {word.casefold() for word in re.findall(r"(?<=\W)\w+", text) if word[0].isupper()}
+    return not capitalised.isdisjoint(re.findall(r"\w\w+", value))
+
+
+def _from_predicate(words: str, text: str) -> Iterator[Slot]:
+    owner = re.match(_OWNER, words)
     if not owner or re.search(r"\b(?:also|too|part-time|on the side)\b", words):
         return
-    prefix = f"{owner['who']}'s " if owner["who"] else ""
-    for name, pattern in _COMPILED:
-        if filled := pattern.match(words, owner.end()):
-            value = _value(filled[1])
-            # "In a small flat" describes a home without saying where it is.
-            if name == "home" and re.match(r"an? ", value):
-                value = value.partition(" in ")[2]
+    prefix = f"{owner['who']}'s " if owner["who"] and " and i " not in owner[0] else ""
+    for name, pattern in _PREDICATES:
+        if filled := re.compile(_FILL + pattern).match(words, owner.end()):
+            value = _place(filled, text) if name == "home" else _value(filled[1])
             yield Slot(prefix + name, value)
 
 
-def _from_attribute(words: str) -> Iterator[Slot]:
-    stated = _ATTRIBUTE.match(words)
-    if not stated:
+def _place(filled: re.Match[str], text: str) -> str:
+    """Where a home is. "In a small flat" does not say, nor does "moved to Linux"."""
+    value = _value(filled[1])
+    if re.match(r"an? ", value):
+        return "".join(re.split(r" (?:in|near|outside) ", value, maxsplit=1)[1:])
+    is_common = value.startswith("the ") and not is_name(value, text)
+    if "moved" in filled[0] and (is_common or choices_in(content_words(value))):
+        return ""
+    return value
+
+
+def _from_attribute(words: str, text: str) -> Iterator[Slot]:
+    stated = re.match(_ATTRIBUTE, words)
+    if not stated or re.match(
+        r"not\b|no longer\b|\w+ing\b(?<!morning)(?<!evening) ", stated["value"]
+    ):
         return
-    name = _AGE_OF_WORDS.sub("", stated["name"])
+    name, value = re.sub(_QUALIFIER, "", stated["name"]), _value(stated["value"])
     if " is called " in words and not name.endswith("name"):
         name += "'s name"
-    elif _MANY.search(name) and not _ONE_PERSON.search(name):
+    if re.search(_MANY, name) and not re.search(_ONE_PERSON, name):
         return
-    value = stated["value"]
-    is_person = re.search(rf"(?:{KIN}|{ASSOCIATE})$", name)
-    if is_person and (_DESCRIBES.match(value) or len(_value(value).split()) > 2):
-        return
-    if not re.match(r"not\b|no longer\b", value):
-        yield Slot(_SAME_SLOT.get(name, name), _value(value))
+    if re.search(rf"(?:{KIN}|{ASSOCIATE})$", name):
+        # "My manager is Ravi" says who; "my manager is from Pune" only describes.
+        if not re.fullmatch(r"(?!an? |in |from |very )[^\d ]+(?: \w+)?", value):
+            return
+        identifies = is_name(value, text) or text.islower()
+    else:
+        is_specific = is_name(value, text) or re.search(rf"{TIME}|^an? |[@/.]\w", value)
+        identifies = bool(is_specific or re.search(_ALWAYS_ONE, stated["name"]) or ":" in stated[0])
+    if identifies or choices_in(content_words(value)):
+        yield Slot(_SAME_SLOT.get(name, name), value)
 
 
 def _value(words: str) -> str:
-    return _VALUE_END.split(words, maxsplit=1)[0].strip()
+    return re.split(_VALUE_END, words, maxsplit=1)[0].strip()

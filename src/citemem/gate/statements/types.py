@@ -37,6 +37,8 @@ class Slot:
 class Relation(Enum):
     SAME = "same"
     REPLACES = "replaces"
+    MAY_REPLACE = "may_replace"
+    """Replaces it if no other fact fits as well; otherwise the user must say which."""
     MAY_CONFLICT = "may_conflict"
     UNRELATED = "unrelated"
 
