@@ -15,7 +15,7 @@ PASSAGE = 1000
 FIRST_PLACE = 16
 """Leaves room, so that a key's neighbours are never in another group."""
 
-ASKS, ENDS_ASKING, TELLS_TIME, CONTINUES = 1, 2, 4, 8
+ASKS, ENDS_ASKING, TELLS_TIME, CONTINUES, FIRST_PERSON = 1, 2, 4, 8, 16
 
 TABLES = {"turn": "turns", "summary": "summaries", "fact": "facts"}
 
@@ -35,10 +35,11 @@ class Entry(NamedTuple):
     stop: int
     at: int | None
     kind: str
-    speaker: str
-    size: int
-    specifics: int
-    flags: int
+    speaker: str = ""
+    size: int = 0
+    specifics: int = 0
+    flags: int = 0
+    novel: int = 0
 
 
 SELECT_ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM entries WHERE profile = :p"
@@ -69,6 +70,7 @@ def describe(entry: Entry, passage: str, speaker: str | None) -> tuple[Entry, li
         | ENDS_ASKING * passage.rstrip().endswith(("?", "？"))
         | TELLS_TIME * (not _TIME_TERMS.isdisjoint(found))
         | CONTINUES * (entry.start > 0)
+        | FIRST_PERSON * bool(re.search(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b", passage))
     )
     # A name after a comma, or one that ends a greeting, is mostly that of the person addressed.
     specifics = re.findall(

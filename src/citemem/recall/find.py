@@ -20,7 +20,7 @@ from citemem.text.times import to_micros
 if TYPE_CHECKING:
     from citemem.recall.meaning import Meaning
 
-_POOL = 45
+_POOL = 50
 
 _ROWS = {
     "turn": "SELECT t.id, t.text, t.at, t.utc_offset, t.role, t.speaker, t.ref, t.project, "

@@ -167,7 +167,8 @@ def _index_batch(ws: Workspace, size: int) -> bool:
         turn=turns[-1]["id"] if turns else state.turn,
         summary=summaries[-1]["id"] if summaries else state.summary,
     )
-    added = [*_fact_entries(facts), *_summary_entries(summaries), *_turn_entries(turns, places)]
+    added = [*_turn_entries(turns, places), *_summary_entries(summaries), *_fact_entries(facts)]
+    added = _with_novelty(ws, added)
     with ws.db.transaction():
         if (read_state(ws), ws.epoch) == (state, epoch):
             _store(ws, _Batch(after, added, _fact_keys(facts)))
@@ -217,7 +218,7 @@ def _fact_keys(facts: Sequence[Row]) -> list[int]:
 def _fact_entries(facts: Sequence[Row]) -> Iterator[_Described]:
     for key, row in zip(_fact_keys(facts), facts, strict=True):
         if row["status"] in SEARCHED_STATUSES and (text := row["text"]):
-            entry = Entry(key, 0, row["id"], 0, len(text), row["said"], row["level"], "", 0, 0, 0)
+            entry = Entry(key, 0, row["id"], 0, len(text), row["said"], row["level"])
             yield describe(entry, text, row["speaker"])
 
 
@@ -237,12 +238,24 @@ def _cut(row: Row, first: int, kind: str, speaker: str | None) -> list[_Describe
     text = row["text"]
     return [
         describe(
-            Entry(key, 0, row["id"], start, stop, row["at"], kind, "", 0, 0, 0),
+            Entry(key, 0, row["id"], start, stop, row["at"], kind),
             text[start:stop],
             speaker,
         )
         for key, (start, stop) in enumerate(passages(text), first)
     ]
+
+
+def _with_novelty(ws: Workspace, added: Sequence[_Described]) -> list[_Described]:
+    """A thing is mostly told when it is first mentioned, and only referred to afterwards."""
+    asked = {term for entry, found in added if entry.kind == "user" for term in found}
+    unseen = asked - index_of(ws).known(sorted(asked))
+    counted = []
+    for entry, found in added:
+        novel = len(unseen.intersection(found)) if entry.kind == "user" else 0
+        unseen.difference_update(found)
+        counted.append((entry._replace(novel=novel), found))
+    return counted
 
 
 def _store(ws: Workspace, batch: _Batch) -> None:

@@ -16,8 +16,8 @@ from citemem.recall.terms import content_words
 
 _FILLER_WEIGHT = 0.2
 _MOST_WORDS = 64
-_UNRELATED_WORDS = 0.25
-"""The similarity up to which two words have nothing to do with each other."""
+_UNRELATED_WORDS, _SAME_WORDS = 0.25, 0.75
+"""The similarities up to which two words are unrelated, and from which they are as one."""
 _SIGN_COSINE = 0.8
 """The cosine between a vector and its own signs."""
 
@@ -93,8 +93,10 @@ def near_words(
     bits = np.unpackbits(packed, axis=1, count=dimensions).astype(np.float32)
     agreement = 2 * np.maximum.reduceat(bits @ asked.T, starts) - asked.sum(axis=1)
     cosines = (agreement / (_SIGN_COSINE * dimensions**0.5) - floor) / (1 - floor)
-    nearness = ((cosines - _UNRELATED_WORDS) / (1 - _UNRELATED_WORDS)).clip(0, 1).T.tolist()
+    nearness = (
+        ((cosines - _UNRELATED_WORDS) / (_SAME_WORDS - _UNRELATED_WORDS)).clip(0, 1).T.tolist()
+    )
     return {
-        term: {key: value for key, value in zip(keys, values, strict=True) if value > 0.03}
+        term: {key: value for key, value in zip(keys, values, strict=True) if value > 0.05}
         for term, values in zip(query.terms, nearness, strict=True)
     }

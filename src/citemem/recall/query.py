@@ -14,6 +14,13 @@ MOST_CHARACTERS = 2000
 _MOST_TERMS, _MOST_LIGHT_TERMS = 32, 12
 _ASKS_WHEN = ("when ", "how long ", "what year", "which year", "what month", "which month")
 
+_FRAMING = frozenset(
+    terms("""mention say tell remember remind recall discuss talk chat conversation previous
+    earlier earliest latest recently currently ago many much long total kind type thing
+    day week month year time""")
+)
+"""Words of the asking, which the answer is unlikely to hold."""
+
 
 class Query(NamedTuple):
     text: str
@@ -45,12 +52,16 @@ def read_query(ws: Workspace, text: str, now: datetime) -> Query:
     aside = set(known) | (set(terms(lower)) - set(terms(undated)) if periods else set())
     return Query(
         text,
-        {term: 0.1 if term in aside and not keywords else 1.0 for term in found},
+        {term: 1.0 if keywords else _weight(term, aside) for term in found},
         [term for term in found if term in known],
         periods,
         " ".join(words[:3]).startswith(_ASKS_WHEN),
         keywords,
     )
+
+
+def _weight(term: str, aside: set[str]) -> float:
+    return 0.1 if term in aside else 0.3 if term in _FRAMING else 1.0
 
 
 def _most_telling(found: list[str], most: int) -> list[str]:

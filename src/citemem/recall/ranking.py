@@ -5,17 +5,26 @@ subject, the next says "it was wonderful". So each term of the query counts for 
 a word like it, stands in the entry, less if in a neighbour, and less again if in the session.
 """
 
+from collections import Counter
 from math import log1p
 from operator import mul
 from typing import NamedTuple
 
 from citemem.recall.candidates import Pool, Term
-from citemem.recall.entries import ASKS, CONTINUES, ENDS_ASKING, PASSAGE, TELLS_TIME, Entry
+from citemem.recall.entries import (
+    ASKS,
+    CONTINUES,
+    ENDS_ASKING,
+    FIRST_PERSON,
+    PASSAGE,
+    TELLS_TIME,
+    Entry,
+)
 from citemem.recall.fading import freshness
 from citemem.recall.query import Query
 from citemem.store.search import PLACE_BITS, first_key
 
-_REACH = ((1, 0.7), (2, 0.65), (-1, 0.55), (-2, 0.5), (3, 0.5), (-3, 0.35))
+_REACH = ((1, 0.7), (2, 0.7), (3, 0.6), (-1, 0.5), (-2, 0.5), (4, 0.5), (-3, 0.4), (5, 0.4))
 """How much a match counts for the entry so many places after it."""
 
 _KINDS = {"assistant": -1.0, "tool": -2.0, "system": -2.0}
@@ -24,12 +33,14 @@ _FIRST_FACT = first_key("fact")
 
 
 class Signals(NamedTuple):
-    """What is known of an entry; and, as `TURNS` and `SESSIONS`, how much each thing counts."""
+    """What is known of an entry; and, as `TURNS` and the like, how much each thing counts."""
 
     words: float
     """The share of the query's terms that the entry holds."""
+    own: float
+    """The same, with like words counted in part."""
     nearby: float
-    """The same, with like words and neighbours counted in part."""
+    """The same, with neighbours counted in part."""
     session: float
     """The same for the whole session."""
     repeated: float
@@ -37,18 +48,25 @@ class Signals(NamedTuple):
     answers: float
     """The match of the question that the entry replies to."""
     cosine: float
+    topic: float
+    """The cosine of the session's two closest entries."""
     speaker: float
     date: float
     tells_when: float
     substance: float
-    """Length, names and numbers; less for ending on a question."""
+    """How much it tells, whatever is asked."""
     kind: float
     fresh: float
 
 
-TURNS = Signals(0, 6, 4, 2, 2.5, 3, 2, 4.5, 2, 1, 1, 0.4)
-SESSIONS = Signals(0, 6, 4, 4, 0, 5, 1, 3, 0, 0.3, 1, 0.2)
-KEYWORDS = Signals(6, 3, 1, 0, 0, 4, 0.5, 2, 0, 0, 0.5, 0.4)
+_TERM_SIGNALS = 6
+
+# fmt: off
+#                  words own  near sess rep  ans  cos  top  who  date when subs kind fresh
+TURNS =    Signals(0,    0,   5.5, 2,   0.5, 2,   3,   3,   2,   4.5, 2,   1,   1,   0.2)
+SESSIONS = Signals(0,    4,   1,   2,   3,   0,   2,   6,   1,   1,   0,   0,   1,   0.2)
+KEYWORDS = Signals(8,    3,   2,   1,   0,   0,   4,   0,   0.5, 2,   0,   0,   0.5, 0.4)
+# fmt: on
 
 
 class Scored(NamedTuple):
@@ -61,92 +79,107 @@ class Scored(NamedTuple):
 
 def rank(pool: Pool, query: Query, now: int, *, sessions: bool = False) -> list[Scored]:
     """The pool's entries, best first."""
-    weights = KEYWORDS if query.keywords else SESSIONS if sessions else TURNS
+    chosen = KEYWORDS if query.keywords else SESSIONS if sessions else TURNS
+    # Half of a long query is better evidence than half of a short one.
+    length = min(max(sum(query.terms.values()), 2), 8) ** 0.5 / 2
+    weights = [weight * length for weight in chosen[:_TERM_SIGNALS]] + [*chosen[_TERM_SIGNALS:]]
     scored = [
         Scored(sum(map(mul, signals, weights)), entry, signals, entry.key in pool.cosines)
         for entry, signals in _signals(pool, query, now)
     ]
-    scored.sort(key=lambda each: (each.score, each.entry.key), reverse=True)
-    return scored
+    # Entries compare by key, so that of equals the latest comes first.
+    return sorted(scored, reverse=True)
 
 
 class _Matches:
     """The query's terms, added up by weight for each entry and group of the pool."""
 
     def __init__(self, pool: Pool) -> None:
-        self._around = {key - step for key in pool.entries for step, _ in _REACH}
-        self._around.update(pool.entries)
-        self.words = dict.fromkeys(self._around, 0.0)
+        self.words = dict.fromkeys(pool.entries, 0.0)
         self.own = self.words.copy()
-        self.nearby = dict.fromkeys(pool.entries, 0.0)
-        self.session = dict.fromkeys((key >> PLACE_BITS for key in pool.entries), 0.0)
+        self.nearby = self.words.copy()
+        self.session = dict.fromkeys([key >> PLACE_BITS for key in pool.entries], 0.0)
         self.repeated = self.session.copy()
         for term in pool.terms:
-            exact = term.keys & self._around
-            for key in exact:
-                self.words[key] += term.weight
-            self._add_nearby(term.weight, term.near | dict.fromkeys(exact, 1.0))
-            self._add_sessions(term)
+            exact = [key for key in term.keys if key >> PLACE_BITS in self.session]
+            strengths = term.near | dict.fromkeys(exact, 1.0)
+            self._add_entries(term, strengths)
+            self._add_sessions(term.weight, strengths, exact)
 
-    def _add_nearby(self, weight: float, strengths: dict[int, float]) -> None:
-        own, nearby, best = self.own, self.nearby, strengths.copy()
-        for key, strength in strengths.items():
-            own[key] += weight * strength
-            if strength > 0.2:
-                for step, share in _REACH:
-                    if best.get(key + step, 0) < strength * share:
-                        best[key + step] = strength * share
-        for key in best.keys() & nearby.keys():
+    def _add_entries(self, term: Term, strengths: dict[int, float]) -> None:
+        weight, words, own, nearby = term.weight, self.words, self.own, self.nearby
+        for key in term.keys & words.keys():
+            words[key] += weight
+        for key in strengths.keys() & own.keys():
+            own[key] += weight * strengths[key]
+        best = dict.fromkeys(nearby, 0.0) | strengths
+        strong = [(key, strength) for key, strength in strengths.items() if strength > 0.3]
+        for step, share in _REACH if weight > 0.05 else ():
+            for key, strength in strong:
+                if best.get(key + step, 1) < strength * share:
+                    best[key + step] = strength * share
+        for key in nearby:
             nearby[key] += weight * best[key]
 
-    def _add_sessions(self, term: Term) -> None:
-        best: dict[int, float] = {}
-        for key, strength in term.near.items():
-            if best.get(key >> PLACE_BITS, 0) < strength:
-                best[key >> PLACE_BITS] = strength
-        counts: dict[int, int] = {}
-        for key in term.keys:
-            if (group := key >> PLACE_BITS) in self.session:
-                counts[group] = counts.get(group, 0) + 1
-        for group, count in counts.items():
-            best[group] = 1.0
-            self.repeated[group] += term.weight * count / (count + 1.5)
-        for group, strength in best.items():
-            self.session[group] += term.weight * strength
+    def _add_sessions(self, weight: float, strengths: dict[int, float], exact: list[int]) -> None:
+        weakest_first = sorted(strengths, key=strengths.__getitem__)
+        for group, key in {key >> PLACE_BITS: key for key in weakest_first}.items():
+            self.session[group] += weight * strengths[key]
+        for group, count in Counter([key >> PLACE_BITS for key in exact]).items():
+            self.repeated[group] += weight * count / (count + 1.5)
+
+
+def _topics(cosines: dict[int, float]) -> dict[int, float]:
+    closest: dict[int, list[float]] = {}
+    for key in sorted(cosines, key=cosines.__getitem__, reverse=True):
+        closest.setdefault(key >> PLACE_BITS, []).append(cosines[key])
+    return {
+        group: (own[0] + (own[1] if own[1:] else 0.7 * own[0])) / 2
+        for group, own in closest.items()
+    }
 
 
 def _signals(pool: Pool, query: Query, now: int) -> list[tuple[Entry, Signals]]:
-    matches = _Matches(pool)
-    speakers = {name: _named(name, query) for name in {e.speaker for e in pool.entries.values()}}
-    times = {entry.at for entry in pool.entries.values()}
-    dates = {
-        at: max((p.sureness() * p.fit(at) for p in query.periods), default=0.0) for at in times
+    matches, topics, entries = _Matches(pool), _topics(pool.cosines), pool.entries
+    speakers = {name: _named(name, query) for name in {each.speaker for each in entries.values()}}
+    moments = {
+        (at, kind): (_dated(at, query), 0.0 if at is None else freshness(kind, now - at))
+        for at, kind in {(each.at, each.kind) for each in entries.values()}
     }
+    # An entry that was not embedded gets the cosine that its words would usually bring.
+    usual = 0.4 if pool.cosines else 0.0
     found = []
-    for key, entry in pool.entries.items():
-        before = pool.entries.get(key - 1)
-        replies = before and before.flags & ASKS and _is_reply(entry, before)
+    for key, entry in entries.items():
+        group, before, own = key >> PLACE_BITS, entries.get(key - 1), matches.own[key]
+        date, fresh = moments[entry.at, entry.kind]
         signals = Signals(
             matches.words[key],
+            own,
             matches.nearby[key],
-            matches.session[key >> PLACE_BITS],
-            matches.repeated[key >> PLACE_BITS],
-            matches.own[key - 1] if replies else 0.0,
-            pool.cosines.get(key, 0.4 * matches.own[key] if pool.cosines else 0.0),
+            matches.session[group],
+            matches.repeated[group],
+            matches.own[key - 1] if before and _answers(entry, before) else 0.0,
+            pool.cosines.get(key, usual * own),
+            topics.get(group, usual * own),
             speakers[entry.speaker],
-            dates[entry.at],
+            date,
             1.0 if query.asks_when and entry.flags & TELLS_TIME else 0.0,
             _substance(entry),
             _KINDS.get(entry.kind, 0.0),
-            0.0 if entry.at is None else freshness(entry.kind, now - entry.at),
+            fresh,
         )
         found.append((entry, signals))
     return found
 
 
-def _is_reply(entry: Entry, before: Entry) -> bool:
-    same_voice = (entry.kind, entry.speaker) == (before.kind, before.speaker)
-    return not same_voice and not entry.flags & CONTINUES
+def _answers(entry: Entry, before: Entry) -> bool:
+    if not before.flags & ASKS or entry.flags & CONTINUES:
+        return False
+    return entry.kind != before.kind or entry.speaker != before.speaker
+
+
+def _dated(at: int | None, query: Query) -> float:
+    return max((period.sureness() * period.fit(at) for period in query.periods), default=0.0)
 
 
 def _named(speaker: str, query: Query) -> float:
@@ -157,8 +190,15 @@ def _named(speaker: str, query: Query) -> float:
 
 
 def _substance(entry: Entry) -> float:
+    """People's news is longer, in the first person, with names, numbers and new words."""
     if entry.key >= _FIRST_FACT:
-        return 2.0
-    length = 0.5 * log1p(min(entry.size, 30)) + 0.8 * log1p(min(entry.specifics, 3))
-    # A long passage holds more of any query's terms by chance.
-    return length - 0.6 * bool(entry.flags & ENDS_ASKING) - (entry.stop - entry.start) / PASSAGE
+        return 2.5
+    return (
+        0.4 * log1p(min(entry.size, 30))
+        + log1p(min(entry.specifics, 3))
+        + 0.4 * log1p(min(entry.novel, 8))
+        + (0.4 if entry.flags & FIRST_PERSON else 0)
+        - (0.6 if entry.flags & ENDS_ASKING else 0)
+        # A long passage holds more of any query's terms by chance.
+        - (entry.stop - entry.start) / PASSAGE
+    )

@@ -61,6 +61,10 @@ class SearchIndex(ABC):
         """The highest `limit` keys that hold a term, in any order."""
 
     @abstractmethod
+    def known(self, terms: Sequence[str]) -> set[str]:
+        """Those of these terms that some key holds."""
+
+    @abstractmethod
     def add_vectors(
         self, keys: Sequence[int], sentences: NDArray[np.float32], words: Sequence[bytes]
     ) -> None:
@@ -103,6 +107,10 @@ class SearchIndex(ABC):
 
 
 def open_index(db: Database) -> SearchIndex:
+    if db.dialect == "postgres":
+        from citemem.store.search_postgres import PostgresIndex
+
+        return PostgresIndex(db)
     from citemem.store.search_sqlite import SQLiteIndex
 
     return SQLiteIndex(db)

@@ -38,6 +38,15 @@ class SQLiteIndex(SearchIndex):
         keys: list[int] = json.loads(found)
         return keys
 
+    def known(self, terms: Sequence[str]) -> set[str]:
+        return set(
+            self.db.column(
+                "SELECT value FROM json_each(:terms) WHERE EXISTS (SELECT 1 FROM entry_terms "
+                "WHERE entry_terms MATCH char(34) || value || char(34))",
+                terms=json.dumps(terms),
+            )
+        )
+
     def add_vectors(
         self, keys: Sequence[int], sentences: NDArray[np.float32], words: Sequence[bytes]
     ) -> None:

@@ -18,6 +18,8 @@ CREATE TABLE entries (
     size BIGINT NOT NULL,
     specifics BIGINT NOT NULL,
     flags BIGINT NOT NULL,
+    -- How many of a user's terms no earlier entry held.
+    novel BIGINT NOT NULL,
     PRIMARY KEY (profile, key)
 );
 CREATE INDEX entries_by_serial ON entries (profile, serial);
