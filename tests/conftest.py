@@ -5,9 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from click.testing import CliRunner
+from databases import SERVER, Databases
 from hypothesis import HealthCheck, settings
 from scripted_model import scripted  # noqa: F401
 
+from citemem.store import connect
 from citemem.store.workspace import Workspace
 
 settings.register_profile(
@@ -34,8 +36,29 @@ class Clock:
         self.now += timedelta(**span)
 
 
+def pytest_collection_modifyitems(config, items):
+    """With CITEMEM_TEST_DATABASE_URL the suite runs on PostgreSQL, less what that cannot change."""
+    if SERVER:
+        left_out = [
+            item
+            for item in items
+            if item.get_closest_marker("sqlite_only") or item.get_closest_marker("no_database")
+        ]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+
+
+@pytest.fixture(scope="session")
+def databases():
+    if not SERVER:
+        pytest.skip("needs PostgreSQL: set CITEMEM_TEST_DATABASE_URL=$(scripts/postgres start)")
+    made = Databases()
+    yield made
+    made.close()
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, request):
     for name in list(os.environ):
         if name.startswith("CITEMEM_") or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
@@ -43,7 +66,26 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
+    if SERVER:
+        _use_postgres(request.getfixturevalue("databases"), tmp_path / "home", monkeypatch)
     return tmp_path / "home"
+
+
+def _use_postgres(databases, home, monkeypatch):
+    own = databases.start_test(home)
+    monkeypatch.setenv("CITEMEM_DATABASE_URL", own)
+
+    def address(config):
+        named = config["database_url"]
+        return databases.for_home(config.file.parent) if named == own else named
+
+    monkeypatch.setattr(connect, "_address", address)
+
+
+@pytest.fixture
+def one_database(databases, monkeypatch):
+    """Let all of a test's homes share one database, as the servers of one deployment do."""
+    monkeypatch.setattr(connect, "_address", lambda config: config["database_url"])
 
 
 @pytest.fixture

@@ -1,11 +1,17 @@
 """Choosing and opening a profile's database, and listing the profiles that there are."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from citemem.config import Config
 from citemem.errors import StoreError
 from citemem.store.database import Database
 from citemem.store.sqlite import SQLite
+
+if TYPE_CHECKING:
+    from citemem.store.postgres import Postgres
+
+_SHARED = ".server"  # No profile can have this name.
 
 
 def make_folder(home: Path, folder: Path) -> None:
@@ -20,11 +26,46 @@ def make_folder(home: Path, folder: Path) -> None:
         ) from None
 
 
-def connect(home: Path, config: Config, timeout: float) -> Database:
+def connect(home: Path, config: Config, timeout: float, *, files: bool = True) -> Database:
     folder = home / "profiles" / config.profile
-    make_folder(home, folder)
+    if files or not config["database_url"]:
+        make_folder(home, folder)
+    if config["database_url"]:
+        return open_postgres(config, config.profile, timeout)
     return SQLite(folder / "memory.db", timeout)
 
 
+def connect_shared(home: Path, config: Config, timeout: float = 60.0) -> Database:
+    """For rows that belong to no profile, such as a server's tokens."""
+    if config["database_url"]:
+        return open_postgres(config, _SHARED, timeout)
+    make_folder(home, home / "profiles")
+    return SQLite(home / "server.db", timeout)
+
+
+def open_postgres(config: Config, key: str = _SHARED, timeout: float = 60.0) -> "Postgres":
+    try:
+        from citemem.store.postgres import Postgres
+    except ImportError as error:
+        raise StoreError(
+            f"CITEMEM_DATABASE_URL is set, but {error.name or 'psycopg'} is not installed. "
+            "Run: pip install 'citemem[postgres]'"
+        ) from None
+    return Postgres(_address(config), key, timeout)
+
+
+def _address(config: Config) -> str:
+    return str(config["database_url"])
+
+
 def profile_names(home: Path, config: Config) -> list[str]:
+    if config["database_url"]:
+        return open_postgres(config).column("SELECT profile FROM directory ORDER BY profile")
     return sorted(file.parent.name for file in home.glob("profiles/*/memory.db"))
+
+
+def profile_exists(home: Path, config: Config, name: str) -> bool:
+    if config["database_url"]:
+        ask = "SELECT 1 FROM directory WHERE profile = :name"
+        return open_postgres(config).one(ask, name=name) is not None
+    return name == Path(name).name and (home / "profiles" / name / "memory.db").is_file()

@@ -17,6 +17,7 @@ class Database(ABC):
     """One profile's view of a database. Threads may share it: they take turns."""
 
     key: str
+    dialect: str
 
     def __init__(self) -> None:
         self._turn = threading.RLock()

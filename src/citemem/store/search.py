@@ -86,6 +86,10 @@ class SearchIndex(ABC):
         """The key, cosine and stored bytes of each of these keys that has a vector."""
 
     @abstractmethod
+    def sentences(self, keys: Sequence[int]) -> dict[int, NDArray[np.float32]]:
+        """The unit vector of each of these keys that has one."""
+
+    @abstractmethod
     def remove(self, keys: Sequence[int]) -> None:
         """Drop these keys' terms and vectors."""
 

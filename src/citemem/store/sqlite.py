@@ -17,6 +17,7 @@ from citemem.store.filelock import file_lock
 class SQLite(Database):
     # The file holds one profile, so a constant key lets its folder be renamed or copied.
     key = "self"
+    dialect = "sqlite"
 
     def __init__(self, path: Path, timeout: float) -> None:
         super().__init__()

@@ -66,7 +66,7 @@ class Workspace:
         self.files = files
         self.cache: dict[str, Any] = {}
         """For what other layers keep while the profile is open, such as loaded vectors."""
-        self.db = connect(self.home, self.config, timeout)
+        self.db = connect(self.home, self.config, timeout, files=files)
         try:
             self._hash_key = self._open_profile()
         except BaseException:
@@ -75,7 +75,7 @@ class Workspace:
 
     def _open_profile(self) -> bytes:
         ask = "SELECT hash_key FROM profiles WHERE profile = :p"
-        if self.db.value(ask) is None:
+        if (hash_key := self.db.value(ask)) is None:
             self.db.run(
                 "INSERT INTO profiles (profile, created, hash_key) VALUES (:p, :now, :key) "
                 "ON CONFLICT DO NOTHING",
@@ -85,7 +85,7 @@ class Workspace:
         self.config.own |= json.loads(self.db.mark("settings") or "{}")
         if self.persona:
             personas.refuse_if_archived(self.db, self.persona)
-        return bytes.fromhex(self.db.value(ask))
+        return bytes.fromhex(hash_key or self.db.value(ask))
 
     @cached_property
     def project(self) -> str | None:

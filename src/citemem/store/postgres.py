@@ -1,0 +1,191 @@
+"""A profile in a PostgreSQL database that it shares with others.
+
+A thread borrows a connection for one statement, or for as long as it holds a transaction or a
+lock. So whatever is done under a lock goes through the session that holds it: if the lock is
+lost, so is the session, and nothing more can be committed.
+"""
+
+import hashlib
+import os
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from typing import Any
+
+import psycopg
+
+from citemem.errors import BusyError, StoreError
+from citemem.store import postgres_scrub
+from citemem.store.database import Database, Row
+from citemem.store.postgres_pool import Connection, pool_for
+from citemem.store.postgres_schema import keyed_tables
+from citemem.store.postgres_sql import bind
+
+_BATCH = 1000
+_BIND = "SELECT set_config('citemem.profile', $1, false), set_config('lock_timeout', $2, false)"
+# A transaction that has written tells the workers so, and puts a new profile in the directory.
+_COMMIT = """
+INSERT INTO directory (profile) SELECT profile FROM profiles
+WHERE profile = current_setting('citemem.profile') AND pg_current_xact_id_if_assigned() IS NOT NULL
+ON CONFLICT (profile) DO UPDATE SET revision = directory.revision + 1;
+COMMIT
+"""
+
+_held: set[tuple[int, int, int, int]] = set()
+
+
+class _Borrowed(threading.local):
+    connection: Connection | None = None
+
+
+class Postgres(Database):
+    dialect = "postgres"
+
+    def __init__(self, url: str, key: str, timeout: float) -> None:
+        super().__init__()
+        self.key = key
+        self._timeout = timeout
+        self._pool = pool_for(url, timeout)
+        self._borrowed = _Borrowed()
+        self._transaction = ExitStack()
+        self._closed = False
+
+    @contextmanager
+    def _session(self) -> Iterator[Connection]:
+        if self._borrowed.connection:
+            yield self._borrowed.connection
+            return
+        if self._closed:
+            raise StoreError(f"The profile {self.key!r} has been closed. Open it again.")
+        connection = self._borrowed.connection = self._pool.take(self._timeout)
+        try:
+            if connection.bound != (self.key, self._timeout):
+                connection.bound = None
+                self._send(connection, _BIND, [self.key, f"{int(self._timeout * 1000) + 1}ms"])
+                connection.bound = (self.key, self._timeout)
+            yield connection
+        finally:
+            self._borrowed.connection = None
+            self._pool.give_back(connection)
+
+    def _send(
+        self, connection: Connection, sql: str, values: list[Any] | None = None
+    ) -> psycopg.Cursor[Row]:
+        try:
+            return connection.execute(sql, values, prepare=None if values else False)
+        except psycopg.Error as error:
+            raise self._pool.explain(error) from None
+
+    def _execute(self, sql: str, params: dict[str, Any]) -> tuple[list[Row], int]:
+        if not self._open and not sql.lstrip().startswith("SELECT"):
+            with self.transaction():
+                return self._execute(sql, params)
+        with self._session() as connection:
+            cursor = self._send(connection, *bind(sql, params))
+            return [] if cursor.rownumber is None else cursor.fetchall(), cursor.rowcount
+
+    def _execute_many(self, sql: str, rows: Iterable[dict[str, Any]]) -> None:
+        remaining = (bind(sql, row) for row in rows)
+        with self._session() as connection:
+            while batch := list(islice(remaining, _BATCH)):
+                if len(batch) == 1:
+                    self._send(connection, *batch[0])
+                    continue
+                try:
+                    connection.cursor().executemany(batch[0][0], [values for _, values in batch])
+                except psycopg.Error as error:
+                    raise self._pool.explain(error) from None
+
+    def _begin(self, *, write: bool) -> None:
+        with ExitStack() as stack:
+            connection = stack.enter_context(self._session())
+            stack.callback(_roll_back, connection)
+            if write:
+                # Each statement after the lock sees all that earlier writers committed.
+                self._send(connection, f"BEGIN; SELECT pg_advisory_xact_lock({self._number('')})")
+            else:
+                self._send(connection, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            self._transaction = stack.pop_all()
+
+    def _end(self, *, commit: bool) -> None:
+        with self._transaction, self._session() as connection:
+            if commit:
+                self._send(connection, _COMMIT if self._open == "write" else "COMMIT")
+
+    def run_unannounced(self, sql: str, /, **params: Any) -> None:
+        """One statement of a worker's bookkeeping, which must not itself count as work to do."""
+        with self._turn, self._session() as connection:
+            self._send(connection, *bind(sql, {**params, "p": self.key}))
+
+    def _number(self, lock: str) -> int:
+        digest = hashlib.blake2b(f"citemem/{self.key}/{lock}".encode(), digest_size=8).digest()
+        return int.from_bytes(digest) >> 1
+
+    @contextmanager
+    def lock(self, name: str, timeout: float) -> Iterator[None]:
+        number = self._number(name)
+        holder = (os.getpid(), threading.get_ident(), id(self._pool), number)
+        if holder in _held:
+            yield
+            return
+        with self._session() as connection:
+            try:
+                self._wait_for(connection, name, timeout)
+            except KeyboardInterrupt:
+                connection.close()  # The server may have granted the lock.
+                raise
+            try:
+                _held.add(holder)
+                yield
+            finally:
+                _held.discard(holder)
+                _unlock(connection, number)
+
+    def _wait_for(self, connection: Connection, name: str, timeout: float) -> None:
+        # A wait inside the server would abort an open transaction when its time ran out.
+        deadline, pause = time.monotonic() + timeout, 0.002
+        ask = "SELECT pg_try_advisory_lock($1)"
+        while not self._send(connection, ask, [self._number(name)]).fetchall()[0][0]:
+            if time.monotonic() >= deadline:
+                raise BusyError(
+                    f"Another citemem process holds the {name} lock of {self.key!r}. "
+                    "Try again when it has finished."
+                )
+            time.sleep(pause)
+            pause = min(pause * 1.5, 0.02)
+
+    def scrub(self) -> None:
+        with self._pool.connect_directly(self._timeout) as connection:
+            try:
+                postgres_scrub.scrub(connection, self._timeout)
+            except psycopg.Error as error:
+                raise self._pool.explain(error) from None
+
+    def check(self) -> list[str]:
+        with self._turn, self._session() as connection:
+            try:
+                tables = keyed_tables(connection)
+            except psycopg.Error as error:
+                raise self._pool.explain(error) from None
+        return [f"row-level security is off for {name}" for name, wall, _ in tables if not wall]
+
+    def close(self) -> None:
+        self._closed = True
+
+
+def _roll_back(connection: Connection) -> None:
+    try:
+        if connection.pgconn.transaction_status != psycopg.pq.TransactionStatus.IDLE:
+            connection.execute("ROLLBACK")
+    except psycopg.Error:
+        connection.close()
+
+
+def _unlock(connection: Connection, number: int) -> None:
+    """A session that cannot give its lock up is ended, which frees the lock too."""
+    try:
+        connection.execute("SELECT pg_advisory_unlock($1)", [number])
+    except psycopg.Error:
+        connection.close()

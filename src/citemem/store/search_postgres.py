@@ -1,0 +1,119 @@
+"""Search on PostgreSQL: its full-text types for terms, and pgvector for vectors.
+
+Both are exact, and read only the profile's own rows, so their cost does not grow with the number
+of profiles. An approximate vector index would be shared by all, and row-level security keeps the
+planner from using a GIN index.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from citemem.store.search import PLACE_BITS, Scope, SearchIndex
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class PostgresIndex(SearchIndex):
+    def add_terms(self, entries: Sequence[tuple[int, Sequence[str]]]) -> None:
+        # Terms arrive folded and stemmed, so they go round the server's parser.
+        self.db.many(
+            "INSERT INTO entry_terms (profile, key, terms) VALUES (:p, :key, :terms::tsvector)",
+            ({"key": key, "terms": " ".join(map(_lexeme, terms))} for key, terms in entries),
+        )
+
+    def postings(self, term: str, limit: int) -> list[int]:
+        keys: list[int] = self.db.value(
+            "SELECT ARRAY(SELECT key FROM entry_terms WHERE profile = :p "
+            "AND terms @@ :term::tsquery ORDER BY key DESC LIMIT :limit)",
+            term=_lexeme(term),
+            limit=limit,
+        )
+        return keys
+
+    def known(self, terms: Sequence[str]) -> set[str]:
+        if not terms:
+            return set()
+        return set(
+            self.db.column(
+                "SELECT DISTINCT term FROM (SELECT unnest(tsvector_to_array(terms)) AS term "
+                "FROM entry_terms WHERE profile = :p) AS held WHERE term IN (:terms)",
+                terms=list(terms),
+            )
+        )
+
+    def add_vectors(
+        self, keys: Sequence[int], sentences: NDArray[np.float32], words: Sequence[bytes]
+    ) -> None:
+        self.db.many(
+            "INSERT INTO entry_vectors (profile, key, sentence, words) "
+            "VALUES (:p, :key, :sentence::halfvec, :words)",
+            (
+                {"key": key, "sentence": _literal(sentence), "words": own}
+                for key, sentence, own in zip(keys, sentences, words, strict=True)
+            ),
+        )
+
+    def nearest(
+        self, vector: NDArray[np.float32], count: int, scope: Scope, generation: str
+    ) -> list[int]:
+        among = "" if scope.among is None else "AND key IN (:among)"
+        return self.db.column(
+            "SELECT key FROM entry_vectors WHERE profile = :p AND key >= :low AND key < :high "
+            f"AND key >> {PLACE_BITS} NOT IN (:barred) {among} "
+            "ORDER BY sentence <#> :vector::halfvec, key LIMIT :count",
+            low=scope.low,
+            high=scope.high,
+            barred=list(scope.barred),
+            among=list(scope.among or ()),
+            vector=_literal(vector),
+            count=count,
+        )
+
+    def compare(
+        self, vector: NDArray[np.float32], keys: Sequence[int]
+    ) -> list[tuple[int, float, bytes]]:
+        return self.db.all(
+            "SELECT key, inner_product(sentence, :vector::halfvec), words FROM entry_vectors "
+            "WHERE profile = :p AND key IN (:keys) ORDER BY key",
+            vector=_literal(vector),
+            keys=list(keys),
+        )
+
+    def remove(self, keys: Sequence[int]) -> None:
+        for table in ("entry_terms", "entry_vectors"):
+            ask = f"DELETE FROM {table} WHERE profile = :p AND key IN (:keys)"
+            self.db.run(ask, keys=list(keys))
+
+    def clear(self, *, terms: bool) -> None:
+        self.db.run("DELETE FROM entry_vectors WHERE profile = :p")
+        if terms:
+            self.db.run("DELETE FROM entry_terms WHERE profile = :p")
+
+    def scrub(self) -> None:
+        """Terms are kept nowhere but in their rows."""
+
+    def stored_terms(self, keys: Sequence[int]) -> dict[int, set[str]]:
+        rows = self.db.all(
+            "SELECT key, tsvector_to_array(terms) FROM entry_terms "
+            "WHERE profile = :p AND key IN (:keys)",
+            keys=list(keys),
+        )
+        return {key: set(terms) for key, terms in rows}
+
+    def counts(self) -> tuple[int, int]:
+        return (
+            self.db.value("SELECT COUNT(*) FROM entry_terms WHERE profile = :p"),
+            self.db.value("SELECT COUNT(*) FROM entry_vectors WHERE profile = :p"),
+        )
+
+
+def _lexeme(term: str) -> str:
+    return "'" + term.replace("\\", "\\\\").replace("'", "''") + "'" if term else ""
+
+
+def _literal(vector: NDArray[np.float32]) -> str:
+    return "[" + ",".join(f"{number:.5f}" for number in vector.tolist()) + "]"
