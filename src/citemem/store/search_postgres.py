@@ -83,6 +83,15 @@ class PostgresIndex(SearchIndex):
             keys=list(keys),
         )
 
+    def sentences(self, keys: Sequence[int]) -> dict[int, NDArray[np.float32]]:
+        import numpy as np
+
+        rows = self.db.all(
+            "SELECT key, sentence::real[] FROM entry_vectors WHERE profile = :p AND key IN (:keys)",
+            keys=list(keys),
+        )
+        return {key: np.array(numbers, np.float32) for key, numbers in rows}
+
     def remove(self, keys: Sequence[int]) -> None:
         for table in ("entry_terms", "entry_vectors"):
             ask = f"DELETE FROM {table} WHERE profile = :p AND key IN (:keys)"
