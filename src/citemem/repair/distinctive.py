@@ -1,7 +1,6 @@
 """Choosing the words that give a fact away, so that echoes go and unrelated talk stays."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -10,11 +9,14 @@ from typing import NamedTuple
 
 from citemem.recall.terms import located_terms, terms
 from citemem.repair.sieve import Sieve, blank, is_word, words_of
-from citemem.text.words import normalise
+from citemem.text.words import BLANK, normalise
 
 _STRAYS = 24
-"""In how many other turns a name may stand alone and still count as the fact's own. A wording's
-other rare words share this allowance."""
+"""In how many short turns of other sessions a name may stand alone, and still count as the fact's
+own. A wording's other rare words share this allowance."""
+_SHORT_TURN = 200
+_LONG_TURN_COUNTS = {True: 2, False: 8}
+"""A long turn with one word of the fact is mostly about something else; less so for a name."""
 
 
 class _Word(NamedTuple):
@@ -65,7 +67,8 @@ def build_sieve(
     )
     candidates = [word for word in words if word.term not in spared and _can_stand_alone(word)]
     strays, frames = _strays(sieve, candidates, talk)
-    marks = [w for w in candidates if strays[w.term] <= w.allowance and w.term not in frames]
+    own = [word for word in candidates if word.term not in frames]
+    marks = [word for word in own if _weight(word, strays[word.term]) <= word.allowance]
     spellings = {word.spelling for word in marks}
     literals = {text for text in spellings if len(text) >= 7 or not text.isascii()}
     literals = {text for text in literals if len(text) >= 5}
@@ -77,9 +80,10 @@ def build_sieve(
         phrases=[*sieve.phrases, *short],
         literals=sorted(literals.union(asked).difference(short)),
         marks=sorted({word.term for word in marks}),
+        local_marks=sorted({word.term for word in own if len(strays[word.term]) <= _STRAYS}),
         needles=sorted({*sieve.phrases, *spellings, *asked}),
     )
-    left = {w.spelling: strays[w.term] for w in candidates if w.term not in sieve.marks}
+    left = {w.spelling: len(strays[w.term]) for w in candidates if w.term not in sieve.marks}
     return sieve, left
 
 
@@ -95,14 +99,14 @@ def _rare_in(text: str) -> list[_Word]:
         value = rare[-1][0]
         after = re.match(r"\W*\w*", text[end:])
         frame = normalise(text[:end] + after[0]) if after and term != value and not is_name else ""
-        allowance = _STRAYS if is_name else _STRAYS // len(rare)
+        allowance = _STRAYS if is_name else max(_STRAYS // len(rare), _LONG_TURN_COUNTS[False])
         words.append(_Word(term, spelling, is_name, allowance, frame, value))
     return words
 
 
 def _can_stand_alone(word: _Word) -> bool:
-    if word.spelling.isdigit():
-        return len(word.spelling) >= 4 and not re.fullmatch(r"(19|20)\d\d", word.spelling)
+    if re.fullmatch(r"(?:\d{1,3}|(?:19|20)\d\d)[a-z]{0,2}", word.spelling):
+        return False  # A count, a day, an hour or a year.
     return len(word.spelling) >= (3 if word.is_name else 4)
 
 
@@ -116,18 +120,25 @@ def _spared_by(ended: Iterable[str], said: list[set[str]], words: list[_Word]) -
     return spared - {word.term for word in words if word.is_name}
 
 
-def _strays(sieve: Sieve, words: list[_Word], talk: Iterable[str]) -> tuple[Counter[str], set[str]]:
-    """How many turns hold each word outside any echo, and which words only frame another value."""
-    wanted = {word.term for word in words}
-    strays: Counter[str] = Counter()
+def _strays(
+    sieve: Sieve, words: list[_Word], talk: Iterable[str]
+) -> tuple[dict[str, list[int]], set[str]]:
+    """How long each turn is in which a word is no echo, and which words frame another value."""
+    strays: dict[str, list[int]] = {word.term: [] for word in words}
     frames: set[str] = set()
-    for text in talk if wanted else ():
+    for text in talk if words else ():
         present = set(terms(text))
-        if wanted & present:
-            strays.update(wanted.intersection(terms(blank(text, sieve.spans(text)))))
+        if not present.isdisjoint(strays):
+            for term in strays.keys() & terms(blank(text, sieve.spans(text))):
+                strays[term].append(len(text))
             other = [w for w in words if w.frame and w.term in present and w.value not in present]
             frames.update(word.term for word in other if word.frame in normalise(text))
     return strays, frames
+
+
+def _weight(word: _Word, lengths: list[int]) -> int:
+    most = _LONG_TURN_COUNTS[word.is_name]
+    return sum(min(1 + length // _SHORT_TURN, most) for length in lengths)
 
 
 def _is_telling(text: str) -> bool:
@@ -137,5 +148,4 @@ def _is_telling(text: str) -> bool:
 
 def _bare(text: str) -> str:
     """Without the punctuation around it, which an echo need not repeat."""
-    letters = [at for at, character in enumerate(text) if character.isalnum()]
-    return text[letters[0] : letters[-1] + 1]
+    return text.strip(" \t\r\n.,;:!?。！？'‘’\"“”*_`" + BLANK)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from citemem.repair import job
+from citemem.repair.sieve import GOES_ON
 from citemem.store import schema
 from citemem.store.archives import pages, tables
 from citemem.store.database import Database
@@ -41,7 +42,7 @@ class Needles:
             needle
             for needle in self.inside(text)
             if needle[0] >= "\u0e00"
-            or re.search(rf"(?<![^\W_]){re.escape(needle)}(?![^\W_])", _folded(text))
+            or re.search(rf"(?<![^\W_]){re.escape(needle)}(?![^\W_]|{GOES_ON})", _folded(text))
         }
 
 

@@ -16,17 +16,21 @@ Hit = tuple[str, Span]
 
 _REACH = 150
 """Words further apart than this are no one statement, even in a line of minified JSON."""
+GOES_ON = r"[+#]|[.,:]\d"
+"""What makes a word another one: C++ is not C, nor 3.11 3."""
+_BETWEEN = r"(?-i:[\s,.;:'‘’\"“”*_`~–—-])"
 _ESCAPE = re.compile(r"\\[nrt]")
 # Scripts from Thai on are left out: most of them put no spaces between words.
-_LETTER = r"[^\W_\u0e00-\U0010ffff]"
+_LETTER = r"(?-i:[0-9A-Za-z\u00c0-\u0dff])"
 
 
 @dataclass(frozen=True)
 class Sieve:
     """What to look for. All but the phrases and literals are index terms.
 
-    A `mark` gives a fact away by itself. A `rare` word does so beside another, or in the reply to
-    the turn that said the fact. Everyday words count only where most of a wording stands together.
+    A `mark` gives a fact away by itself. A `rare` word does so beside most of the others, or in
+    the reply to the turn that said the fact. Everyday words count only where nearly all of a
+    wording stands together.
     """
 
     phrases: Sequence[str] = ()
@@ -35,6 +39,8 @@ class Sieve:
     wordings: Sequence[Sequence[str]] = ()
     rare: Sequence[str] = ()
     marks: Sequence[str] = ()
+    local_marks: Sequence[str] = ()
+    """Marks only in the sessions that said the fact, since other talk uses them too."""
     kept: Sequence[Sequence[str]] = ()
     """The terms of facts that stay and share words with the erased ones."""
     needles: Sequence[str] = ()
@@ -98,7 +104,8 @@ class Sieve:
         for wording in self._wordings:
             hits = wording & present
             rare, half = hits & self._rare, 2 * len(hits) >= len(wording)
-            if hits & self._marks or len(rare - self._spared) > 1 or (reply and rare):
+            most = len(rare - self._spared) > max(1, len(wording & self._rare) // 2)
+            if hits & self._marks or most or (reply and rare):
                 echoed |= hits if half else rare
             elif _restates(said, wording) or (reply and half and not wording & self._rare):
                 echoed |= hits
@@ -112,7 +119,9 @@ class Sieve:
     def _pattern(self) -> re.Pattern[str]:
         choices = [_loosely(each) for text in self.literals for each in _spellings(text)]
         choices += [
-            rf"(?<!{_LETTER}){_loosely(each)}(?!{_LETTER})" if _is_spaced(each) else _loosely(each)
+            rf"(?<!{_LETTER}){_loosely(each)}(?!{_LETTER}|{GOES_ON})"
+            if _is_spaced(each)
+            else _loosely(each)
             for text in self.phrases
             for each in _spellings(text)
         ]
@@ -171,11 +180,10 @@ def _spellings(text: str) -> set[str]:
 
 def _loosely(text: str) -> str:
     """A pattern for the text with any spacing, punctuation or emphasis between its words."""
-    pieces = re.split(r"([^\w\u0300-\u036f]+)", text.strip())
-    inner = range(1 if pieces[0] else 2, len(pieces) - (1 if pieces[-1] else 2))
+    pieces = re.split(f"({_BETWEEN}+)", text.strip())
     return "".join(
-        rf"(?:[^\w{BLANK}]|_){{1,{len(piece) + 8}}}+"
-        if at % 2 and at in inner
+        f"{_BETWEEN}{{1,{len(piece) + 8}}}+"
+        if at % 2 and pieces[at - 1] and pieces[at + 1]
         else re.escape(piece)
         for at, piece in enumerate(pieces)
     )

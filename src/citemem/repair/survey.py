@@ -1,7 +1,7 @@
 """Working out what an erasure touches in one store, without changing anything."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from citemem.ledger.changes import last_seq, ops_resting_on
@@ -171,13 +171,17 @@ def _turns(db: Database) -> Iterator[Row]:
 def _in_turns(db: Database, found: Survey, sources: Spans, guarded: Spans) -> Spans:
     changed: Spans = {}
     answering: set[int] = set()
+    said_in: set[int] = set()
+    local = replace(found.sieve, marks=[*found.sieve.marks, *found.sieve.local_marks])
     for number, session, role, text in _turns(db):
         guards = guarded.get(number, [])
         if session in found.sessions:
             spans = [(0, len(text))]
         else:
-            reply = number in sources if role == "user" else session in answering
-            spans = found.sieve.spans(text, reply=reply and role != "user", guarded=guards)
+            if number in sources:
+                said_in.add(session)
+            sieve = local if session in said_in else found.sieve
+            spans = sieve.spans(text, reply=role != "user" and session in answering, guarded=guards)
             for source in sources.get(number, ()):
                 spans += _source_spans(found.sieve, text, source, guards)
         if role == "user":
