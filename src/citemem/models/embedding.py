@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from citemem.models.embedding_onnx import OnnxEmbedder, Vectors
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 
 
 class Embedder(Protocol):
@@ -34,10 +34,10 @@ def default_embedder() -> OnnxEmbedder | None:
     from citemem.models.embedding_files import model_files
 
     try:
-        files = model_files(DEFAULT_MODEL, _DEFAULT_REVISION)
+        files = model_files(DEFAULT_MODEL, DEFAULT_REVISION)
         from citemem.models.embedding_onnx import OnnxEmbedder
 
-        return OnnxEmbedder(f"{DEFAULT_MODEL}@{_DEFAULT_REVISION[:8]}", *files, latin_only=True)
+        return OnnxEmbedder(f"{DEFAULT_MODEL}@{DEFAULT_REVISION[:8]}", *files, latin_only=True)
     except ModelError as error:
         _say_unavailable(error)
         return None

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from citemem.errors import ModelError
 from citemem.ledger.facts import IN_SCOPE, scope
 from citemem.recall.candidates import gather
+from citemem.recall.feedback import with_feedback
 from citemem.recall.query import Query
 from citemem.recall.ranking import Scored, rank
-from citemem.recall.state import FORMAT, State, read_state
+from citemem.recall.state import FORMAT, State, index_of, read_state
 from citemem.store.database import Row
 from citemem.store.search import PLACE_BITS, Scope, first_key, source_of
 from citemem.store.workspace import Workspace
@@ -94,6 +95,8 @@ def find(
     for pool_size in (size, size * 8)[: 1 if ws.light else 2]:
         pool = gather(ws, state, query, meaning, within, pool_size)
         ranked = list(filter(accept, rank(pool, query, to_micros(now), sessions=sessions)))
+        if sessions and meaning and not query.keywords:
+            ranked = with_feedback(index_of(ws), ranked, state.floor)
         for start in range(0, len(ranked), limit + 2):
             yield _unseen(ws, ranked[start : start + limit + 2], seen, sessions=sessions)
         if len(ranked) < size:

@@ -12,9 +12,10 @@ from citemem.recall.query import Query, read_query
 from citemem.recall.ranking import Scored
 from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
 from citemem.recall.wording import Line, day, fact_line, inert
+from citemem.records import MAX_TURN_BYTES
 from citemem.store.search import Scope
 from citemem.store.workspace import Workspace
-from citemem.text.machine import strip_machine
+from citemem.text.machine import machine_spans
 from citemem.text.words import BLANK
 
 _FACTS = "Facts that bear on this message:"
@@ -97,25 +98,38 @@ def _passage(ws: Workspace, found: Found) -> str:
     """The passage, or nothing if any of it must stay out of prompts."""
     from citemem.gate.planted import planted_instruction
 
-    row, entry = found.row, found.scored.entry
-    passage: str = row["text"][entry.start : entry.stop]
-    if found.source == "turn":
-        turns = (row["id"], row["id"])
-        if row["role"] == "user" and (own := strip_machine(row["text"])) != row["text"]:
-            passage = "\n".join(line for line in passage.splitlines() if line in own)
-    else:
-        turns = (row["first_turn"] or 0, row["last_turn"] or 0)
+    text, entry = found.row["text"], found.scored.entry
+    passage: str = text[entry.start : entry.stop]
+    if found.source == "turn" and found.row["role"] == "user":
+        for start, stop in reversed(machine_spans(text)):
+            if start < entry.stop and stop > entry.start:
+                passage = passage[: max(start - entry.start, 0)] + passage[stop - entry.start :]
     if BLANK in passage or endings(ws).echoed(passage, loosely=True):
         return ""
-    if _cited_in_doubt(ws, found, turns) or planted_instruction(passage):
+    if _rests_on_doubt(ws, found) or planted_instruction(passage):
         return ""
     return passage.strip()
 
 
-def _cited_in_doubt(ws: Workspace, found: Found, turns: tuple[int, int]) -> bool:
-    """Whether the text is, or retells, the source of a fact that has ended or awaits review."""
-    entry, whole = found.scored.entry, found.source == "summary"
-    return bool(
+def _rests_on_doubt(ws: Workspace, found: Found) -> bool:
+    """Whether the text is the source of a fact that has ended or awaits review.
+
+    A summary of that source, or the reply to it, may say the same in any words, so goes too.
+    """
+    row, entry = found.row, found.scored.entry
+    start, stop = 0, MAX_TURN_BYTES
+    if found.source == "summary":
+        first, last = row["first_turn"], row["last_turn"]
+    elif row["role"] == "user":
+        first, last, start, stop = row["id"], row["id"], entry.start, entry.stop
+    else:
+        first = last = ws.db.value(
+            "SELECT id FROM turns WHERE profile = :p AND session = :session AND id < :id "
+            "AND role = 'user' ORDER BY id DESC LIMIT 1",
+            session=row["session_id"],
+            id=row["id"],
+        )
+    return first is not None and bool(
         ws.db.one(
             "SELECT 1 FROM evidence e JOIN turns t ON t.profile = e.profile AND t.id = e.turn "
             "JOIN ops o ON o.profile = e.profile AND o.id = e.op "
@@ -123,11 +137,11 @@ def _cited_in_doubt(ws: Workspace, found: Found, turns: tuple[int, int]) -> bool
             "WHERE e.profile = :p AND e.turn BETWEEN :first AND :last AND t.session = :session "
             "AND e.start < :stop AND e.stop > :start "
             "AND (f.status <> 'active' OR o.live = 0 OR o.id < f.since_op) LIMIT 1",
-            first=turns[0],
-            last=turns[1],
-            session=found.row["session_id"] or 0,
-            start=0 if whole else entry.start,
-            stop=2**31 if whole else entry.stop,
+            first=first,
+            last=last,
+            session=row["session_id"],
+            start=start,
+            stop=stop,
         )
     )
 

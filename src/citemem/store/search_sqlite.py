@@ -80,6 +80,10 @@ class SQLiteIndex(SearchIndex):
         found, sentences, words = zip(*rows, strict=True)
         return list(zip(found, (_unit_rows(sentences) @ vector).tolist(), words, strict=True))
 
+    def sentences(self, keys: Sequence[int]) -> dict[int, NDArray[np.float32]]:
+        ask = "SELECT key, sentence FROM entry_vectors WHERE key IN (:keys)"
+        return {key: _unit_rows([blob])[0] for key, blob in self.db.all(ask, keys=list(keys))}
+
     def remove(self, keys: Sequence[int]) -> None:
         rows = [{"key": key} for key in sorted(keys)]
         self.db.many("DELETE FROM entry_terms WHERE rowid = :key", rows)
