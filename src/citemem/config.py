@@ -48,7 +48,7 @@ SETTINGS = {
     "limits.run_tokens": Setting(250000, "Most model tokens in one run.", least=1),
     "limits.daily_tokens": Setting(0, "Most model tokens in a UTC day. 0 means no cap."),
     "limits.daily_dollars": Setting(0.0, "Most US dollars in a UTC day. 0 means no cap."),
-    "limits.timeout_seconds": Setting(120.0, "How long to wait for a model.", least=0.1),
+    "limits.timeout_seconds": Setting(300.0, "How long to wait for a model.", least=0.1),
     "limits.retries": Setting(3, "Retries after a rate limit."),
     "rules.never_store": Setting([], "Subjects never to store.", ("health", "money", "people")),
     "rules.patterns": Setting([], "Regular expressions for text never to store."),

@@ -10,6 +10,7 @@ import click
 
 from citemem.config import Config, find_home
 from citemem.errors import InputError
+from citemem.hosts.switch import project_folder
 from citemem.store.workspace import Workspace
 
 Callback = Callable[..., Any]
@@ -40,11 +41,9 @@ def chosen_profile() -> str | None:
 def working_project() -> Path | None:
     """The working directory, unless it is no project's: the root, or a home."""
     try:
-        folder = Path.cwd()
+        return project_folder(Path.cwd())
     except OSError:
         return None
-    nowhere = folder in (Path(folder.anchor), Path.home()) or folder.is_relative_to(find_home())
-    return None if nowhere else folder
 
 
 def open_workspace(**overrides: Any) -> Workspace:

@@ -119,8 +119,12 @@ def _show_run(ws: Workspace, run: DreamRun) -> None:
     if run.turns or not run.error:
         show(bold(f"Dream {run.id}"), outcome_of(run) + ".")
     facts = _facts(ws, run.learned[:_MOST_SHOWN])
+    ended = fact_rows(ws.db, "superseded_by IN (:ids)", ids=[fact.id for fact in facts])
     for fact in facts:
         show_fact(fact, quotes=True)
+        for old in ended:
+            if old.superseded_by == fact.id:
+                show(" " * 6, styled(f"replaces #{old.id}: {old.text}", "yellow"))
     if len(run.learned) > len(facts):
         show(dim(f"And {len(run.learned) - len(facts):,} more: see `citemem list`."))
     for batch in runs.trace(ws.db, run.id or 0):

@@ -24,6 +24,10 @@ class Switches(NamedTuple):
     no_memory: bool = False
     temporary: bool = False
 
+    @property
+    def is_temporary(self) -> bool:
+        return self.temporary or bool(_variable(TEMPORARY))
+
     def off_reason(self, home: Path, profile: str | None, *folders: Path | None) -> str | None:
         """Why memory is off for work in these folders, if it is. Nothing is written."""
         return self._off_whatever_is_set() or self.off_by_settings(Config(home, profile), *folders)
@@ -32,7 +36,7 @@ class Switches(NamedTuple):
         """These hold even if `config.toml` cannot be read."""
         if self.no_memory:
             return "--no-memory was given"
-        if self.temporary or _variable(TEMPORARY):
+        if self.is_temporary:
             return "this session is temporary"
         if not self.memory and _variable(name := variable_for("memory.enabled")) is False:
             return f"{name} switches it off"
