@@ -24,10 +24,11 @@ ROUNDS = 21
 TOPICS = ("About", "Food and drink", "Tools", "Work")
 
 
-def seconds(call) -> float:
-    start = time.perf_counter()
+def seconds(call) -> tuple[float, float]:
+    """By the clock, and of processor time."""
+    start, used = time.perf_counter(), time.process_time()
     call()
-    return time.perf_counter() - start
+    return time.perf_counter() - start, time.process_time() - used
 
 
 def fill(home: Path, changes: int) -> None:
@@ -37,9 +38,9 @@ def fill(home: Path, changes: int) -> None:
                 text = f"I keep item {random.getrandbits(32):x} on shelf {number}."
                 with drafting(ws, "user", "remember") as draft:
                     draft.new_fact(Assertion(text, "written", ws.now(), topic=TOPICS[number % 4]))
-        spent = seconds(partial(rebuild, ws))
+        _, spent = seconds(partial(rebuild, ws))
         size = sum(file.stat().st_size for file in (ws.folder / ".git").rglob("*"))
-    print(f"{changes:,} changes: the mirror builds in {spent:.1f} s and takes {size / 1e6:.1f} MB")
+    print(f"{changes:,} changes: the mirror takes {spent:.1f} s of CPU and {size / 1e6:.1f} MB")
 
 
 def main(small: int = 1_000, large: int = 10_000) -> None:
@@ -61,8 +62,9 @@ def main(small: int = 1_000, large: int = 10_000) -> None:
         for memory in memories.values():
             memory.close()
     for name, by_size in times.items():
-        low, high = (statistics.median(by_size[size]) * 1000 for size in (small, large))
-        print(f"{name}: {low:.1f} ms at {small:,}, {high:.1f} ms at {large:,}: {high / low:.2f}x")
+        for index, kind in enumerate(("clock", "CPU")):
+            low, high = (statistics.median(t[index] for t in by_size[size]) for size in homes)
+            print(f"{name}, {kind}: {low * 1000:.0f} ms, {high * 1000:.0f} ms, {high / low:.1f}x")
 
 
 if __name__ == "__main__":

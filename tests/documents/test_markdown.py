@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from citemem.documents import positions
 from citemem.documents.alignment import differences, kept_pairs
-from citemem.documents.layout import Entry, render
+from citemem.documents.layout import Entry, Page
 from citemem.documents.markdown import as_item, fact_text, parse, tidy
 from citemem.ledger.replay import BlockRow
 
@@ -25,7 +25,22 @@ def test_rendering_what_was_parsed_gives_the_same_text(text):
         if said := fact_text(source):
             entries[number] = Entry(number, number, "Notes", said, as_item(said))
         blocks.append(BlockRow(number, "USER.md", f"{number:05}", said and number, source))
-    assert render("USER.md", blocks, entries) == text
+    page = Page("USER.md")
+    page.add(entries.values(), blocks)
+    assert page.text() == text
+
+
+@given(st.lists(st.tuples(st.integers(1, 6), st.sampled_from(["A", "a", "B", None]))))
+def test_a_page_that_is_kept_up_equals_one_laid_out_afresh(steps):
+    blocks = [BlockRow(1, "USER.md", "1", None, "## B\r\n"), BlockRow(2, "USER.md", "2", 1, "* x")]
+    kept = Page("USER.md")
+    kept.add(blocks=blocks)
+    for lineage, section in steps:
+        kept.drop({lineage}, set())
+        kept.add([Entry(lineage, 0, section, f"{lineage}", f"- {lineage}\n")] if section else [])
+        fresh = Page("USER.md")
+        fresh.add(kept.entries.values(), blocks)
+        assert kept.text() == fresh.text() == "".join(piece.text for piece in kept.pieces())
 
 
 @settings(max_examples=200)

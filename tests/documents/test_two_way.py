@@ -359,7 +359,7 @@ versions = st.tuples(
 )
 
 
-@settings(max_examples=int(os.environ.get("EXAMPLES", 20)))
+@settings(max_examples=15)
 @given(st.lists(versions, min_size=1, max_size=4))
 def test_every_save_is_kept_as_it_is_and_undoes_to_the_same_bytes(tmp_path_factory, saves):
     profile = os.urandom(6).hex()

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
+from citemem.documents.markdown import lines_of
+
 Pair = tuple[int, int]
 
 _MAX_DEPTH = 12
@@ -23,6 +25,19 @@ def common_ends(old: Sequence[Any], new: Sequence[Any]) -> tuple[int, int]:
         same = old[len(old) - middle : len(old) - tail] == new[len(new) - middle : len(new) - tail]
         tail, most = (middle, most) if same else (tail, middle - 1)
     return head, tail
+
+
+def changed_lines(old: str, new: str, margin: int = 0) -> tuple[int, list[str], list[str]]:
+    """Two texts' lines without the ends that they share, and where those start in either text.
+
+    Splitting all of a large file would cost more than the rest of a change.
+    """
+    head, tail = common_ends(old, new)
+    start, stop = head + 1, len(old) - tail
+    for _ in range(margin + 1):
+        start = old.rfind("\n", 0, max(0, start - 1)) + 1
+        stop = old.find("\n", stop) + 1 or len(old)
+    return start, lines_of(old[start:stop]), lines_of(new[start : stop + len(new) - len(old)])
 
 
 def differences(

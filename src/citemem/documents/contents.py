@@ -4,20 +4,27 @@ The contents stay in memory while a profile is open, and move from one change to
 replaying only what lies between. Writing files, diffs, merges and the Git mirror all use this.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from citemem.documents import layout, markdown, paths
+from citemem.documents import paths
 from citemem.documents.disk import edition
-from citemem.documents.layout import Entry, Piece
+from citemem.documents.layout import Entry, Page, Piece, section_name
+from citemem.documents.markdown import as_item
 from citemem.ledger.changes import last_seq
 from citemem.ledger.ops import load_ops
-from citemem.ledger.replay import BlockRow, replay
+from citemem.ledger.replay import BlockRow, FactRow, replay
 from citemem.store.database import Database
 from citemem.store.workspace import Workspace
 
-_FIELDS = ("lineage", "id", "doc", "topic", "speaker", "project", "persona", "text")
+_ACTIVE = (
+    "SELECT lineage, id, text, doc, topic, speaker, COALESCE(project, persona) FROM facts "
+    "WHERE profile = :p AND status = 'active' AND text <> ''"
+)
 _RENDERS_KEPT = 8
 
 
@@ -32,39 +39,35 @@ class Step(NamedTuple):
 class Contents:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._entries: dict[str, dict[int, Entry]] = {}
-        self._blocks: dict[str, dict[int, BlockRow]] = {}
+        self._pages: dict[str, Page] = {}
         self._renders: dict[tuple[str, int], str] = {}
-        self._sections: dict[tuple[str, str], str] = {}
         with db.snapshot():
             self.seq = last_seq(db)
-            facts = db.all(
-                f"SELECT {', '.join(_FIELDS)} FROM facts WHERE profile = :p AND status = 'active'"
-            )
+            facts = db.all(_ACTIVE)
             blocks = db.all(f"SELECT {', '.join(BlockRow._fields)} FROM blocks WHERE profile = :p")
         self._add(facts, [BlockRow._make(row) for row in blocks])
 
     def paths(self) -> list[str]:
         """The files that hold something, and those that every profile has."""
-        held = [path for part in (self._entries, self._blocks) for path in part if part[path]]
-        return sorted({*paths.STANDING, paths.DREAMS, *held})
+        return sorted({*paths.STANDING, paths.DREAMS, *filter(self.holds, self._pages)})
 
     def holds(self, path: str) -> bool:
+        page = self._pages.get(path)
         standing = path in paths.STANDING or path == paths.DREAMS
-        return standing or bool(self._entries.get(path) or self._blocks.get(path))
+        return standing or bool(page and (page.entries or page.blocks))
 
     def count(self, path: str) -> int:
-        return len(self._entries.get(path, ()))
+        return len(self._page(path).entries)
 
     def pieces(self, path: str) -> list[Piece]:
-        return layout.lay_out(path, *self._parts(path))
+        return self._page(path).pieces()
 
     def text(self, path: str) -> str:
         key = (path, self.seq)
         if key not in self._renders:
             if len(self._renders) >= _RENDERS_KEPT:
                 del self._renders[next(iter(self._renders))]
-            self._renders[key] = layout.render(path, *self._parts(path))
+            self._renders[key] = self._page(path).text()
         return self._renders[key]
 
     def move_to(self, seq: int) -> set[str]:
@@ -82,8 +85,9 @@ class Contents:
         ops = load_ops(self._db, "o.lineage IN (:ids)", ids=list(lineages)) if lineages else []
         ops += load_ops(self._db, "o.block IN (:ids)", ids=list(blocks)) if blocks else []
         facts, _, placed = replay([op for op in ops if op.seq <= seq])
-        active = [[getattr(f, name) for name in _FIELDS] for f in facts if f.status == "active"]
-        touched = _drop(self._entries, lineages) | _drop(self._blocks, blocks)
+        # A fact erased since has no text, and so is missing from the past too.
+        active = [_as_loaded(fact) for fact in facts if fact.status == "active" and fact.text]
+        touched = {path for path, page in self._pages.items() if page.drop(lineages, blocks)}
         return touched | self._add(active, placed)
 
     def step(self, seq: int) -> list[Step]:
@@ -93,49 +97,41 @@ class Contents:
         before = [self.text(path) if self.holds(path) else None for path in touched]
         self.move_to(seq)
         after = [self.text(path) if self.holds(path) else None for path in touched]
-        steps = map(Step, touched, before, after)
-        return [step for step in steps if step.before != step.after]
+        return [step for step in map(Step, touched, before, after) if step.before != step.after]
 
     def forget_renders(self) -> None:
         self._renders.clear()
 
-    def _parts(self, path: str) -> tuple[list[BlockRow], dict[int, Entry]]:
-        return list(self._blocks.get(path, {}).values()), self._entries.get(path, {})
+    def _page(self, path: str) -> Page:
+        if path not in self._pages:
+            self._pages[path] = Page(path)
+        return self._pages[path]
 
     def _add(self, facts: Sequence[Sequence[Any]], blocks: Sequence[BlockRow]) -> set[str]:
+        by_place: defaultdict[Any, list[Sequence[Any]]] = defaultdict(list)
+        for fact in facts:
+            by_place[fact[3:]].append(fact)
         touched = set()
-        for lineage, fact, path, topic, speaker, project, persona, text in facts:
-            if not text:
-                # Erased since, and so missing from the past too.
-                continue
-            if path == paths.DREAMS:
-                speaker = speaker or project or persona
-            elif paths.is_skill(path):
-                path = paths.skill_path(topic)
-            entry = Entry(
-                lineage, fact, self._section(topic, speaker), text, markdown.as_item(text)
-            )
-            self._entries.setdefault(path, {})[lineage] = entry
+        for place, rows in by_place.items():
+            path, section = _where(*place)
+            self._page(path).add(Entry(r[0], r[1], section, r[2], as_item(r[2])) for r in rows)
             touched.add(path)
-        for block in blocks:
-            self._blocks.setdefault(block.doc, {})[block.id] = block
-            touched.add(block.doc)
+        for path, own in groupby(sorted(blocks, key=attrgetter("doc")), key=attrgetter("doc")):
+            self._page(path).add(blocks=list(own))
+            touched.add(path)
         return touched
 
-    def _section(self, topic: str, whose: str) -> str:
-        if (topic, whose) not in self._sections:
-            name = layout.section_name(f"{topic} ({whose})" if whose else topic)
-            self._sections[topic, whose] = name
-        return self._sections[topic, whose]
+
+def _where(path: str, topic: str, speaker: str | None, owner: str | None) -> tuple[str, str]:
+    """The file and the section that show a fact."""
+    whose = speaker or (owner if path == paths.DREAMS else None)
+    section = section_name(f"{topic} ({whose})" if whose else topic)
+    return paths.skill_path(topic) if paths.is_skill(path) else path, section
 
 
-def _drop(part: dict[str, dict[int, Any]], keys: set[int]) -> set[str]:
-    touched = set()
-    for path, held in part.items():
-        for key in held.keys() & keys:
-            del held[key]
-            touched.add(path)
-    return touched
+def _as_loaded(fact: FactRow) -> tuple[Any, ...]:
+    owner = fact.project or fact.persona
+    return fact.lineage, fact.id, fact.text, fact.doc, fact.topic, fact.speaker, owner
 
 
 @contextmanager

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from citemem.documents.alignment import differences
+from citemem.documents.alignment import changed_lines, differences
 from citemem.documents.contents import contents_of
-from citemem.documents.markdown import BOM, lines_of
+from citemem.documents.markdown import BOM
 from citemem.documents.sync import changing
 from citemem.ledger.draft import Draft
 from citemem.records import Change
@@ -39,14 +39,17 @@ def preview(ws: Workspace, write: Callable[[Draft], object]) -> str:
 
 
 def unified(path: str, before: str | None, after: str | None) -> str:
-    old, new = (lines_of((text or "").removeprefix(BOM)) for text in (before, after))
+    before, after = ((text or "").removeprefix(BOM) for text in (before, after))
+    offset, old, new = changed_lines(before, after, _CONTEXT)
+    above = before.count("\n", 0, offset)
     lines = []
     for hunk in _hunks(differences(old, new)):
         start = max(0, hunk[0][0].start - _CONTEXT)
         stop = min(len(old), hunk[-1][0].stop + _CONTEXT)
         new_start = start + hunk[0][1].start - hunk[0][0].start
         new_stop = stop + hunk[-1][1].stop - hunk[-1][0].stop
-        lines.append(f"@@ -{_extent(start, stop)} +{_extent(new_start, new_stop)} @@\n")
+        extents = _extent(above + start, above + stop), _extent(above + new_start, above + new_stop)
+        lines.append("@@ -{} +{} @@\n".format(*extents))
         for gone, come in hunk:
             lines += [" " + line for line in old[start : gone.start]]
             lines += ["-" + old[i] for i in gone] + ["+" + new[j] for j in come]

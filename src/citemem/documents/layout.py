@@ -5,7 +5,10 @@ the end of its topic's section, so adding it and undoing that leave nothing behi
 """
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -34,52 +37,117 @@ class Piece(NamedTuple):
     block: BlockRow | None = None
 
 
-Run = Piece | list[Entry]
-"""A piece, or facts that the layout placed together, which are many in a large file."""
+class _Section:
+    """The facts that the layout places under one heading, oldest lineage first."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self.entries = entries
+        self.items = [entry.item for entry in entries]
+
+    def add(self, entry: Entry) -> None:
+        at = bisect_left(self.entries, entry)
+        self.entries.insert(at, entry)
+        self.items.insert(at, entry.item)
+
+    def remove(self, entry: Entry) -> None:
+        at = bisect_left(self.entries, entry)
+        del self.entries[at], self.items[at]
 
 
-def render(path: str, blocks: Collection[BlockRow], entries: Mapping[int, Entry]) -> str:
-    runs, newline = _arrange(path, blocks, entries)
-    return "".join(
-        run.text
-        if isinstance(run, Piece)
-        else _ended("".join(map(attrgetter("item"), run)), newline)
-        for run in runs
-    )
+_Run = Piece | _Section
 
 
-def lay_out(path: str, blocks: Collection[BlockRow], entries: Mapping[int, Entry]) -> list[Piece]:
-    """The same text as `render` gives, piece by piece."""
-    runs, newline = _arrange(path, blocks, entries)
-    pieces = []
-    for run in runs:
-        if isinstance(run, Piece):
-            pieces.append(run)
-        else:
-            pieces += [Piece(_ended(entry.item, newline), entry) for entry in run]
-    return pieces
+class Page:
+    """One file. It keeps its arrangement while only placed facts come and go, as most do."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.entries: dict[int, Entry] = {}
+        self.blocks: dict[int, BlockRow] = {}
+        self._runs: list[_Run] | None = None
+        self._parts: list[str | _Section] = []
+        self._sections: dict[str, _Section] = {}
+        self._pinned: set[int | None] = set()
+        self._newline = "\n"
+
+    def add(self, entries: Iterable[Entry] = (), blocks: Sequence[BlockRow] = ()) -> None:
+        if blocks:
+            self.blocks |= {block.id: block for block in blocks}
+            self._runs = None
+        for entry in entries:
+            self.entries[entry.lineage] = entry
+            if self._runs is not None and (section := self._section_of(entry, least=0)):
+                section.add(entry)
+
+    def drop(self, lineages: Set[int], blocks: Set[int]) -> bool:
+        """Take out what it holds of these, and say whether it held any."""
+        lineages, blocks = self.entries.keys() & lineages, self.blocks.keys() & blocks
+        for block in blocks:
+            del self.blocks[block]
+            self._runs = None
+        for entry in map(self.entries.pop, lineages):
+            if self._runs is not None and (section := self._section_of(entry, least=2)):
+                section.remove(entry)
+        return bool(lineages or blocks)
+
+    def text(self) -> str:
+        self._arranged()
+        return "".join(
+            part if isinstance(part, str) else self._ended("".join(part.items))
+            for part in self._parts
+        )
+
+    def pieces(self) -> list[Piece]:
+        """The same text, piece by piece."""
+        pieces = []
+        for run in self._arranged():
+            if isinstance(run, Piece):
+                pieces.append(run)
+            else:
+                pieces += [Piece(self._ended(entry.item), entry) for entry in run.entries]
+        return pieces
+
+    def _section_of(self, entry: Entry, least: int) -> _Section | None:
+        """Where a fact can come or go with nothing else moving. If nowhere, arrange afresh."""
+        section = None if entry.lineage in self._pinned else self._sections.get(entry.section)
+        if section is None or len(section.entries) < least:
+            self._runs = None
+            return None
+        return section
+
+    def _ended(self, items: str) -> str:
+        return items if self._newline == "\n" else items.replace("\n", self._newline)
+
+    def _arranged(self) -> list[_Run]:
+        if self._runs is None:
+            is_skill = paths.is_skill(self.path)
+            entries = self.entries.values()
+            self._runs = [*_skill(self.path, sorted(entries))] if is_skill else self._arrange()
+            self._parts = _joined(self._runs)
+        return self._runs
+
+    def _arrange(self) -> list[_Run]:
+        ordered = sorted(self.blocks.values(), key=attrgetter("position", "id"))
+        newline = next(filter(None, (line_end(block.source or "") for block in ordered)), "\n")
+        pieces = [piece for block in ordered if (piece := _shown(block, self.entries, newline))]
+        if all(is_blank(piece.text) for piece in pieces):
+            # An empty file would be taken for an accident.
+            pieces += [Piece(line + newline) for line in _title(self.path)]
+        self._newline, self._pinned = newline, {block.lineage for block in ordered}
+        placed: defaultdict[str, list[Entry]] = defaultdict(list)
+        for lineage in sorted(self.entries.keys() - self._pinned):
+            entry = self.entries[lineage]
+            placed[entry.section].append(entry)
+        self._sections = {name: _Section(entries) for name, entries in placed.items()}
+        return _closed(_with_sections(pieces, self._sections, newline), newline)
 
 
-def _ended(items: str, newline: str) -> str:
-    return items if newline == "\n" else items.replace("\n", newline)
-
-
-def _arrange(
-    path: str, blocks: Collection[BlockRow], entries: Mapping[int, Entry]
-) -> tuple[list[Run], str]:
-    if paths.is_skill(path):
-        return list(_skill(path, sorted(entries.values()))), "\n"
-    ordered = sorted(blocks, key=attrgetter("position", "id"))
-    newline = next(filter(None, (line_end(block.source or "") for block in ordered)), "\n")
-    pieces = [piece for block in ordered if (piece := _shown(block, entries, newline))]
-    if all(is_blank(piece.text) for piece in pieces):
-        # An empty file would be taken for an accident.
-        pieces += [Piece(line + newline) for line in _title(path)]
-    sections: dict[str, list[Entry]] = {}
-    for lineage in sorted(entries.keys() - {block.lineage for block in ordered}):
-        entry = entries[lineage]
-        sections.setdefault(entry.section, []).append(entry)
-    return _closed(_with_sections(pieces, sections, newline), newline), newline
+def _joined(runs: list[_Run]) -> list[str | _Section]:
+    parts: list[str | _Section] = []
+    for is_piece, group in groupby(runs, key=lambda run: isinstance(run, Piece)):
+        texts = [run.text if isinstance(run, Piece) else run for run in group]
+        parts += ["".join(map(str, texts))] if is_piece else texts
+    return parts
 
 
 def _shown(block: BlockRow, entries: Mapping[int, Entry], newline: str) -> Piece | None:
@@ -111,28 +179,25 @@ def _title(path: str) -> list[str]:
     return [f"# {target.capitalize()}{owner}"]
 
 
-def _with_sections(
-    pieces: list[Piece], sections: dict[str, list[Entry]], newline: str
-) -> list[Run]:
-    if not sections:
-        return list(pieces)
-    ends = _section_ends(pieces)
-    placed: dict[int, list[Entry]] = {}
-    missing: dict[str, list[Entry]] = {}
-    for name, entries in sorted(sections.items()):
+def _with_sections(pieces: list[Piece], sections: dict[str, _Section], newline: str) -> list[_Run]:
+    ends = _section_ends(pieces) if sections else {}
+    placed: dict[int, list[_Section]] = {}
+    missing: dict[str, list[_Section]] = {}
+    for name in sorted(sections):
         key = name.casefold()
         group = placed.setdefault(ends[key], []) if key in ends else missing.setdefault(key, [])
-        group += entries
-    runs: list[Run] = []
+        group.append(sections[name])
+    runs: list[_Run] = []
     for index, piece in enumerate(pieces):
         runs.append(piece)
         if index in placed:
             runs += [] if markdown.is_item(piece.text) else [Piece(newline)]
-            runs.append(placed[index])
-    for _, entries in sorted(missing.items()):
+            runs += placed[index]
+    for key in sorted(missing):
         if not isinstance(runs[-1], Piece) or not is_blank(runs[-1].text):
             runs.append(Piece(newline))
-        runs += [Piece(f"## {entries[0].section}{newline}"), Piece(newline), entries]
+        heading = f"## {missing[key][0].entries[0].section}{newline}"
+        runs += [Piece(heading), Piece(newline), *missing[key]]
     return runs
 
 
@@ -154,7 +219,7 @@ def section_name(topic: str) -> str:
     return " ".join(topic.split())[:200].rstrip("# ") or "Notes"
 
 
-def _closed(runs: list[Run], newline: str) -> list[Run]:
+def _closed(runs: list[_Run], newline: str) -> list[_Run]:
     """End the line that was once a file's last."""
     for index, run in enumerate(runs[:-1]):
         if isinstance(run, Piece) and run.text[-1] not in "\r\n" and (index or run.text != BOM):

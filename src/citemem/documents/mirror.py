@@ -16,9 +16,8 @@ from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import DiskRefsContainer, Ref
 
 from citemem.documents import paths
-from citemem.documents.alignment import differences
+from citemem.documents.alignment import changed_lines, differences
 from citemem.documents.contents import Contents, Step, contents_of
-from citemem.documents.markdown import lines_of
 from citemem.documents.packs import Packer
 from citemem.ledger.changes import last_seq, list_changes
 from citemem.records import Change
@@ -91,7 +90,7 @@ def _message(change: Change, steps: list[Step]) -> str:
     """The subject counts the lines that really changed."""
     counts = []
     for path, before, after in steps:
-        stretches = differences(lines_of(before or ""), lines_of(after or ""))
+        stretches = differences(*changed_lines(before or "", after or "")[1:])
         removed, added = (sum(len(stretch[n]) for stretch in stretches) for n in (0, 1))
         counts.append(f"{path} +{added} -{removed}")
     summary = ", ".join(counts) if len(counts) <= 3 else f"{len(counts)} files"

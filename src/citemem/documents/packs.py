@@ -4,11 +4,21 @@ dulwich's own search for deltas is too slow for this, and one version of a memor
 always differs from the one before in a single stretch.
 """
 
+import io
+from pathlib import Path
+
 from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, ShaFile
-from dulwich.pack import REF_DELTA, UnpackedObject, full_unpacked_object
+from dulwich.pack import (
+    REF_DELTA,
+    UnpackedObject,
+    full_unpacked_object,
+    write_pack_data,
+    write_pack_index,
+)
 
 from citemem.documents.alignment import common_ends
+from citemem.store.files import write_atomically
 
 _LONGEST_CHAIN = 128
 _MOST_COPIED = 0xFFFF
@@ -24,7 +34,7 @@ class Packer:
         self._latest: dict[bytes, tuple[bytes, bytes, int]] = {}
 
     def add(self, item: ShaFile) -> None:
-        sha = item.sha().digest()
+        sha = bytes.fromhex(item.id.decode())
         if sha in self._records:
             return
         self._records[sha] = full_unpacked_object(item)
@@ -42,7 +52,16 @@ class Packer:
         self._latest[family] = (sha, data, chain + 1 if is_delta else 0)
 
     def write(self) -> None:
-        self._store.add_pack_data(len(self._records), iter(self._records.values()))
+        """The store's own `add_pack_data` would expand every delta again, only to index it."""
+        stream, index = io.BytesIO(), io.BytesIO()
+        records, count = iter(self._records.values()), len(self._records)
+        placed, checksum = write_pack_data(
+            stream, records, self._store.object_format, num_records=count
+        )
+        write_pack_index(index, sorted((sha, *where) for sha, where in placed.items()), checksum)
+        name = Path(self._store.pack_dir, f"pack-{checksum.hex()}")
+        write_atomically(name.with_suffix(".pack"), stream.getvalue())
+        write_atomically(name.with_suffix(".idx"), index.getvalue())
         self._records, self._latest = {}, {}
 
 

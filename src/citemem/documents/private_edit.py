@@ -1,0 +1,95 @@
+"""Lending a file to an editor when the profile may leave no plain text on disk."""
+
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from citemem.documents import disk
+from citemem.documents.alignment import differences
+from citemem.documents.library import read_document, save_document
+from citemem.documents.markdown import is_blank, line_end, lines_of
+from citemem.errors import BusyError, CitememError
+from citemem.records import Change
+from citemem.store.filelock import file_lock
+from citemem.store.workspace import Workspace
+
+_PREFIX = "citemem-edit-"
+
+
+def edit_privately(ws: Workspace, path: str, editor: Callable[[Path], None]) -> Change | None:
+    """No copy can stay, so a text that is refused goes back to the editor rather than be lost."""
+    base = read_document(ws, path).text
+    with _private_folder(ws) as folder:
+        copy = folder / Path(path).name
+        copy.write_bytes(base.encode())
+        refused = None
+        while True:
+            editor(copy)
+            data = disk.read(copy, disk.Known())
+            try:
+                return _save(ws, path, base, disk.text_of(data, path)[0])
+            except CitememError as error:
+                if data == refused:
+                    raise
+                refused = data
+                ws.notify(f"{error} The editor opens again; close it unchanged to give up.")
+
+
+def _save(ws: Workspace, path: str, base: str, edited: str) -> Change | None:
+    if edited == base or is_blank(edited):
+        return None
+    with ws.lock():
+        present = read_document(ws, path)
+        text = edited if present.text == base else _merged(base, edited, present.text)
+        return save_document(ws, path, text, present.revision)
+
+
+def _merged(base: str, *versions: str) -> str:
+    """Each version's new lines, and the old lines that all of them kept."""
+    old = lines_of(base)
+    added: list[list[str]] = [[] for _ in range(len(old) + 1)]
+    removed: set[int] = set()
+    for new in map(lines_of, versions):
+        for gone, come in differences(old, new):
+            removed.update(gone)
+            there = added[gone.start]
+            there += [new[at] for at in come if is_blank(new[at]) or new[at] not in there]
+    kept = [[] if at in removed else [line] for at, line in enumerate(old)] + [[]]
+    lines = [line for new, same in zip(added, kept, strict=True) for line in new + same]
+    return "".join(line if line_end(line) else line + "\n" for line in lines)
+
+
+@contextmanager
+def _private_folder(ws: Workspace) -> Iterator[Path]:
+    """A folder, so that an editor's swap and backup files go with the copy."""
+    in_memory = [os.environ.get("XDG_RUNTIME_DIR", ""), "/dev/shm"]
+    parent = next((place for place in in_memory if os.access(place, os.W_OK)), None)
+    if parent is None:
+        parent = tempfile.gettempdir()
+        ws.notify(
+            f"This system has no folder in memory, so the copy is in {parent} while you edit."
+        )
+    _sweep(Path(parent))
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                former = signal.signal(number, lambda number, _: sys.exit(128 + number))
+                stack.callback(signal.signal, number, former)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent)))
+        stack.enter_context(file_lock(folder, 1))
+        yield folder
+
+
+def _sweep(parent: Path) -> None:
+    """Remove what killed edits left. A living one holds its folder's lock once it has a copy."""
+    for folder in parent.glob(f"{_PREFIX}*"):
+        with suppress(OSError, BusyError):
+            if folder.lstat().st_uid == os.getuid() and any(folder.iterdir()):
+                with file_lock(folder, 0):
+                    shutil.rmtree(folder)
