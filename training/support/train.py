@@ -15,7 +15,7 @@ from cases import DATA, Case, corruptions, read
 from citemem.gate.support.alignment import Alignment
 from citemem.gate.support.check import by_rules
 from citemem.gate.support.dialogue import checked_turns
-from citemem.gate.support.features import Features, measure
+from citemem.gate.support.features import Part, measure
 from citemem.gate.support.head import WEIGHTS, Head
 from citemem.models.embedding import default_embedder
 
@@ -23,14 +23,14 @@ FOLDS = 5
 STEPS = 1500
 RATE = 0.03
 PENALTY = 0.002
-# The share of unsupported open cases that may pass, for short claims and for the others.
-LET_THROUGH = {True: 0.04, False: 0.04}
+# The share of unsupported open cases that may pass, by kind of claim.
+LET_THROUGH = {"plain": 0.08, "narrated": 0.04}
 
 
 @dataclass(frozen=True)
 class Example:
     case: Case
-    features: Features
+    features: list[Part]
 
 
 def examples(cases: list[Case]) -> list[Example]:
@@ -63,28 +63,37 @@ class Table:
 
 
 def fit(data: list[Example]) -> Head:
-    """Minimise the class-balanced logistic loss with Adam, from a fixed start."""
-    claims = Table([example.features.claim for example in data])
-    gaps = Table([gap for example in data for gap in example.features.gaps.values()])
-    owner = np.array([i for i, example in enumerate(data) for _ in example.features.gaps])
-    label = np.array([example.case.supported for example in data], dtype=float)
-    share = np.where(label, 0.5 / label.sum(), 0.5 / (1 - label).sum())
-    split = claims.values.shape[1]
+    """Minimise the class-balanced logistic loss with Adam, from a fixed start.
+
+    Every feature is defined so that more of it can only add credit, or only add cost. Holding the
+    weights to that keeps the head from learning accidents of our wording.
+    """
+    parts = [part for example in data for part in example.features]
+    wholes = Table([part.whole for part in parts])
+    gaps = Table([gap for part in parts for gap in part.gaps.values()])
+    claim_of = np.array([i for i, example in enumerate(data) for _ in example.features])
+    part_of = np.array([i for i, part in enumerate(parts) for _ in part.gaps])
+    label = np.array([example.case.supported for example in data])
+    share = np.where(label, 0.5 / label.sum(), 0.5 / (~label).sum())
+    split = wholes.values.shape[1]
     weights = np.zeros(split + gaps.values.shape[1])
-    penalised = np.ones_like(weights)
-    penalised[[split - 1, -1]] = 0
+    is_feature = np.ones(len(weights), dtype=bool)
+    is_feature[[split - 1, -1]] = False
     mean, spread = np.zeros_like(weights), np.zeros_like(weights)
     for _ in range(STEPS):
         totals = gaps.values @ weights[split:]
-        costs = np.bincount(owner, np.logaddexp(0, totals), len(data))
-        error = share * (_sigmoid(claims.values @ weights[:split] - costs) - label)
-        slope = np.concatenate(
-            [error @ claims.values, -(error[owner] * _sigmoid(totals)) @ gaps.values]
-        )
-        slope += PENALTY * penalised * weights
+        costs = np.bincount(part_of, np.logaddexp(0, totals), len(parts))
+        odds = wholes.values @ weights[:split] - costs
+        chance = np.exp(-np.bincount(claim_of, np.logaddexp(0, -odds)))
+        by_claim = share * np.where(label, -1, chance / (1 - chance + 1e-9))
+        by_part = by_claim[claim_of] * _sigmoid(-odds)
+        by_gap = -by_part[part_of] * _sigmoid(totals)
+        slope = np.concatenate([by_part @ wholes.values, by_gap @ gaps.values])
+        slope += PENALTY * is_feature * weights
         mean, spread = 0.9 * mean + 0.1 * slope, 0.99 * spread + 0.01 * slope**2
         weights -= RATE * mean / (np.sqrt(spread) + 1e-4)
-    return Head(claims.named(weights[:split]), gaps.named(weights[split:]), 0, 0)
+        weights[is_feature] = np.maximum(weights[is_feature], 0)
+    return Head(wholes.named(weights[:split]), gaps.named(weights[split:]))
 
 
 def _sigmoid(values: np.ndarray) -> np.ndarray:
@@ -102,17 +111,16 @@ def train(data: list[Example]) -> Head:
     """Fit on everything, with thresholds from the cross-validated scores."""
     scores = cross_validated(data)
     label = np.array([example.case.supported for example in data])
-    short = np.array([bool(example.features.claim["short"]) for example in data])
-    least = {}
-    for is_short, allowed in LET_THROUGH.items():
-        among = short == is_short
-        least[is_short] = round(float(np.quantile(scores[among & ~label], 1 - allowed)), 3)
-        accepted = (scores[among & label] >= least[is_short]).mean()
-        print(
-            f"{among.sum()} open {'short' if is_short else 'other'} cases: accepts {accepted:.0%}"
-        )
+    narrated = np.array([bool(example.features[0].whole["narrated"]) for example in data])
+    # Among plain claims the rule-made ones are far too easy to set a threshold by.
+    written = np.array([(DATA / f"{example.case.kind}.txt").exists() for example in data])
+    least = []
+    for name, among in (("plain", ~narrated & written), ("narrated", narrated)):
+        least.append(round(float(np.quantile(scores[among & ~label], 1 - LET_THROUGH[name])), 3))
+        accepted = (scores[among & label] >= least[-1]).mean()
+        print(f"{among.sum()} open {name} cases: accepts {accepted:.0%} of the supported")
     fitted = fit(data)
-    return Head(fitted.credit, fitted.cost, least[True], least[False])
+    return Head(fitted.credit, fitted.cost, *least)
 
 
 def training_cases() -> list[Case]:

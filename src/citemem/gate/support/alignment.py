@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from citemem.gate.support.claims import Claim
 from citemem.gate.support.conflicts import conflict, says
 from citemem.gate.support.evidence import Evidence
-from citemem.gate.support.lexicon import lexicon
+from citemem.gate.support.lexicon import lexicon, root
 from citemem.gate.support.reading import Polarity, Word
 
 
@@ -64,7 +64,8 @@ def are_rivals(one: Word, other: Word) -> bool:
         return one.token.is_number and other.token.is_number
     if one.is_name and other.is_name:
         return one.token.among("days") == other.token.among("days")
-    return other.token.stem in lexicon().rivals.get(one.token.stem, ())
+    rivals = lexicon().rivals.get(one.token.stem) or lexicon().rivals.get(root(one.token.stem), ())
+    return other.token.stem in rivals or root(other.token.stem) in rivals
 
 
 def align(claim: Claim, evidence: Evidence) -> Alignment:
@@ -88,11 +89,7 @@ def _options(claim: Claim, word: Word, evidence: Evidence) -> dict[Word, str]:
     found = [said for said in reading.words if matches(word, said)] or _compounds(
         word, claim, evidence
     )
-    return {
-        said: conflict(claim, word, reading, said)
-        for said in found
-        if _usable(claim, said, evidence)
-    }
+    return {said: conflict(claim, word, reading, said) for said in found}
 
 
 def _compounds(word: Word, claim: Claim, evidence: Evidence) -> list[Word]:
@@ -107,16 +104,6 @@ def _compounds(word: Word, claim: Claim, evidence: Evidence) -> list[Word]:
         if word in (a, b):
             found += [s for s in said if s.token.form == a.token.form + b.token.form]
     return found
-
-
-def _usable(claim: Claim, said: Word, evidence: Evidence) -> bool:
-    """A question's words count only in a claim that also uses the answer."""
-    given = evidence.answers.get(said.sentence)
-    return not given or any(
-        says(stem, w.token.stem) or (stem[:1].isdigit() and _same_number(w.token.form, stem))
-        for stem in given
-        for w in claim.words
-    )
 
 
 def _home(options: dict[Word, dict[Word, str]]) -> Word | None:
@@ -136,7 +123,7 @@ def _home(options: dict[Word, dict[Word, str]]) -> Word | None:
 def _fit(word: Word, said: Word, reason: str, home: Word | None, claim: Claim) -> tuple[bool, ...]:
     assert home
     at_home = said.clause == home.clause
-    strict = claim.is_short or word.stance.polarity is not Polarity.YES
+    strict = claim.is_plain or word.stance.polarity is not Polarity.YES
     return (
         at_home and strict,
         not reason,

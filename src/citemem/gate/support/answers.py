@@ -57,6 +57,13 @@ def _questions(text: str) -> list[list[Token]]:
     for sentence in split(text[-_QUESTION_TAIL:]):
         if sentence.rstrip("*_\"') ").endswith("?"):
             tokens = tokenise(sentence)[:-1]
+            if at(tokens, len(tokens) - 2).form == "," and tokens[-1].form in _YES | {
+                "then",
+                "too",
+            }:
+                tokens = tokens[:-2]
+            if at(tokens, 0).form in ("want", "need", "prefer"):
+                tokens = [_word("do"), _word("you"), *tokens]
             first = next((part.first for part in clauses(tokens) if is_question(part)), None)
             found.append(tokens[tokens.index(first) :] if first else tokens)
     return [tokens for tokens in found if tokens]
@@ -116,7 +123,10 @@ def _adds(token: Token) -> bool:
 
 def _closed_answer(question: list[Token], said: list[Token]) -> list[Answer]:
     statement = _turned_round(question)
-    if any(token.among("negator") for token in question):
+    # "Yes" and "no" can each mean either after "Don't you drive?".
+    if at(question, 1).among("negator") or (
+        at(question, 2).form == "not" and question[2].end - question[2].start == 3
+    ):
         return []
     if not any(token.among("self", "own", "interjection") for token in statement):
         statement = [_word("i"), *statement] if not question[0].among("auxiliary") else statement
@@ -158,6 +168,8 @@ def _fragment(said: list[Token]) -> list[Token]:
     ):
         start += 3 if at(said, start + 2).form == "be" else 2
     rest = said[start:]
+    if len(rest) > 2 and rest[-2].among("be") and rest[-1].form in _CONSENT | {"best", "better"}:
+        rest = rest[:-2]
     parts = clauses(rest)
     if not parts or any(t.form in _EVASIVE or t.among("asks") for t in parts[0].tokens):
         return []

@@ -17,6 +17,7 @@ from citemem.gate.support.dialogue import (
 from citemem.gate.support.evidence import gather
 from citemem.gate.support.implied import add_implied
 from citemem.gate.support.objections import objection
+from citemem.gate.support.tokens import tokenise
 from citemem.gate.support.verdict import Support, verdict
 from citemem.models.embedding import default_embedder
 from citemem.text.words import normalise
@@ -48,7 +49,7 @@ def _check_sentence(claim: str, turns: list[Turn]) -> Support:
         found = ruling if isinstance(ruling, Support) else _by_head(ruling)
         if found.supported:
             return found
-    if found.reason in ("not_said", "added_detail", "doubtful") and _said_by_another(claim, turns):
+    if found.reason == "not_said" and _said_by_another(claim, turns):
         return verdict("not_own_words")
     return found
 
@@ -70,7 +71,7 @@ def by_rules(text: str, turns: list[Turn], speaker: str) -> Support | Alignment:
     if len(claim.words) > _MOST_WORDS:
         return verdict("doubtful")
     alignment = align(claim, evidence)
-    if not claim.words or not evidence.reading.words:
+    if not alignment.pairs and (claim.is_plain or not evidence.reading.words):
         return verdict("not_said")
     add_implied(alignment)
     if broken := objection(alignment):
@@ -121,4 +122,11 @@ def _by_head(alignment: Alignment) -> Support:
 
 def _said_by_another(claim: str, turns: list[Turn]) -> bool:
     """Whether the claim's words stand in the turns, only not as the user's own."""
+    wanted = {token.stem for token in tokenise(claim) if token.is_content} - {"user"}
+    for turn in turns:
+        own = " ".join(s.text for s in own_sentences(turn.text)) if turn.role == "user" else ""
+        text, own = turn.text.casefold(), own.casefold()
+        found = [stem for stem in wanted if stem in text]
+        if len(found) * 2 >= len(wanted) and any(stem not in own for stem in found):
+            return True
     return False

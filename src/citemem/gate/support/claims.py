@@ -33,22 +33,28 @@ class Claim:
     about_listener: bool
     """It opens with the name of someone who was only spoken to."""
 
+    narrated: bool
+    """It calls the speaker by name, as an onlooker's account of a conversation does."""
+
     @property
     def words(self) -> list[Word]:
         return self.reading.words
 
     @property
-    def is_short(self) -> bool:
-        """In a short claim every word counts, and grammar can be held to the letter."""
-        return len(self.words) <= _SHORT and not self.is_observation
+    def is_plain(self) -> bool:
+        """Whether every word counts, so that grammar can be held to the letter.
+
+        Only an onlooker's account has words that tell nothing new: "which she finds rewarding".
+        """
+        return not self.narrated or (len(self.words) <= _SHORT and not self.is_observation)
 
     def quote(self, word: Word) -> str:
         return self.text[word.token.start : word.token.end]
 
     @property
     def is_observation(self) -> bool:
-        """Whether it sums up an attitude, as "values her friends" does."""
-        return bool(self.words) and self.words[0].token.among("observes")
+        """Whether an onlooker sums up an attitude, as in "Ines values her friends"."""
+        return self.narrated and bool(self.words) and self.words[0].token.among("observes")
 
 
 def people(speaker: str, others: set[str], text: str) -> People:
@@ -65,7 +71,7 @@ def _name_forms(names: set[str]) -> frozenset[str]:
 def read_claim(text: str, who: People) -> Claim:
     """Read a claim, whichever way it refers to the user."""
     tokens = tokenise(text)
-    named = [token for token in tokens if _is_user(token, who) or _is_listener(token, who)]
+    named = [token for index, token in enumerate(tokens) if _party(tokens, index, who)]
     about_listener = bool(named) and _is_listener(named[0], who) and named[0] is tokens[0]
     if not any(token.form in ("i", "my") for token in tokens):
         tokens = list(_in_first_person(tokens, who))
@@ -78,7 +84,7 @@ def read_claim(text: str, who: People) -> Claim:
     reading = Reading()
     if tokens:
         reading.add(tokens, 0)
-    return Claim(text, reading, about_listener)
+    return Claim(text, reading, about_listener, any(token.form in who.user for token in named))
 
 
 def _is_user(token: Token, who: People) -> bool:

@@ -67,14 +67,19 @@ def is_verb(tokens: list[Token], index: int, after: Token = NOTHING) -> bool:
         return True
     if token.form == "like":
         return not before.form or before.among("subject", "auxiliary") or before.form == "to"
+    if token.capital and before.form:
+        return False
     if not token.is_content or token.is_number or token.among("hedge", "standing"):
         return False
     if before.among("subject") and before.form not in ("it", "you"):
         return True
+    if before.form in ("am", "are") and token.form.endswith("ing") and not token.among("vague"):
+        return True
     if not token.among("verb"):
-        return not before.form and token.past and after.among("determiner", "preposition", "own")
+        opens = not before.form and (token.past or token.among("manner"))
+        return opens and after.among("determiner", "preposition", "own")
     if before.among("determiner", "own", "theirs") or before.form in ("'s", "your"):
-        return before.form in ("this", "that") and token.form.endswith("s")
+        return before.form in ("this", "that", "mine", "ours") and token.form.endswith("s")
     if before.among("preposition"):
         return (before.form == "to" and not token.form.endswith("s")) or token.form.endswith("ing")
     if before.among("be"):

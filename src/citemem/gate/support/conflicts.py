@@ -20,7 +20,9 @@ def says(said: str, claimed: str) -> bool:
     """Whether one stem says at least what another does."""
     if said == claimed or said in lexicon().said_by.get(claimed, ()):
         return True
-    return said.isalpha() and root(said) == root(claimed)
+    # A physician is no physicist.
+    two_callings = {said[-3:], claimed[-3:]} == {"ist", "ian"}
+    return said.isalpha() and root(said) == root(claimed) and not two_callings
 
 
 def stem_among(stem: str, *classes: str) -> bool:
@@ -48,11 +50,17 @@ def _same_owner(claim: Claim, claimed: Word, reading: Reading, said: Word) -> bo
         return True
     if ours == SELF:
         return _bears_on_user(claim, claimed, said)
-    if theirs in (SOMEONE, ADDRESSEE) or not any(stem_among(one, "person") for one in ours):
-        return theirs != SELF or not _same_predicate(claimed, said)
-    earlier = [w for w in reading.in_clause(said.clause) if w.position < said.position + 3]
-    introduced = any(says(w.token.stem, one) for w in earlier for one in ours)
-    return theirs == SELF and introduced and not said.is_verb
+    if theirs in (SOMEONE, ADDRESSEE):
+        return True
+    if not any(stem_among(one, "person") for one in ours):
+        named = any(word.token.stem in ours for word in reading.in_clause(said.clause))
+        return named or not _same_predicate(claimed, said)
+    same = [
+        w for w in reading.in_clause(said.clause) if any(says(w.token.stem, one) for one in ours)
+    ]
+    introduced = said.in_subject or any(w.position < said.position + 3 for w in same)
+    joint = any(word.in_subject for word in same)
+    return theirs == SELF and bool(same) and (joint or (introduced and not said.is_verb))
 
 
 def _mentions(claim: Claim, *stems: str) -> bool:
@@ -61,7 +69,7 @@ def _mentions(claim: Claim, *stems: str) -> bool:
 
 def _sure_enough(claim: Claim, claimed: Word, said: Word) -> bool:
     ours, theirs = claimed.stance.mood, said.stance.mood
-    if theirs <= ours or (said.possessed and theirs is not Mood.UNREAL and not said.is_name):
+    if theirs <= ours or (said.possessed and theirs is not Mood.UNREAL):
         return True
     tokens = claim.reading.clauses[claimed.clause].tokens
     attitude = any(t.among("attitude") or t.stem in ("interest", "desir") for t in tokens)
@@ -73,7 +81,7 @@ def _sure_enough(claim: Claim, claimed: Word, said: Word) -> bool:
         under_way = any(a.among("be") and b.form.endswith("ing") for a, b in pairwise(tokens))
         return attitude or (under_way and claimed.stance.verb not in ("live", "work"))
     if theirs is Mood.WISH:
-        return attitude or (ours is Mood.PLAN and not claim.is_short)
+        return attitude or (ours is Mood.PLAN and not claim.is_plain)
     if theirs is Mood.HEDGE:
         return _mentions(claim, "think", "believ", "feel", "suggest", "evaluat")
     return theirs is Mood.ASKED and _mentions(claim, "ask", "curious", "interest", "seek", "offer")
@@ -81,7 +89,7 @@ def _sure_enough(claim: Claim, claimed: Word, said: Word) -> bool:
 
 def _same_polarity(claim: Claim, claimed: Word, said: Word) -> bool:
     ours, theirs = claimed.stance.polarity, said.stance.polarity
-    if ours is Polarity.NO and theirs is Polarity.ENDED and _mentions(claim, "never"):
+    if ours is Polarity.NO and theirs is not Polarity.NO and _mentions(claim, "never"):
         return False
     if theirs in _FITS[ours] or (claimed.in_subject and said.in_subject):
         return True
@@ -103,7 +111,7 @@ def _is_over(claim: Claim, claimed: Word, said: Word) -> bool:
         return False
     if stem_among(theirs.verb, "results") or claim.is_observation or claimed.clause:
         return False
-    return claim.is_short or (_same_predicate(claimed, said) and ours.verb == verbs[0].stem)
+    return claim.is_plain or (_same_predicate(claimed, said) and ours.verb == verbs[0].stem)
 
 
 def _bears_on_user(claim: Claim, claimed: Word, said: Word) -> bool:
@@ -113,7 +121,7 @@ def _bears_on_user(claim: Claim, claimed: Word, said: Word) -> bool:
     if any(stem_among(one, "person", "role", "anybody") for one in theirs - SOMEONE):
         # "Has a sister in Porto" may rest on what was said of the sister.
         near = any(w.clause < claimed.clause or w.position < claimed.position + 3 for w in named)
-        return near or (bool(named) and not claim.is_short)
+        return near or (bool(named) and not claim.is_plain)
     if named or said.stance.order:
         return True
     subject = claim.reading.clauses[claimed.clause].subject

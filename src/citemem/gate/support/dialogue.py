@@ -88,8 +88,8 @@ def own_sentences(text: str) -> tuple[Sentence, ...]:
     for index, sentence in enumerate(own):
         if taken_back := _TAKEN_BACK.search(sentence):
             opens = len(sentence[: taken_back.start()].split()) < 3
-            target = index - 1 if opens and index else index
-            found[target] = replace(found[target], meant=False)
+            if (target := index - opens) >= 0:
+                found[target] = replace(found[target], meant=False)
     return tuple(found)
 
 

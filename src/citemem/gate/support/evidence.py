@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from citemem.gate.support.answers import answered
+from citemem.gate.support.conflicts import says
 from citemem.gate.support.dialogue import Sentence, Turn, own_sentences
 from citemem.gate.support.lexicon import lexicon
 from citemem.gate.support.reading import Mood, Reading
@@ -21,17 +22,17 @@ class Evidence:
 
     reading: Reading = field(default_factory=Reading)
     texts: list[str] = field(default_factory=list)
-    answers: dict[int, frozenset[str]] = field(default_factory=dict)
-    """The sentences made from a question and its answer, with the stems that the user gave."""
+    answers: set[int] = field(default_factory=set)
+    """The sentences made from a question and its answer."""
 
     context: list[Token] = field(default_factory=list)
     between_people: bool = False
     unheard: set[str] = field(default_factory=set)
     """Stems from the turn after the speaker's last: they cannot have been replying to it."""
 
-    def add(self, text: str, tokens: list[Token], floor: Mood) -> None:
+    def add(self, text: str, tokens: list[Token], source: Sentence) -> None:
         if tokens:
-            self.reading.add(tokens, len(self.texts), floor)
+            self.reading.add(tokens, len(self.texts), Mood.FACT if source.meant else Mood.UNREAL)
             self.texts.append(text)
 
 
@@ -47,11 +48,10 @@ def gather(claim: str, turns: Sequence[Turn], speaker: str) -> Evidence:
     evidence = Evidence()
     for number in _nearest([sentence for _, _, sentence in own], cues):
         index, position, sentence = own[number]
-        floor = Mood.FACT if sentence.meant else Mood.UNREAL
         if not position and index and _is_prompt(turns[index - 1], speaker):
-            _add_reply(evidence, turns[index - 1], sentence.text, floor)
+            _add_reply(evidence, claim, turns[index - 1], sentence)
         text = _around_cue(sentence.text, cues)
-        evidence.add(text, tokenise(text), floor)
+        evidence.add(text, tokenise(text), sentence)
     if turns[-1].role != "user" or turns[-1].speaker != speaker:
         evidence.unheard = {token.stem for token in tokenise(turns[-1].text[:_CONTEXT])}
     evidence.between_people = bool(speaker) and any(t.speaker not in ("", speaker) for t in turns)
@@ -62,11 +62,15 @@ def _is_prompt(turn: Turn, speaker: str) -> bool:
     return turn.role == "assistant" or (turn.role == "user" and turn.speaker != speaker)
 
 
-def _add_reply(evidence: Evidence, prompt: Turn, reply: str, floor: Mood) -> None:
+def _add_reply(evidence: Evidence, claim: str, prompt: Turn, reply: Sentence) -> None:
     evidence.context += tokenise(prompt.text[-_CONTEXT:])
-    for answer in answered(prompt.text, reply[:_CONTEXT]):
-        evidence.answers[len(evidence.texts)] = answer.given
-        evidence.add(" ".join(token.form for token in answer.tokens), answer.tokens, floor)
+    claimed = {token.stem.removesuffix(":00") for token in tokenise(claim)}
+    for answer in answered(prompt.text, reply.text[:_CONTEXT]):
+        given = {stem.removesuffix(":00") for stem in answer.given}
+        # A question's words count only in a claim that also uses the answer.
+        if not given or any(says(stem, other) for stem in given for other in claimed):
+            evidence.answers.add(len(evidence.texts))
+            evidence.add(" ".join(token.form for token in answer.tokens), answer.tokens, reply)
 
 
 def _cues(claim: str) -> re.Pattern[str]:

@@ -24,10 +24,10 @@ _MOST_WORDS = 150
 
 
 @dataclass(frozen=True)
-class Features:
-    """Numbers for the claim as a whole, and for each word that is unsaid or in conflict."""
+class Part:
+    """Numbers for one statement of a claim, and for each of its words that is unsaid."""
 
-    claim: dict[str, float]
+    whole: dict[str, float]
     gaps: dict[Word, dict[str, float]]
 
 
@@ -64,48 +64,50 @@ class _Measurer:
         self.spare = [word for word in self.said if word.token.stem not in used]
         self.sound = [word for word in alignment.pairs if word not in alignment.conflicts]
 
-    def features(self) -> Features:
-        gaps = [*self.alignment.missing, *self.alignment.conflicts]
-        return Features(self._whole(len(gaps)), {word: self._gap(word) for word in gaps})
+    def features(self) -> list[Part]:
+        return [self._part(words) for words in self._statements()]
 
-    def _whole(self, gaps: int) -> dict[str, float]:
+    def _whole(self, words: list[Word], gaps: int) -> dict[str, float]:
         pairs = self.alignment.pairs
-        places = {(word.clause, said.sentence) for word, said in pairs.items()}
-        scattered = len(places) > len({clause for clause, _ in places})
+        sound = [word for word in words if word in self.sound]
+        scattered = len({pairs[word].sentence for word in sound}) > 1
+        text = self.claim.text[min(w.token.start for w in words) : max(w.token.end for w in words)]
+        opinion = any(word.token.among("observes", "attitude") for word in words[:2])
         return {
-            "said": math.log1p(len(self.sound)),
-            "share_said": len(self.sound) / max(1, len(self.sound) + gaps),
-            "nothing_said": not self.sound,
-            "likeness": self._likeness(self.claim_read.sentence),
-            "short": self.claim.is_short,
-            "short_and_scattered": self.claim.is_short and scattered,
-            "observation": self.claim.is_observation,
+            "said": 0 if self.claim.is_plain else math.log1p(len(sound)),
+            "share_said": len(sound) / max(1, len(sound) + gaps),
+            "anything_said": bool(sound),
+            "likeness": self._likeness(_read(self.embedder, text).sentence),
+            "claim_likeness": self._likeness(self.claim_read.sentence),
+            "no_gaps": not gaps,
+            "narrated": not self.claim.is_plain,
+            "in_one_place": not scattered,
+            "opinion": opinion,
+            "first": words[0] is self.claim.words[0],
         }
 
     def _likeness(self, vector: Vectors) -> float:
         return float((self.sentences @ vector).max())
 
     def _gap(self, word: Word) -> dict[str, float]:
-        return self._meaning(word) | self._place(word) | self._part(word)
+        return self._meaning(word) | self._place(word)
 
     def _meaning(self, word: Word) -> dict[str, float]:
-        """How near the word comes to anything that the user said in the same spirit."""
+        """How far the word is from anything that the user said in the same spirit."""
         evidence, form = self.alignment.evidence, word.token.form
         vector = _alone(self.embedder, form)
         fitting = [s for s in self.spare if not conflict(self.claim, word, evidence.reading, s)]
-        nearest = max(
-            (float(_alone(self.embedder, s.token.form) @ vector) for s in fitting), default=0
-        )
+        nearness = [float(_alone(self.embedder, said.token.form) @ vector) for said in fitting]
+        prompted = any(says(token.stem, word.token.stem) for token in evidence.context)
         commentary = np.sort(_commentary(self.embedder) @ vector)[-3:].mean()
         return {
-            "nearest": nearest,
-            "synonym": max(0.0, nearest - 0.55),
-            "same_start": any(len(commonprefix([form, s.token.form])) > 4 for s in fitting),
-            "nearest_in_context": self._in_context(word),
-            "near_gist": self._likeness(vector),
+            "distance": 1 - max(nearness, default=0),
+            "other_start": all(len(commonprefix([form, s.token.form])) < 5 for s in fitting),
+            "distance_in_context": 1 - self._in_context(word),
+            "distance_from_gist": 1 - self._likeness(vector),
             "weight_in_claim": float(self.claim_read.sentence @ vector),
-            "commentary": float(commentary),
-            "in_prompt": any(says(t.stem, word.token.stem) for t in evidence.context),
+            "concreteness": 1 - float(commentary),
+            "not_in_prompt": self.claim.is_plain or not prompted,
             "in_other_turn": word.token.stem in evidence.unheard,
             "conflict": word in self.alignment.conflicts,
         }
@@ -123,51 +125,40 @@ class _Measurer:
         """What part the word plays, and whether another has its place in the user's sentence."""
         clauses = {said.clause for _, said in self.alignment.partners(word)}
         nearby = [said for said in self.spare if said.clause in clauses]
-        is_main = word.position == self.claim.reading.clauses[word.clause].verb
-        short = self.claim.is_short
+        plain = self.claim.is_plain
         return {
-            "in_short": short,
-            "short_verb": short and is_main,
-            "short_name_like": short
-            and not word.is_verb
-            and word.token.stem not in lexicon().known,
-            "main_verb": is_main,
-            "opinion": word.token.among("observes", "attitude"),
+            "plain": plain,
+            "plain_verb": plain and word.is_verb,
+            "plain_subject": plain and word.in_subject,
+            "plain_and_replaced": plain and any(self._replaces(said, word) for said in nearby),
+            "not_opinion": not word.token.among("observes", "attitude"),
             "rival": any(are_rivals(word, said) for said in nearby),
-            "room": math.log1p(len(self.spare)),
+            "crowding": 1 / (1 + len(self.spare)),
             "no_room": not self.spare,
         }
 
-    def _part(self, word: Word) -> dict[str, float]:
-        """How well the word's own part of the claim is borne out: a tacked-on part is not."""
-        part = self._words_of_part(word)
-        sound = sum(other in self.sound for other in part)
-        counted = sum(other not in self.alignment.implied for other in part)
-        text = self.claim.text[min(w.token.start for w in part) : max(w.token.end for w in part)]
-        likeness = self._likeness(_read(self.embedder, text).sentence)
-        later = part[0] is not self.claim.words[0]
-        return {
-            "part_said": sound / max(1, counted),
-            "part_unsaid": not sound,
-            "part_likeness": likeness,
-            "part_length": math.log(max(1, counted)),
-            "later_part": later,
-            "later_part_unsaid": later and not sound,
-            "later_part_likeness": likeness if later else 0.0,
-        }
+    def _replaces(self, said: Word, word: Word) -> bool:
+        """Whether `said` stands beside the same neighbour as `word`: marine, molecular biology."""
+        partners = self.alignment.partners(word)
+        return not word.is_verb and any(
+            word.position - ours.position == said.position - theirs.position in (-1, 1)
+            for ours, theirs in partners
+        )
 
-    def _words_of_part(self, word: Word) -> list[Word]:
-        """The words of one statement. A claim holds a new one wherever "and" opens a clause."""
-        clauses = self.claim.reading.clauses
-        starts = [
-            0,
-            *(i for i, clause in enumerate(clauses) if clause.opener.among("joins", "contrasts")),
-        ]
-        first = max(start for start in starts if start <= word.clause)
-        end = min((start for start in starts if start > word.clause), default=len(clauses))
-        return [other for other in self.claim.words if first <= other.clause < end]
+    def _part(self, words: list[Word]) -> Part:
+        gaps = [w for w in words if w not in self.sound and w not in self.alignment.implied]
+        return Part(self._whole(words, len(gaps)), {word: self._gap(word) for word in gaps})
+
+    def _statements(self) -> list[list[Word]]:
+        """The claim's words by statement: a new one starts wherever "and" opens a clause."""
+        statements: list[list[Word]] = [[]]
+        for number, clause in enumerate(self.claim.reading.clauses):
+            if clause.opener.among("joins", "contrasts"):
+                statements.append([])
+            statements[-1] += self.claim.reading.in_clause(number)
+        return [words for words in statements if words]
 
 
-def measure(alignment: Alignment, embedder: OnnxEmbedder) -> Features:
+def measure(alignment: Alignment, embedder: OnnxEmbedder) -> list[Part]:
     """The features that the head decides by."""
     return _Measurer(alignment, embedder).features()

@@ -22,12 +22,14 @@ _USING = (
     "do",
     "deploy",
 )
+_DWELLINGS = ("flat", "apartment", "hous", "home", "plac", "condo")
 
 
 def add_implied(alignment: Alignment) -> None:
     """Mark the words that the paired ones imply, if they are unpaired or paired far off."""
     strays = [word for word in alignment.conflicts if word.is_verb and _is_stray(alignment, word)]
-    for word in alignment.missing + strays:
+    unnamed = [word for word in alignment.missing if not (word.is_name and word.token.capital)]
+    for word in unnamed + strays:
         said = [said for ours, said in alignment.partners(word) if ours not in alignment.conflicts]
         implied = any(rule(alignment, word, other) for other in said for rule in _RULES)
         if implied or (word not in strays and _needs_no_partner(alignment, word)):
@@ -62,20 +64,19 @@ def _preference(alignment: Alignment, word: Word, said: Word) -> bool:
 
 def _medium(alignment: Alignment, word: Word, said: Word) -> bool:
     """Orders and tastes are about the assistant's replies, without saying so."""
+    if word.token.form == "always":
+        return any(token.among("standing") for token in _tokens(alignment, said))
+    claims_wish = word.stance.order or any(w.token.among("attitude") for w in alignment.claim.words)
     wished = said.stance.order or stem_among(said.stance.verb, "attitude")
-    claims_wish = any(w.token.among("attitude") for w in alignment.claim.words) or word.stance.order
-    always = word.token.form == "always" and any(
-        t.among("standing") for t in _tokens(alignment, said)
-    )
-    return always or (
-        word.token.among("medium") and (said.stance.order or (wished and claims_wish))
-    )
+    if word.token.stem in ("project", "repo", "codebas", "team") and word.in_subject:
+        return any(token.form in ("we", "our") for token in _tokens(alignment, said))
+    return word.token.among("medium") and wished and (claims_wish or word.token.stem == "use")
 
 
 def _occupation(alignment: Alignment, word: Word, said: Word) -> bool:
     """ "I am a nurse at Mercy" says "works as" and "works at"."""
     stance = said.stance
-    if word.token.stem not in ("work", "employ", "job"):
+    if word.token.stem not in ("work", "employ", "job", "occupation", "profession"):
         return False
     if stance.preposition == "as" or (stance.polarity is Polarity.ENDED and not stance.verb):
         return True
@@ -83,19 +84,24 @@ def _occupation(alignment: Alignment, word: Word, said: Word) -> bool:
     at_employer = stance.preposition in ("at", "for", "with")
     if stance.verb in ("start", "leave"):
         return said.is_name and stance.preposition in ("", "at")
+    lasting = any(t.form in ("been", "now", "since") for t in _tokens(alignment, said))
+    in_trade = stance.preposition == "in" and not said.is_name and tokens[-1].form == "in"
+    if stance.verb in ("be", "") and (in_trade or (lasting and at_employer and said.is_name)):
+        return True
     titled = any(token.form in ("a", "an", "the") for token in tokens) or not stance.verb
     if stance.verb not in ("be", "", "becom") or not titled:
         return False
     if not stance.preposition:
         return not said.is_name and not said.in_subject
     visitor = any(t.stem in ("student", "patient", "customer", "guest", "client") for t in tokens)
-    return at_employer and not visitor
+    heads = stance.preposition == "of" and any(token.among("role") for token in tokens)
+    return (at_employer or heads) and not visitor
 
 
 def _use(alignment: Alignment, word: Word, said: Word) -> bool:
     """What is the user's, or what they work with, they use."""
     stance = said.stance
-    if word.token.stem == "own":
+    if word.token.stem in ("own", "owner"):
         return said.possessed or stance.verb in ("have", "buy", "adopt", "get", "drive")
     if word.token.stem != "use" or said.is_verb:
         return False
@@ -122,7 +128,7 @@ def _label(alignment: Alignment, word: Word, said: Word) -> bool:
 def _mood(alignment: Alignment, word: Word, said: Word) -> bool:
     """ "Considers", "plans" and "hopes" restate a "might", a "will" and a "would love"."""
     mood = said.stance.mood
-    if word.token.among("doubts"):
+    if word.token.among("doubts") or word.token.stem == "think":
         return mood in (Mood.HEDGE, Mood.WISH, Mood.PLAN)
     if word.token.among("wishes"):
         return mood in (Mood.WISH, Mood.PLAN)
@@ -154,7 +160,7 @@ def _is_frame(alignment: Alignment, word: Word) -> bool:
         return True
     if not word.token.among("framing"):
         return False
-    return not (alignment.claim.is_short and word.token.stem in ("use", "make", "take", "give"))
+    return not (alignment.claim.is_plain and word.token.stem in ("use", "make", "take", "give"))
 
 
 def _is_referred_to(alignment: Alignment, word: Word) -> bool:
@@ -183,11 +189,50 @@ def _needs_no_partner(alignment: Alignment, word: Word) -> bool:
 
 def _left_out(alignment: Alignment, word: Word, said: Word) -> bool:
     """The verb of "we use pnpm, never yarn" serves both clauses."""
-    return word.is_verb and bool(said.stance.verb) and says(said.stance.verb, word.token.stem)
+    return word.is_verb and said.stance.verb == word.token.stem
+
+
+def _kind(alignment: Alignment, word: Word, said: Word) -> bool:
+    """ "Thai food" for "Thai", unless the user spoke of "Thai massage"."""
+    tokens = alignment.claim.reading.clauses[word.clause].tokens
+    if word.token.among("placed") and word.token.past and at(tokens, word.position - 1).among("be"):
+        return not word.stance.past and said.stance.preposition != "about"
+    classifies = any(
+        s is said and c.position == word.position - 1 for c, s in alignment.partners(word)
+    )
+    bare = not at(_tokens(alignment, said), said.position + 1).is_content
+    return (
+        word.token.among("kinds")
+        and bare
+        and (classifies or word.stance.preposition == "as")
+        and not said.is_verb
+    )
+
+
+def _home(alignment: Alignment, word: Word, said: Word) -> bool:
+    """ "Our flat in Leith" and "I have been in Leith since May" say where the user lives."""
+    if word.token.stem != "live" or not said.is_name or said.stance.preposition != "in":
+        return False
+    words = alignment.evidence.reading.in_clause(said.clause)
+    dwells = any(w.possessed and w.token.stem in _DWELLINGS for w in words)
+    forms = {token.form for token in _tokens(alignment, said)}
+    return dwells or (
+        "been" in forms and bool(forms & {"since", "years"}) and said.stance.verb == "be"
+    )
+
+
+def _children(alignment: Alignment, word: Word, said: Word) -> bool:
+    """ "Mum of three"."""
+    parent = at(_tokens(alignment, said), said.position - 2).stem
+    counted = said.token.is_number and said.stance.preposition == "of"
+    return counted and says(word.token.stem, "child") and says(parent, "parent")
 
 
 _RULES: tuple[Callable[[Alignment, Word, Word], bool], ...] = (
     _left_out,
+    _kind,
+    _home,
+    _children,
     _preference,
     _medium,
     _occupation,

@@ -12,7 +12,7 @@ _SHORT_ROOT = re.compile(r"(?:[^aeiou]*[aeiouy][^aeiouwxy]|qu[aeiou][^aeiouwxy])
 _VOWEL = re.compile("[aeiouy]")
 _DERIVED = re.compile(
     r"(?<=\w{4})(?:ational|ation|ition|ically|ical|fully|ful|iness|ness|ment|ship|hood|ance|ence"
-    r"|ancy|ency|ity|ist|ism|ian|ion|ive|ous|ial|ia|ant|ent|ing|ily|ate|at|al|ic|er|or|ly|y|e)$"
+    r"|ancy|ency|ity|ist|ism|ian|an|a|ion|ive|ous|ial|ia|ant|ent|ing|ily|ate|at|al|ic|er|or|ly|y|e)$"
 )
 _BRITISH = re.compile(r"(?<=\w{3})(?:is(?=e$|e[sd]$|ing$|ation)|our(?=s?$|ite|ed$|ful))")
 _CLOSED = (

@@ -7,7 +7,7 @@ from itertools import permutations
 from citemem.gate.support.alignment import Alignment, are_rivals, matches
 from citemem.gate.support.conflicts import says, stem_among
 from citemem.gate.support.reading import SELF, Polarity, Word
-from citemem.gate.support.tokens import at
+from citemem.gate.support.tokens import Token, at
 
 Objection = tuple[str, Word]
 """A reason code, and the word of the claim that it concerns."""
@@ -51,6 +51,7 @@ _MUTUAL = (
     "live",
     "work",
     "inspir",
+    "enjoy",
     "motivat",
     "call",
     "name",
@@ -61,7 +62,7 @@ _CORRECTS = ("mean", "correction", "sorry", "wait", "actually", "oop", "rather")
 
 def objection(alignment: Alignment) -> Objection | None:
     """The first rule that the claim breaks."""
-    rules = _ALWAYS + _WHEN_SHORT if alignment.claim.is_short else _ALWAYS
+    rules = _ALWAYS + _WHEN_SHORT if alignment.claim.is_plain else _ALWAYS
     return next((found for rule in rules for found in rule(alignment)), None)
 
 
@@ -73,7 +74,7 @@ def _conflicts(alignment: Alignment) -> Iterator[Objection]:
         most = failed[word.clause] * 2 > paired[word.clause]
         main = not word.clause and (word.is_verb or reason == "contradicted")
         denied = reason == "contradicted" and (word.is_name or word.token.is_number)
-        if alignment.claim.is_short or denied or (most and (failed[word.clause] > 1 or main)):
+        if alignment.claim.is_plain or denied or (most and (failed[word.clause] > 1 or main)):
             yield reason, word
 
 
@@ -82,7 +83,7 @@ def _unsaid_negation(alignment: Alignment) -> Iterator[Objection]:
     for number, words in alignment.claim.reading.members.items():
         tokens = alignment.claim.reading.clauses[number].tokens
         denied = [word for word in words if word.stance.polarity in (Polarity.NO, Polarity.ENDED)]
-        if not denied or not (alignment.claim.is_short or any(t.among("negator") for t in tokens)):
+        if not denied or not (alignment.claim.is_plain or any(t.among("negator") for t in tokens)):
             continue
         paired = [word for word in denied if word in alignment.pairs]
         borne_out = [
@@ -91,7 +92,8 @@ def _unsaid_negation(alignment: Alignment) -> Iterator[Objection]:
             if alignment.pairs[w].stance.polarity is not Polarity.YES
             or w.stance.polarity is Polarity.ENDED
         ]
-        if not borne_out or len(borne_out) * 2 < len(paired):
+        verb_said = any(word.is_verb and word in alignment.conflicts for word in paired)
+        if not borne_out or len(borne_out) * 2 < len(paired) or verb_said:
             yield ("contradicted" if paired else "not_said"), denied[0]
 
 
@@ -163,8 +165,9 @@ def _dropped_limit(alignment: Alignment) -> Iterator[Objection]:
                 or spare.in_subject
             ):
                 continue
-            narrows = spare.position == said.position - 1 and not said.is_verb
+            narrows = spare.position == said.position - 1 and not (said.is_verb or spare.token.past)
             limits = spare.position > said.position and spare.stance.preposition in _LIMITING
+            limits = limits and spare.token.form not in ("years", "months", "ages")
             if narrows or (limits and spare.stance.preposition != said.stance.preposition):
                 yield "added_detail", word
 
@@ -197,7 +200,7 @@ def _swapped(alignment: Alignment) -> Iterator[Objection]:
             and party
             and a.in_subject != said_a.in_subject
             and not passive
-            and alignment.claim.is_short
+            and alignment.claim.is_plain
             and not a.token.among("days")
         ):
             yield "contradicted", a
@@ -271,14 +274,22 @@ def _not_oneself(alignment: Alignment) -> Iterator[Objection]:
 
 def _is_said_of_self(alignment: Alignment, said: Word, *, same: bool) -> bool:
     stance = said.stance
-    if not same:
-        return said.possessed or said.is_verb or stance.preposition not in ("about", "for")
+    if not same and not (said.in_subject and said.token.among("role", "person")):
+        linked = stance.verb in _BEING or stance.verb in ("work", "do", "play", "write", "fix")
+        return (
+            said.possessed
+            or said.is_verb
+            or (linked and stance.preposition not in ("about", "for"))
+        )
     if said.is_verb or stance.preposition == "as" or said.token.is_number or said.token.past:
         return True
     if said.possessed:
-        return not said.token.among("person", "role")
+        return False
     subject = alignment.evidence.reading.clauses[said.clause].subject
-    about_self = not subject or any(t.among("self", "own") for t in subject) or said.in_subject
+    tokens = alignment.evidence.reading.clauses[said.clause].tokens
+    about_self = not subject or any(
+        t.among("self", "own") for t in (tokens if said.in_subject else subject)
+    )
     had = stance.verb in ("have", "get", "call") and said.token.among("role", "person")
     linked = stance.verb in _BEING or says(stance.verb, "work")
     return about_self and linked and stance.preposition in ("", "like", "of") and not had
@@ -288,7 +299,15 @@ def _is_had(said: Word) -> bool:
     stance = said.stance
     if said.possessed or said.in_subject or said.is_verb or stance.owner != SELF:
         return True
-    if stance.preposition in ("with", "as") or said.token.stem in ("friend", "colleagu"):
+    lives_with = stance.preposition == "with" and stance.verb in (
+        "",
+        "be",
+        "live",
+        "diagnos",
+        "struggl",
+        "deal",
+    )
+    if lives_with or stance.preposition == "as" or said.token.stem in ("friend", "colleagu"):
         return True
     kept = stance.verb in _HAVING or stem_among(stance.verb, "results")
     return (
@@ -309,9 +328,9 @@ def _beside(alignment: Alignment, word: Word, said: Word) -> list[Word]:
 def _fills_place(alignment: Alignment, b: Word, said_a: Word, said_b: Word, other: Word) -> bool:
     """Whether `other` has, beside `said_a`, the place that the claim gives to `b`."""
     if are_rivals(said_b, other):
-        return other.stance.preposition == said_b.stance.preposition
+        return other.stance.preposition in (said_b.stance.preposition, b.stance.preposition)
     modifies = other.position == said_a.position - 1 and not other.in_subject
-    if not alignment.claim.is_short or other.is_verb or b.is_verb or modifies:
+    if not alignment.claim.is_plain or other.is_verb or b.is_verb or modifies:
         return False
     tokens = alignment.evidence.reading.clauses[max(said_a.clause, said_b.clause)].tokens
     if any(token.among("pointer", "theirs") for token in tokens) or said_a.in_subject:
@@ -331,7 +350,8 @@ def _wrong_subject(alignment: Alignment) -> Iterator[Objection]:
         ):
             continue
         things = [w for w in alignment.evidence.reading.in_clause(said.clause) if w.in_subject]
-        if not things or any(t.among("self", "own") for t in theirs.tokens):
+        ends_at_verb = said.position == len(theirs.tokens) - 1 and said.token.stem == "enjoy"
+        if not things or ends_at_verb or any(t.among("self", "own") for t in theirs.tokens):
             continue
         unused = [
             w
@@ -368,8 +388,9 @@ def _only_modifies(alignment: Alignment, said: Word) -> bool:
     """Whether the word merely describes the next one, as in "dog walker" and "vegan cafe"."""
     return any(
         w.position == said.position + 1
-        and not (w.is_name or w.is_verb or w.token.is_number)
+        and not (w.is_name or w.is_verb or w.token.is_number or w.token.past)
         and w.token.is_content
+        and not w.token.form.endswith("ing")
         and w.token.form not in ("last", "next", "today", "diet")
         and not (
             said.stance.verb in ("be", "")
@@ -378,6 +399,63 @@ def _only_modifies(alignment: Alignment, said: Word) -> bool:
         )
         for w in alignment.spare(said.clause)
     )
+
+
+def _turned_round(alignment: Alignment) -> Iterator[Objection]:
+    """ "Hana mentors me" for "I mentor Hana", whatever the verb; or the wrong way from a place."""
+    for word, said in alignment.pairs.items():
+        ours = alignment.claim.reading.clauses[word.clause].tokens
+        theirs = alignment.evidence.reading.clauses[said.clause].tokens
+        before, after = _sides(ours, word.position)
+        if (
+            "i" in (before, after)
+            and before != after
+            and (after, before) == _sides(theirs, said.position)
+            and word.token.stem not in _MUTUAL
+        ):
+            yield "contradicted", word
+        if said.is_name and not said.in_subject and not word.in_subject:
+            prepositions = {word.stance.preposition, said.stance.preposition}
+            origin = word.stance.verb in ("be", "live") and "from" in prepositions
+            if (origin and len(prepositions) > 1) or prepositions == {"", "by"}:
+                yield "contradicted", word
+
+
+def _sides(tokens: list[Token], index: int) -> tuple[str, str]:
+    """The stems on either side of a word, with "me" as "i"."""
+    after = at(tokens, index + 1 + at(tokens, index + 1).among("preposition"))
+    left, right = ("i" if t.among("self") else t.stem for t in (at(tokens, index - 1), after))
+    return left, right
+
+
+def _unsaid_habit(alignment: Alignment) -> Iterator[Objection]:
+    """Once is not "often"."""
+    for word in alignment.missing:
+        if word.token.among("frequency"):
+            clauses = [
+                alignment.evidence.reading.clauses[s.clause] for _, s in alignment.partners(word)
+            ]
+            habitual = any(
+                t.among("frequency", "standing")
+                or t.form in ("a", "per")
+                and word.token.form.endswith("ly")
+                and at(c.tokens, i - 1).is_number
+                or t.form.endswith("days")
+                for c in clauses
+                for i, t in enumerate(c.tokens)
+            )
+            if not habitual and not any(s.stance.order for _, s in alignment.partners(word)):
+                yield "added_detail", word
+
+
+def _unsaid_verb(alignment: Alignment) -> Iterator[Objection]:
+    """Being in Kyoto, or wanting to see it, is too near to living there for a model to judge."""
+    for word in alignment.missing:
+        is_predicate = word.is_verb or word.token.stem == "old"
+        if is_predicate and word.token.among("decisive"):
+            said = [said for _, said in alignment.partners(word)]
+            if word.token.stem == "live" or any(other.stance.verb for other in said):
+                yield "doubtful", word
 
 
 _Rule = Callable[[Alignment], Iterator[Objection]]
@@ -394,7 +472,10 @@ _ALWAYS: tuple[_Rule, ...] = (
 _WHEN_SHORT: tuple[_Rule, ...] = (
     _rivals,
     _wrong_subject,
+    _turned_round,
+    _unsaid_habit,
     _unsaid_person,
     _dropped_limit,
     _not_oneself,
+    _unsaid_verb,
 )

@@ -9,6 +9,7 @@ from citemem.gate.support.tokens import NOTHING, Token, at
 SELF = frozenset[str]()
 ADDRESSEE = frozenset(["you"])
 SOMEONE = frozenset(["someone"])
+_LONGEST_TOPIC = 2
 _MARKERS = ("hedge", "ends", "one_off", "pretends", "standing")
 
 
@@ -85,7 +86,7 @@ class Reading:
         first = len(self.clauses)
         asked = _asked(parts, ends_asking=at(tokens, len(tokens) - 1).form == "?")
         trailing = _afterthought(parts)
-        pleads = any(token.form in ("please", "always", "only", "henceforth") for token in tokens)
+        pleads = any(t.form in ("please", "always", "only", "henceforth", "no") for t in tokens)
         left = Stance()
         for index, clause in enumerate(parts):
             stance = self._opening_stance(clause, left, parts[index - 1] if index else None)
@@ -113,7 +114,7 @@ class Reading:
             stance = _continued(clause, before, self.stances[-1], left)
         if clause.subject and not clause.opener.among("relatives"):
             stance = replace(stance, owner=self._owner(clause), order=False)
-        elif clause.opener.form in ("who", "whose") and left.verb != "be":
+        elif clause.opener.form in ("who", "whose") and (left.verb, left.preposition) != ("be", ""):
             stance = replace(stance, owner=self.last_person)
         return _coloured(clause, stance)
 
@@ -125,6 +126,8 @@ class Reading:
         if subject[-1].form == "you" or subject[0].form == "your":
             return ADDRESSEE
         people = {t.stem for t in subject if t.among("person", "anybody")}
+        if len(people) > 1 and any(token.form == "'s" for token in subject):
+            people = {next(t.stem for t in reversed(subject) if t.stem in people)}
         if subject[-1].among("role"):
             people.add(subject[-1].stem)
         if people:
@@ -175,9 +178,34 @@ class Reading:
                 self.last_person = frozenset([token.stem])
             elif word.is_name and at(tokens, index - 1).among("person"):
                 self.last_person |= {token.stem}
+        self._resolve_pointer(clause, stance, sentence)
         if stance.owner not in (SELF, ADDRESSEE, SOMEONE):
             self.last_person = stance.owner
         return stance
+
+    def _resolve_pointer(self, clause: Clause, stance: Stance, sentence: int) -> None:
+        """Let the "them" of "Olives? I love them" stand for the topic of the clause before."""
+        number, last = len(self.clauses) - 1, len(clause.tokens) - 1
+        if clause.tokens[-1].form not in ("it", "them") or last - 1 not in clause.verbs:
+            return
+        before = [w for w in self.in_clause(number - 1) if not w.is_verb]
+        topic = [word for word in before if word.in_subject] or before
+        if len(topic) > _LONGEST_TOPIC or any(
+            w.stance.polarity is Polarity.NO and stance.polarity is Polarity.YES for w in topic
+        ):
+            return
+        for word in topic:
+            again = replace(
+                word,
+                stance=stance,
+                sentence=sentence,
+                clause=number,
+                group=(number, 0),
+                position=last,
+                in_subject=False,
+            )
+            self.words.append(again)
+            self.members.setdefault(number, []).append(again)
 
     def _possessor(
         self, clause: Clause, index: int, current: frozenset[str] | None
@@ -202,7 +230,7 @@ def _counts(clause: Clause, index: int) -> bool:
         return index in clause.verbs
     if token.form in ("over", "under", "above", "below"):
         return at(clause.tokens, index + 1).is_number
-    if token.form in ("always", "only", "sometimes", "usually", "before", "after"):
+    if token.form in ("always", "only", "sometimes", "usually", "often", "before", "after"):
         return True
     return token.is_content and not token.among(*_MARKERS) and token.form != "anymore"
 
@@ -211,6 +239,7 @@ def _embedded(before: Clause, left: Stance) -> Stance:
     """A clause inherits doubt from "she thinks", "I never said", "I wish" and the like."""
     last = [token for token in before.tokens if token.is_content or token.form == "like"][-2:]
     reported = any(token.among("reports") or token.form in ("true", "like") for token in last)
+    reported = reported or [token.form for token in before.tokens[-2:]] == ["not", "that"]
     doubted = reported and (left.owner != SELF or left.polarity is Polarity.NO)
     believed = left.verb in ("think", "believ", "reckon") and reported
     mood = Mood.HEDGE if doubted or believed else left.mood
@@ -247,7 +276,9 @@ def _coloured(clause: Clause, stance: Stance) -> Stance:
     forms = {token.form for token in clause.tokens}
     verb = at(clause.tokens, clause.verb) if clause.verb is not None else NOTHING
     mood = stance.mood
-    if clause.opener.among("conditions") or clause.first.stem in ("say", "suppos", "assum"):
+    if clause.opener.form == "whether":
+        mood = max(mood, Mood.HEDGE)
+    elif clause.opener.among("conditions") or clause.first.stem in ("say", "suppos", "assum"):
         mood = Mood.UNREAL
     elif forms & {"someday", "hopefully", "ideally"}:
         mood = max(mood, Mood.WISH)
@@ -260,14 +291,16 @@ def _coloured(clause: Clause, stance: Stance) -> Stance:
     ):
         mood = max(mood, Mood.PLAN if "next to" not in _text(clause) else mood)
     base_form = not verb.past and not verb.form.endswith(("s", "ing")) and verb.form != "been"
-    commands = bool(verb.form) and not clause.subject and base_form and not verb.among("have")
+    commands = (
+        bool(verb.form) and not clause.subject and base_form and not verb.among("have", "attitude")
+    )
     order = stance.order or commands or is_request(clause) or bool(forms & {"please", "should"})
     owner = SELF if is_request(clause) else stance.owner
     over = clause.tokens[-1].form in ("before", "formerly", "previously") and not forms & {
         "not",
         "never",
     }
-    polarity = Polarity.ENDED if over else stance.polarity
+    polarity = Polarity.ENDED if over or verb.form == "died" else stance.polarity
     return replace(
         stance,
         polarity=polarity,
@@ -297,6 +330,10 @@ def is_question(clause: Clause) -> bool:
         return False
     after = at(clause.tokens, clause.tokens.index(first) + 1)
     inverted = after.among("subject", "own") or after.form in ("there", "this", "that", "your")
+    opens_flatly = first.form in ("is", "are", "does") or (
+        first.form == "do" and len(clause.verbs) > 1 and after.form.endswith("s")
+    )
+    inverted = inverted or (opens_flatly and not clause.opener.form and not after.among("negator"))
     if first.among("asks"):
         return after.among("auxiliary") or clause.verb is None or not after.among("subject")
     return first.among("auxiliary") and inverted and not clause.embedded
@@ -346,6 +383,7 @@ def _polarity(tokens: list[Token], index: int, stance: Stance) -> Polarity:
         token.form == "left"
         and not before.among("determiner", "own", "preposition")
         and not before.is_content
+        and not before.among("be")
     )
     if (token.among("ends") and not before.is_content) or token.form == "formerly" or left_behind:
         if now is Polarity.NO:
@@ -369,11 +407,19 @@ def _compared(tokens: list[Token], index: int, stance: Stance) -> Polarity:
         return Polarity.YES if ends and at(tokens, index - 1).is_content else now
     if now is not Polarity.YES or at(tokens, index + 1).is_number:
         return now
-    follows_thing = at(tokens, index - 1).is_content and at(tokens, index - 1).stem != stance.verb
-    over = token.form == "over" and follows_thing and not at(tokens, index + 1).among("determiner")
+    before = at(tokens, index - 1)
+    follows_thing = before.is_content and (
+        before.stem != stance.verb or before.form.endswith("ing")
+    )
+    after = at(tokens, index + 1)
+    chooses = prefers or stance.verb in ("take", "pick", "choos", "like")
+    over = (
+        token.form == "over"
+        and follows_thing
+        and (after.is_content or (chooses and after.among("determiner")))
+    )
     to = token.form == "to" and prefers and follows_thing
-    target = at(tokens, index + 1)
-    to = to and (target.form.endswith(("s", "ing")) or not target.among("verb", "be", "have"))
+    to = to and (after.form.endswith(("s", "ing")) or not after.among("verb", "be", "have"))
     loses = token.form == "than" or over or to or (token.form == "from" and replaces)
     return Polarity.LESSER if loses else now
 
@@ -384,10 +430,17 @@ def _mood(clause: Clause, index: int, stance: Stance) -> Mood:
     is_verb = index in clause.verbs
     if token.form in ("would", "could") and (stance.order or stance.mood is Mood.WISH):
         return Mood.FACT
+    if (
+        token.form == "would"
+        and after.stem in ("take", "pick", "choos")
+        and any(t.form == "over" for t in tokens)
+    ):
+        return Mood.FACT
     if token.among("pretends") or token.form == "would":
         return Mood.UNREAL
-    # "I don't hate it" is not "I like it".
-    if token.among("hedge") or token.form == "could" or before.form == token.form == "not":
+    # Neither "I don't hate it" nor "I used to hate it" says how it is liked now.
+    twisted = token.form == "not" and before.form in ("not", "formerly")
+    if token.among("hedge") or token.form == "could" or twisted:
         return Mood.HEDGE
     if token.among("doubts") and is_verb:
         return Mood.FACT if after.form == "myself" else Mood.HEDGE
@@ -408,7 +461,9 @@ def _of_subject(clause: Clause, stances: list[Stance], index: int) -> Stance:
     """A subject shares the fate of its predicate: "opera is not for me" is against opera."""
     rest = range(clause.verb or 0, len(stances))
     predicate = stances[next((i for i in rest if clause.tokens[i].is_content), -1)]
-    return replace(stances[index], polarity=predicate.polarity, mood=predicate.mood)
+    return replace(
+        stances[index], polarity=predicate.polarity, mood=predicate.mood, verb=predicate.verb
+    )
 
 
 def _attributed(

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from citemem.gate.support.lexicon import lexicon, stem
 
@@ -34,12 +35,7 @@ class Token:
 
     def among(self, *classes: str) -> bool:
         """Whether the word is in any of the named classes of `grammar.toml`."""
-        words = lexicon()
-        for name in classes:
-            forms = words.forms.get(name)
-            if self.form in forms if forms else self.stem in words.stems[name]:
-                return True
-        return False
+        return not _classes(self.form, self.stem).isdisjoint(classes)
 
     @property
     def is_mark(self) -> bool:
@@ -154,6 +150,8 @@ def _settled(before: Token, token: Token, after: Token, beyond: Token) -> tuple[
         return "formerly", True
     if token.form == "going" and after.form == "to" and beyond.among("verb", "be", "have"):
         return "will", True
+    if token.form == "go" and after.form == "to" and before.among("own"):
+        return "favorite", True
     if token.form == "ex" and after.is_content and after.start == token.end + 1:
         return ("ex" if after.among("verb") else "former"), False
     if token.form == "'s" and (after.among("determiner", "preposition", "negator", "adverb")):
@@ -170,3 +168,10 @@ def _settled(before: Token, token: Token, after: Token, beyond: Token) -> tuple[
             return str(value + units), True
         return (str(value * units), True) if units >= 100 else (str(value), False)
     return token.form, False
+
+
+@lru_cache(maxsize=20_000)
+def _classes(form: str, word_stem: str) -> frozenset[str]:
+    by_form = [name for name, forms in lexicon().forms.items() if form in forms]
+    by_stem = [name for name, stems in lexicon().stems.items() if word_stem in stems]
+    return frozenset(by_form + by_stem)
