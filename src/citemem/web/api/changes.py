@@ -1,0 +1,64 @@
+"""The log, and taking changes back."""
+
+from typing import Any
+
+from citemem.documents.diffs import diff_of
+from citemem.documents.sync import sync
+from citemem.learn.status import status
+from citemem.ledger import changes
+from citemem.records import Change
+from citemem.repair import freeze as freezing
+from citemem.repair.rollback import rollback
+from citemem.repair.undo import undo
+from citemem.text.plain import plain
+from citemem.web.api.access import PERSON_ONLY, Cursor, Limit, Open, page_of, profile_router
+from citemem.web.api.shapes import ChangeWithDiff, Freeze, Page, Rollback, Status
+
+router = profile_router("changes")
+
+
+@router.get("/status", response_model=Status)
+def read_status(ws: Open) -> Any:
+    sync(ws)
+    return plain(status(ws))
+
+
+@router.get("/changes", response_model=Page[Change])
+def list_changes(
+    ws: Open, fact: int | None = None, cursor: Cursor = None, limit: Limit = 100
+) -> Any:
+    """The log, oldest first; with `fact`, that fact's history."""
+    sync(ws)
+    found = changes.list_changes(ws.db, fact=fact, after=int(cursor or 0), limit=limit + 1)
+    return page_of(found, limit, lambda change: change.seq)
+
+
+@router.get("/changes/{change_id}", response_model=ChangeWithDiff)
+def read_change(ws: Open, change_id: str) -> Any:
+    change = changes.find_change(ws.db, change_id)
+    return plain(change) | {"diff": diff_of(ws, change)}
+
+
+@router.post("/changes/{change_id}/undo", dependencies=PERSON_ONLY, response_model=ChangeWithDiff)
+def undo_change(ws: Open, change_id: str) -> Any:
+    """Take back one change, and leave later ones. Undoing an undo is redo."""
+    done = undo(ws, change_id)
+    return plain(done.change) | {"diff": done.diff}
+
+
+@router.post("/rollback", dependencies=PERSON_ONLY, response_model=ChangeWithDiff)
+def roll_back(ws: Open, body: Rollback) -> Any:
+    """Restore memory as of a moment, except for seared facts and erasures. Needs a freeze."""
+    done = rollback(ws, body.to)
+    return plain(done.change) | {"diff": done.diff}
+
+
+@router.post("/freeze")
+def freeze(ws: Open) -> Freeze:
+    """Stop recording, learning and recall, until a person unfreezes."""
+    return Freeze(frozen=True, change=freezing.freeze(ws))
+
+
+@router.post("/unfreeze", dependencies=PERSON_ONLY)
+def unfreeze(ws: Open) -> Freeze:
+    return Freeze(frozen=False, change=freezing.unfreeze(ws))

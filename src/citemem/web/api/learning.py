@@ -1,0 +1,68 @@
+"""Turns, and learning from them: recording, importing, compaction and Dream."""
+
+import sys
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request
+
+from citemem.importers.report import ImportReport
+from citemem.learn import compaction, runs
+from citemem.learn.dream import dream
+from citemem.records import DreamRun, Summary, Turn
+from citemem.transcript import turns
+from citemem.web.api.access import Cursor, Limit, Open, page_of, profile_router
+from citemem.web.api.shapes import NewTurn, Page, SessionName
+from citemem.web.uploads import import_upload
+
+router = profile_router("learning")
+
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+async def _content(request: Request) -> bytes:
+    return await request.body()
+
+
+@router.get("/turns", response_model=Page[Turn])
+def list_turns(
+    ws: Open, session: str | None = None, cursor: Cursor = None, limit: Limit = 100
+) -> Any:
+    """Turns in the order they were stored."""
+    found = turns.list_turns(ws.db, session, after=int(cursor or 0), limit=limit + 1)
+    return page_of(found, limit, lambda turn: turn.id)
+
+
+@router.post("/turns", status_code=201)
+def record(ws: Open, body: NewTurn) -> Turn:
+    """Store one message, with secrets redacted. Give a `ref`, and a retry adds nothing."""
+    return turns.record(ws, **dict(body))
+
+
+@router.post("/import", openapi_extra={"requestBody": {"required": True, "content": _FILE}})
+def import_file(
+    ws: Open,
+    content: Annotated[bytes, Depends(_content)],
+    name: Annotated[str, Query(description="The file's name, such as USER.md.")] = "upload.jsonl",
+) -> ImportReport:
+    """Add what is new in the body: a transcript, a memory file, or a zip of them."""
+    return import_upload(ws, name, content)
+
+
+@router.post("/compact")
+def compact(ws: Open, body: SessionName) -> Summary | None:
+    """Summarise a session's new turns. Null if it has none."""
+    return compaction.compact(ws, body.session)
+
+
+@router.post("/dreams")
+def run_dream(ws: Open) -> DreamRun:
+    """Learn from the waiting turns. If a model fails, `status` and `error` say so."""
+    return dream(ws, wait=ws.timeout)
+
+
+@router.get("/dreams", response_model=Page[DreamRun])
+def list_dreams(ws: Open, cursor: Cursor = None, limit: Limit = 20) -> Any:
+    """Dream's runs, newest first."""
+    before = int(cursor or sys.maxsize)
+    found = runs.list_runs(ws.db, archived=True, before=before, limit=limit + 1)
+    return page_of(found, limit, lambda run: run.id)

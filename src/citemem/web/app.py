@@ -1,0 +1,85 @@
+"""The application: the API, MCP and the dashboard behind one guard."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from anyio.to_thread import run_sync
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from citemem.errors import CitememError, InputError, NotFoundError
+from citemem.web.api import changes, documents, facts, learning, recall, server
+from citemem.web.api.mcp import McpEndpoint
+from citemem.web.faults import MethodError, error_response
+from citemem.web.guard import Guard
+from citemem.web.site import Site
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """The guard asks for the token, not the routes, so FastAPI does not know of it."""
+        schema = super().openapi()
+        schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        schema["security"] = [{"token": []}]
+        return schema
+
+
+def create_app(site: Site) -> FastAPI:
+    mcp = McpEndpoint()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with mcp.manager.run(), anyio.create_task_group() as tasks:
+            tasks.start_soon(_close_idle_profiles, site)
+            yield
+            tasks.cancel_scope.cancel()
+
+    app = _App(
+        title="citemem",
+        version=version("citemem"),
+        summary="Long-term memory for AI agents that a person can read, check, correct and undo.",
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
+    )
+    app.state.site = site
+    for part in (server, facts, learning, recall, changes, documents):
+        app.include_router(part.router)
+    app.router.add_route("/mcp", mcp, include_in_schema=False)  # type: ignore[arg-type]
+    app.add_middleware(Guard, site=site, explain=_explain)
+    return app
+
+
+async def _close_idle_profiles(site: Site) -> None:
+    while True:
+        await anyio.sleep(30)
+        await run_sync(site.workspaces.close_idle)
+
+
+def _explain(request: Request, error: CitememError) -> Response:
+    return error_response(error)
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
+    return _explain(
+        request, InputError(f"{'; '.join(faults)}. /openapi.json describes each field.")
+    )
+
+
+async def _unrouted(request: Request, error: HTTPException) -> Response:
+    faults = {
+        404: NotFoundError("There is nothing at this address. Check it."),
+        405: MethodError("This address does not take that method. /openapi.json lists them."),
+    }
+    unreadable = InputError("The body cannot be read. Send JSON in UTF-8.")
+    response = _explain(request, faults.get(error.status_code, unreadable))
+    response.headers.update(error.headers or {})
+    return response

@@ -1,0 +1,135 @@
+"""Tokens, sign-in links and browsers' sessions: hashed rows that every server shares."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from citemem.errors import NotFoundError
+from citemem.store.database import Database, Row
+from citemem.text.times import from_micros, to_micros, utc_now
+from citemem.text.words import storable
+
+EVERY_PROFILE = "*"
+API_KINDS = ("person", "agent")
+BROWSER_LIFE = timedelta(days=30)
+
+_LINK_LIFE = timedelta(hours=12)
+# A link stays in the terminal and may stay in a browser's history, so once used it soon dies.
+_USED_LINK_LIFE = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Token:
+    """`kind` is `person` or `agent`; or `link` or `browser`, which open only the dashboard."""
+
+    id: str
+    kind: str
+    name: str
+    profiles: tuple[str, ...]
+    rate_limit: int
+    created: datetime
+
+    @property
+    def is_agent(self) -> bool:
+        return self.kind == "agent"
+
+    def covers(self, profile: str) -> bool:
+        return EVERY_PROFILE in self.profiles or profile in self.profiles
+
+    def first_profile(self, usual: str) -> str:
+        """The profile meant when a request names none."""
+        return usual if self.covers(usual) else self.profiles[0]
+
+
+class Tokens:
+    def __init__(self, db: Database, clock: Callable[[], datetime] = utc_now) -> None:
+        self.db = db
+        self.clock = clock
+
+    def create(
+        self,
+        kind: str,
+        profiles: Sequence[str],
+        *,
+        name: str = "",
+        rate_limit: int = 0,
+        life: timedelta | None = None,
+        parent: str | None = None,
+    ) -> str:
+        """Give the secret, which is not kept."""
+        token_id, now = secrets.token_hex(4), self.clock()
+        secret = f"citemem_{token_id}_{secrets.token_hex(24)}"
+        row = {
+            "id": token_id,
+            "hash": _hash(secret),
+            "kind": kind,
+            "name": storable(name),
+            "profiles": json.dumps(list(profiles)),
+            "parent": parent,
+            "created": to_micros(now),
+            "expires": to_micros(now + life) if life else None,
+            "rate_limit": rate_limit,
+        }
+        self.db.run("DELETE FROM tokens WHERE profile = :p AND expires < :now", now=row["created"])
+        self.db.insert("tokens", row)
+        return secret
+
+    def find(self, secret: str, kinds: Sequence[str]) -> Token | None:
+        row = self.db.one(
+            "SELECT * FROM tokens WHERE profile = :p AND hash = :hash "
+            "AND (expires IS NULL OR expires > :now)",
+            hash=_hash(secret),
+            now=to_micros(self.clock()),
+        )
+        return _token_from(row) if row and row["kind"] in kinds else None
+
+    def for_the_api(self) -> list[Token]:
+        rows = self.db.all(
+            "SELECT * FROM tokens WHERE profile = :p AND kind IN (:kinds) ORDER BY created, id",
+            kinds=list(API_KINDS),
+        )
+        return [_token_from(row) for row in rows]
+
+    def revoke(self, id_or_secret: str) -> None:
+        """End a token at once, on every server, with the browsers that signed in by it."""
+        typed = storable(id_or_secret.strip())
+        token_id = typed.removeprefix("citemem_").partition("_")[0].lower()
+        ask = "DELETE FROM tokens WHERE profile = :p AND (id = :id OR parent = :id)"
+        if not self.db.run(ask, id=token_id):
+            raise NotFoundError("There is no such token. `citemem token list` shows their ids.")
+
+    def sign_out_browsers(self) -> int:
+        self.db.run("DELETE FROM tokens WHERE profile = :p AND kind = 'link'")
+        return self.db.run("DELETE FROM tokens WHERE profile = :p AND kind = 'browser'")
+
+    def new_link(self) -> str:
+        return self.create("link", [EVERY_PROFILE], life=_LINK_LIFE)
+
+    def sign_in(self, token: Token) -> str:
+        """A browser's own secret, with the reach of the link or token that it showed."""
+        if token.kind == "link":
+            self.db.run(
+                "UPDATE tokens SET expires = :soon WHERE profile = :p AND id = :id "
+                "AND expires > :soon",
+                id=token.id,
+                soon=to_micros(self.clock() + _USED_LINK_LIFE),
+            )
+        return self.create(
+            "browser",
+            token.profiles,
+            rate_limit=token.rate_limit,
+            life=BROWSER_LIFE,
+            parent=token.id,
+        )
+
+
+def _hash(secret: str) -> str:
+    return hashlib.sha256(secret.strip().encode("utf-8", "replace")).hexdigest()
+
+
+def _token_from(row: Row) -> Token:
+    profiles, created = tuple(json.loads(row["profiles"])), from_micros(row["created"])
+    return Token(row["id"], row["kind"], row["name"], profiles, row["rate_limit"], created)
