@@ -42,7 +42,8 @@ def test_the_models_memory_tool_is_gated_against_the_turn(chat, ws, scripted):
     calls = [("memory", {"action": "add", "text": t}) for t in ("Lives in Oslo.", "Owns a boat.")]
     scripted.then(Reply(calls=tuple(calls)), "Lovely city.")
     reply, notes = ask(chat, "I live in Oslo.")
-    assert (reply, [note.split()[0] for note in notes]) == ("Lovely city.", ["Saved", "Pending"])
+    assert reply == "Lovely city."
+    assert notes[0].startswith("Saved") and notes[1].startswith("Pending")
     assert facts(ws)[0].evidence[0].quote == "I live in Oslo."
 
 

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint postgres test-postgres test-hosts
+
+demo: .venv/installed
+	@PATH="$(CURDIR)/$(BIN):$$PATH" sh demo/run.sh
+
+test: .venv/installed
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+postgres:
+	@scripts/postgres start
+
+test-postgres: .venv/installed
+	url=$$(scripts/postgres start) && CITEMEM_TEST_DATABASE_URL=$$url $(BIN)/pytest -q -n auto
+
+test-hosts: .venv/installed
+	PYTHON="$(CURDIR)/$(BIN)/python" tests/hosts/run
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
