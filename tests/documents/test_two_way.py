@@ -319,6 +319,17 @@ def test_a_copied_home_goes_on_from_where_it_was(ws, file, home, tmp_path):
         assert (facts(copy), check(copy)) == ({1: "Likes tea"}, [])
 
 
+def test_writes_from_several_processes_and_an_edit_are_all_there(ws, file):
+    code = (
+        "import sys; from citemem import Memory; m = Memory()\n"
+        "for n in range(4): m.remember(f'Writer {sys.argv[1]} wrote {n}')"
+    )
+    file.write("- Typed by hand\n")
+    writers = [subprocess.Popen([sys.executable, "-c", code, name]) for name in "ABC"]
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    assert (len(facts(ws)), file.read().count("- "), check(ws)) == (13, 13, [])
+
+
 def test_a_hook_takes_in_an_edit_and_leaves_git_for_later(ws, file, home):
     file.write("- Likes tea\n")
     with Workspace(home, light=True) as hook:

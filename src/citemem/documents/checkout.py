@@ -8,8 +8,9 @@ from citemem.documents.contents import contents_of
 from citemem.documents.disk import Home, Version
 from citemem.documents.library import read_document
 from citemem.documents.markdown import is_blank
+from citemem.documents.private_edit import edit_privately
 from citemem.documents.sync import sync
-from citemem.errors import ConflictError, InputError
+from citemem.errors import InputError
 from citemem.ledger.changes import last_seq, list_changes
 from citemem.records import Change
 from citemem.store.files import write_atomically
@@ -18,12 +19,10 @@ from citemem.store.workspace import Workspace
 
 def edit_with(ws: Workspace, path: str, editor: Callable[[Path], None]) -> Change | None:
     """Let `editor` change a copy of a two-way file, then merge it in as a hand edit."""
-    if not ws.files:
-        raise ConflictError(
-            "This profile keeps no plain files. Edit it in `citemem serve`, or `citemem correct`."
-        )
     if not read_document(ws, path).editable:
         raise InputError(f"{path} is generated. Edit USER.md, SOUL.md or a MEMORY.md.")
+    if not ws.files:
+        return edit_privately(ws, path, editor)
     file = paths.file_at(ws, path)
     with ws.lock():
         sync(ws)
@@ -31,7 +30,7 @@ def edit_with(ws: Workspace, path: str, editor: Callable[[Path], None]) -> Chang
         with contents_of(ws) as contents:
             before = disk.read(file, known) or contents.text(path).encode()
             base = known.written or Version("", 0, contents.seq, disk.edition(ws))
-    copy = file.with_name(f".{file.stem}.{ws.now()}.edit.md")
+    copy = file.with_name(f".{file.name}.{ws.now()}.edit.md")
     write_atomically(copy, before)
     try:
         editor(copy)

@@ -7,12 +7,14 @@ an unindented line after a list item starts a block, and what is never closed wa
 import io
 import re
 from collections.abc import Callable
+from functools import cached_property
+from itertools import accumulate
 
 BOM = "\ufeff"
 
 _ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
-_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?=[^`]*+$)|~{3,})")
 _UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{2,})$")
 
 
@@ -118,13 +120,18 @@ def _is_comment(text: str) -> bool:
     return text.startswith("<!--") and text.find("-->") == len(text) - 3
 
 
+def _closes(line: str, mark: str, depth: int) -> int:
+    """The widest fence of this mark and depth that a line closes, or 0."""
+    marks = line.lstrip()
+    return len(marks) if marks and not marks.strip(mark) and _indent(line) <= depth + 1 else 0
+
+
 class _Scanner:
     """Finds where blocks end, in lines that have no trailing space."""
 
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
-        # For each kind of opener, the narrowest that found no closer: none is sought twice.
-        self.unclosed: dict[tuple[str, int], int] = {}
+        self._closers: dict[tuple[str, int], list[int]] = {}
 
     def block_end(self, start: int) -> int:
         line = self.lines[start]
@@ -146,30 +153,23 @@ class _Scanner:
         """The end of a fence or comment that opens here."""
         line = self.lines[start]
         if fence := _FENCE.match(line):
-            marks, depth = fence[1], _indent(line)
-            return self._closed(
-                (marks[0], depth),
-                len(marks),
-                start + 1,
-                lambda other: (
-                    other.lstrip().startswith(marks)
-                    and not other.lstrip().strip(marks[0])
-                    and _indent(other) <= depth + 1
-                ),
-            )
-        if line.lstrip().startswith("<!--"):
-            return self._closed(("<!--", 0), 0, start, lambda other: "-->" in other)
+            mark, width, depth = fence[1][0], len(fence[1]), _indent(line)
+            if self._widest_closers(mark, depth)[start + 1] >= width:
+                return self._seek(start + 1, lambda other: _closes(other, mark, depth) >= width)
+        elif line.lstrip().startswith("<!--") and start <= self._last_comment_end:
+            return self._seek(start, lambda other: "-->" in other)
         return None
 
-    def _closed(
-        self, kind: tuple[str, int], width: int, start: int, closes: Callable[[str], bool]
-    ) -> int | None:
-        if kind in self.unclosed and width >= self.unclosed[kind]:
-            return None
-        end = self._seek(start, closes)
-        if end is None:
-            self.unclosed[kind] = width
-        return end
+    def _widest_closers(self, mark: str, depth: int) -> list[int]:
+        """From each line on. With this, no opener searches the rest of the file in vain."""
+        if (mark, depth) not in self._closers:
+            widths = (_closes(line, mark, depth) for line in reversed(self.lines))
+            self._closers[mark, depth] = list(accumulate(widths, max, initial=0))[::-1]
+        return self._closers[mark, depth]
+
+    @cached_property
+    def _last_comment_end(self) -> int:
+        return max((at for at, line in enumerate(self.lines) if "-->" in line), default=-1)
 
     def _seek(self, start: int, closes: Callable[[str], bool]) -> int | None:
         return next(

@@ -114,7 +114,7 @@ class Draft:
         chosen = [op for op in targets if op.kind != "erase"]
         for op in chosen:
             subject = {"lineage": op.lineage, "block": op.block, "fact": op.fact}
-            self._append("off", {}, None, self.ws.now(), target=op.id, **subject)
+            self._append("off", {}, None, self.ws.now(), (), target=op.id, **subject)
         lineages = {op.lineage for op in chosen if op.lineage is not None}
         self._refresh(lineages, {op.block for op in chosen if op.block is not None})
         if any(op.lineage is None and op.block is None for op in chosen):
@@ -123,7 +123,8 @@ class Draft:
     @contextmanager
     def in_bulk(self) -> Iterator[None]:
         """Leave the rows stale until the end, for many operations that do not read them."""
-        self._stale = stale = (set(), set())
+        stale: tuple[set[int], set[int]] = (set(), set())
+        self._stale = stale
         try:
             yield
         finally:
