@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from citemem.errors import CitememError
+from citemem.store import keys
 from citemem.text.times import utc_now
 from citemem.text.words import printable
 
 LOG = "hooks.log"
 
 _MOST_BYTES = 256 * 1024
+_NO_DETAILS = "A hook failed. The log keeps no details of an encrypted profile."
 
 
 class Fault(NamedTuple):
@@ -37,7 +39,9 @@ def describe(error: BaseException) -> str:
 
 def log_fault(home: Path, profile: str | None, host: str, message: str) -> None:
     """Never raises. Standard error gets it too, as the home itself may be what is wrong."""
-    entry = {"at": utc_now().isoformat(), "profile": profile, "host": host, "fault": message}
+    is_secret = profile and keys.is_encrypted(home / "profiles" / profile)
+    fault = _NO_DETAILS if is_secret else message
+    entry = {"at": utc_now().isoformat(), "profile": profile, "host": host, "fault": fault}
     file = home / LOG
     with suppress(OSError, ValueError):
         print(f"citemem: {printable(message)}", file=sys.stderr)

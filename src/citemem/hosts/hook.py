@@ -4,13 +4,14 @@ A host reads exit status 2 as "block, and erase the user's prompt", so nothing h
 """
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from citemem.config import Config, find_home
-from citemem.errors import BusyError, InputError, StoreError
+from citemem.errors import BusyError, CitememError, InputError, StoreError
 from citemem.hosts.catalog import EVENTS
 from citemem.hosts.events import Event, read_event
 from citemem.hosts.switch import Switches, off_message
@@ -18,6 +19,7 @@ from citemem.store.workspace import Workspace
 
 # No more than three waits for a lock can meet in one hook, and all must fit in a second.
 _LOCK_SECONDS = 0.2
+_SWITCHES = ("--memory", "--no-memory", "--temporary")
 
 
 class _Options(NamedTuple):
@@ -31,9 +33,12 @@ def main(argv: Sequence[str]) -> None:
     call = _Call(argv)
     with suppress(BaseException):
         call.answer(sys.stdin.buffer.read())
-    with suppress(BaseException):
+    try:
         if output := call.output():
             print(json.dumps(output), flush=True)
+    except OSError:
+        # The host has stopped listening. Python would try again as it exits, and fail with 120.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class _Call:
@@ -47,7 +52,7 @@ class _Call:
     def answer(self, data: bytes) -> None:
         try:
             options = _read_options(self._argv)
-            # Asked before the event is read, so that not even a fault is written while off.
+            self._profile = options.profile
             if not (off := options.switches.off_reason(find_home(), options.profile)):
                 self._answer(options, data)
             elif b'"ToolCall"' in data:
@@ -128,9 +133,11 @@ class _Call:
     def _log(self, message: str) -> None:
         from citemem.hosts.faults import log_fault
 
-        if not {"--no-memory", "--temporary"}.intersection(self._argv):
-            host = next((word for word in self._argv if word in EVENTS), "unknown")
-            log_fault(find_home(), self._profile, host, message)
+        with suppress(CitememError):
+            if _switches(self._argv).off_reason(find_home(), self._profile):
+                return
+        host = next((word for word in self._argv if word in EVENTS), "unknown")
+        log_fault(find_home(), self._profile, host, message)
 
     def output(self) -> dict[str, Any]:
         output: dict[str, Any] = {}
@@ -144,23 +151,24 @@ class _Call:
         return output
 
 
+def _switches(argv: list[str]) -> Switches:
+    return Switches(*(flag in argv for flag in _SWITCHES))
+
+
 def _read_options(argv: list[str]) -> _Options:
     """A flag that is not understood stops the hook: it may be a mistyped --no-memory."""
-    flags = dict.fromkeys(("--memory", "--no-memory", "--temporary"), False)
     names: dict[str, str | None] = {"--profile": None, "--persona": None}
     hosts = []
     words = iter(argv)
     for word in words:
         option, _, value = word.partition("=")
-        if word in flags:
-            flags[word] = True
-        elif option in names:
+        if option in names:
             names[option] = value or next(words, "")
-        else:
+        elif word not in _SWITCHES:
             hosts.append(word)
     if len(hosts) != 1 or hosts[0] not in EVENTS:
         raise InputError(
             f"Cannot read `citemem hook {' '.join(argv)}`. Name one of {', '.join(EVENTS)}; "
             "`citemem hook --help` lists the options."
         )
-    return _Options(hosts[0], Switches(*flags.values()), names["--profile"], names["--persona"])
+    return _Options(hosts[0], _switches(argv), names["--profile"], names["--persona"])

@@ -54,7 +54,7 @@ class Plugin:
                 spool.drain(ws)
                 record(ws, session, role, text, at=at, host=self._host)
             except StoreError:
-                if ws.files:
+                if ws.files or ws.db.encrypted:
                     folder = str(ws.place.root) if ws.place else None
                     turn = (session, role, text, at.isoformat())
                     spool.keep(ws.folder, spool.Held(self._host, *turn, folder, ws.persona))

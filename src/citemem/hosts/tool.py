@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from citemem.documents.sync import sync
 from citemem.errors import CitememError, FrozenError, InputError, RefusedError
+from citemem.gate.proposal import Verdict
 from citemem.hosts.switch import MemoryOffError
 from citemem.hosts.tool_schemas import TOOLS
 from citemem.ledger.facts import get_fact
@@ -18,14 +19,6 @@ from citemem.text.times import stamp
 
 FROZEN = "Memory is frozen for repair: nothing is saved or recalled. Answer without memory."
 
-_OUTCOMES = {
-    "saved": "Saved",
-    "known": "Already known",
-    "outdated": "Not in force",
-    "removed": "Removed",
-    "pending": "Pending",
-    "refused": "Refused",
-}
 _MOST_SOURCES = 10
 
 
@@ -115,13 +108,20 @@ def _memory(caller: Caller, action: str, **fields: str) -> str:
         host=caller.host,
         records_turns=caller.records_turns,
     )
-    outcome = _OUTCOMES.get(verdict.outcome, verdict.outcome)
-    said = f"{outcome}{f' (#{verdict.fact})' if verdict.fact else ''}: {verdict.message}"
-    if verdict.outcome == "pending":
-        return f"{said} It is not in memory until the user approves it with `citemem review`."
+    return _told(verdict)
+
+
+def _told(verdict: Verdict) -> str:
+    """The first word is always the outcome."""
     if verdict.outcome == "saved":
-        return f"{said} It reads: {inert(verdict.text)}"
-    return said
+        marked = " It is marked unverified." if verdict.reason == "reported" else ""
+        return f"{verdict.message}{marked} It reads: {inert(verdict.text)}"
+    if verdict.outcome == "known":
+        return f"Already known, as #{verdict.fact}. Nothing was added."
+    if verdict.outcome == "pending":
+        return f"Pending: {verdict.message} Only the user can approve it, with `citemem review`."
+    outcome = "Not in force" if verdict.outcome == "outdated" else verdict.outcome.capitalize()
+    return f"{outcome}: {verdict.message}"
 
 
 def _search(caller: Caller, query: str, source: str | None = None, limit: int = 10) -> str:

@@ -116,7 +116,7 @@ class Visit:
         with suppress(StoreError):
             if self._ws.frozen:
                 return
-        if not self._ws.files:
+        if not (self._ws.files or self._ws.db.encrypted):
             raise StoreError(
                 "A turn met a locked store, and this profile keeps no plain files to put it by in. "
                 "`citemem import` the host's saved conversation to bring it in."

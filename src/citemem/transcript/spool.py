@@ -3,13 +3,12 @@
 import json
 import os
 import time
-from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from citemem.errors import FrozenError, InputError, StoreError
-from citemem.store import projects
+from citemem.store import keys, projects
 from citemem.store.files import write_atomically
 from citemem.store.log import set_frozen
 from citemem.store.workspace import Workspace
@@ -18,9 +17,6 @@ from citemem.transcript.sessions import Session, open_session
 from citemem.transcript.turns import Incoming, append, clean, turn_hash
 
 FOLDER = ".spool"
-
-Cipher = Callable[[bytes], bytes]
-"""Seals or unseals a file's content, for a profile that may leave no plain text."""
 
 _REF = "held-"
 # How far a host's own time for a message may lie from the time of its hook.
@@ -40,12 +36,12 @@ class Held(NamedTuple):
     freezes: bool = False
 
 
-def keep(profile_folder: Path, held: Held, seal: Cipher | None = None) -> None:
+def keep(profile_folder: Path, held: Held) -> None:
     """Put a turn by, without its secrets. A file each, so that writers need no lock."""
     redacted = held._replace(text=clean(Incoming(held.role, held.text)).text)
     data = json.dumps(redacted._asdict(), ensure_ascii=False).encode("utf-8", "replace")
     name = f"{time.time_ns():020}-{os.getpid()}.turn"
-    write_atomically(profile_folder / FOLDER / name, seal(data) if seal else data)
+    write_atomically(profile_folder / FOLDER / name, keys.seal(profile_folder, data))
 
 
 def waiting(profile_folder: Path) -> list[Path]:
@@ -57,16 +53,14 @@ def waiting(profile_folder: Path) -> list[Path]:
     return [profile_folder / FOLDER / name for name in sorted(names) if name.endswith(".turn")]
 
 
-def drain(
-    ws: Workspace, *, limit: int | None = None, repair: bool = False, unseal: Cipher | None = None
-) -> int:
+def drain(ws: Workspace, *, limit: int | None = None, repair: bool = False) -> int:
     """Store the turns that were put by, and count them. They wait out a freeze, unless `repair`."""
     files = waiting(ws.folder)[:limit]
     if not files:
         return 0
     try:
         with ws.writing(repair=repair):
-            stored = [file for file in files if _take(ws, file, unseal)]
+            stored = [file for file in files if _take(ws, file)]
     except FrozenError:
         return 0
     for file in stored:
@@ -74,10 +68,9 @@ def drain(
     return len(stored)
 
 
-def _take(ws: Workspace, file: Path, unseal: Cipher | None) -> bool:
+def _take(ws: Workspace, file: Path) -> bool:
     try:
-        data = file.read_bytes()
-        held = Held(**json.loads(unseal(data) if unseal else data))
+        held = Held(**json.loads(keys.unseal(ws.folder, file.read_bytes())))
         _store(ws, held, _REF + file.stem)
     except FileNotFoundError:
         return False  # Another process has stored it.

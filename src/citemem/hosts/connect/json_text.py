@@ -95,7 +95,7 @@ class JsonText:
             before = before[:comma] + before[comma + 1 :]
         elif len(before) == opening + 1 and not self.text[gone.end : closing].strip():
             after = self.text[closing:]
-        ends_in_comment = "//" in before.rpartition("\n")[2] and self._comments
+        ends_in_comment = self._comments and _ends_in_line_comment(before)
         gap = self._newline if ends_in_comment and after[0] in "]}" else ""
         self._load(before + gap + after)
 
@@ -137,6 +137,11 @@ class JsonText:
 def _named(members: list[_Member], key: Key) -> _Member | None:
     """Of a repeated key, the last counts."""
     return next((member for member in reversed(members) if member.key == key), None)
+
+
+def _ends_in_line_comment(text: str) -> bool:
+    *_, last = None, *_STRING_OR_COMMENT.finditer(text)
+    return last is not None and last.end() == len(text) and last[0].startswith("//")
 
 
 def _blank_comment(found: re.Match[str]) -> str:

@@ -1,0 +1,61 @@
+"""Each Python example, run against a scripted model."""
+
+import json
+import runpy
+from pathlib import Path
+
+import pytest
+from hosts.wire import REPLY
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+ALLERGY = "I'm allergic to peanuts."
+
+pytestmark = pytest.mark.filterwarnings("ignore:There is no current event loop")
+
+
+@pytest.fixture(autouse=True)
+def scripted(model, monkeypatch):
+    import agents
+
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{model.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    agents.set_tracing_disabled(True)
+    model.call = ("_memory", {"action": "add", "text": ALLERGY})
+
+
+def run(name):
+    runpy.run_path(str(EXAMPLES / name))
+
+
+def test_the_plain_loop_saves_what_the_user_said(model, memory, capsys):
+    run("plain_loop.py")
+    assert REPLY in capsys.readouterr().out
+    assert "Saved as #1" in model.take()
+    assert [fact.basis for fact in memory.facts()] == ["stated"]
+
+
+@pytest.mark.parametrize("name", ["with_pydantic_ai.py", "with_openai_agents.py"])
+def test_a_framework_carries_a_fact_into_the_next_session(name, model, memory):
+    run(name)
+    assert f"{ALLERGY} [#1]" in json.dumps(model.requests[-1])
+    assert [fact.basis for fact in memory.facts()] == ["stated"]
+    turns = memory.turns()
+    assert [turn.text for turn in turns] == [ALLERGY, REPLY, "What can I cook tonight?", REPLY]
+    assert len({turn.session for turn in turns}) == 2
+
+
+@pytest.mark.parametrize("name", ["with_pydantic_ai.py", "with_openai_agents.py"])
+def test_a_framework_runs_without_memory_when_it_is_off(name, model, home, monkeypatch):
+    monkeypatch.setenv("CITEMEM_MEMORY", "0")
+    run(name)
+    assert "Memory is off" in model.take()
+    assert not home.exists()
+
+
+@pytest.mark.sqlite_only
+def test_a_damaged_store_does_not_stop_the_agent(home, capsys, caplog):
+    (home / "profiles/default").mkdir(parents=True)
+    (home / "profiles/default/memory.db").write_bytes(b"not a database" * 100)
+    run("with_pydantic_ai.py")
+    assert REPLY in capsys.readouterr().out
+    assert "damaged" in caplog.text
