@@ -1,10 +1,10 @@
-"""Fit the head that judges whether a clause lasts, and measure it on a part kept aside.
+"""Fit the two heads of `citemem.gate.statements.head`, and measure them on a part kept aside.
 
     python training/statements/train.py
 
-`lasting.txt` and `passing.txt` hold one clause a line, model-written and model-labelled for this
-project. A hash of each clause keeps a fifth of them out of the fit. Run this again after any
-change to the cues or the rules, which are among the head's features.
+Each text file holds one example a line, model-written and model-labelled for this project:
+`lasting` against `passing`, and `handover` against `ordinary`. A hash of each line keeps a fifth
+out of the fit. Run this again after any change to the cues or rules, which are among the features.
 """
 
 import sys
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from citemem.gate.statements import head, lasting
+from citemem.gate.statements import context, head, lasting
 from citemem.gate.statements.types import Worth
 from citemem.models.embedding import default_embedder
 
@@ -22,11 +22,17 @@ NETWORKS, HIDDEN, EPOCHS, BATCH = 4, 24, 30, 64
 RATE, DECAY, DROPOUT = 0.004, 0.05, 0.25
 
 
-def examples():
-    for name, label in (("lasting", 1), ("passing", 0)):
-        for line in (HERE / f"{name}.txt").read_text(encoding="utf-8").splitlines():
-            if line and not line.startswith("#"):
-                yield line, label
+def lines(name):
+    text = (HERE / f"{name}.txt").read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+def split(positive, negative):
+    fitted, held_out = [], []
+    for label, examples in ((1, positive), (0, negative)):
+        for line in examples:
+            (fitted if zlib.crc32(line.encode()) % 5 else held_out).append((line, label))
+    return fitted, held_out
 
 
 def gradients(rows, labels, weights):
@@ -74,30 +80,36 @@ def fit(rows, labels):
     return {name: np.asarray(values, np.float16) for name, values in joined.items()}
 
 
+def train(name, examples, embedder, rules):
+    rows = [head.features(line, embedder, rules(line)) for line, _ in examples]
+    weights = fit(np.array(rows), np.array([label for _, label in examples]))
+    np.savez_compressed(head.weights_path(name), **weights)
+    print(f"{name}: fitted on {len(examples)} examples. On the rest:")
+
+
 def report(name, judge, held_out):
-    verdicts = [(judge(clause) is Worth.LASTING, label) for clause, label in held_out]
-    kept = [lasts for lasts, label in verdicts if label]
-    left = [not lasts for lasts, label in verdicts if not label]
+    accepted = [judge(line) for line, label in held_out if label]
+    rejected = [not judge(line) for line, label in held_out if not label]
     print(
-        f"{name}: keeps {np.mean(kept):.1%} of {len(kept)}, "
-        f"leaves out {np.mean(left):.1%} of {len(left)}"
+        f"  {name}: accepts {np.mean(accepted):.1%} of {len(accepted)}, "
+        f"rejects {np.mean(rejected):.1%} of {len(rejected)}"
     )
+
+
+def passes_rules(clause):
+    return lasting.by_rules(clause) is Worth.LASTING
 
 
 def main():
     embedder = default_embedder() or sys.exit("Training needs the embedding model.")
-    fitted, held_out = [], []
-    for clause, label in examples():
-        (fitted if zlib.crc32(clause.encode()) % 5 else held_out).append((clause, label))
-    rows = [
-        head.features(clause, embedder, lasting.by_rules(clause) is Worth.LASTING)
-        for clause, _ in fitted
-    ]
-    weights = fit(np.array(rows), np.array([label for _, label in fitted]))
-    np.savez_compressed(head.WEIGHTS, **weights)
-    print(f"Fitted on {len(fitted)} clauses. On the rest:")
-    report("rules alone", lasting.by_rules, held_out)
-    report("with the head", lasting.worth, held_out)
+    fitted, held_out = split(lines("lasting"), lines("passing"))
+    train("lasting", fitted, embedder, passes_rules)
+    report("rules alone", passes_rules, held_out)
+    report("with the head", lambda line: lasting.worth(line) is Worth.LASTING, held_out)
+    # What people say of themselves introduces nothing either.
+    fitted, held_out = split(lines("handover"), lines("ordinary") + lines("lasting")[::12])
+    train("handover", fitted, embedder, lambda _: False)
+    report("the head", lambda line: context.hands_over(line) >= context.LIKELY, held_out)
 
 
 if __name__ == "__main__":

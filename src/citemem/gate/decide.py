@@ -6,12 +6,13 @@ from citemem.gate.known import Known
 from citemem.gate.neighbours import Neighbours, said_before
 from citemem.gate.proposal import Verdict
 from citemem.gate.reasons import WAITING
-from citemem.gate.statements.relate import replacement_text
+from citemem.gate.statements.relate import remainder, replacement_text
 from citemem.gate.statements.types import Statement
 from citemem.gate.verify import Claim, Verifier
 from citemem.gate.written import traits_of
-from citemem.ledger.draft import Draft
-from citemem.ledger.facts import fact_row, replaced_ids
+from citemem.ledger.draft import Assertion, Draft
+from citemem.ledger.facts import evidence_of, fact_row, replaced_ids
+from citemem.ledger.ops import Citation
 from citemem.ledger.replay import FactRow
 
 RETRACTION = "retraction"
@@ -60,6 +61,7 @@ class Gate:
             or ("tombstone" if stone else None)
             or self._protection(claim, rivals)
             or ("conflict" if doubts else None)
+            or _still_waiting(claim, near)
         )
         if reason:
             return self._hold(claim, near, reason, rivals + doubts)
@@ -192,8 +194,28 @@ class Gate:
                 said=assertion.said,
                 evidence=assertion.evidence,
             )
+        for fact in active:
+            self._keep_the_rest(claim, fact)
         done = "Forgot" if kind == "forget" else "Retired"
         return _verdict(claim, "removed", kind, f"{done} {_numbers(ending)}.", ending[0].id)
+
+    def _keep_the_rest(self, claim: Claim, ended: FactRow) -> None:
+        """Taking back one item of "I like jazz and techno" leaves the other standing."""
+        text = remainder(claim.statement, ended.text) if claim.statement else None
+        if text and claim.action == "retract":
+            cited = evidence_of(self._ws.db, [ended]).get(ended.id, [])
+            traits = traits_of(self._ws, text, ended.target, ended.project, ended.persona)
+            evidence = [Citation(one.turn, one.start, one.end) for one in cited]
+            self._draft.new_fact(
+                Assertion(
+                    text,
+                    ended.basis,
+                    ended.said,
+                    speaker=ended.speaker,
+                    evidence=evidence,
+                    **traits,
+                )
+            )
 
     def _worth_keeping(self, claim: Claim) -> Verdict:
         """Having given something up is a fact too, if it ends nothing and corrects nothing."""
@@ -201,6 +223,12 @@ class Gate:
             return _verdict(claim, "refused", "no_match", "It ends something that is not known.")
         refusal = Verifier(self._ws).screen(claim.assertion.text)
         return self.admit(refusal or claim._replace(action="assert"))
+
+
+def _still_waiting(claim: Claim, near: Neighbours) -> str | None:
+    """An agent that repeats what awaits review must not thereby approve it."""
+    waiting = near.twin("pending") if claim.assertion.basis == "reported" else None
+    return waiting.reason if waiting else None
 
 
 def _numbers(facts: list[FactRow]) -> str:

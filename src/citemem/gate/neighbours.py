@@ -55,8 +55,15 @@ class Neighbours:
             for fact in near
             if self._sees(fact) and self._same_person(fact)
         }
+        self._settle_guesses()
         stones = known.stones.near(new.text, self._hash, new.slot)
         self._stones = [stone for stone in stones if self._sees(stone)]
+
+    def _settle_guesses(self) -> None:
+        """A change that names no old value replaces a fact only if just one fits."""
+        fitting = [] if self.rivals() else self._with(Relation.MAY_REPLACE, "active")
+        for fact in fitting:
+            self._related[fact] = Relation.REPLACES if len(fitting) == 1 else Relation.MAY_CONFLICT
 
     def _sees(self, row: FactRow | Tombstone) -> bool:
         claim = self._claim
@@ -82,7 +89,7 @@ class Neighbours:
         if self._claim.action == "assert" and not self._may_replace(fact):
             return Relation.UNRELATED
         if fact.id in self._claim.named and relation is not Relation.REPLACES:
-            said_so = self._claim.correction and relation is Relation.MAY_CONFLICT
+            said_so = self._claim.correction and relation is not Relation.UNRELATED
             return (
                 Relation.REPLACES if said_so or fact.basis in _UNVERIFIED else Relation.MAY_CONFLICT
             )

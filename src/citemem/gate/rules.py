@@ -21,7 +21,8 @@ _HEALTH = any_of(
     \w+(?:formin|statin|pril|sartan|olol|oxetine|traline|azepam|cillin|thyroxine)
     bad_(?:knee|back|hip) panic_attacks? pacemaker transplant thyroid crohn\w* lupus apno?ea"""
 )
-_MONEY = r"[$€£¥₹] ?\d|\d ?[$€£¥₹]|\d ?k? (?:dollars|euros|pounds(?! of)|usd|eur|gbp)\b|" + any_of(r"""
+_AMOUNT = r"[$€£¥₹] ?\d|\d ?[$€£¥₹]|\d ?k? (?:dollars|euros|pounds(?! of)|usd|eur|gbp)\b|"
+_MONEY = _AMOUNT + any_of(r"""
     salary salaries income wages? earn(?:s|ings?)? paycheck debts? loans? mortgage savings
     pension net_worth bankrupt\w* credit_(?:card|score) bank(?:_account|s?_with) iban
     invest(?:s|ed|ments?)? my_(?:rent|budget|bank|bonus|taxes|stocks|shares) 401k owes?

@@ -28,6 +28,7 @@ _CHOICES = tuple(
             "postgres postgresql mysql sqlite mongodb mongo mariadb dynamodb",
             "aws azure gcp heroku",
             "chrome firefox safari",
+            "utc gmt bst cet cest eet est edt cst mst pst pdt ist jst aest",
             "euros dollars pounds",
             "english french german spanish italian portuguese dutch polish turkish russian chinese "
             "japanese korean arabic hindi swedish",

@@ -15,6 +15,7 @@ _FORGET = re.compile(
     r" (?:about|on|of|that|to|saying) (?P<note>.+)"
     r"|(?:remove|delete|erase|drop|clear|wipe|take) (?P<item>.+) (?:from|out of) (?:your |my )?"
     r"(?:memory|notes)\W*"
+    r"|(?:do not|don['’]?t|no need to) remember (?:that )?(?P<kept>.+?)(?: any ?more)?[.!]*"
     r"|(?:remove|delete|erase) (?:what|everything) (?:I (?:said|told you)"
     r"|you know) about (?P<all>.+)"
     r"|(?:[请請]?忘[记記掉了]|vergiss(?! nicht),?(?: dass)? |oublie(?: que)? |olvida(?: que)? "
@@ -40,7 +41,8 @@ _CHANGED = re.compile(
     + any_of("""
         these_days nowadays instead switched switching moved relocated changed migrated renamed
         rescheduled pushed postponed replaced upgraded promoted traded swapped my_new our_new
-        new_job after_all as_of""")
+        new_job after_all as_of ^switch_to back_(?:to|in|on) from_now_on going_forward ^stop
+        ^new""")
 )
 _AMENDS = re.compile(
     r"(?i)(?:please )?(?:change|update|move|switch|set|correct|reschedule|push|shift) "

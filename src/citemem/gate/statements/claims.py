@@ -40,10 +40,10 @@ def is_denial(text: str) -> bool:
 
 def verb(text: str) -> str:
     """The first word that carries meaning, which after "I" or "always" is the verb."""
-    return "".join(content_sequence(first_person(text))[:1])
+    return "".join(content_sequence(first_person(text).removeprefix("Stop "))[:1])
 
 
 def purpose(text: str) -> frozenset[str]:
     """What a thing is used for: "for notes", "to work"."""
-    phrase = re.search(r"\b(?:for|(?<!ed )to|as|at) (?:my |our |the |all )*(\w+)", plain(text))
+    phrase = re.search(r"\b(?:for|(?<!ed )to|as|at) (?:my |our |the |all )*([^\W\d]+)", plain(text))
     return content_words(phrase[1]) if phrase else frozenset()

@@ -22,7 +22,9 @@ _ASKS = (
 _SUBJECT = r"(?:I|im|ive|we|my|our|it['’]?s|it is|she|he|they|this is|that['’]s)\b"
 _LINK = r"(?:(?:and|but|so|because|since|as|though|although|plus|also|then|now|btw|by the way),? )"
 _BREAK = re.compile(
-    r"(?i);\s+|\s[–—-]{1,2}\s|—|\s\((?=(?:I|my|we)\b)|\)\s|:\s(?=I\b)"
+    r"(?i);\s+|\s[–—-]{1,2}\s|—|\s\((?=(?:I|my|we)\b)|\)\s|:\s(?=(?:I|my|we|our)\b)"
+    r"|,\s(?=(?:is|are|does|do|did|can|could|will|would|should|who|when"
+    r"|which \w+ \w+)\b[^,]{1,200}\?)"
     rf"|,\s+(?={_LINK}{{0,3}}(?:{_SUBJECT}|{_ASKS}|{TASK_VERB}|remember|from now on|call me|keep "
     r"|need |looking |(?:bear|keep)ing in mind|given |considering |when (?:should|can|do) "
     r"|going forward)|(?:so|but|because|btw|by the way) )"

@@ -59,6 +59,9 @@ _PATTERNS = {
     "unreal": r"\bif (?:i|we|my \w+) (?:were|was|had|could|\w+[^e]ed)\b|^if\b.*\b(?:would|could)\b"
     r"|\b(?:i wish|if only|what if|hypothetically|as if|as though|in my dream|i dreamt?(?:ed)?)\b"
     r"|\bit is not (?:true|like|that)\b|\bi never said\b|\bin another life\b",
+    "hearsay": r"^(?:according to|apparently|supposedly|allegedly)\b|(?<!^i )(?<! i )(?<! you )"
+    r"\b(?:tell(?:s|ing)?|told|convinced|inform) (?!me |you )(?:\w+ ){1,2}(?:i|we) (?:am|are"
+    r"|have)\b",
     "conditional": r"^(?:if|unless|when|once)\b",
     "hedge": any_of("""
         might maybe perhaps probably possibly thinking_(?:of|about) considering not_sure wonder\\w*
@@ -76,7 +79,8 @@ _PATTERNS = {
     r"|leaning|trying to find"
     r"|interested in (?:learning|trying|exploring|hearing|finding|the))|might|may)\b"
     r"|^(?:maybe|perhaps)\b",
-    "future": rf"(?:^|, ){_I}will (?!not|never|only|always|call you|be using)",
+    "future": rf"(?:^|, |^(?:when|once|if) .* ){_I}will (?!not|never|only|always|call you"
+    rf"|be using)",
     "opinion": r"^i (?:\w+ )?(?:think|feel|believe|suspect|agree|see|understand|know|mean|bet)\b",
     "intent": _I + r"(?:will|want|need|would (?:like|love)|have to|should|must|plan)\b|^let us\b"
     rf"|{_I_AM}(?:going to|about to|trying|looking|planning|hoping|curious|excited"
@@ -110,9 +114,10 @@ _PATTERNS = {
         frustrated annoyed curious sure ready done back late sick ill worried nervous grateful
         headache cold hangover idea question problem issue feeling"""),
     "standing": any_of("""
-        from_now_on from_here_on going_forward in_(?:the_)?future henceforth by_default whenever
-        every_time any_?time each_time as_a_rule at_all_times ever_again new_rule permanently
-        (?:for|in)_(?:all|any|every)(?:thing)? (?:when|if)_i_(?:ask|say|paste|send|share|give)"""),
+        from_now_on from_here_on going_forward in_(?:the_)?future henceforth next_time unless_i
+        house_rule general_rule by_default whenever every_time any_?time each_time as_a_rule
+        at_all_times ever_again new_rule permanently (?:for|in)_(?:all|any|every)(?:thing)?
+        (?:when|if)_i_(?:ask|say|paste|send|share|give)"""),
     "general": r"\b(?:answers|replies|responses|explanations|in general|unless|everything"
     r"|everywhere"
     r"|(?:this|our|the) (?:repo|repository|project|codebase))\b",

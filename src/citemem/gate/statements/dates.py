@@ -36,6 +36,7 @@ _HABITUAL = re.compile(
 _FUTURE = re.compile(
     r"(?i)\b(?:will|going to|due|starts?|is|are|am \w+ing)\b|['’](?:ll|m \w+ing)\b"
 )
+_NOT_AN_END = r"(?i)\b(?:was|were|I \w{3,}ed) .*until|day (?:through|till|until)"
 _UNTIL = re.compile(
     r"(?i)\b(?:until|till|through) (?:the end of )?(?:the week of |the )?"
     rf"(?:(?P<weekday>{_WEEKDAY})|(?P<iso>\d{{4}}-\d\d-\d\d)"
@@ -51,6 +52,8 @@ def absolute_dates(text: str, said: datetime) -> str:
         return text
 
     def rewrite(found: re.Match[str]) -> str:
+        if found.start() and found[0][0].isupper() and text[found.start() - 2].isalpha():
+            return found[0]  # Part of a name, as in "USA Today".
         if found["ahead"] and not _FUTURE.search(text):
             return found[0]  # "I learned Rust in two weeks" is a duration.
         try:
@@ -67,11 +70,7 @@ def valid_until(text: str, said: datetime) -> datetime | None:
     """When a fact that names its own end, such as "in Lisbon until March", stops holding."""
     dated = absolute_dates(text, said)
     found = _UNTIL.search(dated)
-    if (
-        not found
-        or _HABITUAL.search(text)
-        or re.search(r"(?i)\b(?:was|were|\w{3,}ed) .*until", text)
-    ):
+    if not found or _HABITUAL.search(text) or re.search(_NOT_AN_END, text):
         return None
     try:
         last = _last_day(found, said.date())

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from citemem.gate.statements import scenes
 from citemem.gate.statements.answers import answered
-from citemem.gate.statements.cues import cues
+from citemem.gate.statements.context import in_context
 from citemem.gate.statements.framing import Framed, points_back, unframe
 from citemem.gate.statements.lasting import worth
 from citemem.gate.statements.reading import read_sentence
@@ -21,7 +21,6 @@ _LIST_ITEM = re.compile(r"\n\s{0,8}(?:[-*+•]|\d{1,3}[.)]) +$")
 _PLAIN_OPENING = re.compile(
     r"(?:i|im|my|we|our|the|always|never|use|stop|call|keep|do|don|please)\b"
 )
-_GLANCE = 200
 _GOES_ON = re.compile(r"\s*(?:\w|[\"“'‘`])")
 
 
@@ -34,7 +33,7 @@ def find_statements(
     show whether it is a short answer or part of a role play.
     """
     spans = _sincere(text, scenes.in_play(previous, earlier))
-    found = _in_context(list(_read(text, spans)), [text[start:end] for start, end in spans])
+    found = in_context(text, spans, list(_read(text, spans)))
     found = _with_bare_corrections(found, earlier)
     if previous and spans and not any(statement.start < spans[0][1] for statement in found):
         found[:0] = _short_answer(text, spans[0], previous)
@@ -63,9 +62,18 @@ def _sincere(text: str, playing: bool) -> list[Span]:
             playing = scenes.still_playing(sentence, playing)
             if scenes.takes_it_back(sentence):
                 del spans[-1:]
-            elif not playing:
+            elif not playing or _is_request_to_remember(sentence, offset + start):
                 spans.append((offset + start, offset + end))
     return spans
+
+
+def _is_request_to_remember(sentence: str, start: int) -> bool:
+    """Such a request is meant even during a game, if the turn opens with it."""
+    return (
+        start == 0
+        and unframe(sentence, 0, len(sentence)).explicit
+        and not scenes.still_playing(sentence, False)
+    )
 
 
 def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
@@ -87,26 +95,6 @@ def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
         if not (carried.explicit and _LIST_ITEM.search(text[max(0, start - 16) : start])):
             took_back = any(one.action != "assert" for one in found)
             carried = Framed(0, 0, correction=took_back or (framed.correction and not found))
-
-
-def _in_context(found: list[Statement], said: list[str]) -> list[Statement]:
-    """Weigh each statement by the rest of its turn."""
-    if not found:
-        return []
-    if any(scenes.casts_a_role(sentence) for sentence in said):
-        found = [one if one.explicit else replace(one, doubtful=True) for one in found]
-    orders = [one for one in found if _is_bare_order(one)]
-    others = (sentence for sentence in said if not any(one.text in sentence for one in orders))
-    if orders and any("task" in cues(sentence[:_GLANCE]) for sentence in others):
-        return [one for one in found if one not in orders]
-    return found
-
-
-def _is_bare_order(statement: Statement) -> bool:
-    """An order that does not say it is for good. Beside a task, it is for that task."""
-    found = cues(statement.text)
-    is_order = "instruction" in found and not statement.explicit and not statement.dependent
-    return is_order and not found & {"standing", "always", "stop", "general", "self", "we"}
 
 
 def _with_bare_corrections(found: list[Statement], earlier: Sequence[str]) -> list[Statement]:

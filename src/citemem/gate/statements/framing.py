@@ -40,11 +40,13 @@ _REMEMBER_AFTER = re.compile(
     r"|(?:keep|bear) (?:that|this|it) in mind|(?:don['’]?t|do not) forget(?: that| it| this)?"
     r"|make a note(?: of (?:that|it|this))?|for future reference)"
     r"(?: please| for (?:later|next time|the future))?"
-    r"|(?:こと)?[をと、 ]?覚えて(?:おいて)?(?:ください|ね)?|[，, ]?[请請]?[记記]住|\s기억해\s?(?:줘|주세요|둬)?"
+    r"|(?:こと)?[をと、 ]?覚えて(?:おいて)?(?:ください|ね)?|[，, ]?[请請]?[记記]住"
+    r"|\s기억해\s?(?:줘|주세요|둬)?"
     r"|,? (?:bunu )?(?:unutma|hatırla))[.!?。]*$"
 )
 _CORRECTS = re.compile(
-    r"(?i)(?:(?:(?:a |one |quick |small |little )*(?:correction|update)(?: for (?:your )?\w+)?"
+    r"(?i)(?:(?:(?:a |one |quick |small |little )*(?:correction|update"
+    r"|typo(?: earlier)?)(?: for (?:your )?\w+)?"
     r"(?=\s*[:,.!–—-])|(?:please )?(?:update|correct|fix) (?:your|my) (?:memory|notes|records)"
     r"|actually|scratch that|strike that|on second thoughts?|change of plans?|oops|whoops"
     r"|my mistake"

@@ -3,17 +3,21 @@
 Grammar rules some clauses out. The learned head judges the rest, or rules alone without its model.
 """
 
-from functools import lru_cache
-
 from citemem.gate.statements.cues import cues
 from citemem.gate.statements.types import Worth
 from citemem.gate.statements.wording import content_words, word_set
 from citemem.models import embedding
 
-_NEVER = word_set("question unreal this_once musing pronoun_subject fragment")
+_NEVER = word_set("question unreal this_once musing pronoun_subject fragment hearsay")
 _ANCHORS = word_set("""
     self we standing always instruction style stop work no_subject role decision habit obligation
     schedule defines""")
+_ONLY_WITH = {
+    "future": word_set("work decision standing"),
+    "task": word_set("standing always habit general style stop work"),
+    "moment": word_set("standing always habit life_event duration is has kin_fact decision"),
+}
+"""Cues that rule a clause out, unless one of the others is there too."""
 _STATES = word_set("likes does is role has attribute kin_fact decision life_event work_fact")
 _SUGGESTS = word_set("attitude owns duration no_subject")
 _PASSES = word_set("hedge moment pronoun_object trouble")
@@ -24,11 +28,18 @@ _DOUBT = 0.1
 
 
 def worth(clause: str) -> Worth:
-    if _ruled_out(clause):
-        return Worth.PASSING
-    if "for_good" in cues(clause) or embedding.default_embedder() is None:
-        return by_rules(clause)
-    return _by_head(clause)
+    ruling = by_rules(clause)
+    if _ruled_out(clause) or "for_good" in cues(clause):
+        return ruling
+    embedder = embedding.default_embedder()
+    if embedder is None:
+        return ruling
+    from citemem.gate.statements import head
+
+    margin = head.chance("lasting", clause, embedder, ruling is Worth.LASTING) - _LASTS[ruling]
+    if margin >= 0:
+        return Worth.LASTING
+    return Worth.DOUBTFUL if margin >= -_DOUBT else Worth.PASSING
 
 
 def by_rules(clause: str) -> Worth:
@@ -56,20 +67,6 @@ def by_rules(clause: str) -> Worth:
 def _ruled_out(clause: str) -> bool:
     """Grammar alone shows that the clause asserts nothing about the user or their work."""
     found = cues(clause)
-    is_plan = "future" in found and not found & {"work", "decision"}
-    is_empty = not content_words(clause) or " " not in clause
-    return bool(found & _NEVER) or not found & _ANCHORS or is_plan or is_empty
-
-
-@lru_cache(maxsize=4096)
-def _by_head(clause: str) -> Worth:
-    from citemem.gate.statements import head
-
-    embedder = embedding.default_embedder()
-    assert embedder is not None
-    ruling = by_rules(clause)
-    row = head.features(clause, embedder, ruling is Worth.LASTING)
-    margin = float(head.probability(row, head.shipped_weights())) - _LASTS[ruling]
-    if margin >= 0:
-        return Worth.LASTING
-    return Worth.DOUBTFUL if margin >= -_DOUBT else Worth.PASSING
+    if found & _NEVER or not found & _ANCHORS or not content_words(clause) or " " not in clause:
+        return True
+    return any(cue in found and not found & unless for cue, unless in _ONLY_WITH.items())

@@ -21,7 +21,9 @@ _HEADINGS = tuple(
     )
 )
 _ONE_OFF = re.compile(
-    r"(?i)\b(?:reproduce|repro|error|fails?|crash\w*|bug|tried|this time|today|are done|finish)\b"
+    r"(?i)\b(?:click|press|open|reproduce|repro|error|fails?|crash\w*|bug|tried"
+    r"|this time|today"
+    r"|are done|finish)\b"
     r"|\?"
 )
 _LISTED = re.compile(r"(?m)^[ \t]{0,8}(?:\d{1,2}[.)]|[-*•]|[Ss]tep \d)")

@@ -22,6 +22,7 @@ _MENTION = re.compile(
     r"(?:,? who (?:is|has|loves|likes|lives|works) [^,.?!;]{2,60})?"
     r"|\b[Mm]y (?:[\w-]+ ){1,2}(?:allergy|intolerance)\b"
 )
+_ABOUT = re.compile(r"(?i)\babout ([^,.;]{2,60}?)(?: (?:was|is)\b|[,.;])")
 _EXPLAINS = re.compile(r"(?i)[,;]? ?(?:(?:so|and|but) I|because|as|since|they|it)\b")
 _NOT_A_CHANGE = word_set("hedge musing this_once moment trouble conditional pointing")
 _NOT_A_REASON = word_set("question task moment trouble pointing you hedge musing future")
@@ -79,6 +80,8 @@ def _read_clause(text: str, part: Framed) -> Statement | None:
     words = with_referent(text[part.start : part.end], before)
     said = Statement(part.start, part.end, words, "assert", part.explicit, part.correction)
     if thing := changes.to_forget(words):
+        if not content_words(thing) and (about := _ABOUT.search(before)):
+            thing = about[1]
         return replace(said, text=thing, action="forget", correction=True, dependent=True)
     if part.explicit:
         words = words.rstrip("?") if "question" not in cues(words.rstrip("?")) else words
@@ -151,7 +154,7 @@ def _continues(text: str, last: Statement, part: Framed, statement: Statement | 
     if slot(last.text) or slot(words) or "(" in link or part.end - last.start > _LONGEST_CLAUSE:
         return False
     if statement and not statement.doubtful and not statement.dependent:
-        is_whole = statement.action == "assert" and statement.text == words and not last.doubtful
+        is_whole = not statement.correction and statement.text == words and not last.doubtful
         return is_whole and link.strip(", ").lower() not in ("and", "")
     explains = _EXPLAINS.match(text, last.end) and "likes" in cues(last.text)
     return bool(explains) and not cues(words) & (_NOT_A_REASON | {"intent", "progressive"})

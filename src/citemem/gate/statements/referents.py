@@ -15,7 +15,8 @@ _HE_OR_SHE = re.compile(r"(?i)(?:(?P<owns>his|her)|s?he(?P<is>['’]s)?) ")
 _IT_IS = re.compile(r"(?i)it(?:['’]?s| is) ")
 _BARE_VALUE = re.compile(
     r"(?i)(?:it['’]?s(?: spel\w+)?|it is|make (?:it|that)|(?:that|it) should be|I meant)?"
-    r" ?(?:actually |on |at |in )*(?P<value>[\w:.'’-]+(?: [\w:.'’-]+){0,2}?)(?: now| instead)?[.!]*"
+    r" ?(?:actually |on |at |in )*(?P<value>[\w:.'’-]+?(?: [\w:.'’-]+?){0,2}?)(?: now"
+    r"| instead)?[.!]*"
 )
 _KINDS_OF_VALUE = (
     re.compile(rf"(?i)\b(?:{'|'.join(WEEKDAYS)})s?\b"),

@@ -191,7 +191,11 @@ def _between_alternatives(
         return Relation.UNRELATED
     if differences == 1 and (shared or not adds_up):
         return Relation.REPLACES
-    about_same = shared - _WHEN - {verb(new)} or (choices_in(ours) and not statement.dependent)
+    if ours - theirs == {w for w in ours if w[0].isdigit()} and verb(new) == verb(old):
+        return Relation.MAY_REPLACE
+    about_same = shared - _WHEN - {verb(new)} or (
+        choices_in(ours) and (not statement.dependent or len(ours) == 1)
+    )
     is_other_habit = verb(old) in ADDS_UP and verb(old) != verb(new) and not shared
     return Relation.MAY_REPLACE if about_same and not is_other_habit else Relation.UNRELATED
 
@@ -201,6 +205,12 @@ def _fills_same_frame(statement: Statement, old: str, shared: frozenset[str]) ->
     new = statement.text
     if re.match(r"i (?:have )?(?:just )?joined|i am (?:now )?(?:at|with) ", plain(new)):
         return not statement.dependent and any(one.name == "employer" for one in slots(old))
+    if re.fullmatch(r"i am (?:now )?an? .*", plain(new)) and "now" in plain(new).split():
+        return (
+            not statement.dependent
+            and not slots(new)
+            and [one.name for one in slots(old)] == ["job"]
+        )
     if slots(new) and slots(old):
         return False
     switches = verb(new) in _SWITCHES and not (slots(new) and is_place(slots(new)[0].value))
@@ -213,4 +223,5 @@ def _fills_same_frame(statement: Statement, old: str, shared: frozenset[str]) ->
         return len(shared) > 1 and len(shared) * 2 >= len(subject_matter(old))
     kinds = [choices_in(content_words(text)) for text in (new, old)]
     has_name = [is_name(plain(text), text) for text in (new, old)]
-    return not all(kinds) and (has_name[0] == has_name[1] or bool(shared - {verb(old)}))
+    is_pick = verb(old) in stems("use prefer drive ride wear") or any(shared - {verb(old)})
+    return is_pick and not all(kinds) and (has_name[0] == has_name[1] or bool(shared - {verb(old)}))

@@ -5,20 +5,25 @@ from collections.abc import Sequence
 
 from citemem.gate.statements.wording import any_of
 
-_OPENS = re.compile(
-    r"(?i)(?:^|[.!?:,\n] ?|\b(?:let['’]?s|please|can we|can you|you to|now|and|just) )"
-    r"(?:pretend|imagine|suppose|role-?\s?play|make believe|hypothetically|picture this)\b"
+_AT_START = r"(?:^|[.!?:,\n] ?|\b(?:let['’]?s|please|can we|can you|you to|now|and|just) )"
+_PLAYS = re.compile(
+    rf"(?i){_AT_START}(?:pretend|role-?\s?play|make believe)\b|"
+    + any_of(r"""
+        (?:do|doing|start|try|in|for)_(?:an?|this|our|the|some)_(?:\w+_)?role-?\s?play improv
+        let['’]?s_play(?!_it) (?:stay|staying|speaking|be)_in_character mock_interview
+        I(?:['’]ll|_will|['’]m|_am)_(?:play_|be_)?(?:the|an?)_(?:\w+_){0,2}\w+,?_(?:and_)?you(?:['’]re|_are|_be|_play)
+        you(?:['’]ll|_will)?_(?:be|play)_the_\w+,?_and_I dungeon_master text_adventure""")
+)
+_SUPPOSES = re.compile(
+    rf"(?i){_AT_START}(?:imagine|suppose|hypothetically|picture this)\b"
     r"|(?:^|[.!?\n] ?|let['’]?s )(?:say|assume|assuming)(?: that)?,? (?:I|we|my)\b|"
     + any_of(r"""
-        (?:do|start|try|in|for)_(?:an?|this|our|the|some)_(?:\w+_)?role-?\s?play let['’]?s_play
-        (?:stay|staying|speaking|be)_in_character my_character_is thought_experiment
+        my_character_is thought_experiment for_the_sake_of_argument two_truths repeat_after_me
         in_(?:this|the|my|our)_(?:story|scene|scenario|game|novel|campaign|simulation)(?=,?_I\b|,)
-        I(?:['’]ll|_will)_(?:play|be)_(?:the|a)_(?=\w+(?:_\w+)?,?_(?:and_)?you) mock_interview
-        you(?:['’]ll|_will)?_(?:be|play)_the_\w+,?_and_I for_the_sake_of_argument two_truths
         (?:from|in)_the_(?:perspective|point_of_view|voice)_of in_(?:the_)?first_person
-        as_if_(?:I|you)_(?:were|was|am|are)
-        (?:story|poem|scene|song|monologue)_(?:where|in_which)_I dungeon_master text_adventure
-        repeat_after_me (?:example|sample|practice)_sentences? (?:fake|fictional|made-up)_\w+""")
+        as_if_(?:I|you)_(?:were|was) (?:story|poem|scene|song|monologue)_(?:where|in_which)_I
+        (?:example|sample|practice)_sentences?
+        (?:fake|fictional|made-up)_(?:bio|profile|person\w*)""")
 )
 _CASTS = re.compile(
     r"(?i)^(?:you(?: are|['’]re) (?:now )?(?:an?|my|the)|(?:I want you to )?act as) "
@@ -28,7 +33,8 @@ _CLOSES = re.compile(
     + any_of(r"""
         out_of_character ooc in_real_life irl in_reality back_to_reality seriously_though
         (?:stop|end|enough|done_with)_(?:of_)?(?:the_)?(?:role-?\s?play\w*|game|pretending)
-        game_over for_real""")
+        game_over for_real by_the_way btw that_was_fun (?:ok|okay),?_enough game['’]?s_over
+        (?:I['’]m|I_am)_(?:really|actually)""")
 )
 _JOKE = re.compile(
     r"(?i)\b(?:(?:just|only|I['’]?m|I was) (?:kidding|joking)|jk|that was a (?:joke|lie)"
@@ -39,7 +45,8 @@ _OFF_RECORD = re.compile(
     r"|save|store|record) (?:any of )?(?:this|that|it)(?=\s*(?:[,.:;!–—-]|$|but\b|please\b)))"
 )
 _ASKS_FOR_TEXT = re.compile(
-    r"(?i)\b(?:paste|send|share)(?: me| over)? (?:it|(?:the|your|her|his|their) (?:\w+ )?"
+    r"(?i)(?:^|[.,!:–—] ?|(?:please|you|and|just|to) )(?:paste|send|share)(?: me| over)? (?:it"
+    r"|(?:the|your|her|his|their) (?:\w+ )?"
     r"(?:text|e-?mail|message|letter|bio|draft|paragraph|essay|post|review))\b"
     r"|\bwhat (?:\w+ )?(?:would you like|do you want|should I) (?:me to )?(?:translate|proofread)"
     r"|\bwhat did (?:he|she|they|(?:the|your) \w+) (?:say|write)"
@@ -52,17 +59,20 @@ def in_play(previous: str | None, earlier: Sequence[str]) -> bool:
     """Whether the turn begins inside a role play, or hands over text that was asked for."""
     playing = False
     for turn in earlier:
-        playing = still_playing(turn[:_GLANCE], playing)
+        opening = turn[:_GLANCE]
+        playing = not _CLOSES.search(opening) and (playing or bool(_PLAYS.search(opening)))
     last = (previous or "")[-_GLANCE:]
     return playing or bool(_IN_CHARACTER.search(last) or _ASKS_FOR_TEXT.search(last[-200:]))
 
 
-def still_playing(words: str, playing: bool) -> bool:
-    return not _CLOSES.search(words) and (playing or bool(_OPENS.search(words)))
+def still_playing(sentence: str, playing: bool) -> bool:
+    """A supposition lasts to the end of its turn. Only a role play outlasts it."""
+    opens = _PLAYS.search(sentence) or _SUPPOSES.search(sentence)
+    return bool(opens or playing) and not _CLOSES.search(sentence)
 
 
 def casts_a_role(sentence: str) -> bool:
-    """After "You are my landlord", what the user says of themselves may be true or may be a part."""
+    """After "You are my landlord", what the user says of themselves may be only a part."""
     return bool(_CASTS.match(sentence))
 
 

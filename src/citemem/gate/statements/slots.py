@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from citemem.gate.statements.alternatives import choices_in
 from citemem.gate.statements.types import Slot
@@ -12,6 +11,7 @@ from citemem.gate.statements.wording import (
     MONTHS,
     WEEKDAYS,
     any_of,
+    cached_if_short,
     content_words,
     first_person,
     plain,
@@ -22,7 +22,8 @@ TIME = rf"\d|\b(?:{'|'.join(WEEKDAYS + MONTHS)})s?\b|\b(?:noon|midnight|morning|
 _HELPERS = "am is are have has been now currently still just recently actually finally since"
 _FILL = rf"(?:{any_of(_HELPERS)} )*"
 _OWNER = (
-    r"(?:(?:since|as of|last|these|now|nowadays|in|after|from|starting)\b[\w ,-]{0,30}? )??"
+    r"(?:(?:since|as of|last|these|now|nowadays|in|after|from|starting)\b[\w ,-]{0,30}? (?=i |we "
+    r"|my ))?"
     rf"(?:i |we |my (?P<who>(?:\w+ )?(?:{KIN}|{ASSOCIATE}))"
     r"(?: and i |(?:,? (?!is|has|now)\w+,?)?? (?=\w+s |now|moved|just|started))|^)"
 )
@@ -35,35 +36,37 @@ _JOB = any_of(r"""
     \w*(?:bak|farm|plumb|driv|lectur|offic|found|photograph|carpent|paint|train|fight|work|keep)er
     (?:doct|profess|direct|edit|translat|administrat|contract|solicit|audit)or nurse chef student
     accountant consultant architect lead dev pilot surgeon vet paramedic midwife barista mechanic
-    assistant intern cto ceo attorney""")
+    assistant intern cto ceo attorney principal""")
 _NOT_A_JOB = any_of(r"""
     \w*(?:tarian|christian|feminist|activist|minimalist|perfectionist|cyclist|hobbyist|buddhist)
     environmentalist atheist tourist volunteer amateur keen avid aspiring former""")
 _NOT_A_FIRM = r"(?!home|night|weekends|fun|free|hours|\d|a (?:\w+ )?(?:desk|pace)|my )"
 _POST = r"(?:a (?:new )?(?:job|role|position|post)|an offer)(?: as .{1,40}?)?"
+_TITLE = rf"(?:[\w-]+ ){{0,3}}{_JOB}"
+_DIET = "(vegan|vegetarian|pescatarian)"
+_FIRM = rf"{_NOT_A_FIRM}(.+)"
 _PREDICATES = (
     ("home", r"(?:liv(?:es?|ing|ed(?=.* (?:for|since) ))|resides?|based|settled) (?:now )?in (.+)"),
     ("home", r"(?:moved|relocated|emigrated) (?:house |back |over )?(?:from .{1,40} )?to (.+)"),
-    ("employer", rf"(?:work(?:s|ing)?|employed) (?:now |as .{{1,40}}? )?(?:at|for|by) {_NOT_A_FIRM}(.+)"),
-    ("employer", rf"(?:(?:started|got|took|taken|accepted) {_POST}|started(?: work\w*)?|new job) "
-     rf"(?:at|with|for|from) {_NOT_A_FIRM}(.+)"),
+    ("home", r"back in (.+) for good"),
+    ("employer", rf"(?:work(?:s|ing)?|employed) (?:now |as .{{1,40}}? )?(?:at|for|by) {_FIRM}"),
+    ("employer", rf"(?:started|got|took|taken|accepted) {_POST} (?:at|with|for|from) {_FIRM}"),
+    ("employer", rf"(?:started(?: work\w*)?|new job) (?:at|with|for) {_FIRM}"),
     ("employer", r"joined (.+) as (?!a (?:member|volunteer)).+"),
-    ("employer", rf"(?:an?|the) (?:[\w-]+ ){{0,3}}{_JOB} (?:at|for) {_NOT_A_FIRM}(.+)"),
+    ("employer", rf"(?:an?|the) {_TITLE} (?:at|for) {_FIRM}"),
     ("job", r"(?:work(?:s|ing)? (?:(?:at|for|in) .{1,40}? )?as|promoted to|retrained as) (.+)"),
-    ("job", rf"(?<=am |is |ow )an? (?!.*{_NOT_A_JOB})((?:[\w-]+ ){{0,3}}{_JOB})"
-     r"(?: (?:at|in|for|now|these).*|$|,.*)"),
-    ("name", r"(?:(?:please |just |you can )*(?:call|address|refer to) me(?: as)?|go(?:es)? by) (.+)"),
+    ("job", rf"(?<=am |is |ow )an? (?!.*{_NOT_A_JOB})({_TITLE})(?:$|,| (?:at|in|for|now|these)\b)"),
+    ("name", r"(?:(?:please |just |you can )*(?:call|address|refer to) me(?: as)?|go by) (.+)"),
     ("age", r"(?:turned )?(\d\d)(?: years old.*| now| today| last \w+|$)"),
     ("birthplace", r"(?:was|were) born in (\D+)"),
     ("car", r"(?:drives?|driving) (an? (?!lot|bus|truck|lorry|taxi).+)"),
     ("marital status", r"(?:got )?(married|single|divorced|engaged|widowed)(?: now| last \w+)?$"),
-    ("diet", r"(?:an? |gone |went |became |\w+ly )*(vegan|vegetarian|pescatarian)"
-     r"(?: now| these days| (?:for|since|last|in) .*|$)"),
+    ("diet", rf"(?:an? |gone |went |became |\w+ly )*{_DIET}(?:$| (?:now|these|for|since|last|in))"),
     ("time zone", r"(?:in|on) (?:the )?(.+) time ?zone.*"),
-)  # fmt: skip
+)
 _MOVED = any_of("moved changed rescheduled renamed pushed postponed shifted switched extended")
 _ATTRIBUTE = (
-    r"(?:(?:my|our|the) |(?=new ))(?P<name>[\w' -]{2,50}?)"
+    r"(?:(?:my|our|the) |(?=new \w+:))(?P<name>[\w' -]{2,50}?)"
     rf"(?::|(?: (?:is|are|has|have|been|was|got|now))* {_MOVED}(?: back| forward)? to| is called"
     r"| is| are| (?:now )?(?:starts|happens|runs on|meets)) (?:now |actually )?(?P<value>.+)"
 )
@@ -76,7 +79,10 @@ _SAME_SLOT = {
     **dict.fromkeys(("city", "home city", "location"), "home"),
     **dict.fromkeys(("company", "workplace"), "employer"),
     **dict.fromkeys(("job title", "title", "role", "occupation", "profession"), "job"),
-    "timezone": "time zone", "boss": "manager", "email address": "email", "first name": "name",
+    "timezone": "time zone",
+    "boss": "manager",
+    "email address": "email",
+    "first name": "name",
 }
 _QUALIFIER = r"\b(?:new|current|usual|main|preferred|default|all-time|absolute) "
 
@@ -85,7 +91,7 @@ def slot(text: str) -> Slot | None:
     return next(iter(slots(text)), None)
 
 
-@lru_cache(maxsize=65_536)
+@cached_if_short
 def slots(text: str) -> tuple[Slot, ...]:
     """Every slot that a claim fills. One that is denied or over fills none."""
     words = re.sub(r"^(?:from now on|going forward),? ", "", plain(first_person(text)))

@@ -64,8 +64,11 @@ _TOPICS = {
 }
 
 
+_AT_WORK = (None, "Work and study", "Tools", "Routine", "Language and formats")
+
+
 def describe(text: str) -> Traits:
-    """Say whether a fact is about the person, the assistant's voice or the work, and its heading."""
+    """Whether a fact is about the person, the assistant's voice or the work, and its heading."""
     folded = normalise(text)
     sequence = re.findall(r"[\w']+", folded) or [""]
     words = {form for word in sequence for form in (word, word.removesuffix("s"))}
@@ -74,7 +77,7 @@ def describe(text: str) -> Traits:
     kind = _kind(folded, words, is_order)
     is_ours = bool(words & {"we", "we're", "we've", "our"}) and not _topic(words, 3)
     in_project = bool(words & _PROJECT) and (not is_personal or "this" in words)
-    if in_project or (is_ours and (kind == "decision" or not _topic(words, len(_TOPICS)))):
+    if in_project or (is_ours and _topic(words, len(_TOPICS)) in _AT_WORK):
         headings = {"decision": "Decisions", "preference": "Conventions", "open_loop": "Open loops"}
         topic = "Conventions" if words & {"always", "never"} else headings.get(kind, "Facts")
         return Traits("memory", kind, topic, True)

@@ -1,9 +1,25 @@
 """One spelling for English chat, and the words in it that carry meaning."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import TypeVar
 
 from citemem.text.words import normalise
+
+_Result = TypeVar("_Result")
+_LONGEST_CACHED = 400
+
+
+def cached_if_short(work: Callable[[str], _Result]) -> Callable[[str], _Result]:
+    """Cache results for facts and clauses, not for whole turns, which a server would pile up."""
+    cached = lru_cache(maxsize=32_768)(work)
+
+    @wraps(work)
+    def either(text: str) -> _Result:
+        return cached(text) if len(text) <= _LONGEST_CACHED else work(text)
+
+    return either
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -44,12 +60,13 @@ _CONTRACTIONS = (
     (r"\bfav(?:orite|e)?\b", "favourite"),
 )
 _FUNCTION_WORDS = word_set("""
-    a an the i me my mine myself we us our ours you your he him his she her it its they them their
-    user s am is are was were be been being do does did have has had got will would shall should
-    can could must to of in on at by for from with as into about and or but so that this these
-    those there here not no never always also too very really just quite please any all some now
-    anymore longer actually currently still then than when whenever if because since ever again
-    definitely absolutely totally generally usually instead days nowadays going forward""")
+    a an the i me my mine myself we us our ours you your he him his she her it its they them
+    their user s am is are was were be been being do does did have has had got will would shall
+    should can could must to of in on at by for from with as into about and or but so that this
+    these those there here not no never always also too very really just quite please any all
+    some now anymore longer actually currently still then than when whenever if because since
+    ever again where what who which definitely absolutely totally generally usually instead
+    days nowadays going forward""")
 _SYNONYMS = {
     **dict.fromkeys(("love", "enjoy", "adore", "fan", "fond"), "like"),
     **dict.fromkeys(("hate", "loathe", "detest", "despise"), "dislike"),
@@ -74,7 +91,7 @@ _SYNONYMS = {
 _WORD = r"[\u2e80-\u9fff]+|\d+(?:[:.]\d+)*|[^\W\d_\u2e80-\u9fff]+[+#]*"
 
 
-@lru_cache(maxsize=16_384)
+@cached_if_short
 def plain(text: str) -> str:
     """Normalised, with contractions spelled out."""
     text = normalise(text)
@@ -112,7 +129,7 @@ def content_sequence(text: str) -> list[str]:
     return found
 
 
-@lru_cache(maxsize=65_536)
+@cached_if_short
 def content_words(text: str) -> frozenset[str]:
     return frozenset(content_sequence(text))
 
