@@ -1,13 +1,19 @@
 """`citemem profile`."""
 
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
 import click
 
 from citemem.cli.common import chosen_profile, json_option, open_workspace, profile_option
 from citemem.cli.erasing import fork
-from citemem.cli.output import dim, say, show, show_json
+from citemem.cli.output import counted, dim, say, show, show_json
 from citemem.config import Config, find_home
 from citemem.documents.sync import sync
-from citemem.errors import ConflictError, NotFoundError
+from citemem.errors import ConflictError, InputError, NotFoundError
+from citemem.repair import encryption
+from citemem.store import keys
 from citemem.store.connect import profile_names
 from citemem.store.settings import save_setting
 
@@ -54,6 +60,74 @@ def use(name: str) -> None:
         raise NotFoundError(f"There is no profile {name!r}. Run `citemem profile create {name}`.")
     save_setting(find_home(), "profile", name)
     say(f"Using {name}.")
+
+
+def _key_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    key_file = click.option(
+        "--key-file",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Keep the new key in this file, outside citemem's home.",
+    )
+    print_key = click.option(
+        "--print-key", is_flag=True, help=f"Keep it nowhere: print it, for {keys.VARIABLE}."
+    )
+    return key_file(print_key(profile_option(command)))
+
+
+def _place(key_file: Path | None, print_key: bool) -> str | None:
+    if key_file and print_key:
+        raise InputError("A key is kept in one place. Give --key-file or --print-key, not both.")
+    if print_key:
+        return keys.VARIABLE
+    named = key_file or Config(find_home(), chosen_profile())["key_file"]
+    return str(Path(named).expanduser().absolute()) if named else None
+
+
+def _existing() -> str:
+    name = Config(find_home(), chosen_profile()).profile
+    if name not in (*_names(), "default"):
+        raise NotFoundError(f"There is no profile {name!r}. Run `citemem profile create {name}`.")
+    return name
+
+
+def _report(done: str, converted: encryption.Converted) -> None:
+    """On standard error, so that standard output holds a printed key and nothing else."""
+    archives = f" and {counted(len(converted.archives), 'archive')}" if converted.archives else ""
+    say(f"{done}{archives}.", err=True)
+    if converted.key and converted.key.place == keys.VARIABLE:
+        say(f"Put the key in {keys.VARIABLE}. It is kept nowhere, and not shown again.", err=True)
+    elif converted.key:
+        where = keys.describe(converted.key)
+        say(f"The key is in {where}. Without it, the profile is lost.", err=True)
+    for file in converted.left:
+        say(f"Still plain, as it is not citemem's to delete: {file}", err=True)
+
+
+@profile.command()
+@_key_options
+def encrypt(key_file: Path | None, print_key: bool) -> None:
+    """Encrypt the profile, and delete its Markdown files and Git mirror.
+
+    It gets a random key of its own, kept in the system keyring unless you choose another place.
+    """
+    name, place = _existing(), _place(key_file, print_key) or keys.KEYRING
+    _report(f"Encrypted {name}", encryption.encrypt(find_home(), name, place, say))
+
+
+@profile.command()
+@_key_options
+def rekey(key_file: Path | None, print_key: bool) -> None:
+    """Give an encrypted profile a new key, kept where the old one was unless you choose."""
+    name, place = _existing(), _place(key_file, print_key)
+    _report(f"Changed the key of {name}", encryption.rekey(find_home(), name, place, say))
+
+
+@profile.command()
+@profile_option
+def decrypt() -> None:
+    """Make the profile plain again, with its Markdown files and Git mirror."""
+    name = _existing()
+    _report(f"Decrypted {name}", encryption.decrypt(find_home(), name))
 
 
 profile.add_command(fork)

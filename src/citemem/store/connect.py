@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from citemem.config import Config
 from citemem.errors import StoreError
+from citemem.store import keys
 from citemem.store.database import Database
 from citemem.store.sqlite import SQLite
 
@@ -32,7 +33,7 @@ def connect(home: Path, config: Config, timeout: float, *, files: bool = True) -
         make_folder(home, folder)
     if config["database_url"]:
         return open_postgres(config, config.profile, timeout)
-    return SQLite(folder / "memory.db", timeout)
+    return SQLite(folder / "memory.db", timeout, keys.candidates(folder, config))
 
 
 def connect_shared(home: Path, config: Config, timeout: float = 60.0) -> Database:

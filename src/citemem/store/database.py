@@ -18,6 +18,8 @@ class Database(ABC):
 
     key: str
     dialect: str
+    cipher: bytes | None = None
+    """The key that the database is encrypted under."""
 
     def __init__(self) -> None:
         self._turn = threading.RLock()
@@ -51,6 +53,10 @@ class Database(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @property
+    def encrypted(self) -> bool:
+        return self.cipher is not None
 
     def all(self, sql: str, /, **params: Any) -> list[Row]:
         with self._turn:

@@ -1,17 +1,23 @@
-"""A profile in one SQLite file."""
+"""A profile in one SQLite file, which SQLCipher may encrypt."""
 
 import json
 import os
 import sqlite3
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 from citemem.errors import BusyError, CitememError, StoreError
-from citemem.store import schema
+from citemem.store import keys, schema
 from citemem.store.database import Database, Row
-from citemem.store.filelock import file_lock
+from citemem.store.filelock import file_lock, share_lock
+
+
+def key_literal(key: bytes | None) -> str:
+    """SQLCipher's spelling of a raw key, which needs no slow derivation."""
+    return f"\"x'{key.hex()}'\"" if key else "''"
 
 
 class SQLite(Database):
@@ -19,24 +25,46 @@ class SQLite(Database):
     key = "self"
     dialect = "sqlite"
 
-    def __init__(self, path: Path, timeout: float) -> None:
+    def __init__(
+        self, path: Path, timeout: float, ciphers: Iterable[bytes | None] = (None,)
+    ) -> None:
+        """`ciphers` are the keys to try in turn, with None for a plain file."""
         super().__init__()
         self.path = path
         self._timeout = timeout
-        with self._explaining():
-            if not path.exists():
-                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-            self._connection = sqlite3.connect(
-                path, timeout=timeout, isolation_level=None, check_same_thread=False
+        self._driver: Any = sqlite3
+        # Held while the file is open, so that it is never converted under us.
+        self._leave = weakref.finalize(self, share_lock(path.parent, timeout))
+        try:
+            with self._explaining():
+                self._connect(ciphers)
+        except BaseException:
+            self._leave()
+            raise
+
+    def _connect(self, ciphers: Iterable[bytes | None]) -> None:
+        if not self.path.exists():
+            os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        unreadable: Exception = StoreError(f"No key is named for {self.path}. Restore a backup.")
+        for self.cipher in ciphers:
+            self._driver = keys.require("sqlcipher3") if self.cipher else sqlite3
+            self._connection = self._driver.connect(
+                self.path, timeout=self._timeout, isolation_level=None, check_same_thread=False
             )
             try:
-                self._prepare()
-            except BaseException:
+                return self._prepare()
+            except BaseException as error:
                 self._connection.close()
-                raise
+                if getattr(error, "sqlite_errorname", "") != "SQLITE_NOTADB":
+                    raise
+                unreadable = self._explain(error)
+        raise unreadable
 
     def _prepare(self) -> None:
-        self._connection.row_factory = sqlite3.Row
+        if self.cipher:
+            self._connection.execute(f"PRAGMA key = {key_literal(self.cipher)}")
+            self._connection.execute("PRAGMA cipher_log_level = NONE")
+        self._connection.row_factory = self._driver.Row
         found = self._version()
         self._connection.execute("PRAGMA synchronous = FULL")
         self._connection.execute("PRAGMA secure_delete = ON")
@@ -67,7 +95,7 @@ class SQLite(Database):
         try:
             cursor = self._connection.execute(sql, params)
             return cursor.fetchall(), cursor.rowcount
-        except sqlite3.Error as error:
+        except self._driver.Error as error:
             raise self._explain(error) from error
 
     def _execute_many(self, sql: str, rows: Iterable[dict[str, Any]]) -> None:
@@ -103,15 +131,16 @@ class SQLite(Database):
     def close(self) -> None:
         with self._turn:
             self._connection.close()
+            self._leave()
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (self._driver.Error, OSError) as error:
             raise self._explain(error) from error
 
-    def _explain(self, error: Exception) -> CitememError:
+    def _explain(self, error: BaseException) -> CitememError:
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return BusyError(f"{self.path} is locked by another process. Try again in a moment.")

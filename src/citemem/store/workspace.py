@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from citemem.config import Config, find_home
 from citemem.errors import FrozenError, InputError
-from citemem.store import personas, projects
+from citemem.store import keys, personas, projects
 from citemem.store.connect import connect
 from citemem.text.times import to_micros, utc_now
 from citemem.text.words import normalise, printable
@@ -63,10 +63,10 @@ class Workspace:
         self.notify = notify
         self.timeout = timeout
         self.light = light
-        self.files = files
         self.cache: dict[str, Any] = {}
         """For what other layers keep while the profile is open, such as loaded vectors."""
         self.db = connect(self.home, self.config, timeout, files=files)
+        self.files = files and not self.db.encrypted
         try:
             self._hash_key = self._open_profile()
         except BaseException:
@@ -83,6 +83,11 @@ class Workspace:
                 key=os.urandom(32).hex(),
             )
         self.config.own |= json.loads(self.db.mark("settings") or "{}")
+        if self.db.dialect == "sqlite" and len(keys.read_label(self.folder)) > 1:
+            self.notify(
+                f"A change to the encryption of {self.profile!r} was cut short, and plain text may "
+                "remain. Run the same `citemem profile` command again."
+            )
         if self.persona:
             personas.refuse_if_archived(self.db, self.persona)
         return bytes.fromhex(hash_key or self.db.value(ask))

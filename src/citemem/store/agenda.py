@@ -1,0 +1,109 @@
+"""Which profiles need a worker, found without opening any of them."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from citemem.config import Config
+from citemem.store.connect import open_postgres, profile_names
+from citemem.store.workspace import Workspace
+
+_REST = 2_000_000
+"""A profile that is written to all the time gets a visit no more often than this."""
+
+
+class Standing(NamedTuple):
+    """The columns of PostgreSQL's `directory` table, which explains them."""
+
+    revision: int = 1
+    settled: int = 0
+    visited: int = 0
+    due: int = 0
+    failures: int = 0
+
+    def is_due(self, now: int) -> bool:
+        changed = self.revision != self.settled and now - self.visited >= _REST
+        return self.due <= now or (changed and not self.failures)
+
+
+class Agenda(ABC):
+    def due(self, now: int) -> list[str]:
+        """Those that have waited longest come first."""
+        found = self._candidates(now)
+        due = [name for name in found if found[name].is_due(now)]
+        return sorted(due, key=lambda name: found[name].visited)
+
+    @abstractmethod
+    def _candidates(self, now: int) -> dict[str, Standing]: ...
+
+    @abstractmethod
+    def read(self, ws: Workspace) -> Standing: ...
+
+    @abstractmethod
+    def write(self, ws: Workspace, standing: Standing) -> None:
+        """Save all but the revision, which writers may have moved on meanwhile."""
+
+
+def open_agenda(home: Path) -> Agenda:
+    config = Config(home)
+    return _Shared(config) if config["database_url"] else _Local(home, config)
+
+
+class _Shared(Agenda):
+    _COLUMNS = ", ".join(Standing._fields)
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+
+    def _candidates(self, now: int) -> dict[str, Standing]:
+        rows = open_postgres(self._config).all(
+            f"SELECT profile, {self._COLUMNS} FROM directory "
+            "WHERE due <= :now OR revision <> settled",
+            now=now,
+        )
+        return {row[0]: Standing._make(row[1:]) for row in rows}
+
+    def read(self, ws: Workspace) -> Standing:
+        return Standing(
+            *ws.db.one(f"SELECT {self._COLUMNS} FROM directory WHERE profile = :p") or ()
+        )
+
+    def write(self, ws: Workspace, standing: Standing) -> None:
+        from citemem.store.postgres import Postgres
+
+        cast(Postgres, ws.db).run_unannounced(
+            "UPDATE directory SET settled = :settled, visited = :visited, due = :due, "
+            "failures = :failures WHERE profile = :p",
+            **standing._asdict(),
+        )
+
+
+class _Local(Agenda):
+    """Kept in memory, with the files' sizes and times for a revision."""
+
+    def __init__(self, home: Path, config: Config) -> None:
+        self._home, self._config = home, config
+        self._known: dict[str, Standing] = {}
+
+    def _candidates(self, now: int) -> dict[str, Standing]:
+        return {name: self._standing(name) for name in profile_names(self._home, self._config)}
+
+    def read(self, ws: Workspace) -> Standing:
+        return self._standing(ws.profile)
+
+    def write(self, ws: Workspace, standing: Standing) -> None:
+        self._known[ws.profile] = standing
+
+    def _standing(self, name: str) -> Standing:
+        folder = self._home / "profiles" / name
+        stamps = tuple(_stamp(folder / file) for file in ("memory.db", "memory.db-wal", ".spool"))
+        return self._known.get(name, Standing())._replace(revision=hash(stamps))
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    """An empty log counts as none, for opening the database makes one."""
+    try:
+        stat = file.stat()
+    except OSError:
+        return 0, 0
+    return (stat.st_size, stat.st_mtime_ns) if stat.st_size else (0, 0)
