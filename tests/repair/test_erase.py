@@ -299,6 +299,12 @@ def test_forked_archives_are_reached(ws, home, told):
     assert holders(home, WORD) == []
 
 
+def test_a_fact_that_only_an_archive_has_is_erased_by_its_number(ws, home, told):
+    fork(ws)
+    assert erase(ws, fact=told).complete
+    assert holders(home, WORD) == []
+
+
 def test_a_session_goes_with_what_rests_on_it_alone(ws, home):
     teach(ws, f"{SECRET} I prefer green tea. What rhymes with xylophone?", session="private")
     teach(ws, "I prefer green tea.", session="open")

@@ -107,6 +107,8 @@ def _report(report: erasing.EraseReport, as_json: bool) -> None:
             summaries = counted(report.summaries, "summary", "summaries")
             facts, turns = counted(len(report.facts), "fact"), counted(report.turns, "turn")
             say(f"Erased {facts} and {summaries}, and blanked {turns}.")
+        for name in report.archives:
+            say(f"Erased it from the archive {name}.")
         if report.complete:
             show(styled("A scan of the database, the files and Git found nothing left.", "green"))
         _show_list("Not citemem's to change", [f"  {styled(at)}" for at in report.unreached], None)

@@ -24,7 +24,6 @@ def blank_rows(draft: Draft, found: Survey) -> None:
     draft.logged()
     _blank_turns(draft.ws, found)
     _remove_summaries(db, found.summaries)
-    _blank_traces(db, found)
     set_bodies(db, found.texts)
     with draft.in_bulk():
         for fact in found.facts:
@@ -39,6 +38,7 @@ def blank_rows(draft: Draft, found: Survey) -> None:
     set_bodies(db, {op.id: fact_row(db, op.fact).text for op in found.withdrawn if op.fact})
     _blank_labels(db, found)
     cache.rebuild(db)
+    _blank_traces(db, found)
 
 
 def set_bodies(db: Database, bodies: dict[int, str]) -> None:
@@ -100,8 +100,9 @@ def _blank_traces(db: Database, found: Survey) -> None:
                 id=row["id"],
                 error=row["error"] and sieve.blanked(row["error"], reply=True),
             )
+    standing = set(db.column("SELECT text FROM facts WHERE profile = :p"))
     for row in db.all("SELECT * FROM verdicts WHERE profile = :p"):
-        unstored = (row["run"], row["batch"]) in tainted and row["outcome"] != "saved"
+        unstored = (row["run"], row["batch"]) in tainted and row["text"] not in standing
         if row["fact"] in erased or unstored or sieve.copies(f"{row['text']}\n{row['message']}"):
             db.run(
                 "UPDATE verdicts SET text = '', message = '' "

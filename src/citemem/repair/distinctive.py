@@ -67,8 +67,8 @@ def build_sieve(
     )
     candidates = [word for word in words if word.term not in spared and _can_stand_alone(word)]
     strays, frames = _strays(sieve, candidates, talk)
-    own = [word for word in candidates if word.term not in frames]
-    marks = [word for word in own if _weight(word, strays[word.term]) <= word.allowance]
+    values = [word for word in candidates if word.term not in frames]
+    marks = [word for word in values if _weight(word, strays[word.term]) <= word.allowance]
     spellings = {word.spelling for word in marks}
     literals = {text for text in spellings if len(text) >= 7 or not text.isascii()}
     literals = {text for text in literals if len(text) >= 5}
@@ -80,7 +80,7 @@ def build_sieve(
         phrases=[*sieve.phrases, *short],
         literals=sorted(literals.union(asked).difference(short)),
         marks=sorted({word.term for word in marks}),
-        local_marks=sorted({word.term for word in own if len(strays[word.term]) <= _STRAYS}),
+        local_marks=sorted({word.term for word in values if len(strays[word.term]) <= _STRAYS}),
         needles=sorted({*sieve.phrases, *spellings, *asked}),
     )
     left = {w.spelling: len(strays[w.term]) for w in candidates if w.term not in sieve.marks}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from citemem.documents.sync import sync
-from citemem.errors import InputError, LimitError
+from citemem.errors import InputError, LimitError, NotFoundError
 from citemem.ledger.facts import fact_from, fact_row
 from citemem.records import MAX_FACT_CHARS, Fact
 from citemem.repair.paraphrases import Paraphrase, likely_paraphrases
@@ -68,7 +68,7 @@ def plan(
     spool.drain(ws, repair=True)
     sync(ws)
     if fact is not None:
-        fact_row(ws.db, fact)
+        request = request._replace(wordings=_archived_wordings(ws, fact))
     found = survey(ws.db, request)
     archives = [name for name in archive_names(ws) if _archive_holds(ws, name, found)]
     if session is not None and not archives:
@@ -99,8 +99,21 @@ def _checked(request: Request) -> Request:
     return request._replace(matching=storable(text))
 
 
+def _archived_wordings(ws: Workspace, fact: int) -> list[str]:
+    """A fork reuses no number, so one that the profile lacks may be an archive's."""
+    try:
+        fact_row(ws.db, fact)
+    except NotFoundError:
+        for name in archive_names(ws):
+            with open_archive(ws, name) as archive:
+                if wordings := survey(archive.db, Request(fact)).wordings:
+                    return wordings
+        raise
+    return []
+
+
 def for_archives(found: Survey) -> Request:
-    """An archive has numbers of its own, so it is asked for the words."""
+    """An archive may hold the same words under another number."""
     return found.request._replace(fact=None, wordings=found.wordings)
 
 

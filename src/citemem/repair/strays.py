@@ -13,6 +13,7 @@ from citemem.documents.markdown import lines_of
 from citemem.documents.session_logs import is_session_log
 from citemem.errors import InputError, StoreError
 from citemem.repair.sieve import Sieve, blank
+from citemem.store import keys
 from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace
 from citemem.text.decoding import decode
@@ -24,7 +25,9 @@ _OURS = re.compile(r"\b(?:USER|SOUL|MEMORY|DREAMS|HISTORY)\.md|history\.jsonl")
 
 def files_of(ws: Workspace) -> Iterator[Path]:
     """The profile's files and the home's own, apart from the database and Git's objects."""
-    yield from (file for file in sorted(ws.home.glob("*")) if file.is_file())
+    # The server's database holds no memory, and closing it here would drop its locks.
+    shared = (file for file in sorted(ws.home.glob("*")) if not file.name.startswith("server.db"))
+    yield from filter(Path.is_file, shared)
     for folder, folders, names in os.walk(ws.folder):
         if Path(folder) == ws.folder / ".git" and "objects" in folders:
             folders.remove("objects")
@@ -51,6 +54,8 @@ def is_ours(ws: Workspace, file: Path) -> bool:
 
 def remove_all_but_souls(ws: Workspace) -> None:
     """Held edits and editors' backups go too. What the profile still needs is written again."""
+    if not ws.files:
+        return
     for file in files_of(ws):
         if is_ours(ws, file) and "SOUL.md" not in file.name and not in_mirror(ws, file):
             # A link's target is the user's choice of place, and is emptied rather than left.
@@ -75,10 +80,18 @@ def blank_files(ws: Workspace, sieve: Sieve) -> None:
         # What cannot be read or written is found, and named, by the scan that follows.
         with suppress(OSError, InputError, StoreError):
             if file.suffix == ".unreadable":
-                if sieve.spans(file.read_text(encoding="utf-8", errors="replace")):
+                if _may_hold(ws, file, sieve):
                     file.unlink()
             elif _may_be_edited(file.relative_to(ws.folder).as_posix()):
                 _blank_file(ws, file, sieve)
+
+
+def _may_hold(ws: Workspace, spooled: Path, sieve: Sieve) -> bool:
+    try:
+        data = keys.unseal(ws.folder, spooled.read_bytes())
+    except ValueError:
+        return True
+    return bool(sieve.spans(data.decode(errors="replace")))
 
 
 def _may_be_edited(path: str) -> bool:

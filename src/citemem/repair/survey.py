@@ -204,15 +204,16 @@ def _source_spans(sieve: Sieve, text: str, source: Span, guards: list[Span]) -> 
 def _in_texts(db: Database, found: Survey, staying: list[FactRow]) -> None:
     """Other facts and the files' blocks lose only what is beyond doubt."""
     doomed = {fact.id for fact in found.facts}
-    lineages = {fact.lineage for fact in found.facts}
-    spellings = [normalise(text) for text in found.wordings]
+    lineages = {fact.lineage for fact in found.facts} | {op.lineage for op in found.withdrawn}
+    spellings = {normalise(text) for text in found.wordings}
+    shown = spellings | {normalise(op.text) for op in found.withdrawn if op.text}
     for op in load_ops(db, "o.text IS NOT NULL"):
         if not op.text or op.fact in doomed:
             continue
         plain = normalise(op.text)
         if plain in spellings and op.fact is not None:
             found.texts[op.id] = blank(op.text, [(0, len(op.text))])
-        elif op.data.get("lineage") in lineages and any(each in plain for each in spellings):
+        elif op.data.get("lineage") in lineages and any(each in plain for each in shown):
             found.texts[op.id] = ""
         elif spans := found.sieve.copies(op.text):
             found.texts[op.id] = blank(op.text, spans)

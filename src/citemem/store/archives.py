@@ -5,10 +5,11 @@ import shutil
 from collections.abc import Collection, Iterator
 from functools import cache
 
-from citemem.store import schema
+from citemem.store import keys, schema
 from citemem.store.connect import profile_names
 from citemem.store.database import Database, Row
 from citemem.store.log import ARCHIVE_OF
+from citemem.store.search import open_index
 from citemem.store.workspace import Workspace
 
 _PAGE = 2000
@@ -48,7 +49,13 @@ def wipe(db: Database, names: Collection[str]) -> None:
 
 def open_archive(ws: Workspace, name: str) -> Workspace:
     return Workspace(
-        ws.home, profile=name, clock=ws.clock, notify=ws.notify, timeout=ws.timeout, files=ws.files
+        ws.home,
+        profile=name,
+        flags={key: ws.config[key] for key in ("database_url", "key_file")},
+        clock=ws.clock,
+        notify=ws.notify,
+        timeout=ws.timeout,
+        files=ws.files,
     )
 
 
@@ -59,6 +66,7 @@ def make_archive(ws: Workspace, copied: Collection[str]) -> str:
     while name in taken:
         count += 1
         name = f"{stem}-{count}"
+    keys.inherit(ws.folder, ws.folder.with_name(name))
     with open_archive(ws, name) as archive, archive.db.transaction():
         wipe(archive.db, ["profiles"])
         for table in ("profiles", *copied):
@@ -90,11 +98,13 @@ def archive_names(ws: Workspace) -> list[str]:
 def remove_archive(ws: Workspace, name: str) -> None:
     """Its mark goes last, so that a removal which is cut short still finds it."""
     with open_archive(ws, name) as archive:
-        for entry in archive.folder.iterdir():
+        for entry in archive.folder.glob("*"):
             if entry.is_dir() and not entry.is_symlink():
                 shutil.rmtree(entry)
-            elif not entry.name.startswith("memory.db"):
+            elif entry.suffix in (".md", ".jsonl"):
                 entry.unlink()
         with archive.db.transaction():
+            open_index(archive.db).clear(terms=True)
             wipe(archive.db, tables())
-    shutil.rmtree(archive.folder)
+    if archive.folder.exists():
+        shutil.rmtree(archive.folder)
