@@ -181,3 +181,16 @@ def test_without_files_documents_are_served_from_the_database(home):
         assert [entry.entries for entry in list_documents(ws) if entry.path == "SOUL.md"] == [1]
         assert "Be brief" in read_document(ws, "HISTORY.md").text
         assert not [*home.rglob("*.md"), *home.rglob(".git"), *home.rglob("*.jsonl")]
+
+
+def test_homes_that_share_a_database_each_keep_their_own_files(one_database, ws, tmp_path):
+    if not ws.config["database_url"]:
+        pytest.skip("Only PostgreSQL is shared between homes.")
+    remember(ws, "I like tea.", target="user")
+    with Workspace(tmp_path / "other") as other:
+        sync(other)
+        remember(ws, "I row.", target="user")
+        with open(other.folder / "USER.md", "a") as stale:
+            stale.write("- Typed elsewhere\n")
+        assert check(other) == check(ws) == []
+    assert len(read_document(ws, "USER.md").facts) == 3

@@ -4,7 +4,6 @@ The contents stay in memory while a profile is open, and move from one change to
 replaying only what lies between. Writing files, diffs, merges and the Git mirror all use this.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -21,8 +20,11 @@ from citemem.ledger.replay import BlockRow, FactRow, replay
 from citemem.store.database import Database
 from citemem.store.workspace import Workspace
 
+# Where a fact stands comes as one column, as a large profile's load time goes by its columns.
+_APART = "\x1f"
 _ACTIVE = (
-    "SELECT lineage, id, text, doc, topic, speaker, COALESCE(project, persona) FROM facts "
+    f"SELECT lineage, id, text, doc || '{_APART}' || COALESCE(project, persona, '') || '{_APART}' "
+    f"|| COALESCE(speaker, '') || '{_APART}' || topic FROM facts "
     "WHERE profile = :p AND status = 'active' AND text <> ''"
 )
 _RENDERS_KEPT = 8
@@ -108,13 +110,15 @@ class Contents:
         return self._pages[path]
 
     def _add(self, facts: Sequence[Sequence[Any]], blocks: Sequence[BlockRow]) -> set[str]:
-        by_place: defaultdict[Any, list[Sequence[Any]]] = defaultdict(list)
-        for fact in facts:
-            by_place[fact[3:]].append(fact)
+        places: dict[str, tuple[str, str, list[Entry]]] = {}
+        for lineage, fact, text, place in facts:
+            if place not in places:
+                places[place] = (*_where(place), [])
+            _, section, entries = places[place]
+            entries.append(Entry(lineage, fact, section, text, as_item(text)))
         touched = set()
-        for place, rows in by_place.items():
-            path, section = _where(*place)
-            self._page(path).add(Entry(r[0], r[1], section, r[2], as_item(r[2])) for r in rows)
+        for path, _, entries in places.values():
+            self._page(path).add(entries)
             touched.add(path)
         for path, own in groupby(sorted(blocks, key=attrgetter("doc")), key=attrgetter("doc")):
             self._page(path).add(blocks=list(own))
@@ -122,16 +126,17 @@ class Contents:
         return touched
 
 
-def _where(path: str, topic: str, speaker: str | None, owner: str | None) -> tuple[str, str]:
+def _where(place: str) -> tuple[str, str]:
     """The file and the section that show a fact."""
+    path, owner, speaker, topic = place.split(_APART, 3)
     whose = speaker or (owner if path == paths.DREAMS else None)
     section = section_name(f"{topic} ({whose})" if whose else topic)
     return paths.skill_path(topic) if paths.is_skill(path) else path, section
 
 
-def _as_loaded(fact: FactRow) -> tuple[Any, ...]:
-    owner = fact.project or fact.persona
-    return fact.lineage, fact.id, fact.text, fact.doc, fact.topic, fact.speaker, owner
+def _as_loaded(fact: FactRow) -> tuple[int, int, str, str]:
+    place = (fact.doc, fact.project or fact.persona or "", fact.speaker or "", fact.topic)
+    return fact.lineage, fact.id, fact.text, _APART.join(place)
 
 
 @contextmanager
