@@ -92,6 +92,10 @@ class Workspace:
             personas.refuse_if_archived(self.db, self.persona)
         return bytes.fromhex(hash_key or self.db.value(ask))
 
+    def reload_hash_key(self) -> None:
+        """A restore brings the key that its hashes were made with."""
+        self._hash_key = self._open_profile()
+
     @cached_property
     def project(self) -> str | None:
         """The project's name. A server, which has no folders, may assign one."""
