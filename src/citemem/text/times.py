@@ -19,6 +19,8 @@ def to_micros(moment: datetime) -> int:
             f"{moment!r} is not a datetime with a time zone. "
             "Pass an aware one, such as datetime.now(UTC)."
         )
+    if not 1 < moment.year < 9999:
+        raise InputError(f"The year {moment.year} is out of range. Check the time.")
     return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
