@@ -24,6 +24,7 @@ from citemem.repair.reinterpret import reinterpret
 from citemem.repair.rollback import rollback
 from citemem.repair.undo import undo
 from citemem.repair.verify import verify
+from citemem.store.connect import profile_names
 from citemem.store.workspace import Workspace
 from citemem.transcript.turns import list_turns
 
@@ -176,6 +177,7 @@ def test_delete_all_keeps_only_the_soul_the_log_and_the_freeze(ws, home):
     gone = ("marzipan", "ljubljana", "initech", "nougatine", "peanut", "xylophone", "quillfeather")
     assert {word: holders(home, word) for word in gone} == dict.fromkeys(gone, [])  # noqa: RUF024
     assert (ws.folder / "SOUL.md").read_text() == soul
+    assert profile_names(home, ws.config) == ["default"]
     assert (ws.frozen, list_turns(ws.db), list_changes(ws.db)[:-1]) == (True, [], log)
     assert {check.outcome for check in verify(ws).checks} == {"ok"}
     unfreeze(ws)

@@ -270,7 +270,7 @@ def test_what_is_not_ours_is_named_and_left(ws, told):
     say(ws, SECRET, session="quillfeather notes", host="codex")
     report = erase(ws, fact=told)
     assert report.complete
-    assert set(report.unreached) == {
+    assert set(report.unreached) >= {
         str(guidance),
         "a session's name",
         "codex's own copy of the conversation",

@@ -105,6 +105,6 @@ def remove_archive(ws: Workspace, name: str) -> None:
                 entry.unlink()
         with archive.db.transaction():
             open_index(archive.db).clear(terms=True)
-            wipe(archive.db, tables())
+            wipe(archive.db, [*tables(), *(["directory"] if ws.config["database_url"] else [])])
     if archive.folder.exists():
         shutil.rmtree(archive.folder)
