@@ -1,0 +1,141 @@
+"""Exporting a profile whole while it is in use, and restoring it into either database."""
+
+import gzip
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from citemem.config import convert
+from citemem.documents import upkeep
+from citemem.documents.sync import sync
+from citemem.errors import ConflictError, InputError
+from citemem.learn.guidance import own_guidance, save_guidance
+from citemem.ledger import cache
+from citemem.ledger.changes import last_seq
+from citemem.recall import index
+from citemem.repair import backup_format, job
+from citemem.repair.backup_format import TABLES, Record
+from citemem.repair.erase import resume
+from citemem.store.archives import pages, wipe
+from citemem.store.files import replacing
+from citemem.store.settings import save_profile_setting
+from citemem.store.workspace import Workspace
+from citemem.transcript import spool
+
+_OF_THIS_MACHINE = ("profile", "database_url", "key_file")
+_LOCAL_MARKS = ("files", "index", "last.edition", "settings", "guidance", "archive_of")
+"""Beginnings of the marks that describe derived things, or travel in the header."""
+_PAGE = 500
+
+
+class Contents(NamedTuple):
+    sessions: int
+    turns: int
+    changes: int
+
+
+def export(ws: Workspace, path: Path) -> Contents:
+    """Write one consistent moment. The file appears whole or not at all."""
+    if path.resolve().is_relative_to(ws.home.resolve()):
+        raise InputError(f"{path} is inside the home that it would back up. Choose another folder.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not an ordinary file. Give the name of one.")
+    resume(ws)
+    spool.drain(ws)
+    sync(ws)
+    with replacing(path) as stream:
+        if path.suffix.lower() != ".gz":
+            return _write(ws, stream)
+        with gzip.GzipFile("", "wb", 6, stream) as zipped:
+            return _write(ws, zipped)
+
+
+def _write(ws: Workspace, stream: BinaryIO | gzip.GzipFile) -> Contents:
+    saved = ws.config.shared | ws.config.own
+    header = {
+        "profile": ws.profile,
+        "exported": ws.clock().isoformat(),
+        "settings": {key: saved[key] for key in sorted(saved) if key not in _OF_THIS_MACHINE},
+        "guidance": own_guidance(ws),
+    }
+    counts: Counter[str] = Counter()
+    with ws.db.snapshot():
+        if job.unfinished(ws.db):
+            raise ConflictError("An erasure is under way. Export when it has finished.")
+        stream.writelines(backup_format.lines(header, _records(ws, counts)))
+    return Contents(counts["sessions"], counts["turns"], counts["changes"])
+
+
+def _records(ws: Workspace, counts: Counter[str]) -> Iterator[Record]:
+    for table, columns in TABLES.items():
+        for page in pages(ws.db, table):
+            for row in page:
+                if table != "marks" or not row["name"].startswith(_LOCAL_MARKS):
+                    counts[table] += 1
+                    yield {"table": table, "row": {name: row[name] for name in columns}}
+
+
+def restore(ws: Workspace, path: Path) -> Contents:
+    """Fill an empty profile in one transaction, then make its files and index."""
+    records = backup_format.read(path)
+    header = next(records)
+    settings = {
+        key: convert(key, value, str(path))
+        for key, value in header.get("settings", {}).items()
+        if key not in _OF_THIS_MACHINE
+    }
+    with ws.lock():
+        sync(ws)
+        with ws.db.transaction():
+            _refuse_unless_empty(ws)
+            counts = _load(ws, path, records)
+        ws.reload_hash_key()
+        for key, value in settings.items():
+            if ws.config[key] != value:
+                save_profile_setting(ws, key, value)
+        if header.get("guidance"):
+            save_guidance(ws, header["guidance"])
+        upkeep.rebuild(ws)
+    index.rebuild(ws)
+    return Contents(counts["sessions"], counts["turns"], counts["changes"])
+
+
+def _refuse_unless_empty(ws: Workspace) -> None:
+    if last_seq(ws.db) or ws.db.mark("last.turn") or ws.db.mark("last.summary"):
+        raise ConflictError(
+            f"The profile {ws.profile!r} is not empty, so nothing was restored. "
+            "Restore into a new one with --profile NAME."
+        )
+
+
+def _load(ws: Workspace, path: Path, records: Iterator[Record]) -> Counter[str]:
+    db, counts = ws.db, Counter[str]()
+    wipe(db, [table for table in TABLES if table not in ("profiles", "marks")])
+    for table, group in groupby(records, key=lambda record: record["table"]):
+        while rows := [record["row"] for record in islice(group, _PAGE)]:
+            _store(ws, table, rows)
+            counts[table] += len(rows)
+    try:
+        cache.rebuild(db)
+    except (ValueError, LookupError, TypeError, AttributeError, AssertionError):
+        raise InputError(
+            f"The ledger in {path} cannot be replayed. Nothing was restored. Use another backup."
+        ) from None
+    return counts
+
+
+def _store(ws: Workspace, table: str, rows: list[dict[str, Any]]) -> None:
+    if table == "profiles":
+        ws.db.run(
+            "UPDATE profiles SET created = :created, hash_key = :hash_key, frozen = :frozen, "
+            "epoch = epoch + 1 WHERE profile = :p",
+            **rows[0],
+        )
+    elif table == "marks":
+        for row in rows:
+            if not str(row["name"]).startswith(_LOCAL_MARKS):
+                ws.db.set_mark(row["name"], row["value"])
+    else:
+        ws.db.insert(table, *rows)
