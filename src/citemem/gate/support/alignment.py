@@ -2,12 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from citemem.gate.support.claims import Claim
 from citemem.gate.support.conflicts import conflict, says
 from citemem.gate.support.evidence import Evidence
 from citemem.gate.support.lexicon import lexicon, root
-from citemem.gate.support.reading import Polarity, Word
+from citemem.gate.support.reading import Word
+from citemem.gate.support.stance import Polarity
+
+Objection = tuple[str, Word]
+"""A reason code, and the word of the claim that it concerns."""
 
 
 @dataclass
@@ -34,20 +39,21 @@ class Alignment:
         ]
 
     def partners(self, word: Word) -> list[tuple[Word, Word]]:
-        """The pairs of the other words in the same clause of the claim."""
-        return [(c, s) for c, s in self.pairs.items() if c.clause == word.clause and c is not word]
+        """The other pairs in the word's clause or, as for "suspects that …", in the next."""
+        pairs = [(ours, said) for ours, said in self.pairs.items() if ours is not word]
+        same = [pair for pair in pairs if pair[0].clause == word.clause]
+        inner = [pair for pair in pairs if pair[0].clause == word.clause + 1]
+        return same or [pair for pair in inner if pair[0].source.embedded]
 
 
 def matches(claimed: Word, said: Word) -> bool:
     """Whether two words mean the same, leaving aside how they were said."""
-    ours, theirs = claimed.token, said.token
-    if ours.is_number or theirs.is_number:
-        return _same_number(ours.form, theirs.form)
-    if ours.stem == "live" and theirs.stem != "live":
-        return says(theirs.stem, "live") and said.stance.past | (not said.is_verb) | (
-            theirs.stem == "resid"
-        )
-    return says(theirs.stem, ours.stem)
+    if claimed.token.is_number or said.token.is_number:
+        return _same_number(claimed.token.form, said.token.form)
+    # One who has moved to a place lives there; one who is moving does not yet.
+    if claimed.stem == "live" and said.token.among("results") and not said.token.past:
+        return False
+    return says(said.stem, claimed.stem)
 
 
 def _same_number(claimed: str, said: str) -> bool:
@@ -86,24 +92,16 @@ def align(claim: Claim, evidence: Evidence) -> Alignment:
 def _options(claim: Claim, word: Word, evidence: Evidence) -> dict[Word, str]:
     """The user's words that match, each with its conflict if it has one."""
     reading = evidence.reading
-    found = [said for said in reading.words if matches(word, said)] or _compounds(
-        word, claim, evidence
-    )
+    found = [said for said in reading.words if matches(word, said)]
+    found = found or _compounds(word, claim.words, reading.words)
     return {said: conflict(claim, word, reading, said) for said in found}
 
 
-def _compounds(word: Word, claim: Claim, evidence: Evidence) -> list[Word]:
+def _compounds(word: Word, claimed: list[Word], said: list[Word]) -> list[Word]:
     """Matches across a space or a hyphen: "road trip" and "roadtrip"."""
-    said = evidence.reading.words
-    found = [
-        a
-        for a, b in zip(said, said[1:], strict=False)
-        if a.token.form + b.token.form == word.token.form
-    ]
-    for a, b in zip(claim.words, claim.words[1:], strict=False):
-        if word in (a, b):
-            found += [s for s in said if s.token.form == a.token.form + b.token.form]
-    return found
+    joined = {a.token.form + b.token.form for a, b in pairwise(claimed) if word in (a, b)}
+    split = [a for a, b in pairwise(said) if a.token.form + b.token.form == word.token.form]
+    return split + [other for other in said if other.token.form in joined]
 
 
 def _home(options: dict[Word, dict[Word, str]]) -> Word | None:

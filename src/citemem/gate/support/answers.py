@@ -5,17 +5,16 @@ from dataclasses import dataclass, replace
 from citemem.gate.support.clauses import clauses
 from citemem.gate.support.dialogue import split
 from citemem.gate.support.lexicon import stem
-from citemem.gate.support.reading import is_question
+from citemem.gate.support.openings import is_question
 from citemem.gate.support.tokens import Token, at, tokenise
 
 _YES = frozenset(
-    "yes yeah yep yup yea aye correct right exactly indeed absolutely definitely certainly "
-    "true affirmative always".split()
+    ["yes", "yeah", "yep", "yup", "yea", "aye", "correct", "right", "exactly", "indeed", "absolutely", "definitely", "certainly", "true", "affirmative", "always"]
 )
-_CONSENT = frozenset("sure please ok okay good great fine perfect works ahead".split())
-_NO = frozenset("no nope nah not never none".split())
-_EVASIVE = frozenset("say tell know business skip pass private matter ask guess depends".split())
-_FILLER = frozenset("sounds go would be thank thanks that right course".split())
+_CONSENT = frozenset(["sure", "please", "ok", "okay", "good", "great", "fine", "perfect", "works", "ahead"])
+_NO = frozenset(["no", "nope", "nah", "not", "never", "none"])
+_EVASIVE = frozenset(["say", "tell", "know", "business", "skip", "pass", "private", "matter", "ask", "guess", "depends"])
+_FILLER = frozenset(["sounds", "go", "would", "be", "thank", "thanks", "that", "right", "course"])
 _OTHER_SIDE = {"you": "i", "your": "my", "yours": "mine", "i": "you", "me": "you", "my": "your"}
 _LONGEST_ANSWER = 12
 _QUESTION_TAIL = 1500

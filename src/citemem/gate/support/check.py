@@ -16,7 +16,7 @@ from citemem.gate.support.dialogue import (
 )
 from citemem.gate.support.evidence import gather
 from citemem.gate.support.implied import add_implied
-from citemem.gate.support.objections import objection
+from citemem.gate.support.objections.rules import objection
 from citemem.gate.support.tokens import tokenise
 from citemem.gate.support.verdict import Support, verdict
 from citemem.models.embedding import default_embedder

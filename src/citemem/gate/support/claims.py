@@ -8,7 +8,7 @@ from citemem.gate.support.clauses import is_verb
 from citemem.gate.support.reading import Reading, Word
 from citemem.gate.support.tokens import Token, at, tokenise
 
-_SHORT = 6
+_SHORT = 4
 _CALLED = re.compile(
     r"(?:(?i:\b(?:hey|hi|hello|thanks|thank you|dear|congrats|wow|yeah|yes|bye)),? |, )"
     r"([A-Z][a-z]+)(?=\s*(?:[!,.?–-]|$))"

@@ -1,6 +1,7 @@
 """Splitting a sentence into clauses, and finding each one's verb and subject."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from citemem.gate.support.lexicon import lexicon
 from citemem.gate.support.tokens import NOTHING, Token, at
@@ -22,7 +23,17 @@ class Clause:
     embedded: bool
     """Whether it completes the clause before it, as in "they think I am a doctor"."""
 
-    @property
+    def has(self, *forms: str) -> bool:
+        return not self._forms.isdisjoint(forms)
+
+    def has_any(self, *classes: str) -> bool:
+        return any(token.among(*classes) for token in self.tokens)
+
+    @cached_property
+    def _forms(self) -> frozenset[str]:
+        return frozenset(token.form for token in self.tokens)
+
+    @cached_property
     def subject(self) -> list[Token]:
         """The words before the verb that can name who or what the clause is about."""
         before = self.tokens[: self.verb or 0]

@@ -4,8 +4,9 @@ from itertools import pairwise
 
 from citemem.gate.support.claims import Claim
 from citemem.gate.support.lexicon import lexicon, root
-from citemem.gate.support.reading import ADDRESSEE, SELF, SOMEONE, Mood, Polarity, Reading, Word
-from citemem.gate.support.tokens import Token, at
+from citemem.gate.support.reading import Reading, Word
+from citemem.gate.support.stance import ADDRESSEE, SELF, SOMEONE, Mood, Polarity
+from citemem.gate.support.tokens import stem_among
 
 _FITS = {
     Polarity.YES: {Polarity.YES},
@@ -25,10 +26,6 @@ def says(said: str, claimed: str) -> bool:
     return said.isalpha() and root(said) == root(claimed) and not two_callings
 
 
-def stem_among(stem: str, *classes: str) -> bool:
-    return Token("", stem, 0, 0).among(*classes)
-
-
 def conflict(claim: Claim, claimed: Word, reading: Reading, said: Word) -> str:
     """The reason code for why `said` does not bear out `claimed`, or "" if it does."""
     if not _same_owner(claim, claimed, reading, said):
@@ -38,7 +35,7 @@ def conflict(claim: Claim, claimed: Word, reading: Reading, said: Word) -> str:
     if not _same_polarity(claim, claimed, said):
         ended = Polarity.ENDED in (claimed.stance.polarity, said.stance.polarity)
         return "other_time" if ended else "contradicted"
-    mistimed = _is_over(claim, claimed, said) or _is_yet_to_come(claimed, reading, said)
+    mistimed = _is_over(claim, claimed, said) or _is_yet_to_come(claimed, said)
     return "other_time" if mistimed else ""
 
 
@@ -46,18 +43,16 @@ def _same_owner(claim: Claim, claimed: Word, reading: Reading, said: Word) -> bo
     ours, theirs = claimed.stance.owner, said.stance.owner
     if ours == theirs or any(says(one, other) for one in theirs for other in ours):
         return True
-    if said.token.stem in theirs or claimed.token.stem in ours or ours in (ADDRESSEE, SOMEONE):
+    if said.stem in theirs or claimed.stem in ours or ours in (ADDRESSEE, SOMEONE):
         return True
     if ours == SELF:
         return _bears_on_user(claim, claimed, said)
     if theirs in (SOMEONE, ADDRESSEE):
         return True
     if not any(stem_among(one, "person") for one in ours):
-        named = any(word.token.stem in ours for word in reading.in_clause(said.clause))
+        named = any(word.stem in ours for word in reading.in_clause(said.clause))
         return named or not _same_predicate(claimed, said)
-    same = [
-        w for w in reading.in_clause(said.clause) if any(says(w.token.stem, one) for one in ours)
-    ]
+    same = [w for w in reading.in_clause(said.clause) if any(says(w.stem, one) for one in ours)]
     introduced = said.in_subject or any(w.position < said.position + 3 for w in same)
     joint = any(word.in_subject for word in same)
     return theirs == SELF and bool(same) and (joint or (introduced and not said.is_verb))
@@ -71,8 +66,8 @@ def _sure_enough(claim: Claim, claimed: Word, said: Word) -> bool:
     ours, theirs = claimed.stance.mood, said.stance.mood
     if theirs <= ours or (said.possessed and theirs is not Mood.UNREAL):
         return True
-    tokens = claim.reading.clauses[claimed.clause].tokens
-    attitude = any(t.among("attitude") or t.stem in ("interest", "desir") for t in tokens)
+    tokens = claimed.source.tokens
+    attitude = any(t.among("attitude") or t.form.startswith(("interest", "desir")) for t in tokens)
     if claimed.token.among("attitude") and not said.token.among("wishes", "plans"):
         return theirs is Mood.PLAN
     if claim.is_observation and theirs is not Mood.ASKED:
@@ -83,7 +78,7 @@ def _sure_enough(claim: Claim, claimed: Word, said: Word) -> bool:
     if theirs is Mood.WISH:
         return attitude or (ours is Mood.PLAN and not claim.is_plain)
     if theirs is Mood.HEDGE:
-        return _mentions(claim, "think", "believ", "feel", "suggest", "evaluat")
+        return _mentions(claim, "think", "believe", "feel", "suggest", "evaluate")
     return theirs is Mood.ASKED and _mentions(claim, "ask", "curious", "interest", "seek", "offer")
 
 
@@ -105,7 +100,7 @@ def _is_over(claim: Claim, claimed: Word, said: Word) -> bool:
     ours, theirs = claimed.stance, said.stance
     if ours.past or not theirs.past or theirs.polarity is Polarity.ENDED or said.possessed:
         return False
-    clause = claim.reading.clauses[claimed.clause]
+    clause = claimed.source
     verbs = clause.tokens[clause.verb or 0 :][:4]
     if ours.polarity is Polarity.ENDED or any(t.past or t.form == "been" for t in verbs):
         return False
@@ -117,14 +112,14 @@ def _is_over(claim: Claim, claimed: Word, said: Word) -> bool:
 def _bears_on_user(claim: Claim, claimed: Word, said: Word) -> bool:
     """Whether what was said of another can stand in a claim about the user."""
     theirs = said.stance.owner
-    named = [w for w in claim.words if any(says(one, w.token.stem) for one in theirs)]
+    named = [w for w in claim.words if any(says(one, w.stem) for one in theirs)]
     if any(stem_among(one, "person", "role", "anybody") for one in theirs - SOMEONE):
         # "Has a sister in Porto" may rest on what was said of the sister.
         near = any(w.clause < claimed.clause or w.position < claimed.position + 3 for w in named)
         return near or (bool(named) and not claim.is_plain)
     if named or said.stance.order:
         return True
-    subject = claim.reading.clauses[claimed.clause].subject
+    subject = claimed.source.subject
     of_user = any(token.among("self") for token in subject)
     return not of_user or not (_same_predicate(claimed, said) or claimed.stance.verb in _STATES)
 
@@ -133,8 +128,8 @@ def _same_predicate(claimed: Word, said: Word) -> bool:
     return bool(said.stance.verb) and says(said.stance.verb, claimed.stance.verb)
 
 
-def _is_yet_to_come(claimed: Word, reading: Reading, said: Word) -> bool:
+def _is_yet_to_come(claimed: Word, said: Word) -> bool:
     """Whether the claim has as done what the user is only doing: "moved" for "am moving"."""
-    before = at(reading.clauses[said.clause].tokens, said.position - 1)
+    before = said.neighbour(-1)
     doing = said.token.form.endswith("ing") and before.form in ("am", "is", "are")
     return doing and claimed.token.past and claimed.is_verb and claimed.token.among("results")

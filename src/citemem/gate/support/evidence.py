@@ -8,7 +8,8 @@ from citemem.gate.support.answers import answered
 from citemem.gate.support.conflicts import says
 from citemem.gate.support.dialogue import Sentence, Turn, own_sentences
 from citemem.gate.support.lexicon import lexicon
-from citemem.gate.support.reading import Mood, Reading
+from citemem.gate.support.reading import Reading
+from citemem.gate.support.stance import Mood
 from citemem.gate.support.tokens import Token, tokenise
 
 _MOST_SENTENCES = 24
@@ -77,7 +78,7 @@ def _cues(claim: str) -> re.Pattern[str]:
     """A quick search for the claim's words and their synonyms."""
     stems = {token.stem for token in tokenise(claim) if token.is_content}
     stems = stems.union(*(lexicon().said_by.get(stem, ()) for stem in stems))
-    starts = sorted({re.escape(stem[:5]) for stem in stems}) or ["$"]
+    starts = sorted({re.escape(stem[:5].removesuffix("e")) for stem in stems}) or ["$"]
     return re.compile(rf"\b(?:{'|'.join(starts)})", re.IGNORECASE)
 
 

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from citemem.models.embedding_onnx import OnnxEmbedder, TokenVectors, Vectors
 
 _MOST_SENTENCES = 10
-_MOST_WORDS = 150
 
 
 @dataclass(frozen=True)
@@ -59,18 +58,15 @@ class _Measurer:
         self.tokens = np.concatenate([text.vectors for text in (*read, whole)])
         self.claim_read = _read(embedder, self.claim.text)
         said = [word for word in evidence.reading.words if word.sentence in chosen]
-        self.said = sorted(said, key=lambda word: -hits[word.sentence])[:_MOST_WORDS]
-        used = {word.token.stem for word in alignment.pairs.values()}
-        self.spare = [word for word in self.said if word.token.stem not in used]
+        used = {word.stem for word in alignment.pairs.values()}
+        self.spare = [word for word in said if word.stem not in used]
         self.sound = [word for word in alignment.pairs if word not in alignment.conflicts]
 
     def features(self) -> list[Part]:
         return [self._part(words) for words in self._statements()]
 
     def _whole(self, words: list[Word], gaps: int) -> dict[str, float]:
-        pairs = self.alignment.pairs
         sound = [word for word in words if word in self.sound]
-        scattered = len({pairs[word].sentence for word in sound}) > 1
         text = self.claim.text[min(w.token.start for w in words) : max(w.token.end for w in words)]
         opinion = any(word.token.among("observes", "attitude") for word in words[:2])
         return {
@@ -78,10 +74,8 @@ class _Measurer:
             "share_said": len(sound) / max(1, len(sound) + gaps),
             "anything_said": bool(sound),
             "likeness": self._likeness(_read(self.embedder, text).sentence),
-            "claim_likeness": self._likeness(self.claim_read.sentence),
             "no_gaps": not gaps,
             "narrated": not self.claim.is_plain,
-            "in_one_place": not scattered,
             "opinion": opinion,
             "first": words[0] is self.claim.words[0],
         }
@@ -93,23 +87,20 @@ class _Measurer:
         return self._meaning(word) | self._place(word)
 
     def _meaning(self, word: Word) -> dict[str, float]:
-        """How far the word is from anything that the user said in the same spirit."""
+        """How far the word is from anything that the user said."""
         evidence, form = self.alignment.evidence, word.token.form
         vector = _alone(self.embedder, form)
         fitting = [s for s in self.spare if not conflict(self.claim, word, evidence.reading, s)]
-        nearness = [float(_alone(self.embedder, said.token.form) @ vector) for said in fitting]
-        prompted = any(says(token.stem, word.token.stem) for token in evidence.context)
+        prompted = any(says(token.stem, word.stem) for token in evidence.context)
         commentary = np.sort(_commentary(self.embedder) @ vector)[-3:].mean()
         return {
-            "distance": 1 - max(nearness, default=0),
             "other_start": all(len(commonprefix([form, s.token.form])) < 5 for s in fitting),
             "distance_in_context": 1 - self._in_context(word),
             "distance_from_gist": 1 - self._likeness(vector),
             "weight_in_claim": float(self.claim_read.sentence @ vector),
             "concreteness": 1 - float(commentary),
             "not_in_prompt": self.claim.is_plain or not prompted,
-            "in_other_turn": word.token.stem in evidence.unheard,
-            "conflict": word in self.alignment.conflicts,
+            "in_other_turn": word.stem in evidence.unheard,
         }
 
     def _in_context(self, word: Word) -> float:
@@ -128,10 +119,7 @@ class _Measurer:
         plain = self.claim.is_plain
         return {
             "plain": plain,
-            "plain_verb": plain and word.is_verb,
-            "plain_subject": plain and word.in_subject,
             "plain_and_replaced": plain and any(self._replaces(said, word) for said in nearby),
-            "not_opinion": not word.token.among("observes", "attitude"),
             "rival": any(are_rivals(word, said) for said in nearby),
             "crowding": 1 / (1 + len(self.spare)),
             "no_room": not self.spare,

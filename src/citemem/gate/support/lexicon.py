@@ -39,7 +39,12 @@ class Lexicon:
 
 @lru_cache(maxsize=20_000)
 def stem(form: str) -> str:
-    """One spelling for all inflections of a lower-case word."""
+    """One spelling for all inflections of a lower-case word: its base form, if the grammar has it."""
+    stripped = _stripped(form)
+    return _base_forms().get(stripped, stripped)
+
+
+def _stripped(form: str) -> str:
     word = _irregular().get(form, form)
     word = _BRITISH.sub(lambda found: "iz" if found[0] == "is" else "or", word)
     if len(word) > 4 and word.endswith(("ies", "ied")):
@@ -54,9 +59,10 @@ def stem(form: str) -> str:
     return word.removesuffix("l") if len(word) > 5 and word.endswith("ll") else word
 
 
+@lru_cache(maxsize=20_000)
 def root(word_stem: str) -> str:
     """What "allergy" and "allergic", or "teach" and "teacher", have in common."""
-    return _DERIVED.sub("", _DERIVED.sub("", word_stem))
+    return _DERIVED.sub("", _DERIVED.sub("", _stripped(word_stem)))
 
 
 def _without_tense(word: str) -> str:
@@ -136,3 +142,9 @@ def lexicon() -> Lexicon:
         rivals=rivals,
         known=frozenset(map(stem, function_words)).union(said_by, rivals, *stems.values()),
     )
+
+
+@cache
+def _base_forms() -> dict[str, str]:
+    listed = " ".join(_file("grammar")["stems"].values()).split()
+    return {_stripped(word): word for word in listed if word == f"{_stripped(word)}e"}

@@ -53,6 +53,11 @@ class Token:
 NOTHING = Token("", "", 0, 0)
 
 
+def stem_among(word_stem: str, *classes: str) -> bool:
+    """Whether a stem is in any of the named classes of `grammar.toml`."""
+    return not _classes("", word_stem).isdisjoint(classes)
+
+
 def at(tokens: list[Token], index: int) -> Token:
     """The token at an index, or an empty one past either end."""
     return tokens[index] if 0 <= index < len(tokens) else NOTHING

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 
 from citemem.gate.support.dialogue import Sentence
 from citemem.gate.support.lexicon import lexicon
-from citemem.gate.support.reading import Mood, Reading
+from citemem.gate.support.reading import Reading
+from citemem.gate.support.stance import Mood
 from citemem.gate.support.tokens import tokenise
 from citemem.text.words import normalise
 
 # The commonest small words of other languages in Latin script, to tell them from English.
 _FOREIGN = frozenset(
-    "ich bin und nicht der das ist ein eine mein meine habe je suis et pas le la les un une des du "
-    "est ne mon j yo soy y el los las mi que en es con por para eu sou e nao um uma meu minha em io "
-    "sono il di che ho ik ben het een niet van mijn jag ar och inte jestem nie w ve bir ben degil "
-    "de se si wenn bitte".split()
+    ["ich", "bin", "und", "nicht", "der", "das", "ist", "ein", "eine", "mein", "meine", "habe", "je", "suis", "et", "pas", "le", "la", "les", "un", "une", "des", "du", "est", "ne", "mon", "j", "yo", "soy", "y", "el", "los", "las", "mi", "que", "en", "es", "con", "por", "para", "eu", "sou", "e", "nao", "um", "uma", "meu", "minha", "em", "io", "sono", "il", "di", "che", "ho", "ik", "ben", "het", "een", "niet", "van", "mijn", "jag", "ar", "och", "inte", "jestem", "nie", "w", "ve", "bir", "ben", "degil", "de", "se", "si", "wenn", "bitte"]
 )
 _JOINS = r"(?:und|et|y|e|en|och|og|ve|i|и|aber|mais|pero|ma|mas|maar|ama|но)"
 _OPENS = re.compile(rf"(?:^|[,;:、]\s?|\s{_JOINS}\s)$")

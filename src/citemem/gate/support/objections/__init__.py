@@ -1,0 +1,1 @@
+"""The rules: where grammar alone shows that the user's words do not bear out a claim."""
