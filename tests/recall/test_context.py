@@ -78,9 +78,16 @@ def test_a_fact_past_its_last_day_is_left_out(ws, note, clock):
     assert context(ws) == ""
 
 
-def test_only_a_good_match_is_recalled(ws, chatter, either_mode):
+def test_only_a_good_match_is_recalled(ws, say, chatter, either_mode):
+    say("Thanks, that is great.")
     assert "lentil soup" in context(ws, "What was wrong with my lentil soup?")
-    for query in ("Explain how volcanoes form on a new moon.", "thanks!", "", "今天天气很好"):
+    for query in (
+        "Explain how volcanoes form on a new moon.",
+        "thanks!",
+        "Great, continue",
+        "",
+        "今天天气很好",
+    ):
         assert context(ws, query) == ""
 
 

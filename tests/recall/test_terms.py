@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citemem.recall.entries import PASSAGE, passages
-from citemem.recall.hits import excerpt
+from citemem.recall.excerpts import excerpt
 from citemem.recall.terms import located_terms, terms
 
 pytestmark = pytest.mark.no_database

@@ -21,7 +21,7 @@ from citemem.text.times import to_micros
 if TYPE_CHECKING:
     from citemem.recall.meaning import Meaning
 
-_POOL = 50
+_POOL, _LIGHT_POOL = 50, 25
 
 _ROWS = {
     "turn": "SELECT t.id, t.text, t.at, t.utc_offset, t.role, t.speaker, t.ref, t.project, "
@@ -89,7 +89,7 @@ def find(
         return
     if state.model != understood[0].model:
         meaning = None
-    size = max(_POOL, limit * (8 if sessions else 3))
+    size = max(_LIGHT_POOL if ws.light else _POOL, limit * (8 if sessions else 3))
     seen: set[tuple[str, int]] = set()
     # A second, wider round is needed only if the first was crowded out by what cannot be shown.
     for pool_size in (size, size * 8)[: 1 if ws.light else 2]:

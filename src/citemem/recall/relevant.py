@@ -5,12 +5,13 @@ from itertools import chain, islice
 
 from citemem.ledger.facts import fact_rows
 from citemem.recall.ended import endings
+from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, understand
-from citemem.recall.hits import excerpt
 from citemem.recall.index import catch_up
 from citemem.recall.query import Query, read_query
 from citemem.recall.ranking import Scored
 from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
+from citemem.recall.terms import terms
 from citemem.recall.wording import Line, day, fact_line, inert
 from citemem.records import MAX_TURN_BYTES
 from citemem.store.search import Scope
@@ -24,6 +25,10 @@ HEADINGS = (_FACTS, LOW_AUTHORITY, _PASSAGES)
 
 _MOST = 8
 _PASSAGE_WIDTH = 500
+_SMALL_TALK = frozenset(
+    terms("hi hello hey ok okay yes yeah sure please thanks good great looks go ahead continue try")
+)
+"""A prompt of only these matches many old turns perfectly, and needs none of them."""
 
 
 def relevant_lines(
@@ -32,7 +37,7 @@ def relevant_lines(
     """Best first. What is in `shown` keeps its place, so weaker matches do not move up for it."""
     now = ws.clock()
     query = read_query(ws, text, now)
-    if not query.terms:
+    if _SMALL_TALK.issuperset(query.terms):
         return []
     catch_up(ws)
     understood = understand(ws, query)
@@ -52,7 +57,7 @@ def _matches_well(scored: Scored) -> bool:
     signals = scored.signals
     by_words = max(signals.words, signals.answers)
     if scored.compared:
-        return signals.cosine + 0.5 * by_words >= 0.42
+        return signals.cosine + 0.25 * signals.nearby >= 0.42 or by_words >= 0.65
     return by_words >= 0.45
 
 
@@ -80,7 +85,9 @@ def _lines(
             if holds(fact := facts[found.row["id"]], ws.now()):
                 yield fact_line(fact, LOW_AUTHORITY if is_guess(fact) else _FACTS), fact.hash
         elif _belongs(ws, found, session) and (passage := _passage(ws, found)):
-            quoted = excerpt(passage, (0, len(passage)), query.terms, _PASSAGE_WIDTH)[0]
+            quoted = " ".join(passage.split())
+            if len(quoted) > _PASSAGE_WIDTH:
+                quoted = excerpt(quoted, (0, len(quoted)), query.terms, _PASSAGE_WIDTH)[0]
             yield _passage_line(found, quoted), ws.digest(quoted)
 
 

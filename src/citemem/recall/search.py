@@ -7,8 +7,9 @@ from datetime import datetime
 from citemem.errors import InputError
 from citemem.ledger.facts import IN_SCOPE, scope
 from citemem.recall.ended import Ended, endings
+from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, item_rows, understand
-from citemem.recall.hits import Hit, excerpt
+from citemem.recall.hits import Hit
 from citemem.recall.index import SEARCHED_STATUSES, catch_up
 from citemem.recall.query import Query, read_query
 from citemem.store.database import Row

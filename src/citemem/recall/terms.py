@@ -48,8 +48,9 @@ def terms(text: str) -> list[str]:
 def located_terms(text: str) -> Iterator[tuple[str, Span]]:
     """Each term with the place that it came from."""
     for word in _words(text).finditer(text):
-        if not _is_unspaced(word[0][0]):
-            yield from ((term, word.span()) for term in _word_terms(word[0]))
+        if word[0].isascii() or not _is_unspaced(word[0][0]):
+            for term in _word_terms(word[0]):
+                yield term, word.span()
             continue
         for at in range(word.start(), word.end()):
             for end in range(at + 1, min(at + 2, word.end()) + 1):
