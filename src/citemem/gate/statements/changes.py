@@ -23,11 +23,12 @@ _FORGET = re.compile(
 )
 _IN_A_FILE = re.compile(r"(?i)\b(?:from|in) (?:the|this|that|my) (?!memory)|\w\.\w{2,4}\b|for now")
 _ENDED = re.compile(
-    r"^(?:i|we|my|our|not|no longer)\b.*(?:\bno longer\b|\b(?:not|never)\b.*\b(?:anymore"
+    r"^(?:i|we|my|our|not|no longer)\b(?!.* want anymore).*(?:\bno longer\b"
+    r"|\b(?:not|never)\b.*\b(?:anymore"
     r"|after all)\b)"
     r"|^no longer\b|^not\b.*\banymore\b|\bis no longer (?:my|our|the|with us|in use|used)\b"
     r"|\bis not (?:my|our) .*\banymore\b|^(?:i|we|my \w+) used to\b"
-    r"|^(?:i|we|my \w+(?: \w+)?) (?:have |has |just |finally |recently |and i )*"
+    r"|^(?:i|we|my \w+(?: \w+)?|\w+ and i) (?:have |has |just |finally |recently |and i )*"
     + any_of("""
         quit stopped gave_up given_up left sold dropped ditched cancell?ed resigned abandoned
         got_rid_of moved_(?:out_of|away_from|off) broke_up died passed_away""")
@@ -36,13 +37,13 @@ _ENDED = re.compile(
 )
 _STILL_TRUE = re.compile(r"\bno longer\b|\banymore\b|\b(?:quit|stopped|gave up|given up) \w+ing\b")
 _CHANGED = re.compile(
-    r"(?<!right )(?<!for )(?<!just )(?<!years )(?<!months )(?<!while )(?<!^)\bnow\b(?! on)"
+    r"(?<!right )(?<!for )(?<!just )(?<!years )(?<!months )(?<!while )(?<!^)\bnow\b"
     r"|^now (?:i|we|my|our|\w+ing)\b|"
     + any_of("""
         these_days nowadays instead switched switching moved relocated changed migrated renamed
         rescheduled pushed postponed replaced upgraded promoted traded swapped my_new our_new
-        new_job after_all as_of ^switch_to back_(?:to|in|on) from_now_on going_forward ^stop
-        ^new""")
+        a_new became become new_job after_all as_of ^switch_to back_(?:to|in|on) from_now_on
+        going_forward ^stop ^new""")
 )
 _AMENDS = re.compile(
     r"(?i)(?:please )?(?:change|update|move|switch|set|correct|reschedule|push|shift) "

@@ -14,7 +14,7 @@ from citemem.gate.statements.wording import (
 )
 
 STANCE = stems("like dislike prefer want avoid stop use keep stand need give include big huge")
-CHANGE = stems("switch change move new make meant mean go went gone back rather migrate reschedule")
+CHANGE = stems("switch change move new make meant mean went gone back rather migrate reschedule")
 ADDS_UP = stems("like dislike allergic play speak own learn study know watch read collect want")
 """Verbs that can be true of many things at once."""
 

@@ -19,7 +19,7 @@ _ASKS = (
     r"|(?:can|could|would|will|do|did|should|shall|have|are) (?:you|I|we)\b|(?:is|are) (?:there|it"
     r"|that|this)\b|does (?:it|that|this)\b|please\b|pls\b|thoughts\b)"
 )
-_SUBJECT = r"(?:I|im|ive|we|my|our|it['’]?s|it is|she|he|they|this is|that['’]s)\b"
+_SUBJECT = r"(?:I|im|ive|we|my|our|it['’]?s|it is|she|he|they|this is|that['’]s(?! (?:been )?(?:final|decided|settled)))\b"
 _LINK = r"(?:(?:and|but|so|because|since|as|though|although|plus|also|then|now|btw|by the way),? )"
 _BREAK = re.compile(
     r"(?i);\s+|\s[–—-]{1,2}\s|—|\s\((?=(?:I|my|we)\b)|\)\s|:\s(?=(?:I|my|we|our)\b)"
@@ -27,8 +27,9 @@ _BREAK = re.compile(
     r"|which \w+ \w+)\b[^,]{1,200}\?)"
     rf"|,\s+(?={_LINK}{{0,3}}(?:{_SUBJECT}|{_ASKS}|{TASK_VERB}|remember|from now on|call me|keep "
     r"|need |looking |(?:bear|keep)ing in mind|given |considering |when (?:should|can|do) "
-    r"|going forward)|(?:so|but|because|btw|by the way) )"
-    rf"|\s(?=(?:and|but|so|because|btw|by the way) {_LINK}?(?:I\b|im\b|we\b|{_ASKS}|remember"
+    r"|going forward)|everything['’]?s? |(?:so|but|because|btw|by the way) )"
+    rf"|\s(?!and I (?:broke|split|are|were|both|have been)\b)(?=(?:and|but|so|because|btw"
+    rf"|by the way) {_LINK}?(?:I\b|im\b|we\b|{_ASKS}|remember"
     rf"|the \w+ is)"
     r"|(?:and|but|because) (?:my|our) (?:\w+ ){1,3}(?:is|are|has|\w+s) "
     rf"|so (?:{TASK_VERB}|{STYLE_VERB}|no )|(?:since|as) I(?:['’]m| am| have| don)|and from now on"

@@ -62,10 +62,14 @@ def _is_retracted(new: str, old: str, named: frozenset[str], known: frozenset[st
     if verb(new) in stems("left dropped"):
         # These are said of umbrellas too, so the words must name nothing else.
         return named <= known and (bool(slots(old)) or not re.search(r" (?:the|my) ", plain(new)))
+    if named <= known and not slots(old):
+        return True
     if (content_words(new) & ADDS_UP) - known and slots(old):
         return False  # "I no longer like Berlin" leaves "I live in Berlin" standing.
     if verb(new) in stems("live work") and verb(new) not in known:
         return False
+    if "broke up" in plain(new) and known & stems("date dating girlfriend boyfriend partner"):
+        return bool(named & known) or not named
     things = named - {verb(new)}
     return (
         named <= known or _covers(named, old) or bool(things and things <= known and not slots(old))

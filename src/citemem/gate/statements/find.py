@@ -21,6 +21,7 @@ _LIST_ITEM = re.compile(r"\n\s{0,8}(?:[-*+•]|\d{1,3}[.)]) +$")
 _PLAIN_OPENING = re.compile(
     r"(?:i|im|my|we|our|the|always|never|use|stop|call|keep|do|don|please)\b"
 )
+_SHORT_TURN = 160
 _GOES_ON = re.compile(r"\s*(?:\w|[\"“'‘`])")
 
 
@@ -89,6 +90,7 @@ def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
             explicit=framed.explicit or carried.explicit or points_back(following),
             correction=framed.correction or carried.correction,
             foreign=framed.foreign or carried.foreign,
+            amid_talk=len(text) > _SHORT_TURN and len(spans) > 1,
         )
         found = read_sentence(text, framed)
         yield from (one for one in found if not _is_cut_short(text, one, end))

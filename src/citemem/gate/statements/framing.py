@@ -17,6 +17,7 @@ _REMEMBER = re.compile(
     r"|(?:save|store|add|commit|put|keep) (?:this |that |it )?(?:to|in|into) (?:your |long-term )*"
     r"(?:memory|notes)(?=[:,.]| that|$)|(?:save|store|note) (?:this|that)(?=:| for (?:later|the f))"
     r"|(?:note |just )?for (?:future reference|the future|next time|your (?:memory|notes|records))"
+    r"|worth remembering|(?:log|file|record) (?:this|that) for later|just so you know for later"
     r"|(?:one |some|a )?thing (?:to|you should) (?:remember|know)(?: about me)?(?: is)?"
     r")(?: (?:this|these(?: things)?|it|the following)(?=\s*(?:[:,.!-]|$|for |about me)))?"
     r"(?: about me| for (?:later|next time|the future|future \w+)| going forward| from now on)?"
@@ -77,7 +78,8 @@ _FILLER = re.compile(
 )
 _TRAILER = re.compile(
     r"(?i)(?:[\s,(]+(?:by the way|btw|fyi|though|lol|haha|thanks|thank you|just so you know"
-    r"|if that (?:helps|matters)|for context|for what it['’]s worth)\)?[.!]*|[\s,;:–—-]+)$"
+    r"|(?<=, )(?:ok|okay|alright|got it|yeah)\?|if that (?:helps|matters)|for context"
+    r"|for what it['’]s worth)\)?[.!]*|[\s,;:–—-]+)$"
 )
 _PERSONAL = re.compile(r"(?i)\b(?:I|im|my|me|we|our|always|never)\b|^$")
 _POLITE = re.compile(rf"(?i){_ASK}(?:please |pls )?")
@@ -93,6 +95,8 @@ class Framed:
     explicit: bool = False
     correction: bool = False
     foreign: bool = False
+    amid_talk: bool = False
+    """It stands in a long turn."""
 
 
 def unframe(text: str, start: int, end: int) -> Framed:

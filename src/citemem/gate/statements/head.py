@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from citemem.gate.statements.cues import CUES, cues
+from citemem.gate.statements.cues import cues, patterns
 from citemem.models.embedding_onnx import OnnxEmbedder, Vectors, unit
 
 Weights = dict[str, Vectors]
@@ -34,7 +34,7 @@ def features(clause: str, embedder: OnnxEmbedder, passes_rules: bool) -> Vectors
     [read] = embedder.embed_tokens([" ".join(words[:_WORDS_READ]).rstrip(".!?:, ")])
     opening = unit(read.vectors[:_OPENING_TOKENS].sum(axis=0))
     found = cues(clause.rstrip("?"))
-    grammar = np.array([*(name in found for name in CUES), passes_rules], np.float32)
+    grammar = np.array([*(name in found for name in patterns()), passes_rules], np.float32)
     return np.concatenate([read.sentence, opening, grammar * np.float32(_CUE_WEIGHT)])
 
 

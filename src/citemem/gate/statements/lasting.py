@@ -8,35 +8,42 @@ from citemem.gate.statements.types import Worth
 from citemem.gate.statements.wording import content_words, word_set
 from citemem.models import embedding
 
-_NEVER = word_set("question unreal this_once musing pronoun_subject fragment hearsay")
-_ANCHORS = word_set("""
-    self we standing always instruction style stop work no_subject role decision habit obligation
-    schedule defines""")
+_NEVER = word_set("question unreal this_once musing pronoun_subject fragment hearsay refers_back")
 _ONLY_WITH = {
     "future": word_set("work decision standing"),
-    "task": word_set("standing always habit general style stop work"),
+    "task": word_set("standing always habit general style stop work self"),
     "moment": word_set("standing always habit life_event duration is has kin_fact decision"),
 }
 """Cues that rule a clause out, unless one of the others is there too."""
+_ANCHORS = word_set("""
+    self we standing always instruction style stop work no_subject role decision habit obligation
+    schedule defines""")
 _STATES = word_set("likes does is role has attribute kin_fact decision life_event work_fact")
 _SUGGESTS = word_set("attitude owns duration no_subject")
 _PASSES = word_set("hedge moment pronoun_object trouble")
 _WEAKENS = word_set("pointing conditional opinion task")
-_LASTS = {Worth.LASTING: 0.4, Worth.DOUBTFUL: 0.55, Worth.PASSING: 0.7}
-"""How sure the head must be, by what the rules make of the clause."""
-_DOUBT = 0.1
+
+_ALONE = {Worth.LASTING: 0.35, Worth.DOUBTFUL: 0.5, Worth.PASSING: 0.58}
+_AMID_TALK = {Worth.LASTING: 0.5, Worth.DOUBTFUL: 0.7, Worth.PASSING: 0.8}
+"""How sure the head must be, by what the rules make of the clause. Most of a long turn passes."""
+_UNANCHORED = 0.8
+_DOUBT = 0.07
 
 
-def worth(clause: str) -> Worth:
-    ruling = by_rules(clause)
-    if _ruled_out(clause) or "for_good" in cues(clause):
+def worth(clause: str, *, amid_talk: bool = False) -> Worth:
+    found, ruling = cues(clause), by_rules(clause)
+    is_anchored = bool(found & _ANCHORS)
+    if _ruled_out(clause) or "for_good" in found or (amid_talk and not is_anchored):
         return ruling
     embedder = embedding.default_embedder()
     if embedder is None:
         return ruling
     from citemem.gate.statements import head
 
-    margin = head.chance("lasting", clause, embedder, ruling is Worth.LASTING) - _LASTS[ruling]
+    needed = (_AMID_TALK if amid_talk else _ALONE)[ruling]
+    if not is_anchored or ("task" in found and ruling is not Worth.LASTING):
+        needed = _UNANCHORED
+    margin = head.chance("lasting", clause, embedder, ruling is Worth.LASTING) - needed
     if margin >= 0:
         return Worth.LASTING
     return Worth.DOUBTFUL if margin >= -_DOUBT else Worth.PASSING
@@ -44,17 +51,18 @@ def worth(clause: str) -> Worth:
 
 def by_rules(clause: str) -> Worth:
     found = cues(clause)
-    if _ruled_out(clause):
+    if _ruled_out(clause) or not found & _ANCHORS:
         return Worth.PASSING
-    if "for_good" in found:
-        return Worth.LASTING
     commands = found & {"instruction", "task"}
-    if "standing" in found and (commands or found & {"intent", "style"}) and "hedge" not in found:
+    stands = "standing" in found and (commands or found & {"intent", "style"})
+    if "for_good" in found or (stands and "hedge" not in found):
         return Worth.LASTING
     if found & _PASSES:
         return Worth.PASSING
     if "stop" in found or ("instruction" in found and found & {"always", "style"}):
         return Worth.LASTING
+    if "task" in found:
+        return Worth.PASSING
     is_habit = found & {"always", "habit"} and found & {"self", "we"} and not commands
     has_lasted = {"no_subject", "duration"} <= found
     if found & _STATES or has_lasted or (is_habit and not found & {"past", "intent"}):
@@ -65,8 +73,10 @@ def by_rules(clause: str) -> Worth:
 
 
 def _ruled_out(clause: str) -> bool:
-    """Grammar alone shows that the clause asserts nothing about the user or their work."""
+    """Grammar alone shows that the clause asserts nothing that lasts."""
     found = cues(clause)
-    if found & _NEVER or not found & _ANCHORS or not content_words(clause) or " " not in clause:
+    if found & _NEVER or not content_words(clause) or " " not in clause:
         return True
+    if not found & _ANCHORS and not clause.replace("’", "'").isascii():
+        return True  # The head knows only English.
     return any(cue in found and not found & unless for cue, unless in _ONLY_WITH.items())

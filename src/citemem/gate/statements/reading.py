@@ -10,7 +10,7 @@ from citemem.gate.statements.cues import cues
 from citemem.gate.statements.framing import Framed, unframe, without_courtesy
 from citemem.gate.statements.lasting import worth
 from citemem.gate.statements.referents import with_referent
-from citemem.gate.statements.slots import slot
+from citemem.gate.statements.slots import is_name, slot
 from citemem.gate.statements.types import Statement, Worth
 from citemem.gate.statements.wording import KIN, content_sequence, content_words, plain, word_set
 
@@ -66,7 +66,9 @@ def _parts(text: str, sentence: Framed) -> Iterator[Framed]:
             return
         explicit, correction = explicit or part.explicit, correction or part.correction
         if words:
-            yield replace(part, explicit=explicit, correction=correction)
+            yield replace(
+                part, explicit=explicit, correction=correction, amid_talk=sentence.amid_talk
+            )
             correction = correction or changes.has_ended(words)
             explicit = False if "question" in cues(words) else explicit
             # Only the clause that "remember" governs is exempt from judgement.
@@ -95,7 +97,7 @@ def _read_clause(text: str, part: Framed) -> Statement | None:
         return replace(said, text=entry, correction=True, dependent=True, old_value=old)
     if changes.has_ended(words):
         return _retraction(said)
-    return _assertion(said)
+    return _assertion(said, part.amid_talk)
 
 
 def _retraction(said: Statement) -> Statement | None:
@@ -105,11 +107,12 @@ def _retraction(said: Statement) -> Statement | None:
     return replace(said, action="retract", correction=True, dependent=not (stands or said.explicit))
 
 
-def _assertion(said: Statement) -> Statement | None:
+def _assertion(said: Statement, amid_talk: bool) -> Statement | None:
     found = cues(said.text)
     old = changes.old_value(said.text)
     corrects = said.correction or changes.says_changed(said.text)
-    judged = Worth.LASTING if said.explicit and "this_once" not in found else worth(said.text)
+    is_asked_for = said.explicit and "this_once" not in found
+    judged = Worth.LASTING if is_asked_for else worth(said.text, amid_talk=amid_talk)
     said = replace(said, correction=corrects, old_value=old)
     if old and corrects and not re.search(r"(?i)\bprefer.* rather than", said.text):
         said = replace(said, text=changes.without_old_value(said.text))
@@ -135,7 +138,13 @@ def _mark_denials(read: list[Statement | None]) -> None:
         denies = " not " in plain(first.text) and "negated" not in cues(second.text)
         if first.action == "retract" or (denies and _same_verb(first.text, second.text)):
             read[index] = replace(first, action="retract", correction=True, dependent=True)
-            read[index + 1] = replace(second, correction=True, old_value=second.old_value)
+            names_successor = changes.says_changed(second.text) and is_name(
+                plain(second.text), second.text
+            )
+            dependent = second.dependent and not (
+                names_successor and "pronoun_subject" not in cues(second.text)
+            )
+            read[index + 1] = replace(second, correction=True, dependent=dependent)
 
 
 def _same_verb(denial: str, other: str) -> bool:

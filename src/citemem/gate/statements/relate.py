@@ -15,7 +15,7 @@ from citemem.gate.statements.claims import (
     whose,
 )
 from citemem.gate.statements.endings import ended_by, remainder
-from citemem.gate.statements.places import is_place
+from citemem.gate.statements.meaning import is_place, same_topic
 from citemem.gate.statements.referents import corrected
 from citemem.gate.statements.slots import TIME, is_name, slot, slots
 from citemem.gate.statements.types import Relation, Slot, Statement
@@ -39,9 +39,10 @@ def relate(statement: Statement, old: str) -> Relation:
         return Relation.UNRELATED
     if _names_old_value(statement, old):
         return Relation.REPLACES
-    if whose(new) != whose(old):
-        return Relation.UNRELATED
-    return _by_slot(statement, old) or _by_words(statement, old)
+    by_slot = _by_slot(statement, old)
+    if by_slot or whose(new) != whose(old):
+        return by_slot or Relation.UNRELATED
+    return _by_words(statement, old)
 
 
 def keys(text: str) -> frozenset[str]:
@@ -148,13 +149,28 @@ def _by_words(statement: Statement, old: str) -> Relation:
         return Relation.REPLACES
     if ours <= theirs and _same_stance(new, old) and len(ours) * 2 > len(theirs):
         return Relation.SAME
-    if re.search(_ADDITION, plain(new)) or is_denial(new) or ours <= theirs or theirs <= ours:
+    is_narrower = ours <= theirs or theirs <= ours
+    if re.search(_ADDITION, plain(new)) or is_denial(new) or is_narrower:
         return Relation.UNRELATED
     if are_alternatives(ours - theirs, theirs - ours, ours & theirs):
         return _between_alternatives(statement, old, ours, theirs)
-    if statement.correction and _fills_same_frame(statement, old, (ours & theirs) - _WHEN):
-        return Relation.MAY_REPLACE
-    return Relation.UNRELATED
+    fits = statement.correction and (
+        _fills_same_frame(statement, old, (ours & theirs) - _WHEN) or _updates_topic(statement, old)
+    )
+    return Relation.MAY_REPLACE if fits else Relation.UNRELATED
+
+
+def _updates_topic(statement: Statement, old: str) -> bool:
+    new = statement.text
+    adds = (
+        verb(new) in ADDS_UP or verb(old) in ADDS_UP or re.match(r"(?:i|we) have an? ", plain(new))
+    )
+    if statement.dependent or (adds and "from now on" not in new) or (slots(new) and slots(old)):
+        return False
+    is_other_use = (
+        purpose(new) and purpose(old) and purpose(new) != purpose(old) and verb(new) == verb(old)
+    )
+    return not is_other_use and same_topic(new, old)
 
 
 def _is_reversed(new: str, old: str) -> bool:
@@ -184,11 +200,13 @@ def _between_alternatives(
     adds_up = verb(new) in ADDS_UP and verb(old) in ADDS_UP
     if not statement.correction:
         is_twin = not adds_up and (differences == 1 or len(shared) > differences)
-        # Two things can happen on two days, so it takes a word of change to move one.
-        is_choice = bool(choices_in(ours - theirs) & choices_in(theirs - ours))
-        if is_twin and not statement.dependent:
-            return Relation.REPLACES if is_choice else Relation.MAY_CONFLICT
-        return Relation.UNRELATED
+        if not is_twin or statement.dependent:
+            return Relation.UNRELATED
+        if not choices_in(ours - theirs) & choices_in(theirs - ours):
+            return Relation.MAY_CONFLICT  # A thing can happen on two days.
+        # One can teach two languages, but not prefer each or always answer in each.
+        is_choice = "prefer" in plain(new) or not re.match(r"(?:i|we) (?!always)", plain(new))
+        return Relation.REPLACES if is_choice else Relation.UNRELATED
     if differences == 1 and (shared or not adds_up):
         return Relation.REPLACES
     if ours - theirs == {w for w in ours if w[0].isdigit()} and verb(new) == verb(old):
@@ -205,6 +223,8 @@ def _fills_same_frame(statement: Statement, old: str, shared: frozenset[str]) ->
     new = statement.text
     if re.match(r"i (?:have )?(?:just )?joined|i am (?:now )?(?:at|with) ", plain(new)):
         return not statement.dependent and any(one.name == "employer" for one in slots(old))
+    if re.match(r"i am (?:now )?in ", plain(new)) and is_name(plain(new), new):
+        return not statement.dependent and any(one.name == "home" for one in slots(old))
     if re.fullmatch(r"i am (?:now )?an? .*", plain(new)) and "now" in plain(new).split():
         return (
             not statement.dependent

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from citemem.gate.statements.cues import cues
 from citemem.gate.statements.wording import any_of
 
 _AT_START = r"(?:^|[.!?:,\n] ?|\b(?:let['’]?s|please|can we|can you|you to|now|and|just) )"
 _PLAYS = re.compile(
     rf"(?i){_AT_START}(?:pretend|role-?\s?play|make believe)\b|"
     + any_of(r"""
-        (?:do|doing|start|try|in|for)_(?:an?|this|our|the|some)_(?:\w+_)?role-?\s?play improv
-        let['’]?s_play(?!_it) (?:stay|staying|speaking|be)_in_character mock_interview
+        (?:do|doing|start|try|in|for)_(?:an?|this|our|the|some)_(?:\w+_)?role-?\s?play
+        (?:do|doing|some)_improv let['’]?s_play(?!_it)
+        (?:stay|staying|speaking|be)_in_character mock_interview
         I(?:['’]ll|_will|['’]m|_am)_(?:play_|be_)?(?:the|an?)_(?:\w+_){0,2}\w+,?_(?:and_)?you(?:['’]re|_are|_be|_play)
         you(?:['’]ll|_will)?_(?:be|play)_the_\w+,?_and_I dungeon_master text_adventure""")
 )
@@ -67,8 +69,13 @@ def in_play(previous: str | None, earlier: Sequence[str]) -> bool:
 
 def still_playing(sentence: str, playing: bool) -> bool:
     """A supposition lasts to the end of its turn. Only a role play outlasts it."""
-    opens = _PLAYS.search(sentence) or _SUPPOSES.search(sentence)
+    # "I dislike novels in the first person" only mentions such things.
+    opens = (_PLAYS.search(sentence) or _SUPPOSES.search(sentence)) and not _is_taste(sentence)
     return bool(opens or playing) and not _CLOSES.search(sentence)
+
+
+def _is_taste(sentence: str) -> bool:
+    return sentence.startswith(("I ", "I'm ")) and bool(cues(sentence[:200]) & {"likes", "has"})
 
 
 def casts_a_role(sentence: str) -> bool:

@@ -54,8 +54,13 @@ _PREDICATES = (
     ("employer", rf"(?:started(?: work\w*)?|new job) (?:at|with|for) {_FIRM}"),
     ("employer", r"joined (.+) as (?!a (?:member|volunteer)).+"),
     ("employer", rf"(?:an?|the) {_TITLE} (?:at|for) {_FIRM}"),
-    ("job", r"(?:work(?:s|ing)? (?:(?:at|for|in) .{1,40}? )?as|promoted to|retrained as) (.+)"),
+    (
+        "job",
+        r"(?:work(?:s|ing)? (?:(?:at|for|in) .{1,40}? )?as|(?:got |was )?promoted to"
+        r"|retrained as) (.+)",
+    ),
     ("job", rf"(?<=am |is |ow )an? (?!.*{_NOT_A_JOB})({_TITLE})(?:$|,| (?:at|in|for|now|these)\b)"),
+    ("job", rf"bec[ao]me an? ({_TITLE})"),
     ("name", r"(?:(?:please |just |you can )*(?:call|address|refer to) me(?: as)?|go by) (.+)"),
     ("age", r"(?:turned )?(\d\d)(?: years old.*| now| today| last \w+|$)"),
     ("birthplace", r"(?:was|were) born in (\D+)"),
@@ -69,6 +74,14 @@ _ATTRIBUTE = (
     r"(?:(?:my|our|the) |(?=new \w+:))(?P<name>[\w' -]{2,50}?)"
     rf"(?::|(?: (?:is|are|has|have|been|was|got|now))* {_MOVED}(?: back| forward)? to| is called"
     r"| is| are| (?:now )?(?:starts|happens|runs on|meets)) (?:now |actually )?(?P<value>.+)"
+)
+_OTHER_ORDERS = (
+    (r"^([\w' -]{2,40}) (?:is|are) (?:now )?my ((?:new )?favourite \w+|new \w+).*", r"my \2 is \1"),
+    (r"^(?:i|we) have (?:got )?a new (\w+)(?:,|:| called| named) ", r"my \1 is "),
+    (
+        r"^(?:i|we) (?:have )?(?:changed|moved|switched|renamed) (?:my|our) (.{2,40}?) to ",
+        r"my \1 is ",
+    ),
 )
 _ALWAYS_ONE = any_of("""
     favourite preferred default name nickname pronouns editor shell browser language time_?zone
@@ -128,6 +141,8 @@ def _place(filled: re.Match[str], text: str) -> str:
 
 
 def _from_attribute(words: str, text: str) -> Iterator[Slot]:
+    for pattern, usual in _OTHER_ORDERS:
+        words = re.sub(pattern, usual, words)
     stated = re.match(_ATTRIBUTE, words)
     if not stated or re.match(
         r"not\b|no longer\b|\w+ing\b(?<!morning)(?<!evening) ", stated["value"]
