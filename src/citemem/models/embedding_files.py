@@ -19,6 +19,8 @@ def model_files(name: str, revision: str = "main") -> tuple[Path, Path]:
         if files := _files_in(folder):
             return files
         raise ModelError(f"{folder} must hold {TOKENIZER} and one of {', '.join(WEIGHTS)}.")
+    if name.startswith((".", "~")) or folder.is_absolute():
+        raise ModelError(f"There is no folder {folder}. Correct embedding.model.")
     if files := _files_in(_snapshot(name, revision)):
         return files
     if os.environ.get("CITEMEM_OFFLINE", "") not in ("", "0"):
@@ -28,7 +30,10 @@ def model_files(name: str, revision: str = "main") -> tuple[Path, Path]:
     except ModelError:
         raise
     except Exception as error:  # The hub's client raises errors of several libraries.
-        raise ModelError(f"{name} could not be downloaded ({type(error).__name__}).") from error
+        raise ModelError(
+            f"{name} could not be downloaded ({type(error).__name__}). Check the network, "
+            "or set embedding.model to a folder or to `none`."
+        ) from error
 
 
 def _files_in(folder: Path) -> tuple[Path, Path] | None:

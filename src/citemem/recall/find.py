@@ -111,7 +111,7 @@ def _unseen(
         return source_of(entry.key), entry.key >> PLACE_BITS if sessions else entry.item
 
     page = [scored for scored in page if identity(scored) not in seen]
-    rows = {}
+    rows: dict[tuple[str, int], Row] = {}
     for source in {source_of(scored.entry.key) for scored in page}:
         ids = [scored.entry.item for scored in page if source_of(scored.entry.key) == source]
         rows |= {(source, row["id"]): row for row in item_rows(ws, source, ids)}

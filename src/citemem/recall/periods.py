@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from math import exp2
 from typing import NamedTuple
 
 from citemem.recall.fading import DAY
@@ -34,8 +35,8 @@ class Period(NamedTuple):
         if at is None:
             return 0.0
         if at < self.start:
-            return 0.4 * 0.5 ** min(3 * (self.start - at) / self.slack, 50)
-        return 1.0 if at < self.end else 0.7 * 0.5 ** min((at - self.end) / self.slack, 50)
+            return 0.4 * exp2(3 * (at - self.start) / self.slack)
+        return 1.0 if at < self.end else 0.7 * exp2((self.end - at) / self.slack)
 
     def sureness(self) -> float:
         """A day says more about which turn is meant than a year does."""

@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from citemem.ledger.facts import fact_rows
 from citemem.recall.ended import endings
+from citemem.recall.entries import PASSAGE
 from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, understand
 from citemem.recall.index import catch_up
@@ -56,9 +57,10 @@ def relevant_lines(
 def _matches_well(scored: Scored) -> bool:
     signals = scored.signals
     by_words = max(signals.words, signals.answers)
-    if scored.compared:
+    if signals.cosine:
         return signals.cosine + 0.25 * signals.nearby >= 0.42 or by_words >= 0.65
-    return by_words >= 0.45
+    # A long passage holds half of a short query by chance.
+    return by_words >= 0.43 + 0.25 * (scored.entry.stop - scored.entry.start) / PASSAGE
 
 
 def _barred(ws: Workspace, session: str | None) -> frozenset[int]:
