@@ -86,7 +86,7 @@ def measure(home: Path, questions: list[str]) -> dict[str, list[tuple[float, flo
             rows.setdefault(name, []).append(result)
     with closing(sqlite3.connect(home / "profiles/default/memory.db")) as other:
         other.execute("BEGIN EXCLUSIVE")
-        rows["prompt, store locked"] = [timed(HOOK, prompt(q, session)) for q in questions[:5]]
+        rows["prompt, store locked"] = [timed(HOOK, prompt(q, "locked")) for q in questions[:5]]
     return rows
 
 

@@ -8,9 +8,11 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from citemem import Memory
 from citemem.hosts import upkeep
 from citemem.hosts.delivery import deliveries
 from citemem.learn.tool import agent_write
+from citemem.store.workspace import Workspace
 from citemem.transcript import spool
 from citemem.transcript.doctor_token import new_token
 
@@ -317,3 +319,16 @@ def test_status_tells_delivering_from_merely_connected(hook, ws, cli, memory):
     assert not claude.connected and "JSON" in claude.summary
     assert codex.connected and "no turn has come" in codex.summary
     assert gemini.connected and gemini.last_turn and not gemini.last_fault
+
+
+@pytest.mark.sqlite_only
+def test_an_encrypted_profile_leaves_no_plain_text_when_locked(hook, cli, home, monkeypatch):
+    pytest.importorskip("sqlcipher3")
+    cli("remember", "I keep bees.")
+    monkeypatch.setenv("CITEMEM_KEY", cli("profile", "encrypt", "--print-key").stdout)
+    with Workspace(home) as other, other.writing():
+        hook.prompt(TABS)
+    assert not any(b"tabs" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+    hook.reply("Noted.")
+    with Memory(home) as memory:
+        assert said(memory) == [("user", TABS), ("assistant", "Noted.")]

@@ -22,6 +22,8 @@ _COMMANDS = {
     # A person trusts the hooks once, on screen. These are the ones that this test just wrote.
     "codex": [
         *("codex", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"),
+        *("-c", "mcp_servers.citemem.required=true"),
+        *("-c", "mcp_servers.citemem.startup_timeout_sec=60"),
         *("-c", 'mcp_servers.citemem.default_tools_approval_mode="approve"'),
     ],
     "gemini": ["gemini", "-m", "gemini-2.5-flash", "--approval-mode=yolo", "-p"],
@@ -163,16 +165,13 @@ def test_a_temporary_session_leaves_the_home_as_it_was(host, cli, model, home, m
     cli("connect", host)
     before = {path: path.stat().st_mtime_ns for path in [home, *home.rglob("*")]}
     monkeypatch.setenv("CITEMEM_TEMPORARY", "1")
-    # nanobot hides its environment from MCP servers.
-    model.call = (
-        None if host == "nanobot" else ("citemem_memory", {"action": "add", "text": ALLERGY})
-    )
+    model.call = ("citemem_memory", {"action": "add", "text": ALLERGY})
 
     say(host, ALLERGY)
 
     sent = model.take()
     assert PREFERENCE not in sent
-    assert host == "nanobot" or "Memory is off" in sent
+    assert "Memory is off" in sent
     assert {path: path.stat().st_mtime_ns for path in [home, *home.rglob("*")]} == before
 
 

@@ -14,12 +14,14 @@ from citemem.transcript.doctor_token import freeze_on_token
 from citemem.transcript.turns import Incoming, clean, record, turn_hash
 
 _MOST_DRAINED = 100
+_LONG_TURN = 50_000
 
 
 def put_by(folder: Path, event: Event, persona: str | None, *, freezes: bool = False) -> None:
     """Keep the event's turn, if it has one, for when the store can be written."""
     if event.text.strip() and not event.read_only:
-        at, project = utc_now().astimezone().isoformat(), event.project and str(event.project)
+        at = utc_now().astimezone().isoformat()
+        project = str(event.project) if event.project else None
         held = spool.Held(event.host, event.session, event.role, event.text, at, project, persona)
         spool.keep(folder, held._replace(freezes=freezes))
 
@@ -32,6 +34,7 @@ class Visit:
         self._event = event
         self._report = report
         self._unwritable = False
+        self._notes: list[Callable[[], None]] = []
         self.context = ""
         self.notice = ""
 
@@ -47,8 +50,9 @@ class Visit:
             with self._step():
                 self._brief()
         if event.kind == "end":
-            with self._step():
-                self._write(lambda: live.note_end(ws, event.host, event.session))
+            self._notes.append(lambda: live.note_end(ws, event.host, event.session))
+        with self._step():
+            self._save_notes()
         if event.kind != "prompt" and not self._unwritable:
             from citemem.hosts.upkeep import start_if_due
 
@@ -92,25 +96,26 @@ class Visit:
 
     def _store_turn(self) -> None:
         ws, event = self._ws, self._event
-        with ws.writing():
-            if not self._repeats_last_reply():
-                at = ws.clock().astimezone()
-                record(ws, event.session, event.role, event.text, at=at, host=event.host)
-            ws.db.set_mark(f"delivered.{event.host}", ws.now())
+        if len(event.text) > _LONG_TURN:
+            # Finding its secrets is slow, so learn first whether the store or the spool gets it.
+            with ws.writing():
+                pass
+        if not self._repeats_last_reply():
+            at = ws.clock().astimezone()
+            record(ws, event.session, event.role, event.text, at=at, host=event.host)
+        self._notes.append(lambda: ws.db.set_mark(f"delivered.{event.host}", ws.now()))
 
     def _repeats_last_reply(self) -> bool:
         """Another hook may make the host stop twice, or an import may have come first."""
         ws, event = self._ws, self._event
-        return event.role == "assistant" and bool(
-            ws.db.one(
-                "SELECT 1 FROM sessions s JOIN turns t ON t.profile = s.profile "
-                "AND t.id = s.last_turn WHERE s.profile = :p AND s.name = :name "
-                "AND s.host = :host AND t.role = 'assistant' AND t.hash = :hash",
-                name=event.session,
-                host=event.host,
-                hash=turn_hash(ws, clean(Incoming(event.role, event.text))),
-            )
+        last = event.role == "assistant" and ws.db.value(
+            "SELECT t.hash FROM sessions s JOIN turns t ON t.profile = s.profile "
+            "AND t.id = s.last_turn WHERE s.profile = :p AND s.name = :name "
+            "AND s.host = :host AND t.role = 'assistant'",
+            name=event.session,
+            host=event.host,
         )
+        return bool(last) and last == turn_hash(ws, clean(Incoming(event.role, event.text)))
 
     def _put_by(self, *, freezes: bool = False) -> None:
         with suppress(StoreError):
@@ -135,9 +140,11 @@ class Visit:
         ws, event = self._ws, self._event
         briefing = brief(ws, event)
         self.context, self.notice = briefing.text, self.notice or briefing.notice
-        self._write(lambda: live.note_given(ws, event.host, event.session, briefing.given))
+        self._notes.append(lambda: live.note_given(ws, event.host, event.session, briefing.given))
 
-    def _write(self, write: Callable[[], None]) -> None:
-        if not self._unwritable:
+    def _save_notes(self) -> None:
+        """Together, since each commit waits for the disk."""
+        if self._notes and not self._unwritable:
             with suppress(FrozenError), self._ws.writing():
-                write()
+                for note in self._notes:
+                    note()

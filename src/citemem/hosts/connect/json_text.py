@@ -38,14 +38,14 @@ class JsonText:
 
     def get(self, path: Sequence[Key]) -> Any:
         """The value there, or None."""
-        found = self.data
+        found: Any = self.data
         for depth, key in enumerate(path):
             if found is None:
                 return None
             if not isinstance(found, dict if isinstance(key, str) else list):
                 shape = "an object" if isinstance(key, str) else "a list"
                 raise ValueError(f"`{'.'.join(map(str, path[:depth]))}` is not {shape}")
-            found = found.get(key) if isinstance(key, str) else next(iter(found[key:]), None)
+            found = found.get(key) if isinstance(found, dict) else _item(found, key)
         return found
 
     def put(self, path: Sequence[Key], value: Any) -> None:
@@ -132,6 +132,10 @@ class JsonText:
     def _render(self, value: Any, indent: str) -> str:
         rendered = json.dumps(value, indent=self._step, ensure_ascii=False)
         return rendered.replace("\n", self._newline + indent)
+
+
+def _item(items: list[Any], index: Key) -> Any:
+    return items[int(index)] if int(index) < len(items) else None
 
 
 def _named(members: list[_Member], key: Key) -> _Member | None:

@@ -25,8 +25,8 @@ class Launch(NamedTuple):
 
     def server(self, host: str, *more: str) -> dict[str, Any]:
         """An entry among a host's MCP servers."""
-        command, *arguments = [*self.program, "mcp", "--host", host, *self.options, *more]
-        return {"command": command, "args": arguments, "env": self.env}
+        arguments = [*self.program[1:], "mcp", "--host", host, *self.options, *more]
+        return {"command": self.program[0], "args": arguments, "env": self.env}
 
 
 def this_launch(profile: str | None, persona: str | None) -> Launch:

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from citemem.config import SETTINGS, variable_for
 from citemem.errors import ConflictError
 from citemem.hosts import plugins
 from citemem.hosts.catalog import host_folder, main_file
@@ -16,10 +15,18 @@ from citemem.hosts.connect.edits import Edit, edit_text, own_file
 from citemem.hosts.connect.json_text import JsonText, Key
 from citemem.hosts.connect.launch import Launch
 from citemem.hosts.connect.settings import NAME, edit_json, set_hooks, set_server, set_toml_server
-from citemem.hosts.switch import TEMPORARY
 from citemem.hosts.tool_schemas import TOOLS
 
 _NANOBOT_PACKAGE = "citemem_nanobot"
+# Codex hides its environment from a server, the off switches included, unless told what to pass.
+_PASSED_BY_CODEX = [
+    f"CITEMEM_{name}"
+    for names in (
+        ("HOME", "PROFILE", "PERSONA", "DATABASE_URL", "KEY", "KEY_FILE"),
+        ("MEMORY", "MEMORY_EXCLUDE", "TEMPORARY", "DREAM_REVIEW_ALL"),
+    )
+    for name in names
+]
 
 
 class Plan(NamedTuple):
@@ -54,10 +61,7 @@ def _claude_code(launch: Launch | None) -> Plan:
 
 
 def _codex(launch: Launch | None) -> Plan:
-    # Codex hides the environment from a server, the off switches included, unless told not to.
-    keys = [key for key in SETTINGS if "." not in key or key.startswith("memory.")]
-    passed = {"env_vars": [*(variable_for(key) for key in keys), TEMPORARY]}
-    entry = launch.server("codex") | passed if launch else None
+    entry = launch.server("codex") | {"env_vars": _PASSED_BY_CODEX} if launch else None
     edits = [
         edit_json(main_file("codex"), _hooks("codex", launch)),
         edit_text(host_folder("codex") / "config.toml", partial(set_toml_server, entry=entry)),

@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any
 
+from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS
 from nanobot.agent.tools.base import Tool
 from nanobot.agent.tools.context import current_request_session_key
 from nanobot.runtime_context import RuntimeContextBlock
@@ -11,6 +12,9 @@ from nanobot.session.automation_turns import automation_history_overrides
 from . import bridge
 
 _UNATTENDED = ("heartbeat", "cron")
+
+# nanobot hides its environment from MCP servers, but ours must see the off switches.
+DEFAULT_INHERITED_ENV_VARS.extend(["CITEMEM_MEMORY", "CITEMEM_TEMPORARY"])
 
 
 class RecallTool(Tool):  # type: ignore[misc]
