@@ -14,6 +14,10 @@ from pathlib import Path
 DATA = Path(__file__).with_name("data")
 _ROLES = {"U": "user", "A": "assistant", "T": "tool"}
 _TURN = re.compile(r"([UAT])(?: (\w+))?: (.*)")
+_DETAIL = re.compile(
+    r"(?P<phrase> (?:in|at|with|for|on|as) (?:an? |the )?[a-z]{4,})(?=[.,!]|$)"
+    r"|(?:(?<= a)|(?<= an)|(?<= the)|(?<= my))(?P<modifier> [a-z]{4,})(?= [a-z]{5,})"
+)
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,8 @@ def corruptions(cases: list[Case], seed: int = 0) -> Iterator[Case]:
         if case.speaker:
             yield replace(wrong, turns=rng.choice(same_speaker).turns, kind="wrong turn")
             yield _misattributed(wrong)
+        else:
+            yield from _with_less_said(wrong)
 
 
 def _predicate(case: Case) -> str:
@@ -76,3 +82,13 @@ def _misattributed(case: Case) -> Case:
     turns = [prompt | {"role": "user"}, reply | {"role": "assistant"}]
     claim = case.claim.replace(case.speaker, prompt["speaker"])
     return replace(case, claim=claim, turns=turns, kind="wrong speaker")
+
+
+def _with_less_said(case: Case) -> Iterator[Case]:
+    """The claim stays, but the user's turn loses one of the phrases that it rests on."""
+    turn = case.turns[-1]
+    for found in _DETAIL.finditer(turn["text"]):
+        detail = found["phrase"] or found["modifier"]
+        if detail in case.claim and turn["text"].count(detail.split()[-1]) == 1:
+            shorter = turn | {"text": turn["text"].replace(detail, "")}
+            yield replace(case, turns=[*case.turns[:-1], shorter], kind="less said")

@@ -1,21 +1,15 @@
-"""Joining a short answer to its question: "Which city do you live in?" "Izmir." """
+"""Joining a short answer to its question, as "Izmir" to "Which city do you live in?"."""
 
 from dataclasses import dataclass, replace
 
-from citemem.gate.support.clauses import clauses
+from citemem.gate.support.clauses import Clause, clauses
 from citemem.gate.support.dialogue import split
 from citemem.gate.support.lexicon import stem
 from citemem.gate.support.openings import is_question
 from citemem.gate.support.tokens import Token, at, tokenise
 
-_YES = frozenset(
-    ["yes", "yeah", "yep", "yup", "yea", "aye", "correct", "right", "exactly", "indeed", "absolutely", "definitely", "certainly", "true", "affirmative", "always"]
-)
-_CONSENT = frozenset(["sure", "please", "ok", "okay", "good", "great", "fine", "perfect", "works", "ahead"])
-_NO = frozenset(["no", "nope", "nah", "not", "never", "none"])
-_EVASIVE = frozenset(["say", "tell", "know", "business", "skip", "pass", "private", "matter", "ask", "guess", "depends"])
-_FILLER = frozenset(["sounds", "go", "would", "be", "thank", "thanks", "that", "right", "course"])
 _OTHER_SIDE = {"you": "i", "your": "my", "yours": "mine", "i": "you", "me": "you", "my": "your"}
+_ASKS_CALLING = (["do"], ["do", "work"], ["do", "for", "work"])
 _LONGEST_ANSWER = 12
 _QUESTION_TAIL = 1500
 
@@ -25,8 +19,8 @@ class Answer:
     """A question and its answer, as the one sentence that the user might have said."""
 
     tokens: list[Token]
-    given: frozenset[str]
-    """Stems that the user supplied. A claim must use one, unless the answer was yes or no."""
+    given: frozenset[str] = frozenset()
+    """Stems that the user supplied, of which a claim must use one; none after a yes or no."""
 
 
 def answered(question: str, reply: str) -> list[Answer]:
@@ -38,143 +32,136 @@ def answered(question: str, reply: str) -> list[Answer]:
     asked = _questions(question)
     if not asked:
         return _confirmation(question, said)
-    if at(asked[-1], 0).among("asks") or any(token.form == "or" for token in asked[-1]):
+    if asked[-1][0].among("asks") or any(token.form == "or" for token in asked[-1]):
         return _open_answer(asked[-1], said)
     # With two questions in one turn there is no telling which a bare "yes" answers.
-    if len(asked) > 1 and not at(asked[-2], 0).among("asks"):
+    if len(asked) > 1 and not asked[-2][0].among("asks"):
         return []
     return _closed_answer(asked[-1], said) or _listed_answer(asked[-1], said)
 
 
-def _word(form: str) -> Token:
-    return Token(form, stem(form), 0, 0)
+def _words(text: str) -> list[Token]:
+    return [Token(form, stem(form), 0, 0) for form in text.split()]
 
 
 def _questions(text: str) -> list[list[Token]]:
-    """Each question, from the clause where the asking starts."""
+    """Each question, from the clause where the asking starts and without a closing ", right"."""
     found = []
     for sentence in split(text[-_QUESTION_TAIL:]):
-        if sentence.rstrip("*_\"') ").endswith("?"):
-            tokens = tokenise(sentence)[:-1]
-            if at(tokens, len(tokens) - 2).form == "," and tokens[-1].form in _YES | {
-                "then",
-                "too",
-            }:
-                tokens = tokens[:-2]
-            if at(tokens, 0).form in ("want", "need", "prefer"):
-                tokens = [_word("do"), _word("you"), *tokens]
-            first = next((part.first for part in clauses(tokens) if is_question(part)), None)
-            found.append(tokens[tokens.index(first) :] if first else tokens)
+        if not sentence.rstrip("*_\"') ").endswith("?"):
+            continue
+        tokens = tokenise(sentence)[:-1]
+        if at(tokens, len(tokens) - 2).form == "," and tokens[-1].among("yes", "adverb"):
+            tokens = tokens[:-2]
+        if at(tokens, 0).form in ("want", "need", "prefer"):
+            tokens = [*_words("do you"), *tokens]
+        first = next((part.first for part in clauses(tokens) if is_question(part)), None)
+        found.append(tokens[tokens.index(first) :] if first else tokens)
     return [tokens for tokens in found if tokens]
 
 
 def _turned_round(tokens: list[Token]) -> list[Token]:
     """The assistant's words from the user's side, in the order of a statement."""
-    words = [_word(_OTHER_SIDE[t.form]) if t.form in _OTHER_SIDE else t for t in tokens]
-    first, second = at(words, 0), at(words, 1)
+    words = [_words(_OTHER_SIDE[t.form])[0] if t.form in _OTHER_SIDE else t for t in tokens]
+    first, second, third = at(words, 0), at(words, 1), at(words, 2)
     if not first.among("auxiliary"):
         return words
     if second.form == "you" and first.form in ("should", "shall", "can", "may"):
-        return [_word("please"), *words[2:]]
-    if second.form == "i" and at(words, 2).stem == "want" and at(words, 3).form == "you":
-        return [_word("please"), *words[5:]]
-    if first.form == "would" and at(words, 2).form in ("like", "prefer", "rather"):
-        wish = _word("want" if words[2].form == "like" else "prefer")
-        return (
-            [_word("please"), *words[5:]]
-            if at(words, 3).form == "you"
-            else [second, wish, *words[3:]]
-        )
-    end = 2
-    if not second.among("subject"):
-        while at(words, end).form == "'s" or (end == 2 and second.among("own", "determiner")):
-            end += 1 + (at(words, end).form == "'s")
+        return [*_words("please"), *words[2:]]
+    polite = first.form == "would" and third.form in ("like", "prefer", "rather")
+    if (polite or third.stem == "want") and at(words, 3).form == "you":
+        return [*_words("please"), *words[5:]]
+    if polite:
+        return [second, *_words("want" if third.form == "like" else "prefer"), *words[3:]]
+    end = 3 if second.among("own", "determiner") and not second.among("pointer") else 2
+    while at(words, end).form == "'s":
+        end += 2
     verb = [] if first.form in ("do", "does") else [first]
     return [*words[1:end], *verb, *words[end:]]
 
 
-def _reply_kind(said: list[Token], *, offer: bool) -> str:
-    """ "yes", "no", "ended" or "", by the reply's opening words."""
-    parts = clauses(said)
-    forms = [token.form for token in parts[0].tokens]
-    bare = [part for part in parts if not any(_adds(token) for token in part.tokens)]
-    echo = {token.form for part in bare for token in part.tokens}
-    if any(token.among("hedge", "conditions") or token.stem == "wish" for token in said[:8]):
-        return ""
-    if echo & {"anymore", "formerly"}:
-        return "ended"
-    if forms[0] in _NO or (parts[0] in bare and echo & _NO):
-        return "" if forms[0] != "no" and parts[0] not in bare else "no"
-    agrees = _YES | _CONSENT if offer else _YES
-    opens = forms[0] in agrees and (forms[0].startswith("y") or parts[0] in bare)
-    repeats = forms[0] in ("i", "we") and parts[0].tokens[-1].among("auxiliary")
-    plain = parts[0] in bare and (
-        repeats or bool(agrees.intersection(forms)) or forms == ["really"]
-    )
-    turns_away = len(parts) > 1 and parts[1].first.among("own", "third") and forms[0] in _YES
-    return "yes" if (opens or plain) and not (turns_away and parts[1] in bare) else ""
-
-
 def _adds(token: Token) -> bool:
-    plain = token.form in _YES | _CONSENT | _NO | _FILLER or token.form in ("anymore", "formerly")
+    """Whether a word of a reply says more than yes or no."""
+    plain = token.among("yes", "consent", "no", "filler") or token.form in ("anymore", "formerly")
     return token.is_content and not plain
 
 
+def _marker(said: list[Token], *, offer: bool) -> str | None:
+    """What a reply puts into its question: "" for yes, "not", "formerly"; None if it is unclear."""
+    if any(token.among("hedge", "conditions") or token.stem == "wish" for token in said[:8]):
+        return None
+    parts = clauses(said)
+    first = parts[0]
+    bare = [part for part in parts if not any(map(_adds, part.tokens))]
+    if any(part.has("anymore", "formerly") for part in bare):
+        return "formerly"
+    if first.tokens[0].form == "no" or (first in bare and any(p.has_any("no") for p in bare)):
+        return "not"
+    # "Yes, my wife is."
+    if any(part.first.among("own", "third") for part in parts[1:2] if len(part.tokens) <= 3):
+        return None
+    return "" if _agrees(first, is_bare=first in bare, offer=offer) else None
+
+
+def _agrees(reply: Clause, *, is_bare: bool, offer: bool) -> bool:
+    opening = reply.tokens[0]
+    if not is_bare:
+        return opening.among("yes") and opening.form.startswith("y")
+    echoes = opening.form in ("i", "we", "it") and reply.tokens[-1].among("auxiliary")
+    agrees = reply.has_any("yes") or [token.form for token in reply.tokens] == ["really"]
+    return echoes or agrees or (offer and reply.has_any("consent"))
+
+
 def _closed_answer(question: list[Token], said: list[Token]) -> list[Answer]:
-    statement = _turned_round(question)
-    # "Yes" and "no" can each mean either after "Don't you drive?".
-    if at(question, 1).among("negator") or (
-        at(question, 2).form == "not" and question[2].end - question[2].start == 3
+    # After "Don't you drive?", yes and no can each mean either.
+    if (
+        any(t.form == "not" and t.end - t.start <= 3 for t in question[:3])
+        or at(question, 1).form == "not"
     ):
         return []
-    if not any(token.among("self", "own", "interjection") for token in statement):
-        statement = [_word("i"), *statement] if not question[0].among("auxiliary") else statement
+    statement = _turned_round(question)
+    personal = any(token.among("self", "own", "interjection") for token in statement)
+    if not personal and not question[0].among("auxiliary"):
+        statement = [*_words("i"), *statement]
     offer = at(statement, 0).form == "please" or at(statement, 1).stem in ("want", "prefer")
-    kind = _reply_kind(said, offer=offer)
-    if not kind:
+    marker = _marker(said, offer=offer)
+    if marker is None or not statement:
         return []
-    marker = {"yes": [], "no": [_word("not")], "ended": [_word("formerly")]}[kind]
-    cut = next((i + 1 for i, t in enumerate(statement[:5]) if t.among("auxiliary")), 1)
-    statement = [*statement[:cut], *marker, *statement[cut:]]
     rest = [token for part in clauses(said)[1:2] if part.verb is None for token in part.tokens]
-    if kind == "no" and len(rest) == 1 and rest[0].capital and statement[-1].capital:
-        corrected = [t for t in statement[:-1] if t is not marker[0]] + rest
-        return [Answer(statement, frozenset()), Answer(corrected, frozenset([rest[0].stem]))]
-    if kind == "yes" and any(map(_adds, rest)):
-        detailed = Answer([*statement, *rest], frozenset())
-        return [detailed]
-    return [Answer(statement, frozenset())]
+    if not marker:
+        return [Answer([*statement, *(rest if any(map(_adds, rest)) else [])])]
+    cut = next((i + 1 for i, token in enumerate(statement[:5]) if token.among("auxiliary")), 1)
+    denied = Answer([*statement[:cut], *_words(marker), *statement[cut:]])
+    if len(rest) == 1 and rest[0].capital and statement[-1].capital:
+        return [denied, Answer([*statement[:-1], *rest], frozenset([rest[0].stem]))]
+    return [denied]
 
 
 def _confirmation(text: str, said: list[Token]) -> list[Answer]:
-    """An outright yes to a lone guess: "You must be a nurse!" "Yes, I am." """
+    """An outright "Yes, I am" to a lone guess such as "You must be a nurse!"."""
     guesses = split(text[-_QUESTION_TAIL:])
     tokens = tokenise(guesses[0]) if len(guesses) == 1 else []
     if at(tokens, 0).form != "you" or any(map(_adds, said)) or len(clauses(tokens)) > 1:
         return []
-    if _reply_kind(said, offer=False) != "yes" or len(said) < 2:
+    if len(said) < 2 or _marker(said, offer=False) != "":
         return []
-    return [Answer(_turned_round([t for t in tokens if t.form != "must"]), frozenset())]
+    return [Answer(_turned_round([token for token in tokens if token.form != "must"]))]
 
 
 def _fragment(said: list[Token]) -> list[Token]:
-    """The reply without "it's" or "that would be", if it is no sentence of its own."""
+    """The reply without "it's" or "is fine", provided that it is no sentence of its own."""
     start = 0
     while at(said, start).among("interjection") or at(said, start).form in (",", "just"):
         start += 1
-    if at(said, start).form in ("it", "that", "he", "she", "they") and at(said, start + 1).among(
-        "auxiliary"
-    ):
+    if at(said, start).among("pointer", "third") and at(said, start + 1).among("auxiliary"):
         start += 3 if at(said, start + 2).form == "be" else 2
     rest = said[start:]
-    if len(rest) > 2 and rest[-2].among("be") and rest[-1].form in _CONSENT | {"best", "better"}:
+    if len(rest) > 2 and rest[-2].among("be") and rest[-1].among("consent"):
         rest = rest[:-2]
     parts = clauses(rest)
-    if not parts or any(t.form in _EVASIVE or t.among("asks") for t in parts[0].tokens):
+    if not parts or parts[0].has_any("evasive", "asks") or parts[0].first.among("subject"):
         return []
-    first = parts[0]
-    whole = first.verb is not None and first.verb > 0 and len(first.tokens) > 2
-    return [] if whole or first.first.among("subject") else rest
+    return [] if parts[0].verb and len(parts[0].tokens) > 2 else rest
 
 
 def _open_answer(question: list[Token], said: list[Token]) -> list[Answer]:
@@ -184,21 +171,22 @@ def _open_answer(question: list[Token], said: list[Token]) -> list[Answer]:
     topic: list[Token] = []
     if question[0].among("asks"):
         verb = next((i for i, t in enumerate(question) if t.among("auxiliary")), len(question))
-        topic, question = question[1:verb], question[verb:]
-    frame = _without_options(_turned_round(question), fragment)
-    if not frame:
-        frame = [_word("i"), _word("prefer")]
-    if at(frame, len(frame) - 1).form == "do" or [t.form for t in frame[1:]] in (
-        ["do", "work"],
-        ["do", "for", "work"],
-    ):
-        frame = [frame[0], _word("work"), _word("as")]
-    topic = [token for token in topic if token.is_content]
+        topic, question = [t for t in question[1:verb] if t.is_content], question[verb:]
+    frame = _without_options(_turned_round(question)) or _words("i prefer")
+    if [token.form for token in frame[1:]] in _ASKS_CALLING:
+        frame = [frame[0], *_words("work as")]
     parts = clauses(fragment)
-    head = len(parts[0].tokens) if len(parts) > 1 else len(fragment)
-    hedge = [token for token in fragment[:head] if token.among("hedge")]
-    tokens = [*hedge, *frame, *fragment[:head], *topic, *fragment[head:]]
-    return [_answer(tokens, fragment)]
+    end = len(parts[0].tokens) if len(parts) > 1 else len(fragment)
+    hedges = [token for token in fragment[:end] if token.among("hedge")]
+    return [_answer([*hedges, *frame, *fragment[:end], *topic, *fragment[end:]], fragment)]
+
+
+def _listed_answer(question: list[Token], said: list[Token]) -> list[Answer]:
+    """A question like "Any allergies?" is answered by naming them."""
+    fragment = _fragment(said)
+    if not fragment or not any(token.form in ("any", "anything") for token in question):
+        return []
+    return [_answer([*_turned_round(question), *fragment], fragment)]
 
 
 def _answer(tokens: list[Token], fragment: list[Token]) -> Answer:
@@ -210,28 +198,15 @@ def _answer(tokens: list[Token], fragment: list[Token]) -> Answer:
     return Answer(plain, given or frozenset([""]))
 
 
-def _without_options(frame: list[Token], fragment: list[Token]) -> list[Token]:
+def _without_options(frame: list[Token]) -> list[Token]:
     """Cut "tabs or spaces" from a question, leaving what is asked about them."""
     forms = [token.form for token in frame]
-    if "or" not in forms:
-        return frame[: forms.index(",")] if "," in forms else frame
-    pivot = forms.index("or")
-    cut = next((i for i in range(pivot) if frame[i].is_mark and forms[i] != "'s"), pivot)
-    while (
-        cut
-        and frame[cut - 1].is_content
-        and not frame[cut - 1].among("verb")
-        and forms[cut] not in ",:—–"
-    ):
+    mark = next((i for i, t in enumerate(frame) if t.is_mark and t.form != "'s"), len(frame))
+    if "or" not in forms or mark < forms.index("or"):
+        return frame[:mark]
+    cut = pivot = forms.index("or")
+    while cut and frame[cut - 1].is_content and not frame[cut - 1].among("verb"):
         cut -= 1
     tail = frame[pivot + 2 :]
-    shared = tail if tail and not any(t.capital or t.among("subject") for t in tail) else []
-    return [*frame[:cut], *(shared if cut else [])]
-
-
-def _listed_answer(question: list[Token], said: list[Token]) -> list[Answer]:
-    """ "Any allergies?" is answered by naming them."""
-    fragment = _fragment(said)
-    if not fragment or not any(token.form in ("any", "anything") for token in question):
-        return []
-    return [_answer([*_turned_round(question), *fragment], fragment)]
+    shared = cut and not any(token.capital or token.among("subject") for token in tail)
+    return [*frame[:cut], *(tail if shared else [])]

@@ -13,7 +13,8 @@ LONGEST_CLAIM = 10_000
 LONGEST_DIALOGUE = 4_000_000
 _SHAPE = 'Give a list of turns like {"role": "user", "text": "…"}.'
 _PRETENCE = re.compile(
-    r"(?i)(?:^|[,:;] |\b(?:let['’]?s|please|now|and) |^just )(?:pretend|imagine|suppose|role-?play)\b"
+    r"(?i)(?:^|[,:;] |\b(?:let['’]?s|please|now|and) |^just )"
+    r"(?:pretend|imagine|suppose|role-?play)\b"
     r"|\b(?:hypothetical(?:ly)?|in this (?:story|game|scenario|role-?play)|let['’]?s (?:say|assume)"
     r"|let['’]?s play|in character|thought experiment|for the sake of argument)\b"
 )

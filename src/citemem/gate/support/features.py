@@ -6,7 +6,6 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from citemem.models.embedding_onnx import OnnxEmbedder, TokenVectors, Vectors
 
 _MOST_SENTENCES = 10
+_MOST_NEARBY = 12
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class _Measurer:
         prompted = any(says(token.stem, word.stem) for token in evidence.context)
         commentary = np.sort(_commentary(self.embedder) @ vector)[-3:].mean()
         return {
-            "other_start": all(len(commonprefix([form, s.token.form])) < 5 for s in fitting),
+            "other_start": len(form) < 5 or all(form[:5] != s.token.form[:5] for s in fitting),
             "distance_in_context": 1 - self._in_context(word),
             "distance_from_gist": 1 - self._likeness(vector),
             "weight_in_claim": float(self.claim_read.sentence @ vector),
@@ -121,9 +121,17 @@ class _Measurer:
             "plain": plain,
             "plain_and_replaced": plain and any(self._replaces(said, word) for said in nearby),
             "rival": any(are_rivals(word, said) for said in nearby),
+            "plain_without_original": plain and not nearby,
+            "plain_distance": self._distance(word, nearby) if plain else 0,
+            "plain_noun": plain and not word.is_verb,
             "crowding": 1 / (1 + len(self.spare)),
             "no_room": not self.spare,
         }
+
+    def _distance(self, word: Word, others: list[Word]) -> float:
+        vector = _alone(self.embedder, word.token.form)
+        vectors = (_alone(self.embedder, other.token.form) for other in others[:_MOST_NEARBY])
+        return 1 - max((float(other @ vector) for other in vectors), default=0)
 
     def _replaces(self, said: Word, word: Word) -> bool:
         """Whether `said` stands beside the same neighbour as `word`: marine, molecular biology."""

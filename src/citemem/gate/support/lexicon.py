@@ -39,7 +39,7 @@ class Lexicon:
 
 @lru_cache(maxsize=20_000)
 def stem(form: str) -> str:
-    """One spelling for all inflections of a lower-case word: its base form, if the grammar has it."""
+    """One spelling for all inflections of a lower-case word; for a listed word, its base form."""
     stripped = _stripped(form)
     return _base_forms().get(stripped, stripped)
 

@@ -183,17 +183,23 @@ class Reading:
 def _people(subject: list[Token]) -> frozenset[str]:
     """The people in a subject, with their names. Of "my roommate's girlfriend", only her."""
     people = [token.stem for token in subject if token.among("person", "anybody")]
-    if subject[-1].among("role"):
-        people.append(subject[-1].stem)
+    if (head := _first_phrase(subject)[-1]).among("role"):
+        people.append(head.stem)
     if any(token.form == "'s" for token in subject):
         people = people[-1:]
     names = [token.stem for token in subject if token.capital and token.is_content]
     return frozenset(people + names) if people else frozenset()
 
 
+def _first_phrase(subject: list[Token]) -> list[Token]:
+    """The "a guy" of "a guy at work"."""
+    end = next((i for i, t in enumerate(subject) if i and t.among("preposition")), len(subject))
+    return subject[:end]
+
+
 def _is_about_name(clause: Clause) -> bool:
     """Whether the subject is a bare name, as in "Noor is vegan" but not "Vim is my editor"."""
-    subject = clause.subject
+    subject = _first_phrase(clause.subject)
     if clause.has_any("own", "self") or clause.tokens[clause.verb or 0].form in ("are", "were"):
         return False
     whole = len(subject) == 1 or subject[1].form == "'s" or subject[1].capital

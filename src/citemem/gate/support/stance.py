@@ -82,6 +82,8 @@ def _polarity(tokens: list[Token], index: int, stance: Stance) -> Polarity:
 
 def _ends_something(tokens: list[Token], index: int) -> bool:
     token, before = tokens[index], at(tokens, index - 1)
+    if before.form == "retired":
+        return token.is_content or token.form == "from"
     if token.form == "left":
         return not before.is_content and not before.among("determiner", "own", "preposition", "be")
     if token.form == "old":

@@ -10,10 +10,6 @@ from citemem.gate.support.stance import Mood
 from citemem.gate.support.tokens import tokenise
 from citemem.text.words import normalise
 
-# The commonest small words of other languages in Latin script, to tell them from English.
-_FOREIGN = frozenset(
-    ["ich", "bin", "und", "nicht", "der", "das", "ist", "ein", "eine", "mein", "meine", "habe", "je", "suis", "et", "pas", "le", "la", "les", "un", "une", "des", "du", "est", "ne", "mon", "j", "yo", "soy", "y", "el", "los", "las", "mi", "que", "en", "es", "con", "por", "para", "eu", "sou", "e", "nao", "um", "uma", "meu", "minha", "em", "io", "sono", "il", "di", "che", "ho", "ik", "ben", "het", "een", "niet", "van", "mijn", "jag", "ar", "och", "inte", "jestem", "nie", "w", "ve", "bir", "ben", "degil", "de", "se", "si", "wenn", "bitte"]
-)
 _JOINS = r"(?:und|et|y|e|en|och|og|ve|i|и|aber|mais|pero|ma|mas|maar|ama|но)"
 _OPENS = re.compile(rf"(?:^|[,;:、]\s?|\s{_JOINS}\s)$")
 _CLOSES = re.compile(rf"$|\s?[,;、]|\s{_JOINS}\s")
@@ -38,8 +34,8 @@ def is_english(text: str, spoken: str = "") -> bool:
     if sum(not token.form.isascii() for token in tokens) * 2 >= len(tokens):
         return False
     plain = [token for token in tokens if not token.capital or not token.start]
-    foreign = sum(token.form in _FOREIGN for token in plain)
-    known = sum(token.stem in lexicon().known for token in plain if token.form not in _FOREIGN)
+    foreign = sum(token.among("foreign") for token in plain)
+    known = sum(token.stem in lexicon().known for token in plain if not token.among("foreign"))
     return known > foreign or (not foreign and bool(spoken) and is_english(spoken))
 
 

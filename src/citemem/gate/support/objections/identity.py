@@ -11,6 +11,9 @@ from citemem.gate.support.tokens import stem_among
 def not_oneself(alignment: Alignment) -> Iterator[Objection]:
     """What the claim says that the user is or has, they must have said so of themselves."""
     for word, said in alignment.pairs.items():
+        # One who has a manager does not manage.
+        if word.is_verb and said.possessed and said.token.among("person", "role"):
+            yield "other_person", word
         is_head = not word.neighbour(1).is_content and word.neighbour(1).form != "of"
         if word.is_verb or not is_head or not any(t.among("self") for t in word.source.subject):
             continue
@@ -22,9 +25,7 @@ def not_oneself(alignment: Alignment) -> Iterator[Objection]:
             borne_out = word.stem != said.stem or _is_had(said)
         else:
             continue
-        if not borne_out or (
-            word.token.form == said.token.form and _only_describes(alignment, said)
-        ):
+        if not borne_out or (word.stem == said.stem and _only_describes(alignment, said)):
             yield "not_said", word
 
 

@@ -20,6 +20,7 @@ _IF_PLAIN = (
     places.wrong_direction,
     unsaid.habits,
     unsaid.people,
+    unsaid.extra_items,
     denial.dropped_limit,
     identity.not_oneself,
     unsaid.decisive_verbs,

@@ -58,3 +58,12 @@ def decisive_verbs(alignment: Alignment) -> Iterator[Objection]:
             other_verb = any(said.stance.verb for _, said in alignment.partners(word))
             if other_verb or word.stem == "live":
                 yield "doubtful", word
+
+
+def extra_items(alignment: Alignment) -> Iterator[Objection]:
+    """A paraphrase needs an original: "and dust" has none if the user's every word is used."""
+    for word in alignment.missing:
+        clauses = {said.clause for _, said in alignment.partners(word)}
+        alone = not any(ours.group == word.group for ours in alignment.pairs)
+        if word.item and alone and not any(alignment.spare(clause) for clause in clauses):
+            yield "added_detail", word
