@@ -1,6 +1,7 @@
 """Importing a path: conversations and summaries file by file, then all facts as one change."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -25,7 +26,7 @@ from citemem.importers.places import Projects
 from citemem.importers.report import ImportReport, Problem
 from citemem.importers.source import Source
 from citemem.importers.turns import TurnWriter
-from citemem.importers.walk import READ_ERRORS, describe, sources_in
+from citemem.importers.walk import READ_ERRORS, describe, sources_in, sources_in_content
 from citemem.store.workspace import Workspace
 from citemem.text.secrets import redact
 from citemem.text.words import storable
@@ -58,13 +59,27 @@ def import_path(
         ws.refuse_if_frozen()
     root = Path(os.path.expanduser(path))
     report = ImportReport(str(root), dry_run)
-    last_turn = ws.db.value("SELECT MAX(id) FROM turns WHERE profile = :p") or 0
     with sources_in(root, report.add_problem) as sources:
-        importer = _Importer(ws, report, _not_ours(ws, root, sources))
-        importer.read_all(progress or (lambda done, total: None))
-        if not report.files:
-            raise InputError(_why_nothing(root, sources, report))
-    if importer.notes or (report.turns_added and not dry_run and _has_reported_facts(ws)):
+        return _import(ws, report, _not_ours(ws, root, sources), progress)
+
+
+def import_content(ws: Workspace, name: str, content: bytes) -> ImportReport:
+    """The same for a file that was sent to a server. Its name is only a hint of its format."""
+    if not re.fullmatch(r"\w[\w .()@+-]{0,199}", name):
+        raise InputError("That is not a plain file name. Give one such as chats.jsonl or USER.md.")
+    ws.refuse_if_frozen()
+    return _import(ws, ImportReport(name), sources_in_content(Path(name), content), None)
+
+
+def _import(
+    ws: Workspace, report: ImportReport, sources: list[Source], progress: Progress | None
+) -> ImportReport:
+    last_turn = ws.db.value("SELECT MAX(id) FROM turns WHERE profile = :p") or 0
+    importer = _Importer(ws, report, sources)
+    importer.read_all(progress or (lambda done, total: None))
+    if not report.files:
+        raise InputError(_why_nothing(Path(report.path), sources, report))
+    if importer.notes or (report.turns_added and not report.dry_run and _has_reported_facts(ws)):
         # The gate is slow to load, and most imports hold only conversations.
         from citemem.importers.facts import store_notes
 
@@ -94,7 +109,7 @@ def _not_ours(ws: Workspace, root: Path, sources: list[Source]) -> list[Source]:
 def _why_nothing(root: Path, sources: list[Source], report: ImportReport) -> str:
     if report.problems:
         return f"Nothing was imported. {report.problems[0]}"
-    if len(sources) == 1 and sources[0].path == root and root.suffix.lower() != ".md":
+    if len(sources) == 1 and sources[0].name == str(root) and root.suffix.lower() != ".md":
         for line, value in islice(sources[0].values(), 1):
             if isinstance(value, Broken):
                 return f"{Problem(str(root), line, value.reason)}. {_FORMATS}"

@@ -1,5 +1,6 @@
 """Finding the files worth a look in a path: a file, a folder or a zip."""
 
+import io
 import os
 import zipfile
 import zlib
@@ -16,6 +17,8 @@ from citemem.importers.source import Source
 MAX_UNPACKED_BYTES = 4_000_000_000
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 
+_MAX_SENT_UNPACKED_BYTES = 200_000_000
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _SUFFIXES = {".json", ".jsonl", ".ndjson", ".md", ".db", ".sqlite", ".sqlite3", ".zip"}
 # Code and caches, and what an agent dreamt up rather than was told.
 _LEFT_OUT = {
@@ -46,6 +49,20 @@ def sources_in(path: Path, on_problem: Callable[[Problem], None]) -> Iterator[li
         yield sources
 
 
+def sources_in_content(path: Path, content: bytes) -> list[Source]:
+    """The same for a file that was sent to a server, and is never written to its disk."""
+    opener = partial(io.BytesIO, content)
+    if content[:4] not in _ZIP_STARTS:
+        return [Source(str(path), PurePosixPath("/upload", path.name), len(content), opener)]
+    try:
+        sources = _in_archive(zipfile.ZipFile(opener()), path)
+    except (*READ_ERRORS, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {describe(error)}. Export it again.") from None
+    if sum(source.size for source in sources) > _MAX_SENT_UNPACKED_BYTES:
+        raise LimitError(f"{path} is over 200 MB unpacked. Use `citemem import` for it.")
+    return sources
+
+
 def describe(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error) or "it ends too early"
 
@@ -65,7 +82,7 @@ def _is_zip(path: Path) -> bool:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file. Save its content to one first.")
     with path.open("rb") as stream:
-        return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+        return stream.read(4) in _ZIP_STARTS
 
 
 def _check_size(size: int, path: Path) -> None:
