@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -10,12 +11,16 @@ from anyio.to_thread import run_sync
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
 
 from citemem.errors import CitememError, InputError, NotFoundError
 from citemem.web.api import changes, documents, facts, learning, recall, server
 from citemem.web.api.mcp import McpEndpoint
 from citemem.web.faults import MethodError, error_response
-from citemem.web.guard import Guard
+from citemem.web.guard import Guard, is_page
+from citemem.web.pages import dreams, editor, memory, reading, settings, signin, timeline, usage
+from citemem.web.pages import facts as fact_pages
+from citemem.web.pages.visit import error_page
 from citemem.web.site import Site
 
 
@@ -46,12 +51,17 @@ def create_app(site: Site) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        # Traces would hold queries, and citemem sends nothing anywhere.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
     )
     app.state.site = site
     for part in (server, facts, learning, recall, changes, documents):
         app.include_router(part.router)
+    for part in (signin, memory, fact_pages, editor, timeline, dreams, reading, usage, settings):
+        app.include_router(part.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.router.add_route("/mcp", mcp, include_in_schema=False)  # type: ignore[arg-type]
     app.add_middleware(Guard, site=site, explain=_explain)
     return app
@@ -64,7 +74,7 @@ async def _close_idle_profiles(site: Site) -> None:
 
 
 def _explain(request: Request, error: CitememError) -> Response:
-    return error_response(error)
+    return error_page(request, error) if is_page(request.scope["path"]) else error_response(error)
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:

@@ -65,6 +65,8 @@ class Guard:
             if message["type"] == "http.response.start":
                 status = message["status"]
                 headers = MutableHeaders(scope=message)
+                if scope["path"].startswith("/static/"):
+                    headers["Cache-Control"] = "no-cache"
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
@@ -117,7 +119,9 @@ class Guard:
 
     def _report(self, request: Request, status: int, seconds: float) -> None:
         """By the route's pattern, because a path or a query may hold the user's words."""
-        route = getattr(request.scope.get("route"), "path", "other")
+        path = request.scope["path"]
+        fixed = path if path in ("/mcp", "/openapi.json") else "other"
+        route = getattr(request.scope.get("route"), "path", fixed)
         method = request.method if request.method in _METHODS else "other"
         self._site.metrics.observe(method, route, status, seconds)
         token: Token | None = getattr(request.state, "token", None)

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 
 from citemem.importers.report import ImportReport
+from citemem.importers.run import import_content
 from citemem.learn import compaction, runs
 from citemem.learn.dream import dream
 from citemem.records import DreamRun, Summary, Turn
 from citemem.transcript import turns
 from citemem.web.api.access import Cursor, Limit, Open, page_of, profile_router
 from citemem.web.api.shapes import NewTurn, Page, SessionName
-from citemem.web.uploads import import_upload
 
 router = profile_router("learning")
 
@@ -45,7 +45,7 @@ def import_file(
     name: Annotated[str, Query(description="The file's name, such as USER.md.")] = "upload.jsonl",
 ) -> ImportReport:
     """Add what is new in the body: a transcript, a memory file, or a zip of them."""
-    return import_upload(ws, name, content)
+    return import_content(ws, name, content)
 
 
 @router.post("/compact")

@@ -1,0 +1,76 @@
+"""The templates, and the few helpers that they call."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from citemem.gate.decide import RETRACTION
+from citemem.gate.reasons import explain
+from citemem.records import LEVELS
+from citemem.text.times import stamp
+from citemem.text.words import storable
+from citemem.web.pages import markup
+
+Item = TypeVar("Item")
+
+
+class Paged(NamedTuple, Generic[Item]):
+    items: Sequence[Item]
+    number: int
+    last: int
+
+
+def paged(items: Sequence[Item], number: int, size: int) -> Paged[Item]:
+    """A page past the end, as after a removal, is the last one."""
+    last = max(1, -(-len(items) // size))
+    number = min(max(number, 1), last)
+    return Paged(items[(number - 1) * size : number * size], number, last)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _when(moment: datetime | None) -> Markup:
+    """In UTC, until the page's script puts it in the reader's own zone."""
+    if moment is None:
+        return Markup("undated")
+    tag = Markup('<time datetime="{0}" title="{1}">{1}</time>')
+    return tag.format(moment.astimezone(UTC).isoformat(timespec="seconds"), stamp(moment))
+
+
+def _size(size: int) -> str:
+    if size < 1000:
+        return f"{size} B"
+    return f"{size / 1000:.1f} kB" if size < 1_000_000 else f"{size / 1_000_000:.1f} MB"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("citemem.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals |= {"LEVELS": LEVELS, "RETRACTION": RETRACTION}
+_TEMPLATES.filters |= {
+    "markdown": markup.markdown,
+    "highlighted": markup.highlighted,
+    "around": markup.around,
+    "with_code": markup.with_code,
+    "counted": counted,
+    "when": _when,
+    "size": _size,
+    "number": "{:,}".format,
+    "why_waiting": explain,
+}
+
+
+def render(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    html = _TEMPLATES.get_template(f"{template}.html").render(values)
+    return HTMLResponse(storable(html), status)

@@ -1,0 +1,164 @@
+"""One request for a page: its open profile, its form, and the ways to answer it."""
+
+import hashlib
+import hmac
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import Annotated, Any, TypeVar
+from urllib.parse import parse_qsl, quote, urlencode
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import RedirectResponse
+from starlette.datastructures import ImmutableMultiDict
+
+from citemem.documents.disk import edition
+from citemem.documents.sync import sync
+from citemem.errors import CitememError, ConflictError, InputError
+from citemem.ledger.changes import list_changes
+from citemem.records import Change
+from citemem.store.workspace import Workspace
+from citemem.web.faults import ForbiddenError, error_response, status_of
+from citemem.web.guard import COOKIE
+from citemem.web.pages.rendering import render
+from citemem.web.site import site_of, token_of
+from citemem.web.workspaces import View
+
+Value = TypeVar("Value")
+Fields = ImmutableMultiDict[str, str]
+PageNumber = Annotated[int, Query(ge=0, le=10**9)]
+Place = Annotated[int, Query(ge=0, le=10**18)]
+
+VIEW_COOKIE = "citemem_view"
+_NEWS_COOKIE = "citemem_news"
+_MOST_FIELDS = 2000
+
+
+def page_router() -> APIRouter:
+    return APIRouter(prefix="/ui/{profile}", include_in_schema=False)
+
+
+def root_of(profile: str) -> str:
+    return f"/ui/{quote(profile)}"
+
+
+def form_key(request: Request) -> str:
+    """What proves that a form came from our page: another site cannot read the cookie."""
+    secret = request.cookies.get(COOKIE, "").encode()
+    return hmac.new(secret, b"form", hashlib.sha256).hexdigest()
+
+
+async def fields_of(request: Request) -> Fields:
+    try:
+        body = (await request.body()).decode()
+        return ImmutableMultiDict(parse_qsl(body, True, max_num_fields=_MOST_FIELDS))
+    except ValueError:
+        raise InputError("The form cannot be read. Reload the page and try again.") from None
+
+
+async def checked_fields(request: Request) -> Fields:
+    fields = await fields_of(request)
+    sent = fields.get("form_key", "").encode()
+    if request.method == "POST" and not hmac.compare_digest(sent, form_key(request).encode()):
+        raise ForbiddenError("This form is out of date, so nothing was changed. Reload the page.")
+    return fields
+
+
+class Visit:
+    def __init__(self, request: Request, ws: Workspace, fields: Fields) -> None:
+        self.request = request
+        self.ws = ws
+        self.fields = fields
+        self.root = root_of(ws.profile)
+        self._notices: list[str] = []
+        ws.notify = self._notices.append
+
+    def __getitem__(self, field: str) -> str:
+        return self.fields.get(field, "")
+
+    def url(self, page: str, /, **query: object) -> str:
+        given = urlencode({name: value for name, value in query.items() if value})
+        return f"{self.root}/{page}{given and '?' + given}"
+
+    def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
+        ws, request = self.ws, self.request
+        news = dict(parse_qsl(request.cookies.get(_NEWS_COOKIE, "")))
+        response = render(
+            template,
+            status,
+            ws=ws,
+            url=self.url,
+            here=quote(request.url.path) + (request.url.query and "?" + request.url.query),
+            form_key=form_key(request),
+            frozen=ws.frozen,
+            pending=ws.db.value(
+                "SELECT COUNT(*) FROM facts WHERE profile = :p AND status = 'pending'"
+            ),
+            news=news,
+            notices=self._notices,
+            **values,
+        )
+        if news:
+            response.delete_cookie(_NEWS_COOKIE, path=self.root)
+        if request.method == "POST":
+            response.headers["HX-Push-Url"] = "false"
+        return response
+
+    def done(self, message: str, change: Change | None = None, *, to: str = "") -> Response:
+        """Go on to a page, or back to the form's. The message must hold no remembered text."""
+        back = self["back"] if self["back"].startswith(f"{self.root}/") else self.url("memory")
+        response = RedirectResponse(to or back, 303)
+        news = {"message": " ".join([message, *self._notices])[:1000]}
+        news |= {"undo": change.id} if change else {}
+        response.set_cookie(_NEWS_COOKIE, urlencode(news), 30, path=self.root, httponly=True)
+        return response
+
+    def last_change(self) -> Change | None:
+        return next(iter(list_changes(self.ws.db, limit=1, latest=True)), None)
+
+    def kept(self, name: str, make: Callable[[], Value], *also: object) -> Value:
+        """Work over all facts, done again only when memory has changed."""
+        stamp = (self.last_change(), edition(self.ws), *also)
+        known: tuple[object, Value] | None = self.ws.cache.get(f"pages.{name}")
+        if known is None or known[0] != stamp:
+            known = self.ws.cache[f"pages.{name}"] = (stamp, make())
+        return known[1]
+
+
+def _visit(
+    request: Request, profile: str, fields: Annotated[Fields, Depends(checked_fields)]
+) -> Iterator[Visit]:
+    workspaces, token = site_of(request).workspaces, token_of(request)
+    chosen = dict(parse_qsl(request.cookies.get(VIEW_COOKIE, "")))
+    with ExitStack() as stack:
+        try:
+            view = View(profile, chosen.get("project"), chosen.get("persona"))
+            ws = stack.enter_context(workspaces.open(token, view))
+        except (ConflictError, InputError):
+            # A persona archived since it was chosen must not lock anyone out of the settings.
+            ws = stack.enter_context(workspaces.open(token, View(profile)))
+        request.state.profile = ws.profile
+        visit = Visit(request, ws, fields)
+        sync(ws)
+        yield visit
+
+
+Visiting = Annotated[Visit, Depends(_visit, scope="function")]
+
+
+def error_page(request: Request, error: CitememError) -> Response:
+    """For htmx a toast, so that the page stays and nothing typed into it is lost."""
+    status, message = status_of(error), str(error)
+    if "hx-request" in request.headers:
+        if status == 401:
+            message = "You are signed out. Sign in again in another tab, then reload this one."
+        response = render("toast", status, message=message)
+        placing = {"Retarget": "#toasts", "Reselect": ".toast", "Reswap": "innerHTML"}
+        response.headers.update({f"HX-{name}": value for name, value in placing.items()})
+        response.headers["HX-Push-Url"] = "false"
+    elif status == 401:
+        response = render("signin", status, problem=None)
+    else:
+        response = render("error", status, message=message, status=status)
+    if wait := error_response(error).headers.get("Retry-After"):
+        response.headers["Retry-After"] = wait
+    return response
