@@ -97,8 +97,8 @@ class Fleet:
         """The errors in the log, by kind."""
         found = Counter()
         for line in self.log.read_text().splitlines():
-            entry = json.loads(line) if line.startswith("{") else {"error": line}
-            if entry.get("level", "error") == "error":
+            entry = json.loads(line) if line.startswith("{") else {}
+            if entry.get("level") == "error":
                 found[" ".join(str(entry[key]) for key in ("event", "error") if key in entry)] += 1
         return found
 

@@ -222,7 +222,7 @@ def test_archives_are_encrypted_with_their_profile_and_erased_from(home, cli):
     cli("profile", "fork", "--yes")
     assert plain_files(home) == []
     assert "2 archives" in cli("profile", "rekey").output
-    cli("erase", "--match", "Zorblatt", "--yes")
+    cli("erase", "--matching", "Zorblatt", "--yes")
     cli("profile", "decrypt")
     assert [file for file, data in contents(home).items() if b"Zorblatt" in data] == []
 

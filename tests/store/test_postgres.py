@@ -141,6 +141,18 @@ def test_more_writers_than_connections_get_each_number_once(home, ws):
         assert sorted(pool.map(take, range(30))) == list(range(1, 31))
 
 
+def test_those_who_wait_for_one_profile_hold_up_no_other(admin, home, ws):
+    def wait(_):
+        with ws.db.lock("profile", 60):
+            pass
+
+    with ThreadPoolExecutor(25) as pool, ws.db.lock("profile", 0):
+        waiting = [pool.submit(wait, number) for number in range(25)]
+        with Workspace(home, profile="other", timeout=5) as other:
+            assert other.db.next_id("thing") == 1
+    assert [each.result() for each in waiting] == [None] * 25
+
+
 def test_a_swallowed_failure_is_not_taken_for_a_commit(admin, ws):
     with pytest.raises(StoreError), ws.db.transaction():
         ws.db.set_mark("half", "done")

@@ -130,31 +130,32 @@ class Postgres(Database):
         if holder in _held:
             yield
             return
-        with self._session() as connection:
-            try:
-                self._wait_for(connection, name, timeout)
-            except KeyboardInterrupt:
-                connection.close()  # The server may have granted the lock.
-                raise
-            try:
-                _held.add(holder)
-                yield
-            finally:
-                _held.discard(holder)
-                _unlock(connection, number)
-
-    def _wait_for(self, connection: Connection, name: str, timeout: float) -> None:
-        # A wait inside the server would abort an open transaction when its time ran out.
         deadline, pause = time.monotonic() + timeout, 0.002
-        ask = "SELECT pg_try_advisory_lock($1)"
-        while not self._send(connection, ask, [self._number(name)]).fetchall()[0][0]:
+        # Between tries the connection goes back, so that one busy profile cannot drain the pool.
+        while True:
+            with self._session() as connection:
+                if self._try_lock(connection, number):
+                    try:
+                        _held.add(holder)
+                        yield
+                    finally:
+                        _held.discard(holder)
+                        _unlock(connection, number)
+                    return
             if time.monotonic() >= deadline:
                 raise BusyError(
                     f"Another citemem process holds the {name} lock of {self.key!r}. "
                     "Try again when it has finished."
                 )
-            time.sleep(pause)
-            pause = min(pause * 1.5, 0.02)
+            time.sleep(pause := min(pause * 1.5, 0.02))
+
+    def _try_lock(self, connection: Connection, number: int) -> bool:
+        try:
+            cursor = self._send(connection, "SELECT pg_try_advisory_lock($1)", [number])
+        except BaseException:
+            connection.close()  # The server may have granted it.
+            raise
+        return bool(cursor.fetchall()[0][0])
 
     def scrub(self) -> None:
         with self._pool.connect_directly(self._timeout) as connection:
