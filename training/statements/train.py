@@ -4,7 +4,8 @@
 
 Each text file holds one example a line, model-written and model-labelled for this project:
 `lasting` against `passing`, and `handover` against `ordinary`. A hash of each line keeps a fifth
-out of the fit. Run this again after any change to the cues or rules, which are among the features.
+out of a first fit, to measure on; the weights that ship are then fitted on all of them. Run this
+again after any change to the cues or rules, which are among the features.
 """
 
 import sys
@@ -84,14 +85,13 @@ def train(name, examples, embedder, rules):
     rows = [head.features(line, embedder, rules(line)) for line, _ in examples]
     weights = fit(np.array(rows), np.array([label for _, label in examples]))
     np.savez_compressed(head.weights_path(name), **weights)
-    print(f"{name}: fitted on {len(examples)} examples. On the rest:")
 
 
 def report(name, judge, held_out):
     accepted = [judge(line) for line, label in held_out if label]
     rejected = [not judge(line) for line, label in held_out if not label]
     print(
-        f"  {name}: accepts {np.mean(accepted):.1%} of {len(accepted)}, "
+        f"{name}: accepts {np.mean(accepted):.1%} of {len(accepted)}, "
         f"rejects {np.mean(rejected):.1%} of {len(rejected)}"
     )
 
@@ -104,12 +104,14 @@ def main():
     embedder = default_embedder() or sys.exit("Training needs the embedding model.")
     fitted, held_out = split(lines("lasting"), lines("passing"))
     train("lasting", fitted, embedder, passes_rules)
-    report("rules alone", passes_rules, held_out)
-    report("with the head", lambda line: lasting.worth(line) is Worth.LASTING, held_out)
+    report("lasting, rules alone", passes_rules, held_out)
+    report("lasting, with the head", lambda line: lasting.worth(line) is Worth.LASTING, held_out)
+    train("lasting", fitted + held_out, embedder, passes_rules)
     # What people say of themselves introduces nothing either.
     fitted, held_out = split(lines("handover"), lines("ordinary") + lines("lasting")[::12])
     train("handover", fitted, embedder, lambda _: False)
-    report("the head", lambda line: context.hands_over(line) >= context.LIKELY, held_out)
+    report("handover", lambda line: context.hands_over(line) >= context.LIKELY, held_out)
+    train("handover", fitted + held_out, embedder, lambda _: False)
 
 
 if __name__ == "__main__":

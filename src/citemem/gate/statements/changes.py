@@ -30,8 +30,9 @@ _ENDED = re.compile(
     r"|\bis not (?:my|our) .*\banymore\b|^(?:i|we|my \w+) used to\b"
     r"|^(?:i|we|my \w+(?: \w+)?|\w+ and i) (?:have |has |just |finally |recently |and i )*"
     + any_of("""
-        quit stopped gave_up given_up left sold dropped ditched cancell?ed resigned abandoned
-        got_rid_of moved_(?:out_of|away_from|off) broke_up died passed_away""")
+        (?:got|was|been)_(?:laid_off|fired|let_go) quit stopped gave_up given_up left sold
+        dropped ditched cancell?ed resigned abandoned got_rid_of moved_(?:out_of|away_from|off)
+        broke_up died passed_away""")
     + r"|^(?:i am|we are) (?:done|finished|through) with\b"
     r"|^(?:my|our|the) .{1,40} (?:is|was|has been|got) (?:cancell?ed|called off)$"
 )
@@ -41,9 +42,9 @@ _CHANGED = re.compile(
     r"|^now (?:i|we|my|our|\w+ing)\b|"
     + any_of("""
         these_days nowadays instead switched switching moved relocated changed migrated renamed
-        rescheduled pushed postponed replaced upgraded promoted traded swapped my_new our_new
-        a_new became become new_job after_all as_of ^switch_to back_(?:to|in|on) from_now_on
-        going_forward ^stop ^new""")
+        rescheduled slipped shifted extended pushed postponed replaced upgraded promoted traded
+        swapped my_new our_new a_new became become new_job after_all as_of ^switch_to
+        back_(?:to|in|on) from_now_on going_forward ^stop ^new""")
 )
 _AMENDS = re.compile(
     r"(?i)(?:please )?(?:change|update|move|switch|set|correct|reschedule|push|shift) "

@@ -16,6 +16,8 @@ _SPEAKS_AGAIN = re.compile(
     r"(?i)\b(?:by the way|btw|for context|fyi|in real life|if (?:it|that) (?:helps|matters))\b"
 )
 _MARKED = re.compile(r":|[ \r]*\n| [–—-] ")
+_POINTS = re.compile(r"(?i)\b(?:this|these|following)\b(?! \w+ for me)")
+_ADDS = re.compile(r"(?i)\s*(?:also|and|oh|plus|anyway)\b")
 _SET_APART = re.compile(r"[\s:]*(?:[\"“'‘>`<])")
 _FOR_GOOD = frozenset({"standing", "always", "stop", "general", "self", "we", "for_good"})
 _GLANCE = 200
@@ -31,12 +33,14 @@ def in_context(text: str, spans: Sequence[Span], found: list[Statement]) -> list
     said = [text[start : min(end, start + _GLANCE)] for start, end in spans]
     if any(map(scenes.casts_a_role, said)):
         found = [one if one.explicit else replace(one, doubtful=True) for one in found]
-    if any(map(_is_bare_order, found)) and any(map(_is_task, said)):
-        found = [one for one in found if not _is_bare_order(one)]
+    if any(map(_is_bare_order, found)):
+        found = [one for one in found if not (_is_bare_order(one) and _has_task(said, one))]
     for start, end in _leads(text, spans, found):
         # A colon or a line break is itself a sign that something is being introduced.
         marked = _MARKED.match(text, end)
-        chance = hands_over(text[start:end]) - (0 if marked else _UNMARKED)
+        chance = hands_over(text[start:end]) - (
+            0 if marked or _POINTS.search(text, start, end) else _UNMARKED
+        )
         if chance >= LIKELY:
             reach = len(text) if marked else end + _PARAGRAPH
             kept = [o for o in found if not end < o.end <= reach or _is_own_anyway(text, o)]
@@ -55,9 +59,13 @@ def hands_over(sentence: str) -> float:
     return head.chance("handover", sentence[:_GLANCE], embedder)
 
 
-def _is_task(sentence: str) -> bool:
-    found = cues(sentence)
-    return "task" in found and not found & {"instruction", "standing", "always"}
+def _has_task(said: list[str], order: Statement) -> bool:
+    """Whether the turn asks for something. A question claims only orders that name no style."""
+    asks = {"task"} if "style" in cues(order.text) else {"task", "question"}
+    return any(
+        found & asks and not found & {"instruction", "standing", "always"}
+        for found in map(cues, said)
+    )
 
 
 def _is_bare_order(statement: Statement) -> bool:
@@ -75,6 +83,7 @@ def _leads(text: str, spans: Sequence[Span], found: list[Statement]) -> Iterator
         is_statement = not mark and any(start <= one.start < end for one in found)
         framed = unframe(text, start, end + 1 if mark else end)
         is_own = framed.start >= framed.end or framed.correction or framed.explicit
+        is_own = is_own or bool(_ADDS.match(text, end))
         # A quotation straight after the lead is all that it hands over.
         if end < found[-1].end and not (is_statement or is_own or _SET_APART.match(text, end)):
             yield start, end

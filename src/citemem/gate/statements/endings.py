@@ -9,9 +9,9 @@ from citemem.gate.statements.types import Relation, Statement
 from citemem.gate.statements.wording import content_words, plain, stems
 
 _OF_ENDING = stems("""
-    quit stop gave given up left sold drop ditch cancel resign abandon rid moved out away off broke
-    died passed done finished through called over finally recently last week month year ago today
-    yesterday note memory mention thing after true longer""")
+    laid fired let go quit stop gave given up left sold drop ditch cancel resign abandon rid
+    moved out away off broke died passed done finished through called over finally recently
+    last week month year ago today yesterday note memory mention thing after true longer""")
 _OF_SLOTS = {"employer": "job work company", "job": "work", "home": "live address", "car": "drive"}
 _LIST = re.compile(r"(?P<head>.+? )(?P<items>[\w'’-]+(?:, [\w'’-]+)*,? and [\w'’-]+)(?P<stop>\.?)")
 

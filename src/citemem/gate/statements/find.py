@@ -11,7 +11,7 @@ from citemem.gate.statements.framing import Framed, points_back, unframe
 from citemem.gate.statements.lasting import worth
 from citemem.gate.statements.reading import read_sentence
 from citemem.gate.statements.referents import corrected
-from citemem.gate.statements.types import Statement, Worth
+from citemem.gate.statements.types import Setting, Statement, Worth
 from citemem.gate.statements.wording import first_person
 from citemem.text.ownwords import own_spans
 from citemem.text.sentences import sentences
@@ -19,9 +19,9 @@ from citemem.text.words import BLANK, Span, normalise
 
 _LIST_ITEM = re.compile(r"\n\s{0,8}(?:[-*+•]|\d{1,3}[.)]) +$")
 _PLAIN_OPENING = re.compile(
-    r"(?:i|im|my|we|our|the|always|never|use|stop|call|keep|do|don|please)\b"
+    r"(?:i|im|now|give|my|we|our|the|always|never|use|stop|call|keep|do|don|please)\b"
 )
-_SHORT_TURN = 160
+_SHORT_TURN, _LONG_TURN = 160, 10_000
 _GOES_ON = re.compile(r"\s*(?:\w|[\"“'‘`])")
 
 
@@ -78,7 +78,7 @@ def _is_request_to_remember(sentence: str, start: int) -> bool:
 
 
 def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
-    carried = Framed(0, 0)
+    carried, setting = Framed(0, 0), _setting(spans)
     for index, (start, end) in enumerate(spans):
         framed = unframe(text, start, end)
         if framed.start >= framed.end:
@@ -90,7 +90,7 @@ def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
             explicit=framed.explicit or carried.explicit or points_back(following),
             correction=framed.correction or carried.correction,
             foreign=framed.foreign or carried.foreign,
-            amid_talk=len(text) > _SHORT_TURN and len(spans) > 1,
+            setting=setting,
         )
         found = read_sentence(text, framed)
         yield from (one for one in found if not _is_cut_short(text, one, end))
@@ -113,6 +113,13 @@ def _with_bare_corrections(found: list[Statement], earlier: Sequence[str]) -> li
                 one = replace(one, text=claim, dependent=False, old_value=outdated)
         result.append(one)
     return result
+
+
+def _setting(spans: list[Span]) -> Setting:
+    length = sum(end - start for start, end in spans)
+    if length > _LONG_TURN:
+        return Setting.DOCUMENT
+    return Setting.TALK if length > _SHORT_TURN and len(spans) > 1 else Setting.REMARK
 
 
 def _is_cut_short(text: str, statement: Statement, sentence_end: int) -> bool:

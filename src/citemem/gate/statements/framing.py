@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from citemem.gate.statements.types import Setting
 from citemem.gate.statements.wording import any_of
 
 _ASK = r"(?:(?:can|could|would|will) you |I(?: want| need|['’]d like| would like) you to )?"
@@ -95,8 +96,7 @@ class Framed:
     explicit: bool = False
     correction: bool = False
     foreign: bool = False
-    amid_talk: bool = False
-    """It stands in a long turn."""
+    setting: Setting = Setting.REMARK
 
 
 def unframe(text: str, start: int, end: int) -> Framed:

@@ -4,15 +4,22 @@ Grammar rules some clauses out. The learned head judges the rest, or rules alone
 """
 
 from citemem.gate.statements.cues import cues
-from citemem.gate.statements.types import Worth
+from citemem.gate.statements.slots import slot
+from citemem.gate.statements.types import Setting, Worth
 from citemem.gate.statements.wording import content_words, word_set
 from citemem.models import embedding
 
-_NEVER = word_set("question unreal this_once musing pronoun_subject fragment hearsay refers_back")
+_NEVER = word_set("""
+    question unreal this_once musing pronoun_subject fragment hearsay refers_back to_assistant""")
 _ONLY_WITH = {
     "future": word_set("work decision standing"),
     "task": word_set("standing always habit general style stop work self"),
-    "moment": word_set("standing always habit life_event duration is has kin_fact decision"),
+    "trouble": word_set(
+        "standing always habit likes decision general has is role attitude work_fact"
+    ),
+    "moment": word_set(
+        "standing always habit life_event work_fact duration is has kin_fact decision"
+    ),
 }
 """Cues that rule a clause out, unless one of the others is there too."""
 _ANCHORS = word_set("""
@@ -23,24 +30,28 @@ _SUGGESTS = word_set("attitude owns duration no_subject")
 _PASSES = word_set("hedge moment pronoun_object trouble")
 _WEAKENS = word_set("pointing conditional opinion task")
 
-_ALONE = {Worth.LASTING: 0.35, Worth.DOUBTFUL: 0.5, Worth.PASSING: 0.58}
+_ALONE = {Worth.LASTING: 0.4, Worth.DOUBTFUL: 0.55, Worth.PASSING: 0.62}
 _AMID_TALK = {Worth.LASTING: 0.5, Worth.DOUBTFUL: 0.7, Worth.PASSING: 0.8}
 """How sure the head must be, by what the rules make of the clause. Most of a long turn passes."""
 _UNANCHORED = 0.8
 _DOUBT = 0.07
 
 
-def worth(clause: str, *, amid_talk: bool = False) -> Worth:
+def worth(clause: str, setting: Setting = Setting.REMARK) -> Worth:
     found, ruling = cues(clause), by_rules(clause)
     is_anchored = bool(found & _ANCHORS)
-    if _ruled_out(clause) or "for_good" in found or (amid_talk and not is_anchored):
+    if _ruled_out(clause) or "for_good" in found:
+        return ruling
+    # Reading every line of a long paste with the model would take minutes.
+    skips = setting is Setting.DOCUMENT or (setting is Setting.TALK and not is_anchored)
+    if skips and ruling is Worth.PASSING:
         return ruling
     embedder = embedding.default_embedder()
     if embedder is None:
         return ruling
     from citemem.gate.statements import head
 
-    needed = (_AMID_TALK if amid_talk else _ALONE)[ruling]
+    needed = (_ALONE if setting is Setting.REMARK else _AMID_TALK)[ruling]
     if not is_anchored or ("task" in found and ruling is not Worth.LASTING):
         needed = _UNANCHORED
     margin = head.chance("lasting", clause, embedder, ruling is Worth.LASTING) - needed
@@ -65,11 +76,21 @@ def by_rules(clause: str) -> Worth:
         return Worth.PASSING
     is_habit = found & {"always", "habit"} and found & {"self", "we"} and not commands
     has_lasted = {"no_subject", "duration"} <= found
-    if found & _STATES or has_lasted or (is_habit and not found & {"past", "intent"}):
+    if (
+        found & _STATES
+        or has_lasted
+        or _fills_slot(clause)
+        or (is_habit and not found & {"past", "intent"})
+    ):
         return Worth.DOUBTFUL if found & _WEAKENS else Worth.LASTING
     if found & _SUGGESTS and not found & (_WEAKENS | {"feeling", "intent"}):
         return Worth.DOUBTFUL
     return Worth.PASSING
+
+
+def _fills_slot(clause: str) -> bool:
+    """ "The X is Y" is said of anything, so only the user's own count."""
+    return bool(cues(clause) & {"self", "we"}) and slot(clause) is not None
 
 
 def _ruled_out(clause: str) -> bool:

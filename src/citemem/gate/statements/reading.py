@@ -11,7 +11,7 @@ from citemem.gate.statements.framing import Framed, unframe, without_courtesy
 from citemem.gate.statements.lasting import worth
 from citemem.gate.statements.referents import with_referent
 from citemem.gate.statements.slots import is_name, slot
-from citemem.gate.statements.types import Statement, Worth
+from citemem.gate.statements.types import Setting, Statement, Worth
 from citemem.gate.statements.wording import KIN, content_sequence, content_words, plain, word_set
 
 _LONGEST_CLAUSE = 600
@@ -21,6 +21,7 @@ _MENTION = re.compile(
     rf"\b(?:[Mm]y|[Oo]ur) (?:[\w-]+ ){{0,2}}{KIN},? (?!I\b)[A-Z][a-z]+\b(?!['’])"
     r"(?:,? who (?:is|has|loves|likes|lives|works) [^,.?!;]{2,60})?"
     r"|\b[Mm]y (?:[\w-]+ ){1,2}(?:allergy|intolerance)\b"
+    r"|\b[Mm]y (?:ADHD|diabetes|asthma|arthritis|dyslexia|epilepsy)\b"
 )
 _ABOUT = re.compile(r"(?i)\babout ([^,.;]{2,60}?)(?: (?:was|is)\b|[,.;])")
 _EXPLAINS = re.compile(r"(?i)[,;]? ?(?:(?:so|and|but) I|because|as|since|they|it)\b")
@@ -66,9 +67,7 @@ def _parts(text: str, sentence: Framed) -> Iterator[Framed]:
             return
         explicit, correction = explicit or part.explicit, correction or part.correction
         if words:
-            yield replace(
-                part, explicit=explicit, correction=correction, amid_talk=sentence.amid_talk
-            )
+            yield replace(part, explicit=explicit, correction=correction, setting=sentence.setting)
             correction = correction or changes.has_ended(words)
             explicit = False if "question" in cues(words) else explicit
             # Only the clause that "remember" governs is exempt from judgement.
@@ -97,7 +96,7 @@ def _read_clause(text: str, part: Framed) -> Statement | None:
         return replace(said, text=entry, correction=True, dependent=True, old_value=old)
     if changes.has_ended(words):
         return _retraction(said)
-    return _assertion(said, part.amid_talk)
+    return _assertion(said, part.setting)
 
 
 def _retraction(said: Statement) -> Statement | None:
@@ -107,12 +106,12 @@ def _retraction(said: Statement) -> Statement | None:
     return replace(said, action="retract", correction=True, dependent=not (stands or said.explicit))
 
 
-def _assertion(said: Statement, amid_talk: bool) -> Statement | None:
+def _assertion(said: Statement, setting: Setting) -> Statement | None:
     found = cues(said.text)
     old = changes.old_value(said.text)
     corrects = said.correction or changes.says_changed(said.text)
     is_asked_for = said.explicit and "this_once" not in found
-    judged = Worth.LASTING if is_asked_for else worth(said.text, amid_talk=amid_talk)
+    judged = Worth.LASTING if is_asked_for else worth(said.text, setting)
     said = replace(said, correction=corrects, old_value=old)
     if old and corrects and not re.search(r"(?i)\bprefer.* rather than", said.text):
         said = replace(said, text=changes.without_old_value(said.text))

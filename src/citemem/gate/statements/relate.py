@@ -211,7 +211,7 @@ def _between_alternatives(
         return Relation.REPLACES
     if ours - theirs == {w for w in ours if w[0].isdigit()} and verb(new) == verb(old):
         return Relation.MAY_REPLACE
-    about_same = shared - _WHEN - {verb(new)} or (
+    about_same = shared - _WHEN - ({verb(new)} & {verb(old)}) or (
         choices_in(ours) and (not statement.dependent or len(ours) == 1)
     )
     is_other_habit = verb(old) in ADDS_UP and verb(old) != verb(new) and not shared

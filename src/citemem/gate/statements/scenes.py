@@ -28,7 +28,7 @@ _SUPPOSES = re.compile(
         (?:fake|fictional|made-up)_(?:bio|profile|person\w*)""")
 )
 _CASTS = re.compile(
-    r"(?i)^(?:you(?: are|['’]re) (?:now )?(?:an?|my|the)|(?:I want you to )?act as) "
+    r"(?i)^(?:you(?: are|['’]re) (?:now )?(?:an?|my|the)|(?:I want you to )?act (?:as|like)) "
 )
 _CLOSES = re.compile(
     r"(?i)"

@@ -69,7 +69,9 @@ _PREDICATES = (
     ("diet", rf"(?:an? |gone |went |became |\w+ly )*{_DIET}(?:$| (?:now|these|for|since|last|in))"),
     ("time zone", r"(?:in|on) (?:the )?(.+) time ?zone.*"),
 )
-_MOVED = any_of("moved changed rescheduled renamed pushed postponed shifted switched extended")
+_MOVED = any_of(
+    "moved changed rescheduled renamed pushed slipped postponed shifted switched extended"
+)
 _ATTRIBUTE = (
     r"(?:(?:my|our|the) |(?=new \w+:))(?P<name>[\w' -]{2,50}?)"
     rf"(?::|(?: (?:is|are|has|have|been|was|got|now))* {_MOVED}(?: back| forward)? to| is called"

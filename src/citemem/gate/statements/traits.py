@@ -84,8 +84,8 @@ def describe(text: str) -> Traits:
     if "your name" in folded or (is_order and words & (_VOICE | _OUTPUT)):
         return Traits("soul", "preference", "Voice", False)
     fallback = {"preference": "Preferences", "open_loop": "Open loops", "decision": "Decisions"}
-    topic = _topic(words, len(_TOPICS)) if kind != "open_loop" else None
-    return Traits("user", kind, topic or fallback.get(kind, "About"), False)
+    subject = _topic(words, len(_TOPICS)) if kind != "open_loop" else None
+    return Traits("user", kind, subject or fallback.get(kind, "About"), False)
 
 
 def _kind(folded: str, words: set[str], is_order: bool) -> str:

@@ -43,6 +43,14 @@ class Relation(Enum):
     UNRELATED = "unrelated"
 
 
+class Setting(Enum):
+    """The size of the turn that a clause stands in. The longer it is, the more of it passes."""
+
+    REMARK = "remark"
+    TALK = "talk"
+    DOCUMENT = "document"
+
+
 class Worth(Enum):
     LASTING = "lasting"
     DOUBTFUL = "doubtful"

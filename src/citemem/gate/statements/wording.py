@@ -64,7 +64,7 @@ _FUNCTION_WORDS = word_set("""
     their user s am is are was were be been being do does did have has had got will would shall
     should can could must to of in on at by for from with as into about and or but so that this
     these those there here not no never always also too very really just quite please any all
-    some now anymore longer actually currently still then than when whenever if because since
+    some now anymore actually currently still then than when whenever if because since
     ever again where what who which definitely absolutely totally generally usually instead
     days nowadays going forward""")
 _SYNONYMS = {
@@ -121,7 +121,7 @@ def stems(words: str) -> frozenset[str]:
 def content_sequence(text: str) -> list[str]:
     """The stems that carry meaning, in order. Unspaced scripts give pairs of characters."""
     found = []
-    for word in re.findall(_WORD, plain(text)):
+    for word in re.findall(_WORD, plain(text).replace("no longer", "not")):
         if "\u2e80" <= word[0] <= "\u9fff":
             found += [word[i : i + 2] for i in range(max(1, len(word) - 1))]
         elif word not in _FUNCTION_WORDS:
