@@ -11,6 +11,7 @@ from citemem.recall.context import FROZEN_NOTICE, assemble, context
 from citemem.recall.fading import DAY
 from citemem.recall.index import catch_up
 from citemem.recall.standing import LOW_AUTHORITY
+from citemem.recall.state import read_state
 from citemem.repair.editing import correct, forget
 from citemem.repair.freeze import freeze, unfreeze
 from citemem.repair.rollback import rollback
@@ -159,6 +160,13 @@ def test_a_session_is_not_told_what_it_has(ws, say, words_only):
     assert assemble(ws, "kiln", session="next", standing=False, shown=first.keys) == ("", [])
     compact(ws, "now")
     assert "cracked" in context(ws, "kiln", session="now")
+
+
+def test_a_hook_indexes_only_what_it_could_recall(home, ws, say):
+    say("The kiln cracked.", "first")
+    with Workspace(home, light=True) as hook:
+        assert context(hook, "kiln", session="first") == "" and read_state(ws).entries == 0
+        assert "cracked" in context(hook, "kiln", session="second")
 
 
 @pytest.mark.sqlite_only

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from citemem.recall.terms import terms
@@ -19,8 +20,9 @@ class Ended(NamedTuple):
 
     reason: str
     successor: int | None
-    distinctive: frozenset[str]
-    names: frozenset[str]
+    text: str
+    current: str | None
+    """The successor's text."""
 
 
 class Endings:
@@ -30,15 +32,16 @@ class Endings:
         self._db = ws.db
         self._by_op: dict[int, Ended] = {}
         self._by_term: dict[str, list[Ended]] = {}
-        for op, reason, text, successor, current in ws.db.all(
-            "SELECT d.op, d.reason, d.text, f.id, f.text FROM tombstones d "
+        self._distinguish = cache(_distinguish)
+        for op, *row in ws.db.all(
+            "SELECT d.op, d.reason, f.id, d.text, f.text FROM tombstones d "
             "LEFT JOIN facts f ON f.profile = d.profile AND f.lineage = d.lineage "
             "AND f.status = 'active' WHERE d.profile = :p AND NOT EXISTS (SELECT 1 FROM facts a "
             "WHERE a.profile = d.profile AND a.hash = d.hash AND a.status = 'active')"
         ):
-            ended = Ended(reason, successor, *_distinguish(text, current or ""))
-            self._by_op[op] = ended
-            for term in ended.distinctive:
+            self._by_op[op] = Ended(*row)
+        for ended in dict.fromkeys(self._by_op.values()):
+            for term in set(terms(ended.text)):
                 self._by_term.setdefault(term, []).append(ended)
 
     def cited(self, turn_ids: Sequence[int]) -> dict[int, list[tuple[Span, Ended]]]:
@@ -62,8 +65,9 @@ class Endings:
         present = set(terms(text)) if self._by_term else set()
         for term in sorted(present & self._by_term.keys()):
             for ended in self._by_term[term]:
-                share = len(ended.distinctive & present) / len(ended.distinctive)
-                if share > 0.75 or (loosely and (share >= 0.5 or term in ended.names)):
+                distinctive, names = self._distinguish(ended.text, ended.current or "")
+                share = len(distinctive & present) / len(distinctive)
+                if share > 0.75 or (loosely and (share >= 0.5 or term in names)):
                     return ended
         return None
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from citemem.errors import ModelError
-from citemem.models.embedding import Embedder
+from citemem.models.embedding import DEFAULT_MODEL, Embedder
 from citemem.models.embedding_onnx import OnnxEmbedder, TokenVectors, Vectors, unit
 from citemem.recall.terms import content_words
 
@@ -59,6 +59,9 @@ def encode(
     embedder: Embedder, texts: Sequence[str], dimensions: int
 ) -> tuple[Vectors, list[bytes]]:
     """What is stored for these texts."""
+    if embedder.name.startswith(DEFAULT_MODEL):
+        # Half of all tokens are stop words and marks, and this model finds as much without them.
+        texts = [" ".join(text[slice(*span)] for _, span in content_words(text)) for text in texts]
     meanings = read(embedder, texts, dimensions)
     signs = [np.packbits(each.words[:_MOST_WORDS] > 0, axis=1).tobytes() for each in meanings]
     return np.stack([each.sentence for each in meanings]), signs

@@ -8,10 +8,10 @@ from citemem.recall.ended import endings
 from citemem.recall.entries import PASSAGE
 from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, understand
-from citemem.recall.index import catch_up
 from citemem.recall.query import Query, read_query
 from citemem.recall.ranking import Scored
 from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
+from citemem.recall.state import read_state
 from citemem.recall.terms import terms
 from citemem.recall.wording import Line, day, fact_line, inert
 from citemem.records import MAX_TURN_BYTES
@@ -40,7 +40,10 @@ def relevant_lines(
     query = read_query(ws, text, now)
     if _SMALL_TALK.issuperset(query.terms):
         return []
-    catch_up(ws)
+    if not ws.light or _is_behind(ws, session):
+        from citemem.recall.index import catch_up
+
+        catch_up(ws)
     understood = understand(ws, query)
     with ws.db.snapshot():
         within = Scope(barred=_barred(ws, session))
@@ -52,6 +55,24 @@ def relevant_lines(
             if len(distinct) == _MOST:
                 break
     return [line for line in distinct.values() if line.key not in shown]
+
+
+def _is_behind(ws: Workspace, session: str | None) -> bool:
+    """A session's own last few turns are not worth a hook's time: it would not recall them."""
+    state = read_state(ws)
+    return bool(
+        ws.db.one(
+            "SELECT 1 FROM facts WHERE profile = :p AND changed > :change UNION ALL "
+            "SELECT 1 FROM summaries WHERE profile = :p AND id > :summary UNION ALL "
+            "SELECT 1 FROM turns t WHERE t.profile = :p AND t.id > :turn AND (t.id > :turn + 20 OR "
+            "t.session NOT IN (SELECT id FROM sessions WHERE profile = :p AND name = :session)) "
+            "LIMIT 1",
+            change=state.change,
+            summary=state.summary,
+            turn=state.turn,
+            session=session or "",
+        )
+    )
 
 
 def _matches_well(scored: Scored) -> bool:
