@@ -11,6 +11,7 @@ from citemem.documents.sync import sync
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import select_facts, with_evidence
 from citemem.store.workspace import Folder, Workspace
+from citemem.transcript.spool import drain
 from citemem.transcript.turns import list_turns, record
 
 if TYPE_CHECKING:
@@ -78,6 +79,8 @@ class Memory:
         return dream(self._ws, wait=self._ws.timeout)
 
     def turns(self, session: str | None = None) -> list[Turn]:
+        """Turns in the order stored, with any that a hook had put by."""
+        drain(self._ws)
         return list_turns(self._ws.db, session)
 
     def facts(self, status: str | None = "active") -> list[Fact]:
