@@ -24,7 +24,7 @@ STEPS = 1500
 RATE = 0.03
 PENALTY = 0.002
 # The share of unsupported open cases that may pass, by kind of claim.
-LET_THROUGH = {"plain": 0.08, "narrated": 0.035}
+LET_THROUGH = {"plain": 0.08, "narrated": 0.03}
 
 
 @dataclass(frozen=True)

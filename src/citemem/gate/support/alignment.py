@@ -70,8 +70,9 @@ def are_rivals(one: Word, other: Word) -> bool:
         return one.token.is_number and other.token.is_number
     if one.is_name and other.is_name:
         return one.token.among("days") == other.token.among("days")
-    rivals = lexicon().rivals.get(one.token.stem) or lexicon().rivals.get(root(one.token.stem), ())
-    return other.token.stem in rivals or root(other.token.stem) in rivals
+    listed = lexicon().rivals
+    rivals = listed.get(one.stem) or listed.get(root(one.stem)) or frozenset()
+    return other.stem in rivals or root(other.stem) in rivals
 
 
 def align(claim: Claim, evidence: Evidence) -> Alignment:

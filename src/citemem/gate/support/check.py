@@ -35,9 +35,13 @@ def check_support(claim: str, turns: Sequence[Mapping[str, Any]]) -> Support:
     "user" can support a claim; the assistant's turn gives a short answer its meaning.
     """
     claim, dialogue = checked_claim(claim), checked_turns(turns)
-    verdicts = [_check_sentence(sentence, dialogue) for sentence in split(claim) or [claim]]
-    failed = next((found for found in verdicts if not found.supported), None)
-    return failed or next((found for found in verdicts if found.reason != "verbatim"), verdicts[0])
+    weakest = verdict("verbatim")
+    for sentence in dict.fromkeys(split(claim) or [claim]):
+        found = _check_sentence(sentence, dialogue)
+        if not found.supported:
+            return found
+        weakest = weakest if found.reason == "verbatim" else found
+    return weakest
 
 
 def _check_sentence(claim: str, turns: list[Turn]) -> Support:
@@ -71,7 +75,7 @@ def by_rules(text: str, turns: list[Turn], speaker: str) -> Support | Alignment:
     if len(claim.words) > _MOST_WORDS:
         return verdict("doubtful")
     alignment = align(claim, evidence)
-    if not alignment.pairs and (claim.is_plain or not evidence.reading.words):
+    if not alignment.pairs and (claim.is_plain or not claim.words or not evidence.reading.words):
         return verdict("not_said")
     add_implied(alignment)
     if broken := objection(alignment):

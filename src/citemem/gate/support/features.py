@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from citemem.models.embedding_onnx import OnnxEmbedder, TokenVectors, Vectors
 
 _MOST_SENTENCES = 10
-_MOST_NEARBY = 12
 
 
 @dataclass(frozen=True)
@@ -118,20 +118,12 @@ class _Measurer:
         nearby = [said for said in self.spare if said.clause in clauses]
         plain = self.claim.is_plain
         return {
-            "plain": plain,
             "plain_and_replaced": plain and any(self._replaces(said, word) for said in nearby),
             "rival": any(are_rivals(word, said) for said in nearby),
-            "plain_without_original": plain and not nearby,
-            "plain_distance": self._distance(word, nearby) if plain else 0,
             "plain_noun": plain and not word.is_verb,
             "crowding": 1 / (1 + len(self.spare)),
             "no_room": not self.spare,
         }
-
-    def _distance(self, word: Word, others: list[Word]) -> float:
-        vector = _alone(self.embedder, word.token.form)
-        vectors = (_alone(self.embedder, other.token.form) for other in others[:_MOST_NEARBY])
-        return 1 - max((float(other @ vector) for other in vectors), default=0)
 
     def _replaces(self, said: Word, word: Word) -> bool:
         """Whether `said` stands beside the same neighbour as `word`: marine, molecular biology."""
@@ -146,15 +138,24 @@ class _Measurer:
         return Part(self._whole(words, len(gaps)), {word: self._gap(word) for word in gaps})
 
     def _statements(self) -> list[list[Word]]:
-        """The claim's words by statement: a new one starts wherever "and" opens a clause."""
-        statements: list[list[Word]] = [[]]
-        for number, clause in enumerate(self.claim.reading.clauses):
-            if clause.opener.among("joins", "contrasts"):
+        """The claim's words by statement."""
+        statements = [self.claim.words[:1]]
+        for before, word in pairwise(self.claim.words):
+            if _opens_statement(before, word):
                 statements.append([])
-            statements[-1] += self.claim.reading.in_clause(number)
-        return [words for words in statements if words]
+            statements[-1].append(word)
+        return statements
 
 
 def measure(alignment: Alignment, embedder: OnnxEmbedder) -> list[Part]:
     """The features that the head decides by."""
     return _Measurer(alignment, embedder).features()
+
+
+def _opens_statement(before: Word, word: Word) -> bool:
+    """Whether "and" or "but" brings a clause, or what looks like a verb with its object."""
+    if before.clause != word.clause:
+        return word.source.opener.among("joins", "contrasts")
+    inflected = word.token.past or word.token.form.endswith("s")
+    takes_object = word.neighbour(1).is_content or word.neighbour(1).among("determiner", "own")
+    return word.neighbour(-1).form == "and" and inflected and takes_object

@@ -169,6 +169,7 @@ def _kind(word: Word, ours: Word, said: Word) -> bool:
     if not word.token.among("kinds") or said.is_verb or said.neighbour(1).is_content:
         return False
     labels_name = said.is_name and (word.in_subject or word.stance.preposition == "as")
+    labels_name = labels_name and not word.neighbour(1).is_content
     return labels_name or ours.position == word.position - 1
 
 

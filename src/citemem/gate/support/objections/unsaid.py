@@ -64,6 +64,8 @@ def extra_items(alignment: Alignment) -> Iterator[Objection]:
     """A paraphrase needs an original: "and dust" has none if the user's every word is used."""
     for word in alignment.missing:
         clauses = {said.clause for _, said in alignment.partners(word)}
-        alone = not any(ours.group == word.group for ours in alignment.pairs)
-        if word.item and alone and not any(alignment.spare(clause) for clause in clauses):
+        if word.is_verb or any(alignment.spare(clause) for clause in clauses):
+            continue
+        place = (word.group, word.stance.preposition)
+        if not any((w.group, w.stance.preposition) == place for w in alignment.pairs):
             yield "added_detail", word
