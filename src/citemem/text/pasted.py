@@ -12,7 +12,8 @@ from citemem.text.words import Span
 _DOCUMENT = (
     r"(?:e-?mails?|mail|messages?|msg|texts?|letters?|bio(?:graphy)?|profile|posts?|tweets?"
     r"|reviews?"
-    r"|articles?|essays?|paragraphs?|sentences?|passages?|excerpts?|extract|drafts?|transcripts?"
+    r"|articles?|essays?|paragraphs?|sentences?|passages?|excerpts?|extract|drafts?|notes"
+    r"|transcripts?"
     r"|documents?|docs?|page|story|poem|lyrics|comments?|thread|ticket|issue|report|cv|r[eé]sum[eé]"
     r"|listing|ad|advert|quote|speech|script|dialogue|monologue|logs?|output|error|snippet|code"
     r"|readme|prompt|template|samples?|examples?|entry|reply|response|feedback|testimonial|blurb"
@@ -37,7 +38,7 @@ _LEAD_IN = re.compile(
 )
 _POINTS_ON = re.compile(
     rf"(?i)\b(?:(?:this|these|following|here['’]?s|here (?:is|are)|below is)(?: [\w'’-]+){{0,4}}"
-    rf" {_DOCUMENT}|{_DOCUMENT} below|the following"
+    rf" {_DOCUMENT}|{_DOCUMENT} (?:is )?below|the following"
     rf"|{_WORK_ON_TEXT}(?: this| it|\W*$| (?:in)?to )"
     r"|(?:sent|wrote|got|received|found|forwarded)(?: me| us)? this"
     r"|what \w+(?: \w+)? (?:wrote|sent))"
@@ -49,6 +50,9 @@ _ASKS_ABOUT_THIS = re.compile(
 _FOLLOWS_AT_ONCE = re.compile(
     rf"(?i)here|below|.*\b(?:following|below|{_WORK_ON_TEXT} this(?: for me| please"
     rf"| (?:in)?to \w+)?)\W*$"
+)
+_THEIR_TEXT = re.compile(
+    rf"(?i)\b{_WORK_ON_TEXT} (?:his|her|their|my \w+['’]s) (?:\w+ )?{_DOCUMENT}"
 )
 _POINTS_BACK = re.compile(
     rf"(?i)\b(?:the above|{_DOCUMENT} above"
@@ -147,6 +151,8 @@ def _handover(text: str, start: int, end: int) -> int | None:
     lead = text[start:end]
     if len(lead) > 400 or _ABOUT_SELF.search(lead):
         return None
+    if _THEIR_TEXT.search(lead):
+        return end
     ends_line = text[end : end + 4].lstrip(" \t").startswith(("\n", "\r"))
     if ends_line and (_POINTS_ON.search(lead) or _ASKS_ABOUT_THIS.search(lead)):
         return end

@@ -5,21 +5,26 @@ import re
 from citemem.gate.statements.wording import any_of, plain
 
 _MEMORY = r"(?:notes?|memory|memories|facts?|entry|mentions?|references?|records?|bit|thing|part)"
-_FORGET = re.compile(
-    r"(?i)(?:(?:can|could) you |you can |I want you to )?(?:please |just )*(?:"
-    r"(?:forget|stop remembering|unlearn|disregard(?= what I| my earlier))(?: about| that)?"
-    r"(?: (?:the|your|my|that|any|every|all) (?:\w+ )?" + _MEMORY + r" (?:about|on|of|that|to))?"
-    r"(?: (?:what|everything|anything|all)(?: I (?:said|told you|mentioned)| you know)? about)?"
-    r"(?: I (?:ever )?(?:said|told you|mentioned)(?: that)?)? (?P<thing>.+)"
-    rf"|(?:remove|delete|erase|drop|clear|scrap) (?:(?:the|your|my|that|any|every|all) )+{_MEMORY}"
-    r" (?:about|on|of|that|to|saying) (?P<note>.+)"
-    r"|(?:remove|delete|erase|drop|clear|wipe|take) (?P<item>.+) (?:from|out of) (?:your |my )?"
-    r"(?:memory|notes)\W*"
-    r"|(?:do not|don['’]?t|no need to) remember (?:that )?(?P<kept>.+?)(?: any ?more)?[.!]*"
-    r"|(?:remove|delete|erase) (?:what|everything) (?:I (?:said|told you)"
-    r"|you know) about (?P<all>.+)"
-    r"|(?:[请請]?忘[记記掉了]|vergiss(?! nicht),?(?: dass)? |oublie(?: que)? |olvida(?: que)? "
-    r"|забудь,?(?: что)? )(?P<foreign>.+))"
+_REMOVE = "(?:remove|delete|erase|drop|clear|scrap|discard|wipe|ditch|strike|get rid of|take out)"
+_THE = "(?:(?:the|your|my|that|any|every|all|earlier|old) )"
+_SAID = r"(?:I (?:ever )?(?:said|told you|mentioned)|you (?:know|remember|have|saved|noted))"
+_WHAT_ABOUT = rf"(?:what|everything|anything|all)(?: {_SAID})? (?:about|on)"
+_ASKING = r"(?i)(?:(?:can|could) you |you can |I want you to )?(?:please |just )*"
+_WAYS_TO_FORGET = tuple(
+    re.compile(_ASKING + way)
+    for way in (
+        rf"{_REMOVE} (.+) (?:from|out of) (?:your |my )?(?:memory|notes)\W*",
+        rf"(?:{_REMOVE}|forget|ignore|disregard) {_THE}+{_MEMORY} (?:about|on|of|that|saying) (.+)",
+        rf"(?:{_REMOVE}|forget|ignore|disregard) {_WHAT_ABOUT} (.+)",
+        rf"(?:{_REMOVE}|disregard) {_THE}+(.{{2,60}}) (?:note|memory|fact)\W*",
+        rf"(?:forget|stop remembering|unlearn)(?: about| that)?(?: {_SAID}(?: that)?)? (.+)",
+        r"(?:do not|don['’]?t|(?:no|you don['’]?t) need to"
+        r"|I don['’]?t want you to) remember (?:that )?(.+?)(?: any ?more)?\W*",
+        r"never mind (?:about )?(.+?),(?: you can| please)? (?:forget|delete|drop) (?:it|that)\W*",
+        r"(?:[请請]?忘[记記掉了]|vergiss(?! nicht),?(?: dass)? |oublie(?: que)? )(.+)",
+        r"olvida(?: que)? (.+)",
+        r"забудь,?(?: что)? (.+)",
+    )
 )
 _IN_A_FILE = re.compile(r"(?i)\b(?:from|in) (?:the|this|that|my) (?!memory)|\w\.\w{2,4}\b|for now")
 _ENDED = re.compile(
@@ -32,7 +37,8 @@ _ENDED = re.compile(
     + any_of("""
         (?:got|was|been)_(?:laid_off|fired|let_go) quit stopped gave_up given_up left sold
         dropped ditched cancell?ed resigned abandoned got_rid_of moved_(?:out_of|away_from|off)
-        broke_up died passed_away""")
+        broke_up split_up died passed_away""")
+    + r"|^[\w ]{2,30} (?:is|was) my (?:old|former|previous|ex)\b|^\w+ (?:died|passed away)\b"
     + r"|^(?:i am|we are) (?:done|finished|through) with\b"
     r"|^(?:my|our|the) .{1,40} (?:is|was|has been|got) (?:cancell?ed|called off)$"
 )
@@ -43,11 +49,12 @@ _CHANGED = re.compile(
     + any_of("""
         these_days nowadays instead switched switching moved relocated changed migrated renamed
         rescheduled slipped shifted extended pushed postponed replaced upgraded promoted traded
-        swapped my_new our_new a_new became become new_job after_all as_of ^switch_to
-        back_(?:to|in|on) from_now_on going_forward ^stop ^new""")
+        swapped my_new our_new anymore started_\\w+ing.*again transferred a_new became become
+        new_job after_all as_of ^switch_to back_(?:to|in|on) from_now_on going_forward ^stop
+        ^new""")
 )
 _AMENDS = re.compile(
-    r"(?i)(?:please )?(?:change|update|move|switch|set|correct|reschedule|push|shift) "
+    r"(?i)(?:please )?(?:change|update|move|switch|set|correct|reschedule|push|shift|raise|lower) "
     r"(?P<what>(?:my|our|the) .{2,60}?) to (?P<value>.+)"
 )
 _FROM = re.compile(
@@ -58,7 +65,8 @@ _FROM = re.compile(
 )
 _SWAPPED = re.compile(
     r"(?i)\b(?:(?:replaced|swapped|traded(?: in)?|left|ditched|dropped) (?P<old>[^,;]{1,40}?)"
-    r" (?:with|for)|(?:left|quit|sold) (?P<gone>[^,;]{1,40}?) and) "
+    r" (?:with|for|in favou?r of)|(?:left|quit|sold|resigned from"
+    r"|got rid of) (?P<gone>[^,;]{1,40}?) and) "
 )
 _CONTRAST = re.compile(
     r"(?i)(?P<cut>(?:,? \(?(?:instead of|rather than)|(?:,| and| [–—-]) (?:not|no longer)| \(not) "
@@ -69,13 +77,10 @@ _NOT_BUT = re.compile(r"(?i)(?P<cut>\bnot (?P<old>[^,;]{1,40}?),? but )(?!I\b)")
 
 def to_forget(clause: str) -> str | None:
     """What the user asks us to forget, if that is what the clause does."""
-    request = _FORGET.fullmatch(clause)
-    if not request or not request.lastgroup:
+    request = next(filter(None, (way.fullmatch(clause) for way in _WAYS_TO_FORGET)), None)
+    if not request or ("memory" not in clause and _IN_A_FILE.search(request[1])):
         return None
-    thing = request[request.lastgroup]
-    if request.lastgroup in ("note", "thing") and _IN_A_FILE.search(thing):
-        return None
-    return thing.rstrip(".!?。")
+    return request[1].rstrip(".!?。")
 
 
 def has_ended(clause: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from citemem.gate.statements.wording import (
     ASSOCIATE,
     KIN,
+    WEEKDAYS,
     content_sequence,
     content_words,
     first_person,
@@ -14,7 +15,10 @@ from citemem.gate.statements.wording import (
 )
 
 STANCE = stems("like dislike prefer want avoid stop use keep stand need give include big huge")
-CHANGE = stems("switch change move new make meant mean went gone back rather migrate reschedule")
+CHANGE = stems(
+    "start switch change move new make meant mean went gone back rather migrate reschedule"
+)
+SWITCHES = stems("switch change move migrate upgrade replace transfer")
 ADDS_UP = stems("like dislike allergic play speak own learn study know watch read collect want")
 """Verbs that can be true of many things at once."""
 
@@ -46,4 +50,4 @@ def verb(text: str) -> str:
 def purpose(text: str) -> frozenset[str]:
     """What a thing is used for: "for notes", "to work"."""
     phrase = re.search(r"\b(?:for|(?<!ed )to|as|at) (?:my |our |the |all )*([^\W\d]+)", plain(text))
-    return content_words(phrase[1]) if phrase else frozenset()
+    return content_words(phrase[1]) - stems(" ".join(WEEKDAYS)) if phrase else frozenset()

@@ -19,7 +19,10 @@ _ASKS = (
     r"|(?:can|could|would|will|do|did|should|shall|have|are) (?:you|I|we)\b|(?:is|are) (?:there|it"
     r"|that|this)\b|does (?:it|that|this)\b|please\b|pls\b|thoughts\b)"
 )
-_SUBJECT = r"(?:I|im|ive|we|my|our|it['’]?s|it is|she|he|they|this is|that['’]s(?! (?:been )?(?:final|decided|settled)))\b"
+_SUBJECT = (
+    r"(?:I|im|ive|we|my|our|it['’]?s|it is|she|he|they|this is"
+    r"|that['’]s(?! (?:been )?(?:final|decided|settled)))\b"
+)
 _LINK = r"(?:(?:and|but|so|because|since|as|though|although|plus|also|then|now|btw|by the way),? )"
 _BREAK = re.compile(
     r"(?i);\s+|\s[–—-]{1,2}\s|—|\s\((?=(?:I|my|we)\b)|\)\s|:\s(?=(?:I|my|we|our)\b)"

@@ -6,12 +6,13 @@ from citemem.gate.statements import changes
 from citemem.gate.statements.claims import ADDS_UP, is_denial, subject_matter, verb, whose
 from citemem.gate.statements.slots import slots
 from citemem.gate.statements.types import Relation, Statement
-from citemem.gate.statements.wording import content_words, plain, stems
+from citemem.gate.statements.wording import KIN, content_words, plain, stems
 
 _OF_ENDING = stems("""
-    laid fired let go quit stop gave given up left sold drop ditch cancel resign abandon rid
-    moved out away off broke died passed done finished through called over finally recently
-    last week month year ago today yesterday note memory mention thing after true longer""")
+    old former previous split laid fired let go quit stop gave given up left sold drop ditch
+    cancel resign abandon rid moved out away off broke died passed done finished through called
+    over finally recently last week month year ago today yesterday note memory mention thing
+    after true longer""")
 _OF_SLOTS = {"employer": "job work company", "job": "work", "home": "live address", "car": "drive"}
 _LIST = re.compile(r"(?P<head>.+? )(?P<items>[\w'’-]+(?:, [\w'’-]+)*,? and [\w'’-]+)(?P<stop>\.?)")
 
@@ -20,7 +21,9 @@ def ended_by(statement: Statement, old: str) -> Relation:
     named = subject_matter(statement.text) - _OF_ENDING
     known = content_words(old) | _slot_words(old)
     if statement.action == "forget":
-        is_meant = named and (named <= known or _covers(named, old))
+        # "Forget the jazz playlist" is about a playlist; "forget that I love jazz music" is not.
+        is_claim = plain(statement.text).startswith(("i ", "we ", "my ")) or slots(old)
+        is_meant = named and (named <= known or (is_claim and _covers(named, old)))
         return Relation.REPLACES if is_meant else Relation.UNRELATED
     if is_denial(old) or changes.has_ended(old):
         if named != subject_matter(old) - _OF_ENDING:
@@ -57,6 +60,11 @@ def _covers(named: frozenset[str], old: str) -> bool:
 
 
 def _is_retracted(new: str, old: str, named: frozenset[str], known: frozenset[str]) -> bool:
+    if re.search("(?:broke|split) up", plain(new)):
+        is_partner = known & stems("date dating girlfriend boyfriend partner")
+        return bool(is_partner and named & known)
+    if re.match(r"\w+ (?:died|passed away)", plain(new)):
+        return named <= known and bool(re.search(KIN, plain(old)))
     if whose(new) != whose(old) and (not whose(new) or whose(new) not in known):
         return False
     if verb(new) in stems("left dropped"):
@@ -68,8 +76,6 @@ def _is_retracted(new: str, old: str, named: frozenset[str], known: frozenset[st
         return False  # "I no longer like Berlin" leaves "I live in Berlin" standing.
     if verb(new) in stems("live work") and verb(new) not in known:
         return False
-    if "broke up" in plain(new) and known & stems("date dating girlfriend boyfriend partner"):
-        return bool(named & known) or not named
     things = named - {verb(new)}
     return (
         named <= known or _covers(named, old) or bool(things and things <= known and not slots(old))

@@ -47,7 +47,7 @@ _REMEMBER_AFTER = re.compile(
     r"|,? (?:bunu )?(?:unutma|hatırla))[.!?。]*$"
 )
 _CORRECTS = re.compile(
-    r"(?i)(?:(?:(?:a |one |quick |small |little )*(?:correction|update"
+    r"(?i)(?:(?:(?:a |one |quick |small |little )*(?:correction|new (?:address|job)|update"
     r"|typo(?: earlier)?)(?: for (?:your )?\w+)?"
     r"(?=\s*[:,.!–—-])|(?:please )?(?:update|correct|fix) (?:your|my) (?:memory|notes|records)"
     r"|actually|scratch that|strike that|on second thoughts?|change of plans?|oops|whoops"

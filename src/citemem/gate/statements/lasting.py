@@ -75,7 +75,7 @@ def by_rules(clause: str) -> Worth:
     if "task" in found:
         return Worth.PASSING
     is_habit = found & {"always", "habit"} and found & {"self", "we"} and not commands
-    has_lasted = {"no_subject", "duration"} <= found
+    has_lasted = "duration" in found and found & {"no_subject", "self"} and "past" not in found
     if (
         found & _STATES
         or has_lasted

@@ -23,6 +23,7 @@ _MENTION = re.compile(
     r"|\b[Mm]y (?:[\w-]+ ){1,2}(?:allergy|intolerance)\b"
     r"|\b[Mm]y (?:ADHD|diabetes|asthma|arthritis|dyslexia|epilepsy)\b"
 )
+_WHEREABOUTS = r"i am in [\w ]+ now"
 _ABOUT = re.compile(r"(?i)\babout ([^,.;]{2,60}?)(?: (?:was|is)\b|[,.;])")
 _EXPLAINS = re.compile(r"(?i)[,;]? ?(?:(?:so|and|but) I|because|as|since|they|it)\b")
 _NOT_A_CHANGE = word_set("hedge musing this_once moment trouble conditional pointing")
@@ -112,7 +113,9 @@ def _assertion(said: Statement, setting: Setting) -> Statement | None:
     corrects = said.correction or changes.says_changed(said.text)
     is_asked_for = said.explicit and "this_once" not in found
     judged = Worth.LASTING if is_asked_for else worth(said.text, setting)
-    said = replace(said, correction=corrects, old_value=old)
+    # "I'm in Paris now" is as likely a visit as a move, unless it is given as a correction.
+    is_whereabouts = not said.correction and re.fullmatch(_WHEREABOUTS, plain(said.text))
+    said = replace(said, correction=corrects, old_value=old, doubtful=bool(is_whereabouts))
     if old and corrects and not re.search(r"(?i)\bprefer.* rather than", said.text):
         said = replace(said, text=changes.without_old_value(said.text))
     if judged is Worth.LASTING or (corrects and _is_life_change(said.text)):

@@ -11,6 +11,9 @@ _PERSON = re.compile(
 _NEW_THING = re.compile(
     r"(?i)\b(?:I|we)(?:['’]ve| have)? (?:just )?(?:got|have|bought) a new (\w+)\W*$"
 )
+_DENIED = re.compile(
+    r"(?i)\b((?:my|our) [\w ]{2,30}?)(?:['’]s not| is not| isn['’]?t) [\w :]{1,30}[,;.] $"
+)
 _HE_OR_SHE = re.compile(r"(?i)(?:(?P<owns>his|her)|s?he(?P<is>['’]s)?) ")
 _IT_IS = re.compile(r"(?i)it(?:['’]?s| is) ")
 _BARE_VALUE = re.compile(
@@ -34,6 +37,8 @@ def with_referent(clause: str, before: str) -> str:
             return f"my {people.pop()}{link} {clause[pronoun.end() :]}"
     if (it := _IT_IS.match(clause)) and (thing := _NEW_THING.search(before)):
         return f"my new {thing[1]} is {clause[it.end() :]}"
+    if it and (denied := _DENIED.search(before)):
+        return f"{denied[1]} is {clause[it.end() :]}"
     return clause
 
 

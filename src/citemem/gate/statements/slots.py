@@ -78,7 +78,10 @@ _ATTRIBUTE = (
     r"| is| are| (?:now )?(?:starts|happens|runs on|meets)) (?:now |actually )?(?P<value>.+)"
 )
 _OTHER_ORDERS = (
-    (r"^([\w' -]{2,40}) (?:is|are) (?:now )?my ((?:new )?favourite \w+|new \w+).*", r"my \2 is \1"),
+    (
+        r"^([\w' -]{2,40}) (?:is|are) (?:now )?my ((?:new )?favourite \w+|new \w+|\w+(?= now$)).*",
+        r"my \2 is \1",
+    ),
     (r"^(?:i|we) have (?:got )?a new (\w+)(?:,|:| called| named) ", r"my \1 is "),
     (
         r"^(?:i|we) (?:have )?(?:changed|moved|switched|renamed) (?:my|our) (.{2,40}?) to ",
@@ -116,7 +119,11 @@ def slots(text: str) -> tuple[Slot, ...]:
 
 def is_name(value: str, text: str) -> bool:
     """Whether the text writes this value with a capital."""
-    capitalised = {word.casefold() for word in re.findall(r"(?<=\W)\w+", text) if word[0].isupper()}
+    capitalised = {
+        word.casefold()
+        for word in re.findall(r"(?<=\W)\w+|^\w+(?= is (?:now )?my )", text)
+        if word[0].isupper()
+    }
     return not capitalised.isdisjoint(re.findall(r"\w\w+", value))
 
 
@@ -147,7 +154,7 @@ def _from_attribute(words: str, text: str) -> Iterator[Slot]:
         words = re.sub(pattern, usual, words)
     stated = re.match(_ATTRIBUTE, words)
     if not stated or re.match(
-        r"not\b|no longer\b|\w+ing\b(?<!morning)(?<!evening) ", stated["value"]
+        r"not\b|too\b|no longer\b|\w+ing\b(?<!morning)(?<!evening) ", stated["value"]
     ):
         return
     name, value = re.sub(_QUALIFIER, "", stated["name"]), _value(stated["value"])

@@ -56,7 +56,7 @@ _CONTRACTIONS = (
     (r"'ve\b", " have"),
     (r"'ll\b", " will"),
     (r"'d\b", " would"),
-    (r"\bany more\b", "anymore"),
+    (r"\bany (?:more|longer)\b", "anymore"),
     (r"\bfav(?:orite|e)?\b", "favourite"),
 )
 _FUNCTION_WORDS = word_set("""
@@ -73,6 +73,7 @@ _SYNONYMS = {
     **dict.fromkeys(("reply", "response", "respond"), "answer"),
     **dict.fromkeys(("short", "concise", "terse", "briefly"), "brief"),
     "allergy": "allergic",
+    "diabetes": "diabetic",
     "children": "kid",
     "child": "kid",
     "mom": "mother",
