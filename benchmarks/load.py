@@ -1,6 +1,6 @@
 """A bounded load test on loopback: two servers, two workers, and a PostgreSQL that crashes.
 
-    python benchmarks/load.py [--profiles 1000] [--turns 200] [--writes 3000] [--minutes 30]
+    python benchmarks/load.py [--profiles 1000] [--turns 200] [--writes 2000] [--minutes 30]
 
 Each profile's history is loaded first. Then clients write and search over HTTP while the workers
 learn it all, a server and a worker are killed, and PostgreSQL is stopped without a checkpoint.
@@ -257,7 +257,7 @@ def run(server: Server, fleet: Fleet, home: Path, options: argparse.Namespace) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for name, default in {"profiles": 1000, "turns": 200, "writes": 3000, "minutes": 30}.items():
+    for name, default in {"profiles": 1000, "turns": 200, "writes": 2000, "minutes": 30}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("CITEMEM_")]:

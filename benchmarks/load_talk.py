@@ -27,11 +27,13 @@ def question(chance: random.Random) -> str:
 
 
 def message(profile: str, number: int, chance: random.Random) -> tuple[str, str]:
-    """A role and a text. Half are the user's, and one turn in fifty states something lasting."""
+    """A role and a text. A quarter are the user's, and one turn in forty states something lasting."""
     thing, other, place = *chance.sample(_THINGS, 2), chance.choice(_PLACES)
+    if number % 4 == 2:
+        return "tool", f"Found 3 results for {profile}: {thing}, {other}, {place}."
     if number % 2:
         return "assistant", f"For {profile}, the {thing} in {place} comes before the {other}."
-    if number % 50 == 0:
+    if number % 40 == 0:
         return "user", f"I always keep my {thing} at the {profile} depot in {place}."
     return "user", f"Can {profile} get the {thing} or the {other} in {place}?"
 
