@@ -121,7 +121,7 @@ class Guard:
         """By the route's pattern, because a path or a query may hold the user's words."""
         path = request.scope["path"]
         fixed = path if path in ("/mcp", "/openapi.json") else "other"
-        route = getattr(request.scope.get("route"), "path", fixed)
+        route = str(getattr(request.scope.get("route"), "path", fixed))
         method = request.method if request.method in _METHODS else "other"
         self._site.metrics.observe(method, route, status, seconds)
         token: Token | None = getattr(request.state, "token", None)
