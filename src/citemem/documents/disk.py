@@ -4,6 +4,9 @@ import hashlib
 import json
 import os
 import time
+from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from stat import S_ISREG
@@ -19,6 +22,8 @@ MAX_FILE_BYTES = 5 * 1024 * 1024
 
 # A file this young could change again without its times showing it, so its bytes are compared.
 _YOUNG_NS = 2_000_000_000
+# The access time that we give a file ends so, until another program reads it.
+_SECOND_NS, _UNREAD_NS = 10**9, 123_456_700
 
 
 class Version(NamedTuple):
@@ -26,6 +31,7 @@ class Version(NamedTuple):
 
     `status` is `written` (they show that change), `taken` (a hand edit that is in the ledger) or
     `waiting` (one that is not). `withheld` numbers the lines that exist only in the file.
+    `last_read` is the change that the file showed when a program may last have read it.
     """
 
     digest: str
@@ -35,6 +41,7 @@ class Version(NamedTuple):
     status: str = "written"
     codec: str = "utf-8"
     withheld: tuple[int, ...] = ()
+    last_read: int | None = None
 
 
 @dataclass
@@ -69,6 +76,17 @@ class Home:
     def known(self, path: str) -> Known:
         return self.files.setdefault(path, Known())
 
+    @contextmanager
+    def tentatively(self, path: str) -> Iterator[None]:
+        """Around a transaction. If that fails, so does what it noted here about a file."""
+        known = self.known(path)
+        before = known.written, known.intended, self._saved
+        try:
+            yield
+        except BaseException:
+            known.written, known.intended, self._saved = before
+            raise
+
     def save(self) -> None:
         files = {
             path: (known.written, known.intended, known.stat)
@@ -82,7 +100,8 @@ class Home:
 
 
 def _version(stored: list[Any] | None) -> Version | None:
-    return Version._make([*stored[:-1], tuple(stored[-1])]) if stored else None
+    version = Version(*stored) if stored else None
+    return version and version._replace(withheld=tuple(version.withheld))
 
 
 def _home_key(ws: Workspace) -> str:
@@ -130,11 +149,37 @@ def read(file: Path, known: Known) -> bytes:
             raise InputError(f"{file} is not a regular file. Move it aside.")
         if found.st_size > MAX_FILE_BYTES and found.st_size not in ours:
             raise LimitError(f"{file} is over 5 MB. Shorten it, or delete it to have it rewritten.")
-        return file.read_bytes()
+        with open(file, "rb", opener=_open_unnoticed) as stream:
+            return stream.read()
     except FileNotFoundError:
         return b""
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from None
+
+
+def _open_unnoticed(name: str, flags: int) -> int:
+    """Our own look at a file leaves its access time, where the system allows that."""
+    try:
+        return os.open(name, flags | getattr(os, "O_NOATIME", 0))
+    except PermissionError:
+        return os.open(name, flags)
+
+
+def is_unread(file: Path) -> bool:
+    """Whether no program has read a file since we wrote it. It can be asked only once."""
+    with suppress(OSError):
+        if file.stat().st_atime_ns % _SECOND_NS == _UNREAD_NS:
+            # Some file systems keep no access times, which reading the file ourselves shows.
+            with file.open("rb") as stream:
+                stream.read(1)
+            return file.stat().st_atime_ns % _SECOND_NS != _UNREAD_NS
+    return False
+
+
+def _mark_unread(file: Path) -> None:
+    with suppress(OSError):
+        written = file.stat().st_mtime_ns
+        os.utime(file, ns=((written // _SECOND_NS - 1) * _SECOND_NS + _UNREAD_NS, written))
 
 
 def text_of(data: bytes, name: str) -> tuple[str, str]:
@@ -152,16 +197,23 @@ def staging_for(file: Path) -> Path:
 
 def replace(file: Path, data: bytes, expected: bytes, known: Known) -> bool:
     """Write a file whole, unless it has been saved since it held `expected`."""
-    staged = staging_for(file)
+    from citemem.documents.swap import swap
+
+    staged, target = staging_for(file), Path(os.path.realpath(file))
     write_atomically(staged, data)
     try:
         if file.exists():
             staged.chmod(file.stat().st_mode & 0o777)
+        _mark_unread(staged)
         # The slow part is done, so the gap between this look and the rename is as short as can be.
         if read(file, known) != expected:
             return False
-        os.replace(staged, os.path.realpath(file))
-        return True
+        swapped = swap(staged, target)
+        if swapped and read(staged, known) == expected:
+            return True
+        # After a swap, this puts back a save that fell in that gap.
+        os.replace(staged, target)
+        return not swapped
     except OSError as error:
         raise StoreError(f"Cannot write {file}: {error.strerror}. Check its folder.") from None
     finally:

@@ -9,20 +9,26 @@ from citemem.documents.contents import Contents, contents_of
 from citemem.documents.disk import Home, Version, edition
 from citemem.documents.markdown import fact_text, is_blank
 from citemem.documents.merging import key_of, merge, parse_against
+from citemem.documents.stale import opened_at
 from citemem.errors import BusyError, FrozenError, InputError, StoreError
 from citemem.ledger.changes import last_seq
 from citemem.ledger.draft import drafting
 from citemem.store.workspace import Workspace
+from citemem.transcript.erased import erased_since
 
 _ATTEMPTS = 3
 # Some editors save by removing or emptying the file first.
 _SAVE_SECONDS = 0.1
+# For this long, a line that was erased and is back comes from an old copy of the file.
+_DAY_MICROS = 86_400_000_000
 
 
 def reconcile(ws: Workspace, home: Home, changed: list[str]) -> None:
     """Take in the files that have changed, then write those that are behind. Hold the lock."""
     for _ in range(_ATTEMPTS):
-        files = {path: _File(ws, home, path) for path in changed}
+        # A line that was moved is seen to leave one file before it is seen to enter another.
+        edited = sorted((_File(ws, home, path) for path in changed), key=_File.growth)
+        files = {file.path: file for file in edited}
         unusable = {path for path, file in files.items() if not _tried(ws, file.take_in)}
         behind = (_advance(ws, home) | files.keys()) - unusable
         files = {path: files.get(path) or _File(ws, home, path) for path in sorted(behind)}
@@ -46,7 +52,10 @@ def _tried(ws: Workspace, step: Callable[[], None]) -> bool:
         step()
     except BusyError:
         raise
-    except (InputError, StoreError) as error:
+    except StoreError as error:
+        tell_once(ws, f"{error} Until then, a memory file is out of step and is left alone.")
+        return False
+    except InputError as error:
         tell_once(ws, f"{error} Until then it is left alone, and memory works without it.")
         return False
     return True
@@ -81,6 +90,11 @@ class _File:
         self.known = home.known(path)
         self.saved_meanwhile = False
 
+    def growth(self) -> int:
+        with suppress(OSError):
+            return self.file.stat().st_size - (self.known.written.size if self.known.written else 0)
+        return 0
+
     def take_in(self) -> None:
         """Commit a hand edit, if there is one and the profile is not frozen."""
         data = disk.read(self.file, self.known)
@@ -102,10 +116,14 @@ class _File:
         from citemem.documents.withheld import screen
 
         self.ws.refuse_if_frozen()
-        with drafting(self.ws, "file", f"edit {self.path}") as draft:
+        with (
+            self.home.tentatively(self.path),
+            drafting(self.ws, "file", f"edit {self.path}") as draft,
+        ):
             with contents_of(self.ws) as contents:
                 pieces = contents.pieces(self.path)
                 present = [piece.text for piece in pieces]
+                base = self._opened(contents, base, text)
                 started = self._base(contents, base, text)
             saved = screen(parse_against(text, started), {*started, *present})
             record_edit(
@@ -126,6 +144,22 @@ class _File:
                 f"Line {line} of {self.path} stays in the file, but out of memory. {reason}"
             )
 
+    def _opened(self, contents: Contents, last: Version | None, text: str) -> Version | None:
+        """The version that the editor had: the last one written, unless its buffer was stale."""
+        if last is None or last.status != "written":
+            return last
+        seq, written = contents.seq, min(last.seq, contents.seq)
+        last_read = last.last_read if disk.is_unread(self.file) else None
+        opened = opened_at(self.ws, contents, self.path, text, written, last_read)
+        contents.move_to(seq)
+        if opened == written:
+            return last
+        self.ws.notify(
+            f"{self.path} was saved from an older copy, so both your edit and the later changes "
+            "were kept. Reload the file before you edit it again."
+        )
+        return last._replace(seq=opened)
+
     def _base(self, contents: Contents, base: Version | None, text: str) -> list[str]:
         """The blocks that a saved file started from."""
         if base is None:
@@ -142,21 +176,29 @@ class _File:
     def _merged(
         self, base: Version | None, started: list[str], saved: list[str], present: list[str]
     ) -> list[str]:
-        erased = set() if base and base.edition == edition(self.ws) else self._erased_hashes()
+        erased = self._erased(base, set(saved).difference(present))
         if started == present and not erased:
             return saved
-        untouched = set(present)
+        return merge(started, saved, present, erased.__contains__)
 
-        def was_erased(block: str) -> bool:
-            if not erased or is_blank(block) or block in untouched:
-                return False
-            return not erased.isdisjoint(map(self.ws.digest, (block, fact_text(block) or block)))
-
-        return merge(started, saved, present, was_erased)
-
-    def _erased_hashes(self) -> set[str]:
+    def _erased(self, base: Version | None, typed: set[str]) -> set[str]:
         """An erased line is gone from the base too, and must not pass for one newly typed."""
-        return set(self.ws.db.column("SELECT hash FROM texts WHERE profile = :p AND body = ''"))
+        ws = self.ws
+        hashes = erased_since(ws.db, ws.now() - _DAY_MICROS)
+        if not base or base.edition != edition(ws):
+            hashes.update(ws.db.column("SELECT hash FROM texts WHERE profile = :p AND body = ''"))
+        erased = {
+            block
+            for block in (typed if hashes else ())
+            if not is_blank(block)
+            and not hashes.isdisjoint(map(ws.digest, (block, fact_text(block) or block)))
+        }
+        if erased:
+            ws.notify(
+                f"{self.path} held text that was erased, which has been taken out again. "
+                "To bring it back, use `citemem remember`."
+            )
+        return erased
 
     def write_out(self) -> None:
         """Show the latest change, keeping withheld lines and edits that wait for an unfreeze."""
@@ -170,14 +212,23 @@ class _File:
         text, version = wanted
         new = text.encode(version.codec)
         version = version._replace(digest=disk.digest_of(new), size=len(new))
-        if new != data:
-            self.known.written = self.known.version_of(data) or self.known.written
+        last = self.known.written = self.known.version_of(data) or self.known.written
+        if new == data:
+            version = version._replace(last_read=last.last_read if last else None)
+        else:
+            version = version._replace(last_read=self._last_read(last))
             self.known.intended, stat = version, None
             self.home.save()
             if not disk.replace(self.file, new, data, self.known):
                 self.known.intended, self.saved_meanwhile = None, True
                 return
         self.known.written, self.known.intended, self.known.stat = version, None, stat
+
+    def _last_read(self, outgoing: Version | None) -> int | None:
+        if outgoing is None:
+            return 0
+        unread = outgoing.status == "written" and disk.is_unread(self.file)
+        return outgoing.last_read if unread else outgoing.seq
 
     def _wanted(self, contents: Contents, data: bytes) -> tuple[str, Version] | None:
         """What the file should hold, or None if it has an edit to take in first."""
@@ -202,7 +253,7 @@ class _File:
         if not self.ws.frozen:
             return None
         tell_once(self.ws, f"Memory is frozen, so the edit to {self.path} waits for the unfreeze.")
-        base = seen or last
+        base = self._opened(contents, seen or last, saved)
         started = self._base(contents, base, saved)
         present = [piece.text for piece in contents.pieces(self.path)]
         merged = self._merged(base, started, parse_against(saved, started), present)

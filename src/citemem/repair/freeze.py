@@ -1,14 +1,19 @@
 """Freezing a profile, so that nothing new is stored while it is repaired."""
 
+from contextlib import suppress
+
 from citemem.documents.sync import sync
-from citemem.errors import ConflictError
+from citemem.errors import CitememError, ConflictError
 from citemem.records import Change
 from citemem.store.log import set_frozen
 from citemem.store.workspace import Workspace
 
 
 def freeze(ws: Workspace) -> Change | None:
-    """Takes no lock but the database's, so that it holds at once. None if frozen already."""
+    """Waits for no lock but the database's, so that it holds at once. None if frozen already."""
+    # An edit saved before the freeze belongs before it, where a rollback reaches it.
+    with suppress(CitememError), ws.db.lock("profile", 0):
+        sync(ws)
     return set_frozen(ws, True)
 
 

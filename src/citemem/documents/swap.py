@@ -1,0 +1,18 @@
+"""Exchanging two files in one step, which shows what a plain rename would have destroyed."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+_WORKING_DIRECTORY = -100
+_EXCHANGE = 2
+
+
+def swap(one: Path, other: Path) -> bool:
+    """False, with nothing done, if a file is missing or the system cannot do it."""
+    system, first, second = ctypes.CDLL(None), os.fsencode(one), os.fsencode(other)
+    if sys.platform == "linux" and hasattr(system, "renameat2"):
+        here = _WORKING_DIRECTORY
+        return not system.renameat2(here, first, here, second, _EXCHANGE)
+    return False
