@@ -23,6 +23,7 @@ from citemem.repair.editing import correct
 from citemem.repair.erase import plan, resume, unfinished
 from citemem.repair.fork import fork
 from citemem.repair.freeze import freeze, unfreeze
+from citemem.repair.residue import Needles, in_git
 from citemem.repair.rollback import rollback
 from citemem.repair.undo import undo
 from citemem.store.workspace import Workspace
@@ -222,6 +223,30 @@ def test_a_word_of_much_other_talk_stays_there_and_is_reported(ws):
     report = erase(ws, fact=facts(ws)[0].id)
     assert BLANK not in "".join(turns(ws, "work"))
     assert report.words_left == (("Python", 30),)
+
+
+def test_what_a_name_is_given_to_stays_in_other_talk(ws, home, told):
+    say(ws, "Can you recommend a speech therapist?", session="work")
+    erase(ws, fact=told)
+    assert turns(ws, "work") == ["Can you recommend a speech therapist?"]
+    assert holders(home, WORD) == []
+
+
+def test_a_short_word_goes_from_the_conversation_that_said_it(ws):
+    for text in ("I'm gay.", "Anyway, lunch.", "Any gay bars nearby?"):
+        say(ws, text)
+    say(ws, "Who sang Enola Gay?", session="quiz")
+    erase(ws, fact=remember(ws, "I'm gay.").id)
+    assert turns(ws)[2:] == [f"Any {BLANK * 3} bars nearby?", "Who sang Enola Gay?"]
+
+
+def test_the_scan_of_git_reads_inside_packed_deltas(ws):
+    for number in range(20):
+        remember(ws, f"I keep box {number} in the attic, under the old blankets.")
+    remember(ws, "I keep " + "many " * 22 + "quillfeathers, and a Quillfeather.")
+    upkeep.rebuild(ws)
+    assert in_git(ws.folder / ".git", Needles(["quillfeathers"]))
+    assert not in_git(ws.folder / ".git", Needles(["xylophone"]))
 
 
 def test_a_waiting_turn_that_gives_another_value_is_still_learned(ws):

@@ -5,10 +5,11 @@ always differs from the one before in a single stretch.
 """
 
 import io
+from collections.abc import Iterator
 from pathlib import Path
 
 from dulwich.object_store import DiskObjectStore
-from dulwich.objects import Blob, ShaFile
+from dulwich.objects import Blob, ObjectID, ShaFile
 from dulwich.pack import (
     REF_DELTA,
     UnpackedObject,
@@ -68,11 +69,38 @@ class Packer:
 def _delta(base: bytes, data: bytes) -> bytes:
     """Git's instructions: copy the shared start, insert the middle, copy the shared end."""
     head, tail = common_ends(base, data)
+    # Whole lines are inserted, so that a scan of what is stored sees every word in one piece.
+    head = data.rfind(b"\n", 0, head) + 1
+    tail = len(data) - (data.find(b"\n", len(data) - tail) + 1 or len(data))
     middle = data[head : len(data) - tail]
     chunks = (middle[at : at + _MOST_INSERTED] for at in range(0, len(middle), _MOST_INSERTED))
     inserts = b"".join(bytes([len(chunk)]) + chunk for chunk in chunks)
     sizes = _varint(len(base)) + _varint(len(data))
     return sizes + _copies(0, head) + inserts + _copies(len(base) - tail, len(base))
+
+
+def stored_bytes(store: DiskObjectStore) -> Iterator[bytes]:
+    """All that the objects hold, reachable or not. A delta gives only the lines that it adds."""
+    for pack in store.packs:
+        for record in pack.data.iter_unpacked():
+            data = b"".join(record.decomp_chunks)
+            yield data if record.delta_base is None else _inserted(data)
+    for file in Path(store.path).glob("??/" + "[0-9a-f]" * 38):
+        yield store[ObjectID((file.parent.name + file.name).encode())].as_raw_string()
+
+
+def _inserted(delta: bytes) -> bytes:
+    at, parts = 0, []
+    for _size in range(2):
+        while delta[at] & 0x80:
+            at += 1
+        at += 1
+    while at < len(delta):
+        code, at = delta[at], at + 1
+        is_copy = code & 0x80
+        parts.append(b"\n" if is_copy else delta[at : at + code])
+        at += (code & 0x7F).bit_count() if is_copy else code
+    return b"".join(parts)
 
 
 def _copies(start: int, stop: int) -> bytes:

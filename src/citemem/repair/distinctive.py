@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from citemem.recall.terms import located_terms, terms
 from citemem.repair.sieve import Sieve, blank, is_word, words_of
-from citemem.text.words import BLANK, normalise
+from citemem.text.words import BLANK, Span, normalise
 
 _STRAYS = 24
 """In how many short turns of other sessions a name may stand alone, and still count as the fact's
@@ -17,6 +17,9 @@ own. A wording's other rare words share this allowance."""
 _SHORT_TURN = 200
 _LONG_TURN_COUNTS = {True: 2, False: 8}
 """A long turn with one word of the fact is mostly about something else; less so for a name."""
+_NAMING = re.compile(r"(?:My|Our|The) [^,.;]{1,60}? (?:is|are) (?:called |named )?(?=[A-Z0-9])")
+"""In "My therapist is Dr. Roe" the name is the secret: other talk of therapists is no echo."""
+_NUMBER = re.compile(r"(?<![\d.])(?!\d{4}-\d\d-\d\d)\d(?:[ ()-]{0,2}\d){6,24}(?!\d)")
 
 
 class _Word(NamedTuple):
@@ -31,19 +34,39 @@ class _Word(NamedTuple):
 
 @cache
 def everyday() -> frozenset[str]:
-    text = Path(__file__).with_name("everyday.txt").read_text(encoding="utf-8")
-    return frozenset(terms(text))
+    return _listed("everyday.txt")
+
+
+@cache
+def _function_words() -> frozenset[str]:
+    return _listed("function_words.txt") - everyday()
+
+
+def _listed(name: str) -> frozenset[str]:
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return frozenset(terms(re.sub(r"(?m)^#.*", "", text)))
+
+
+def _is_rare(term: str, spelling: str, opens: bool) -> bool:
+    """With a capital inside a sentence, another language's small word is a name, as in Kim Su."""
+    small = term in _function_words() and (opens or spelling == spelling.lower())
+    return is_word(term) and term not in everyday() and not small
 
 
 def rare_words(text: str) -> set[str]:
-    return words_of(text) - everyday()
+    return {term for term, _ in _rare_terms(text)}
+
+
+def _rare_terms(text: str) -> list[tuple[str, Span]]:
+    found = located_terms(text)
+    return [(term, (a, b)) for term, (a, b) in found if _is_rare(term, text[a:b], opens=a == 0)]
 
 
 def build_sieve(
     wordings: Sequence[str],
     quotes: Sequence[str],
     *,
-    active: Iterable[str],
+    active: Sequence[str],
     ended: Iterable[str],
     talk: Iterable[str],
     matching: str | None = None,
@@ -79,6 +102,7 @@ def build_sieve(
         sieve,
         phrases=[*sieve.phrases, *short],
         literals=sorted(literals.union(asked).difference(short)),
+        numbers=sorted(_numbers(wordings) - _numbers(active)),
         marks=sorted({word.term for word in marks}),
         local_marks=sorted({word.term for word in values if len(strays[word.term]) <= _STRAYS}),
         needles=sorted({*sieve.phrases, *spellings, *asked}),
@@ -88,7 +112,8 @@ def build_sieve(
 
 
 def _rare_in(text: str) -> list[_Word]:
-    rare = [hit for hit in located_terms(text) if is_word(hit[0]) and hit[0] not in everyday()]
+    rare = _rare_terms(text)
+    named = _NAMING.match(text)
     words = []
     for term, (start, end) in rare:
         spelling = text[start:end]
@@ -100,14 +125,22 @@ def _rare_in(text: str) -> list[_Word]:
         after = re.match(r"\W*\w*", text[end:])
         frame = normalise(text[:end] + after[0]) if after and term != value and not is_name else ""
         allowance = _STRAYS if is_name else max(_STRAYS // len(rare), _LONG_TURN_COUNTS[False])
+        labels = named and rare[-1][1][0] >= named.end() >= end and not is_name
+        if labels or (len(spelling) < 4 and not is_name):
+            allowance = 0
         words.append(_Word(term, spelling, is_name, allowance, frame, value))
     return words
+
+
+def _numbers(texts: Iterable[str]) -> set[str]:
+    """The digits of each long number, such as a phone's, which an echo may group otherwise."""
+    return {re.sub(r"\D", "", number) for text in texts for number in _NUMBER.findall(text)}
 
 
 def _can_stand_alone(word: _Word) -> bool:
     if re.fullmatch(r"(?:\d{1,3}|(?:19|20)\d\d)[a-z]{0,2}", word.spelling):
         return False  # A count, a day, an hour or a year.
-    return len(word.spelling) >= (3 if word.is_name else 4)
+    return len(word.spelling) >= 3
 
 
 def _spared_by(ended: Iterable[str], said: list[set[str]], words: list[_Word]) -> set[str]:

@@ -103,11 +103,13 @@ def in_git(folder: Path, needles: Needles) -> bool:
     """Every object, loose or packed, whether or not a commit leads to it."""
     from dulwich.object_store import DiskObjectStore
 
+    from citemem.documents.packs import stored_bytes
+
     if not needles.all or not (folder / "objects").is_dir():
         return False
     store = DiskObjectStore(str(folder / "objects"))
     try:
-        return any(in_bytes(store[name].as_raw_string(), needles) for name in store)
+        return any(in_bytes(data, needles) for data in stored_bytes(store))
     finally:
         store.close()
 

@@ -26,7 +26,7 @@ _LETTER = r"(?-i:[0-9A-Za-z\u00c0-\u0dff])"
 
 @dataclass(frozen=True)
 class Sieve:
-    """What to look for. All but the phrases and literals are index terms.
+    """What to look for. All but the phrases, literals and numbers are index terms.
 
     A `mark` gives a fact away by itself. A `rare` word does so beside most of the others, or in
     the reply to the turn that said the fact. Everyday words count only where nearly all of a
@@ -36,6 +36,8 @@ class Sieve:
     phrases: Sequence[str] = ()
     literals: Sequence[str] = ()
     """Matched inside longer words too."""
+    numbers: Sequence[str] = ()
+    """Digits, matched however they are grouped."""
     wordings: Sequence[Sequence[str]] = ()
     rare: Sequence[str] = ()
     marks: Sequence[str] = ()
@@ -125,6 +127,7 @@ class Sieve:
             for text in self.phrases
             for each in _spellings(text)
         ]
+        choices += [rf"(?<!\d){'[ ().-]{0,2}'.join(digits)}(?!\d)" for digits in self.numbers]
         return re.compile("|".join(sorted(choices, key=len, reverse=True)) or "(?!)", re.I)
 
     @cached_property

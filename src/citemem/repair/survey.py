@@ -178,7 +178,8 @@ def _in_turns(db: Database, found: Survey, sources: Spans, guarded: Spans) -> Sp
         if session in found.sessions:
             spans = [(0, len(text))]
         else:
-            if number in sources:
+            # A fact that was written by hand cites no turn, but may have been said in one.
+            if number in sources or (role == "user" and found.sieve.holds_phrase(text)):
                 said_in.add(session)
             sieve = local if session in said_in else found.sieve
             spans = sieve.spans(text, reply=role != "user" and session in answering, guarded=guards)
