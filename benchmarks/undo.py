@@ -6,8 +6,11 @@ Each change remembers one fact in USER.md. The timed calls include the files and
 The two ledgers take turns, so that other load on the machine falls on both alike.
 """
 
+import os
 import random
+import resource
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -26,9 +29,20 @@ TOPICS = ("About", "Food and drink", "Tools", "Work")
 
 def seconds(call) -> tuple[float, float]:
     """By the clock, and of processor time."""
-    start, used = time.perf_counter(), time.process_time()
+    start, used = time.perf_counter(), processor_time()
     call()
-    return time.perf_counter() - start, time.process_time() - used
+    return time.perf_counter() - start, processor_time() - used
+
+
+def processor_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def run_command(home: Path, *words: str) -> None:
+    command = [Path(sys.executable).with_name("citemem"), *words]
+    environment = os.environ | {"CITEMEM_HOME": str(home)}
+    subprocess.run(command, cwd=home, env=environment, check=True, capture_output=True)
 
 
 def fill(home: Path, changes: int) -> None:
@@ -51,12 +65,14 @@ def main(small: int = 1_000, large: int = 10_000) -> None:
         for size, home in homes.items():
             fill(home, size)
         memories = {size: Memory(home) for size, home in homes.items()}
-        chosen = {size: random.sample(m.log(), 2 * ROUNDS) for size, m in memories.items()}
+        chosen = {size: random.sample(m.log(), 3 * ROUNDS) for size, m in memories.items()}
         for turn in range(ROUNDS):
             for size, memory in memories.items():
                 with Memory(homes[size]) as fresh:
                     first = seconds(partial(fresh.undo, chosen[size].pop().id))
                 times["undo, newly opened"][size].append(first)
+                command = partial(run_command, homes[size], "undo", chosen[size].pop().id)
+                times["citemem undo"][size].append(seconds(command))
                 times["undo"][size].append(seconds(partial(memory.undo, chosen[size].pop().id)))
                 times["remember"][size].append(seconds(partial(memory.remember, f"I own {turn}.")))
         for memory in memories.values():

@@ -4,9 +4,8 @@ The contents stay in memory while a profile is open, and move from one change to
 replaying only what lies between. Writing files, diffs, merges and the Git mirror all use this.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -16,16 +15,13 @@ from citemem.documents.layout import Entry, Page, Piece, section_name
 from citemem.documents.markdown import as_item
 from citemem.ledger.changes import last_seq
 from citemem.ledger.ops import load_ops
-from citemem.ledger.replay import BlockRow, FactRow, replay
+from citemem.ledger.replay import BlockRow, replay
 from citemem.store.database import Database
 from citemem.store.workspace import Workspace
 
-# Where a fact stands comes as one column, as a large profile's load time goes by its columns.
-_APART = "\x1f"
+_SHOWN = ("lineage", "id", "text", "doc", "topic", "project", "persona", "speaker")
 _ACTIVE = (
-    f"SELECT lineage, id, text, doc || '{_APART}' || COALESCE(project, persona, '') || '{_APART}' "
-    f"|| COALESCE(speaker, '') || '{_APART}' || topic FROM facts "
-    "WHERE profile = :p AND status = 'active' AND text <> ''"
+    f"SELECT {', '.join(_SHOWN)} FROM facts WHERE profile = :p AND status = 'active' AND text <> ''"
 )
 _RENDERS_KEPT = 8
 
@@ -38,6 +34,15 @@ class Step(NamedTuple):
     after: str | None
 
 
+class _Move(NamedTuple):
+    """The lineages and blocks that differ between two changes, and what they become, by file."""
+
+    lineages: set[int]
+    blocks: set[int]
+    entries: dict[str, list[Entry]]
+    placed: dict[str, list[BlockRow]]
+
+
 class Contents:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -47,7 +52,7 @@ class Contents:
             self.seq = last_seq(db)
             facts = db.all(_ACTIVE)
             blocks = db.all(f"SELECT {', '.join(BlockRow._fields)} FROM blocks WHERE profile = :p")
-        self._add(facts, [BlockRow._make(row) for row in blocks])
+        self._apply(_Move(set(), set(), _entries(facts), _by_file(map(BlockRow._make, blocks))))
 
     def paths(self) -> list[str]:
         """The files that hold something, and those that every profile has."""
@@ -74,30 +79,22 @@ class Contents:
 
     def move_to(self, seq: int) -> set[str]:
         """Become the contents just after a change, and give the files that may differ."""
-        low, high = sorted((self.seq, seq))
-        self.seq = seq
-        if low == high:
+        if seq == self.seq:
             return set()
-        subjects = self._db.all(
-            "SELECT lineage, block FROM ops WHERE profile = :p AND seq > :low AND seq <= :high",
-            low=low,
-            high=high,
-        )
-        lineages, blocks = ({row[n] for row in subjects} - {None} for n in (0, 1))
-        ops = load_ops(self._db, "o.lineage IN (:ids)", ids=list(lineages)) if lineages else []
-        ops += load_ops(self._db, "o.block IN (:ids)", ids=list(blocks)) if blocks else []
-        facts, _, placed = replay([op for op in ops if op.seq <= seq])
-        # A fact erased since has no text, and so is missing from the past too.
-        active = [_as_loaded(fact) for fact in facts if fact.status == "active" and fact.text]
-        touched = {path for path, page in self._pages.items() if page.drop(lineages, blocks)}
-        return touched | self._add(active, placed)
+        move = self._plan(seq)
+        touched = self._touched(move)
+        self._apply(move)
+        self.seq = seq
+        return touched
 
     def step(self, seq: int) -> list[Step]:
         """Move to just after a change, and give each file that it altered."""
-        self.move_to(seq)
-        touched = sorted(self.move_to(seq - 1))
+        self.move_to(seq - 1)
+        move = self._plan(seq)
+        touched = sorted(self._touched(move))
         before = [self.text(path) if self.holds(path) else None for path in touched]
-        self.move_to(seq)
+        self._apply(move)
+        self.seq = seq
         after = [self.text(path) if self.holds(path) else None for path in touched]
         return [step for step in map(Step, touched, before, after) if step.before != step.after]
 
@@ -109,34 +106,57 @@ class Contents:
             self._pages[path] = Page(path)
         return self._pages[path]
 
-    def _add(self, facts: Sequence[Sequence[Any]], blocks: Sequence[BlockRow]) -> set[str]:
-        places: dict[str, tuple[str, str, list[Entry]]] = {}
-        for lineage, fact, text, place in facts:
-            if place not in places:
-                places[place] = (*_where(place), [])
-            _, section, entries = places[place]
-            entries.append(Entry(lineage, fact, section, text, as_item(text)))
-        touched = set()
-        for path, _, entries in places.values():
-            self._page(path).add(entries)
-            touched.add(path)
-        for path, own in groupby(sorted(blocks, key=attrgetter("doc")), key=attrgetter("doc")):
-            self._page(path).add(blocks=list(own))
-            touched.add(path)
-        return touched
+    def _plan(self, seq: int) -> _Move:
+        subjects = self._db.all(
+            "SELECT lineage, block FROM ops WHERE profile = :p AND seq > :low AND seq <= :high",
+            low=min(self.seq, seq),
+            high=max(self.seq, seq),
+        )
+        lineages, blocks = ({row[n] for row in subjects} - {None} for n in (0, 1))
+        ops = load_ops(self._db, "o.lineage IN (:ids)", ids=list(lineages)) if lineages else []
+        ops += load_ops(self._db, "o.block IN (:ids)", ids=list(blocks)) if blocks else []
+        facts, _, placed = replay([op for op in ops if op.seq <= seq])
+        # A fact erased since has no text, and so is missing from the past too.
+        active = [fact for fact in facts if fact.status == "active" and fact.text]
+        return _Move(lineages, blocks, _entries(map(attrgetter(*_SHOWN), active)), _by_file(placed))
+
+    def _touched(self, move: _Move) -> set[str]:
+        left = (path for path, page in self._pages.items() if page.has(move.lineages, move.blocks))
+        return {*left, *move.entries, *move.placed}
+
+    def _apply(self, move: _Move) -> None:
+        for page in self._pages.values():
+            page.drop(move.lineages, move.blocks)
+        for path in {*move.entries, *move.placed}:
+            self._page(path).add(move.entries.get(path, ()), move.placed.get(path, ()))
 
 
-def _where(place: str) -> tuple[str, str]:
+def _entries(facts: Iterable[Sequence[Any]]) -> dict[str, list[Entry]]:
+    """Rows of `_SHOWN` by file. A large profile has many facts, and few places for them."""
+    files: dict[str, list[Entry]] = {}
+    places: dict[tuple[Any, ...], tuple[str, list[Entry]]] = {}
+    for lineage, fact, text, doc, topic, project, persona, speaker in facts:
+        place = doc, topic, project or persona, speaker
+        if place not in places:
+            path, section = _where(*place)
+            places[place] = section, files.setdefault(path, [])
+        section, entries = places[place]
+        entries.append(Entry(lineage, fact, section, text, as_item(text)))
+    return files
+
+
+def _where(doc: str, topic: str, owner: str | None, speaker: str | None) -> tuple[str, str]:
     """The file and the section that show a fact."""
-    path, owner, speaker, topic = place.split(_APART, 3)
-    whose = speaker or (owner if path == paths.DREAMS else None)
+    whose = speaker or (owner if doc == paths.DREAMS else None)
     section = section_name(f"{topic} ({whose})" if whose else topic)
-    return paths.skill_path(topic) if paths.is_skill(path) else path, section
+    return paths.skill_path(topic) if paths.is_skill(doc) else doc, section
 
 
-def _as_loaded(fact: FactRow) -> tuple[int, int, str, str]:
-    place = (fact.doc, fact.project or fact.persona or "", fact.speaker or "", fact.topic)
-    return fact.lineage, fact.id, fact.text, _APART.join(place)
+def _by_file(blocks: Iterable[BlockRow]) -> dict[str, list[BlockRow]]:
+    files: dict[str, list[BlockRow]] = {}
+    for block in blocks:
+        files.setdefault(block.doc, []).append(block)
+    return files
 
 
 @contextmanager

@@ -79,8 +79,11 @@ class Page:
             if self._runs is not None and (section := self._section_of(entry, least=0)):
                 section.add(entry)
 
-    def drop(self, lineages: Set[int], blocks: Set[int]) -> bool:
-        """Take out what it holds of these, and say whether it held any."""
+    def has(self, lineages: Set[int], blocks: Set[int]) -> bool:
+        return bool(self.entries.keys() & lineages or self.blocks.keys() & blocks)
+
+    def drop(self, lineages: Set[int], blocks: Set[int]) -> None:
+        """Take out what it holds of these."""
         lineages, blocks = self.entries.keys() & lineages, self.blocks.keys() & blocks
         for block in blocks:
             del self.blocks[block]
@@ -88,7 +91,6 @@ class Page:
         for entry in map(self.entries.pop, lineages):
             if self._runs is not None and (section := self._section_of(entry, least=2)):
                 section.remove(entry)
-        return bool(lineages or blocks)
 
     def text(self) -> str:
         self._arranged()
