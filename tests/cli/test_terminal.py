@@ -72,6 +72,7 @@ def test_a_chat_streams_remembers_and_opens_the_browser(terminal, scripted, memo
 def test_the_browser_copies_deletes_a_log_and_toggles_memory(terminal, memory, cli):
     memory.record("s", "user", "Explain how the billing service retries failed payments.")
     memory.compact("s")
+    assert memory.search("billing", source="summary")
     folder = memory.path("USER.md").parent
     [log] = folder.glob("sessions/*.md")
     browser = terminal("browse")
@@ -86,4 +87,8 @@ def test_the_browser_copies_deletes_a_log_and_toggles_memory(terminal, memory, c
     browser.send("t", then="memory is off")
     assert browser.leave("q") == 0
     assert not log.exists()
+    assert (
+        memory._ws.db.column("SELECT key FROM entries WHERE profile = :p AND kind = 'summary'")
+        == []
+    )
     assert cli("config", "get", "memory.enabled", "--profile", "default").output == "false\n"

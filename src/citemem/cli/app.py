@@ -42,7 +42,7 @@ COMMANDS = {
         "redo": ("undoing:redo", "Take back an undo."),
         "prune": ("upkeep:prune", "Find stale, duplicate and finished entries."),
         "erase": ("erasing:erase", "Remove text from every file, for good."),
-        "clear": ("erasing:clear", "Start over in this project, or everywhere."),
+        "clear": ("erasing:clear", "Start over in this project, in global memory, or both."),
         "doctor": ("doctor:doctor", "Freeze, roll back, check and verify."),
     },
     "Use": {

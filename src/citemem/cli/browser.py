@@ -12,6 +12,7 @@ from textual.widgets.option_list import Option
 
 from citemem.documents.library import Listing, delete_session_log, list_documents, read_document
 from citemem.errors import CitememError
+from citemem.recall import index
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
 from citemem.text.words import printable
@@ -115,6 +116,7 @@ class Browser(App[None]):
         else:
             try:
                 delete_session_log(self._ws, file.path)
+                index.purge(self._ws)
                 self._list_files()
                 self._tell(f"Deleted {file.path}")
             except CitememError as error:
