@@ -27,7 +27,7 @@ def question(chance: random.Random) -> str:
 
 
 def message(profile: str, number: int, chance: random.Random) -> tuple[str, str]:
-    """A role and a text. A quarter are the user's, and one turn in forty states something lasting."""
+    """A role and a text. A quarter are the user's, and one in forty states something lasting."""
     thing, other, place = *chance.sample(_THINGS, 2), chance.choice(_PLACES)
     if number % 4 == 2:
         return "tool", f"Found 3 results for {profile}: {thing}, {other}, {place}."

@@ -42,7 +42,8 @@ def save_profile_setting(ws: Workspace, key: str, value: Any) -> None:
     """Set something for this profile alone, with effect at once. None removes it."""
     setting_for(key)
     value = None if value is None else _checked(key, value, ws.profile)
-    if ws.config["database_url"]:
+    # The persona in use is this home's choice, and is read before the database is opened.
+    if ws.config["database_url"] and key != "persona":
         with ws.db.transaction():
             saved = json.loads(ws.db.mark("settings") or "{}") | {key: value}
             kept = {name: item for name, item in saved.items() if item is not None}
