@@ -1,24 +1,24 @@
 """The Git mirror: one commit a change. It is derived from the ledger, and can always be redone."""
 
+import errno
 import re
 import shutil
 import stat
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from dulwich.errors import ApplyDeltaError, ChecksumMismatch, FileFormatException
 from dulwich.file import FileLocked
 from dulwich.index import Index, index_entry_from_tree_entry
 from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import DiskRefsContainer, Ref
 
-from citemem.documents import paths
+from citemem.documents import kept, paths
 from citemem.documents.alignment import changed_lines, differences
 from citemem.documents.contents import Contents, Step, contents_of
 from citemem.documents.packs import Packer
+from citemem.errors import CitememError
 from citemem.ledger.changes import last_seq, list_changes
 from citemem.records import Change
 from citemem.store.workspace import Workspace
@@ -27,6 +27,7 @@ _BRANCH = Ref(b"refs/heads/main")
 _FILE = stat.S_IFREG | 0o644
 _PACK_EVERY = 128
 _FEW = 16
+_OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EMFILE)
 _SKELETON = {
     "HEAD": "ref: refs/heads/main\n",
     "config": "[core]\n\trepositoryformatversion = 0\n\tfilemode = false\n\tautocrlf = false\n",
@@ -38,48 +39,57 @@ class _Damaged(Exception):
     """The repository is not one that we left."""
 
 
-# dulwich has no one error for a repository that it cannot read.
-_DAMAGE = (
-    *(_Damaged, FileFormatException, ChecksumMismatch, ApplyDeltaError, FileLocked, zlib.error),
-    *(KeyError, ValueError, AssertionError, OSError),
-)
+def _survives(ws: Workspace, step: Callable[["_Mirror"], None]) -> bool:
+    """False if the repository is damaged. A fault of the disk or the database is raised."""
+    try:
+        with closing(_Mirror(ws)) as mirror:
+            step(mirror)
+    except CitememError:
+        raise
+    # dulwich has no one error for a repository that it cannot read.
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in _OF_THE_DISK:
+            raise
+        return False
+    return True
 
 
 def catch_up(ws: Workspace) -> None:
-    """Commit the changes that the mirror lacks. A damaged one is built again."""
-    if not (ws.folder / ".git").exists():
-        rebuild(ws)
-        return
-    try:
-        with closing(_Mirror(ws)) as mirror:
-            mirror.catch_up()
-    except _DAMAGE:
-        rebuild(ws)
-        ws.notify("The Git mirror was damaged or altered, so it has been rebuilt from the log.")
+    """Commit the changes that the mirror lacks. A damaged one is put aside, and built again."""
+    if (ws.folder / ".git").exists():
+        if _survives(ws, _Mirror.catch_up_past_locks):
+            return
+        kept.keep_mirror(ws)
+    rebuild(ws)
 
 
 def rebuild(ws: Workspace) -> None:
     """Start from an empty repository, so that no old object survives."""
-    git = ws.folder / ".git"
+    # Both go by way of another name, so that a kill leaves no half of one to pass for damage.
+    git, spare = ws.folder / ".git", ws.folder / ".git-spare"
+    if spare.exists():
+        shutil.rmtree(spare)
     if git.is_dir() and not git.is_symlink():
-        shutil.rmtree(git)
+        shutil.rmtree(git.rename(spare))
     git.unlink(missing_ok=True)
-    git.mkdir(mode=0o700)
+    spare.mkdir(mode=0o700)
     for folder in ("objects/pack", "refs/heads", "info"):
-        (git / folder).mkdir(parents=True)
+        (spare / folder).mkdir(parents=True)
     for name, text in _SKELETON.items():
-        (git / name).write_text(text, encoding="utf-8")
+        (spare / name).write_text(text, encoding="utf-8")
+    spare.rename(git)
     with closing(_Mirror(ws)) as mirror:
         mirror.catch_up()
 
 
+def is_replaceable(ws: Workspace) -> bool:
+    """Whether a rebuild would lose nothing: there is no mirror, or it is whole and all ours."""
+    return not (ws.folder / ".git").exists() or _survives(ws, _Mirror.verify_history)
+
+
 def problems(ws: Workspace) -> list[str]:
-    try:
-        with closing(_Mirror(ws)) as mirror:
-            mirror.verify()
-    except _DAMAGE:
-        return ["the Git mirror is damaged, or differs from the log"]
-    return []
+    sound = _survives(ws, _Mirror.verify)
+    return [] if sound else ["the Git mirror is damaged, or differs from the log"]
 
 
 def is_tracked(path: str) -> bool:
@@ -110,6 +120,15 @@ class _Mirror:
     def close(self) -> None:
         self.store.close()
 
+    def catch_up_past_locks(self) -> None:
+        try:
+            self.catch_up()
+        except FileLocked:
+            # We hold the profile's lock, so these were left by a process that died.
+            for lock in list(self.git.rglob("*.lock")):
+                lock.unlink()
+            self.catch_up()
+
     def catch_up(self) -> None:
         seq = self._open()
         changes = list_changes(self.ws.db, after=seq)
@@ -134,12 +153,22 @@ class _Mirror:
         with contents_of(self.ws) as contents:
             if self.head and self.files != {p: b.id for p, b in self._blobs(contents).items()}:
                 raise _Damaged
+        self.verify_history()
+
+    def verify_history(self) -> None:
+        """As far as it goes, it is whole and has one commit for each change."""
+        seq = self._open()
+        for name, text in _SKELETON.items():
+            if not (self.git / name).read_text(encoding="utf-8").startswith(text):
+                raise _Damaged
+        Index(self.git / "index")
         for pack in self.store.packs:
+            pack.index.check()
             pack.check_length_and_checksum()
             pack.data.check()
         seen: set[ObjectID] = set()
         parents = [self.head] if self.head else []
-        for change in reversed(list_changes(self.ws.db)):
+        for change in reversed([each for each in list_changes(self.ws.db) if each.seq <= seq]):
             commit = self.store[parents[0]] if parents else None
             if not isinstance(commit, Commit) or _change_id(commit) != change.id:
                 raise _Damaged
@@ -155,7 +184,8 @@ class _Mirror:
             raise _Damaged
         if self.refs.read_ref(Ref(b"HEAD")) != b"ref: " + _BRANCH:
             raise _Damaged
-        if _BRANCH not in self.refs:
+        if _BRANCH not in self.refs and not (self.git / _BRANCH.decode()).exists():
+            self.head, self.files = None, {}
             return 0
         commit = self.store[self.refs[_BRANCH]]
         if not isinstance(commit, Commit):

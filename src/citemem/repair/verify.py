@@ -8,10 +8,11 @@ from citemem.errors import StoreError
 from citemem.ledger import cache
 from citemem.recall import index
 from citemem.repair.erase import resume
+from citemem.store.damage import RESTORE_BESIDE, find_damage
 from citemem.store.workspace import Workspace
 
 _SHOWN = 10
-_DAMAGED = "The database is the truth, and cannot be rebuilt. `citemem restore` a backup."
+_DAMAGED = f"The database is the truth, and cannot be rebuilt. {RESTORE_BESIDE}"
 _DANGLING = {
     "operations have no text": "ops x WHERE x.profile = :p AND x.text IS NOT NULL AND NOT EXISTS "
     "(SELECT 1 FROM texts y WHERE y.profile = :p AND y.id = x.text)",
@@ -58,8 +59,7 @@ def verify(ws: Workspace) -> Verification:
 
 def _damage(ws: Workspace) -> tuple[str, ...]:
     try:
-        # A fault in the search index is no damage: it is rebuilt below.
-        found = [line for line in ws.db.check() if "FTS5" not in line.upper()]
+        found = find_damage(ws.db)
         for what, rows in _DANGLING.items():
             if count := ws.db.value(f"SELECT COUNT(*) FROM {rows}"):
                 found.append(f"{count} {what}")

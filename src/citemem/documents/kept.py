@@ -1,0 +1,50 @@
+"""What would be lost in a rebuild, put aside until the next erasure."""
+
+import shutil
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+from citemem.documents import paths
+from citemem.documents.session_logs import LOG_PATTERNS
+from citemem.store.workspace import Workspace
+
+FOLDER = ".damaged"
+
+_GENERATED = (paths.DREAMS, paths.HISTORY, paths.SUMMARIES, "skills/*/SKILL.md", *LOG_PATTERNS)
+_UNTIL = "until the next erase, clear or fork"
+
+
+def keep_mirror(ws: Workspace) -> None:
+    place = _put_aside(ws, [ws.folder / ".git"])
+    ws.notify(
+        "The Git mirror was damaged or altered, so it is rebuilt from the log. "
+        f"The old one is in {place} {_UNTIL}."
+    )
+
+
+def keep_orphans(ws: Workspace) -> None:
+    """For files that outlived their database, and are now all that is left of the past."""
+    files = [file for pattern in (*_GENERATED, ".git") for file in ws.folder.glob(pattern)]
+    place = _put_aside(ws, files)
+    ws.notify(
+        f"The database that made the files in {ws.folder} is missing or was emptied, so a new one "
+        f"starts from the Markdown. The old history and summaries are in {place} {_UNTIL}. "
+        "To bring back a backup, run `citemem restore FILE --profile NEW`."
+    )
+
+
+def discard(ws: Workspace) -> None:
+    """A damaged copy cannot be searched for erased words, so it goes whole."""
+    if (ws.folder / FOLDER).exists():
+        shutil.rmtree(ws.folder / FOLDER)
+
+
+def _put_aside(ws: Workspace, files: Iterable[Path]) -> Path:
+    places = (ws.folder / FOLDER / str(number) for number in count(1))
+    place = next(place for place in places if not place.exists())
+    for file in files:
+        target = place / file.relative_to(ws.folder)
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.rename(target)
+    return place
