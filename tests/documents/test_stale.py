@@ -71,6 +71,13 @@ def test_a_deletion_in_the_stale_buffer_still_counts(ws, file, access_times):
     assert texts(ws) == [BEES, "I keep hens."]
 
 
+def test_a_line_appended_unseen_is_a_plain_edit(ws, file, notices):
+    with file.open("a") as stream:
+        stream.write(f"- {FIGS}\n")
+    sync(ws)
+    assert (texts(ws), notices) == ([BEES, FIGS], [])
+
+
 def test_repairs_made_meanwhile_stick(ws, home, file):
     car, bass, dog = (remember(ws, t) for t in ("I drive a Saab.", "I sing.", "My dog is Zorblax."))
     buffer = file.read_text()

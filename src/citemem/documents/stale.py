@@ -31,9 +31,9 @@ def opened_at(
     if last_read is not None:
         contents.move_to(min(last_read, seq))
         old = _lines(contents.text(path))
-        return contents.seq if old != latest and _grew_from(old, saved) else seq
-    if latest <= saved:
-        return seq
+        # Appending to a file takes no reading, and misses nothing.
+        is_behind = latest - old - saved or (old - latest) & saved
+        return contents.seq if is_behind and _grew_from(old, saved) else seq
     fits: list[tuple[int, int]] = []
     missed = []
     for change, old in _earlier(ws, contents, path):
