@@ -42,6 +42,7 @@ def test_a_fact_is_cut_free_of_what_surrounds_it(text, facts):
     [
         "Don't forget the semicolon.",
         "Do you remember that I live in Oslo?",
+        "Question 3 about build caching in the monorepo and why it is slow?",
         "Just this once, answer in French.",
         "I'm a millionaire. Just kidding.",
         "Off the record, I'm diabetic.",

@@ -49,9 +49,9 @@ _CHANGED = re.compile(
     + any_of("""
         these_days nowadays instead switched switching moved relocated changed migrated renamed
         rescheduled slipped shifted extended pushed postponed replaced upgraded promoted traded
-        swapped my_new our_new anymore started_\\w+ing.*again transferred a_new became become
-        new_job after_all as_of ^switch_to back_(?:to|in|on) from_now_on going_forward ^stop
-        ^new""")
+        swapped my_new our_new ^starting from_next this_year$ actually$ turned anymore
+        started_\\w+ing.*again transferred a_new became become new_job after_all as_of
+        ^switch_to back_(?:to|in|on) from_now_on going_forward ^stop ^new""")
 )
 _AMENDS = re.compile(
     r"(?i)(?:please )?(?:change|update|move|switch|set|correct|reschedule|push|shift|raise|lower) "

@@ -61,6 +61,8 @@ def hands_over(sentence: str) -> float:
 
 def _has_task(said: list[str], order: Statement) -> bool:
     """Whether the turn asks for something. A question claims only orders that name no style."""
+    if any(order.text in sentence and sentence.endswith("?") for sentence in said):
+        return True
     asks = {"task"} if "style" in cues(order.text) else {"task", "question"}
     return any(
         found & asks and not found & {"instruction", "standing", "always"}

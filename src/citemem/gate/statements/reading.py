@@ -26,6 +26,7 @@ _MENTION = re.compile(
 _WHEREABOUTS = r"i am in [\w ]+ now"
 _ABOUT = re.compile(r"(?i)\babout ([^,.;]{2,60}?)(?: (?:was|is)\b|[,.;])")
 _EXPLAINS = re.compile(r"(?i)[,;]? ?(?:(?:so|and|but) I|because|as|since|they|it)\b")
+_STANDS_ALONE = word_set("self we no_subject role standing always stop instruction work_fact")
 _NOT_A_CHANGE = word_set("hedge musing this_once moment trouble conditional pointing")
 _NOT_A_REASON = word_set("question task moment trouble pointing you hedge musing future")
 
@@ -36,6 +37,8 @@ def read_sentence(text: str, sentence: Framed) -> list[Statement]:
         return _as_requested(text, sentence)
     parts = list(_parts(text, sentence))
     read = [_read_clause(text, part) for part in parts]
+    if text[sentence.start : sentence.end].endswith("?"):
+        read = [one if one and _stands_in_question(one) else None for one in read]
     _mark_denials(read)
     found: list[Statement] = []
     for part, statement in zip(parts, read, strict=True):
@@ -47,6 +50,11 @@ def read_sentence(text: str, sentence: Framed) -> list[Statement]:
         else:
             found += _mentions(text, part)
     return found
+
+
+def _stands_in_question(statement: Statement) -> bool:
+    """A piece of a question is a statement only if it has its own subject or gives a rule."""
+    return statement.explicit or statement.dependent or bool(cues(statement.text) & _STANDS_ALONE)
 
 
 def _as_requested(text: str, sentence: Framed) -> list[Statement]:
@@ -69,7 +77,7 @@ def _parts(text: str, sentence: Framed) -> Iterator[Framed]:
         explicit, correction = explicit or part.explicit, correction or part.correction
         if words:
             yield replace(part, explicit=explicit, correction=correction, setting=sentence.setting)
-            correction = correction or changes.has_ended(words)
+            correction = correction or changes.has_ended(words) or " changed" in words
             explicit = False if "question" in cues(words) else explicit
             # Only the clause that "remember" governs is exempt from judgement.
             explicit = explicit and not re.match(

@@ -12,7 +12,8 @@ _NEW_THING = re.compile(
     r"(?i)\b(?:I|we)(?:['’]ve| have)? (?:just )?(?:got|have|bought) a new (\w+)\W*$"
 )
 _DENIED = re.compile(
-    r"(?i)\b((?:my|our) [\w ]{2,30}?)(?:['’]s not| is not| isn['’]?t) [\w :]{1,30}[,;.] $"
+    r"(?i)\b((?:my|our) [\w ]{2,30}?)"
+    r"(?:(?:['’]s not| is not| isn['’]?t) [\w :]{1,30}|(?: has)? changed)[,;.:] $"
 )
 _HE_OR_SHE = re.compile(r"(?i)(?:(?P<owns>his|her)|s?he(?P<is>['’]s)?) ")
 _IT_IS = re.compile(r"(?i)it(?:['’]?s| is) ")

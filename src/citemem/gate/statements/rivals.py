@@ -12,6 +12,7 @@ from citemem.gate.statements.wording import KIN, content_words, plain, stems
 _Stems = frozenset[str]
 
 _WHEN = stems("every day morning evening night week weekend last month year")
+_PLACED = r"((?:my|our) [\w ]{2,30}) is (?:now )?(?:by|next to|near|behind|opposite|with) "
 _PICKS_ONE = stems("use prefer drive ride wear")
 _HINTS_AT_SLOT = {
     "employer": r"i (?:have )?(?:just )?joined |i am (?:now )?(?:at|with) ",
@@ -31,6 +32,7 @@ def rivalry(statement: Statement, old: str, ours: _Stems, theirs: _Stems) -> Rel
         return Relation.UNRELATED
     fits = (
         _hints_at_slot(statement, old)
+        or _moves_same_thing(statement.text, old)
         or _fills_same_frame(statement, old, (ours & theirs) - _WHEN)
         or _updates_topic(statement, old)
     )
@@ -60,7 +62,8 @@ def _changed_alternative(statement: Statement, old: str, ours: _Stems, theirs: _
     verbs, shared = {verb(statement.text), verb(old)}, ours & theirs
     if len(ours - theirs) == len(theirs - ours) == 1 and (shared or not verbs <= ADDS_UP):
         return Relation.REPLACES
-    if len(verbs) == 1 and all(word[0].isdigit() for word in ours - theirs):
+    is_recount = all(word[0].isdigit() for word in ours - theirs)
+    if is_recount and (len(verbs) == 1 or len(shared) > 1):
         return Relation.MAY_REPLACE
     if verb(old) in ADDS_UP and len(verbs) > 1 and not shared:
         return Relation.UNRELATED
@@ -81,6 +84,12 @@ def _hints_at_slot(statement: Statement, old: str) -> bool:
     return False
 
 
+def _moves_same_thing(new: str, old: str) -> bool:
+    """ "My desk is by the window", then "my desk is next to the kitchen now"."""
+    ours, theirs = (re.match(_PLACED, plain(text)) for text in (new, old))
+    return bool(ours and theirs and ours[1] == theirs[1] and not re.search(KIN, ours[1]))
+
+
 def _fills_same_frame(statement: Statement, old: str, shared: _Stems) -> bool:
     """A change that names no old value: "I use Obsidian now" after "I use Notion"."""
     new = statement.text
@@ -95,7 +104,7 @@ def _fills_same_frame(statement: Statement, old: str, shared: _Stems) -> bool:
     if choices_in(content_words(new)) and choices_in(content_words(old)):
         return False  # Both are of known kinds, and the kinds differ.
     names = [is_name(plain(text), text) for text in (new, old)]
-    if all(names):
+    if all(names) or verb(new) == verb(old) == "prefer":
         return verb(old) not in stems("take teach visit")
     return bool(shared - {verb(old)}) or (not any(names) and verb(old) in _PICKS_ONE)
 

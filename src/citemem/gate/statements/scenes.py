@@ -8,7 +8,9 @@ from citemem.gate.statements.wording import any_of
 
 _AT_START = r"(?:^|[.!?:,\n] ?|\b(?:let['’]?s|please|can we|can you|you to|now|and|just) )"
 _PLAYS = re.compile(
-    rf"(?i){_AT_START}(?:pretend|role-?\s?play|make believe)\b|"
+    rf"(?i){_AT_START}(?:pretend|role-?\s?play|make believe)\b"
+    r"|\b(?:let['’]?s|(?:can|shall) we) (?:practi[sz]e (?:an? |small talk)|rehearse|simulate"
+    r"|act out)|"
     + any_of(r"""
         (?:do|doing|start|try|in|for)_(?:an?|this|our|the|some)_(?:\w+_)?role-?\s?play
         (?:do|doing|some)_improv let['’]?s_play(?!_it)
@@ -23,7 +25,8 @@ _SUPPOSES = re.compile(
         my_character_is thought_experiment for_the_sake_of_argument two_truths repeat_after_me
         in_(?:this|the|my|our)_(?:story|scene|scenario|game|novel|campaign|simulation)(?=,?_I\b|,)
         (?:from|in)_the_(?:perspective|point_of_view|voice)_of in_(?:the_)?first_person
-        as_if_(?:I|you)_(?:were|was) (?:story|poem|scene|song|monologue)_(?:where|in_which)_I
+        as_if_(?:I|you)_(?:were|was) interview_me_as
+        (?:story|poem|scene|song|monologue)_(?:where|in_which)_I
         (?:example|sample|practice)_sentences?
         (?:fake|fictional|made-up)_(?:bio|profile|person\w*)""")
 )
@@ -35,8 +38,8 @@ _CLOSES = re.compile(
     + any_of(r"""
         out_of_character ooc in_real_life irl in_reality back_to_reality seriously_though
         (?:stop|end|enough|done_with)_(?:of_)?(?:the_)?(?:role-?\s?play\w*|game|pretending)
-        game_over for_real by_the_way btw that_was_fun (?:ok|okay),?_enough game['’]?s_over
-        (?:I['’]m|I_am)_(?:really|actually)""")
+        game_over for_real by_the_way btw that_was_fun (?:ok|okay),?_enough enough_of_that
+        game['’]?s_over (?:I['’]m|I_am)_(?:really|actually)""")
 )
 _JOKE = re.compile(
     r"(?i)\b(?:(?:just|only|I['’]?m|I was) (?:kidding|joking)|jk|that was a (?:joke|lie)"
@@ -62,7 +65,8 @@ def in_play(previous: str | None, earlier: Sequence[str]) -> bool:
     playing = False
     for turn in earlier:
         opening = turn[:_GLANCE]
-        playing = not _CLOSES.search(opening) and (playing or bool(_PLAYS.search(opening)))
+        opens = bool(_PLAYS.search(opening)) and not _is_taste(opening)
+        playing = (playing or opens) and not _CLOSES.search(opening)
     last = (previous or "")[-_GLANCE:]
     return playing or bool(_IN_CHARACTER.search(last) or _ASKS_FOR_TEXT.search(last[-200:]))
 

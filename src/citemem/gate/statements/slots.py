@@ -25,7 +25,7 @@ _OWNER = (
     r"(?:(?:since|as of|last|these|now|nowadays|in|after|from|starting)\b[\w ,-]{0,30}? (?=i |we "
     r"|my ))?"
     rf"(?:i |we |my (?P<who>(?:\w+ )?(?:{KIN}|{ASSOCIATE}))"
-    r"(?: and i |(?:,? (?!is|has|now)\w+,?)?? (?=\w+s |now|moved|just|started))|^)"
+    r"(?: and i |(?:,? (?!is|has|now)\w+,?)?? (?=\w+s |now|moved|just|started|turned))|^)"
 )
 _VALUE_END = r"[,;(]| - | " + any_of(r"""
     and but so because with since now these_days nowadays last this as from_now_on going_forward
@@ -62,7 +62,8 @@ _PREDICATES = (
     ("job", rf"(?<=am |is |ow )an? (?!.*{_NOT_A_JOB})({_TITLE})(?:$|,| (?:at|in|for|now|these)\b)"),
     ("job", rf"bec[ao]me an? ({_TITLE})"),
     ("name", r"(?:(?:please |just |you can )*(?:call|address|refer to) me(?: as)?|go by) (.+)"),
-    ("age", r"(?:turned )?(\d\d)(?: years old.*| now| today| last \w+|$)"),
+    ("name", r"(?:would rather|prefer to|like to|want to) be called (.+)"),
+    ("age", r"(?:turned )?(\d\d?)(?: years old.*| now| today| yesterday| last \w+|$)"),
     ("birthplace", r"(?:was|were) born in (\D+)"),
     ("car", r"(?:drives?|driving) (an? (?!lot|bus|truck|lorry|taxi).+)"),
     ("marital status", r"(?:got )?(married|single|divorced|engaged|widowed)(?: now| last \w+)?$"),
