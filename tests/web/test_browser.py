@@ -103,7 +103,9 @@ def test_a_dream_is_run_and_reviewed(page, ws):
 
     page.get_by_role("link", name="Dreams").click()
     button(page, "Dream now").click()
-    page.wait_for_selector(".toast")
+    expect(page.locator(".toast")).to_contain_text("Dream")
+    with ws.db.lock("dream", 60):
+        pass  # On a slow machine the run outlives the request.
     page.goto(page.url.partition("/dreams")[0] + "/dreams/2")
     expect(page.locator(".proposal")).to_have_count(2)
     expect(page.locator(".trace")).to_contain_text("Every write is held for review.")

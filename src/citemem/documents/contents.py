@@ -69,6 +69,9 @@ class Contents:
     def pieces(self, path: str) -> list[Piece]:
         return self._page(path).pieces()
 
+    def outline(self, path: str) -> list[Entry | str]:
+        return self._page(path).outline()
+
     def text(self, path: str) -> str:
         key = (path, self.seq)
         if key not in self._renders:

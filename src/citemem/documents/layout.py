@@ -109,6 +109,16 @@ class Page:
                 pieces += [Piece(self._ended(entry.item), entry) for entry in run.entries]
         return pieces
 
+    def outline(self) -> list[Entry | str]:
+        """The facts, and the other blocks that say something. It is quick for a large file."""
+        found: list[Entry | str] = []
+        for run in self._arranged():
+            if isinstance(run, _Section):
+                found += run.entries
+            elif run.entry or not is_blank(run.text.replace(GENERATED, "")):
+                found.append(run.entry or run.text.removeprefix(BOM))
+        return found
+
     def _section_of(self, entry: Entry, least: int) -> _Section | None:
         """Where a fact can come or go with nothing else moving. If nowhere, arrange afresh."""
         section = None if entry.lineage in self._pinned else self._sections.get(entry.section)

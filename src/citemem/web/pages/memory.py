@@ -7,8 +7,8 @@ from fastapi import Response
 
 from citemem.documents import library, paths
 from citemem.documents.contents import contents_of
-from citemem.documents.layout import GENERATED, Piece
-from citemem.documents.markdown import BOM, is_blank, lines_of, parse
+from citemem.documents.layout import GENERATED, Entry
+from citemem.documents.markdown import is_blank, lines_of, parse
 from citemem.learn import queue
 from citemem.ledger.facts import fact_row, fact_rows
 from citemem.ledger.story import story_of
@@ -31,9 +31,9 @@ def memory(visit: Visiting, file: str = "", page: PageNumber = 0, fact: int = 0)
     ws = visit.ws
     files = _listings(visit, sessions=False)
     file = file or _file_of(visit, fact, files)
-    pieces = visit.kept("pieces", lambda: _pieces(visit, file), file, ws.db.mark("last.summary"))
-    lines = paged(pieces, page or _page_of(pieces, fact), _LINES_A_PAGE)
-    shown = [piece.entry.fact for piece in lines.items if piece.entry]
+    outline = _outline(visit, file)
+    lines = paged(outline, page or _page_of(outline, fact), _LINES_A_PAGE)
+    shown = [line.fact for line in lines.items if isinstance(line, Entry)]
     in_scope = paths.in_scope(ws)
     cards = [f for f in files if f.path in in_scope or (f.kind == "memory" and f.entries)]
     cards += [f for f in files if f.path == paths.DREAMS and f.entries]
@@ -72,23 +72,17 @@ def _file_of(visit: Visit, fact: int, files: list[library.Listing]) -> str:
     return doc if any(each.path == doc for each in files) else paths.STANDING[0]
 
 
-def _pieces(visit: Visit, file: str) -> list[Piece]:
-    """What is worth a line on the page: not blanks, nor the notice in a generated file."""
+def _outline(visit: Visit, file: str) -> Sequence[Entry | str]:
     with contents_of(visit.ws) as contents:
-        pieces = contents.pieces(file) if contents.holds(file) else None
-    if pieces is None:
-        text = library.read_document(visit.ws, file).text
-        blocks = parse(text) if file.endswith(".md") else [f"    {row}" for row in lines_of(text)]
-        pieces = [Piece(block) for block in blocks]
-    return [
-        piece if piece.entry else Piece(piece.text.removeprefix(BOM).replace(GENERATED, ""))
-        for piece in pieces
-        if piece.entry or not is_blank(piece.text.replace(GENERATED, ""))
-    ]
+        if contents.holds(file):
+            return contents.outline(file)
+    text = library.read_document(visit.ws, file).text.replace(GENERATED, "")
+    blocks = parse(text) if file.endswith(".md") else [f"    {row}" for row in lines_of(text)]
+    return [block for block in blocks if not is_blank(block)]
 
 
-def _page_of(pieces: Sequence[Piece], fact: int) -> int:
-    places = (n for n, piece in enumerate(pieces) if piece.entry and piece.entry.fact == fact)
+def _page_of(outline: Sequence[Entry | str], fact: int) -> int:
+    places = (n for n, line in enumerate(outline) if isinstance(line, Entry) and line.fact == fact)
     return next(places, 0) // _LINES_A_PAGE + 1 if fact else 1
 
 

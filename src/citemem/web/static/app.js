@@ -40,8 +40,11 @@ function settle() {
   shownPage = location.pathname;
   showLocalTimes();
   followPanel();
-  one(`[name=theme][value=${document.documentElement.dataset.theme}]`)?.click();
-  one(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+  for (const choice of all("[name=theme]")) {
+    choice.checked = choice.value === document.documentElement.dataset.theme;
+  }
+  const tab = one(".side [aria-current]");
+  if (tab) tab.parentNode.scrollLeft = tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2;
   const urgent = one("[data-focus]");
   urgent?.focus();
   urgent?.removeAttribute("data-focus");
