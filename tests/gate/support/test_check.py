@@ -69,6 +69,7 @@ def test_rules_accept_a_plain_paraphrase(rules_alone, claim, said):
         ("Is a lawyer.", "Maybe I'm a lawyer.", "not_asserted"),
         ("Prefers tables.", "Use tables just this once.", "not_asserted"),
         ("Lives in Perth.", "My brother lives in Perth.", "other_person"),
+        ("Breeds goats.", "My aunt breeds goats.", "other_person"),
         ("Lives in Seoul.", "I lived in Seoul for six years.", "other_time"),
         ("Does not eat meat.", "I don't eat red meat.", "added_detail"),
         ("Is a nurse in Leeds.", "I'm a nurse.", "added_detail"),

@@ -86,6 +86,10 @@ def is_verb(tokens: list[Token], index: int, after: Token = NOTHING) -> bool:
         return True
     if before.form in ("am", "are") and token.form.endswith("ing") and not token.among("vague"):
         return True
+    # "My uncle farms sheep" needs no list of verbs.
+    follows_person = before.among("person") and at(tokens, index - 2).among("own")
+    if follows_person and index < 4 and (token.past or token.form.endswith("s")):
+        return not after.among("auxiliary")
     if not token.among("verb"):
         opens = not before.form and (token.past or token.among("manner"))
         return opens and after.among("determiner", "preposition", "own")
