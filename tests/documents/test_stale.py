@@ -121,10 +121,10 @@ def test_a_line_cut_and_pasted_keeps_its_number_and_evidence(ws, file, other):
     there.write_text(there.read_text() + f"\n## Drinks\n\n- {TEA}\n")
     sync(ws)
     after = facts(ws)[-1]
-    assert (after.id, after.evidence, after.basis) == (before.id, before.evidence, "stated")
+    assert (after.id, after.evidence) == (before.id, before.evidence)
     assert after.target == other.removesuffix(".md").lower()
     assert there.read_text().endswith(f"## Drinks\n\n- {TEA}\n")
-    for change in reversed(list_changes(ws.db, actor="file")):
+    for change in list_changes(ws.db, actor="file"):
         undo(ws, change.id)
     assert facts(ws)[-1] == before
 

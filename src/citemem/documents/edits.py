@@ -12,7 +12,6 @@ from citemem.errors import InputError, RefusedError
 from citemem.gate.written import written_assertion
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.facts import fact_rows
-from citemem.ledger.ops import Op, load_ops
 from citemem.ledger.replay import NOTE_KINDS, BlockRow, FactRow
 from citemem.records import MAX_FACT_CHARS
 
@@ -128,26 +127,27 @@ class _Edit:
 
     def _pasted(self, line: Assertion) -> int | None:
         """A line that was cut, from this file or another, is its old fact, with its evidence."""
-        if line.text not in self._cut:
+        row = self._cut.get(line.text)
+        if row is None:
             return None
-        row, forget = self._cut[line.text]
-        self.draft.switch_off([forget])
+        self.draft.assert_again(row, line._replace(said=self.draft.now_in(row.lineage)))
         place = {name: getattr(line, name) for name in ("target", "topic", "project", "persona")}
         self.draft.act("move", row, **place)
         return row.lineage
 
     @cached_property
-    def _cut(self) -> dict[str, tuple[FactRow, Op]]:
-        """By text, the facts whose lines were deleted by hand and that are untouched since."""
-        db, typed = self.ws.db, {text for _, text in self.keys}
-        edits = "SELECT seq FROM changes WHERE profile = :p AND cause LIKE :edit"
-        rows = fact_rows(db, f"status = 'forgotten' AND changed IN ({edits})", edit="edit %")
-        cut = {}
-        for row in sorted(row for row in rows if row.text in typed):
-            last = load_ops(db, "o.lineage = :lineage", lineage=row.lineage)[-1]
-            if (last.kind, last.fact) == ("forget", row.id):
-                cut[row.text] = row, last
-        return cut
+    def _cut(self) -> dict[str, FactRow]:
+        """By text, the facts whose lines were deleted by hand, and whose place is still empty."""
+        rows = fact_rows(
+            self.ws.db,
+            "status = 'forgotten' "
+            "AND changed IN (SELECT seq FROM changes WHERE profile = :p AND cause LIKE :edit) "
+            "AND lineage NOT IN "
+            "(SELECT lineage FROM facts WHERE profile = :p AND status = 'active') ORDER BY id",
+            edit="edit %",
+        )
+        latest = {row.lineage: row for row in rows}
+        return {row.text: row for row in latest.values()}
 
     def _delete(self, i: int, shown: set[int]) -> None:
         entry = self.pieces[i].entry
