@@ -1,11 +1,10 @@
 """The standing part of a prompt: the facts that hold here, whatever is asked."""
 
-from math import log2
 from typing import NamedTuple
 
-from citemem.ledger.facts import select_facts
+from citemem.ledger.facts import IN_SCOPE, fact_rows, scope
 from citemem.ledger.replay import NOTE_KINDS, FactRow
-from citemem.recall.fading import freshness
+from citemem.recall.fading import DAY, HALF_LIFE_DAYS
 from citemem.recall.wording import fact_line, fit, sections
 from citemem.store.workspace import Workspace
 from citemem.text.words import count_tokens
@@ -18,8 +17,22 @@ _PROJECT = "About this project:"
 _SKILLS = "Skills that the user has taught:"
 _HEADINGS = (_VOICE, _USER, _WORK, _PROJECT, _SKILLS, LOW_AUTHORITY)
 
-_LEVELS = {"faint": -3.0, "vivid": 3.0, "seared": 100.0}
-_BASES = {"written": 0.5, "reported": -1.0}
+_HOLDS = f"status = 'active' AND (valid_until IS NULL OR valid_until >= :now) AND {IN_SCOPE}"
+
+_HALF_LIVES = " ".join(
+    f"WHEN '{level}' THEN {min(days, 1e6) * DAY:.1f}" for level, days in HALF_LIFE_DAYS.items()
+)
+# In SQL, so that thousands of facts are never loaded to choose a hundred. What shapes every
+# reply comes before what a query could fetch when it matters.
+_PRIORITY = f"""(
+    CASE level WHEN 'seared' THEN 100 WHEN 'vivid' THEN 3 WHEN 'faint' THEN -3 ELSE 0 END
+    + CASE basis WHEN 'written' THEN 0.5 WHEN 'reported' THEN -1 ELSE 0 END
+    + 1 / (1 + (:newest - CASE WHEN said > 0 THEN said ELSE 0 END) / CASE level {_HALF_LIVES} ELSE 1.0 END)
+    + 0.75 * sources / (sources + 2)
+    + CASE WHEN target = 'soul' OR kind = 'preference' THEN 0.75 ELSE 0 END
+    + CASE WHEN project IS NULL THEN 0 ELSE 0.25 END
+    - CASE WHEN kind <> 'skill' AND (basis = 'inferred' OR kind IN {NOTE_KINDS}) THEN 10 ELSE 0 END
+)"""
 
 
 class Standing(NamedTuple):
@@ -33,17 +46,14 @@ def standing_part(ws: Workspace, room: int) -> Standing:
     Ages are counted from the newest fact, not from now, and the facts chosen stand in the order of
     their numbers. So the bytes change only when memory does, or when a fact's last day passes.
     """
-    now = ws.now()
-    facts = [fact for fact in select_facts(ws) if holds(fact, now)]
-    newest = max((fact.said or 0 for fact in facts), default=0)
-    facts.sort(key=lambda fact: (_priority(fact, newest), fact.id), reverse=True)
-    # No line is shorter than four tokens, so those further down cannot all be reached anyway.
-    lines = {fact_line(fact, heading_for(fact)): fact.id for fact in facts[: max(room // 4, 0)]}
+    # A line takes several tokens, so facts further down than this would not be reached.
+    facts, count = _foremost(ws, max(room // 4, 0))
+    lines = {fact_line(fact, heading_for(fact)): fact.id for fact in facts}
     kept = fit(lines, room)
-    if len(kept) < len(facts):
-        room -= count_tokens(_left_out(len(facts)))
+    if len(kept) < count:
+        room -= count_tokens(_left_out(count))
         kept = fit(lines, room)
-    rest = _left_out(len(facts) - len(kept)) if len(kept) < len(facts) and room >= 0 else ""
+    rest = _left_out(count - len(kept)) if len(kept) < count and room >= 0 else ""
     kept.sort(key=lines.__getitem__)
     return Standing(sections(kept, _HEADINGS) + rest, [line.key for line in kept])
 
@@ -66,18 +76,16 @@ def heading_for(fact: FactRow) -> str:
     return _VOICE if fact.target == "soul" else _USER
 
 
-def _priority(fact: FactRow, newest: int) -> float:
-    """What shapes every reply comes before what a query could fetch when it matters."""
-    shapes_replies = fact.target == "soul" or fact.kind == "preference"
-    return (
-        _LEVELS.get(fact.level, 0.0)
-        + _BASES.get(fact.basis, 0.0)
-        + freshness(fact.level, newest - (fact.said or 0))
-        + 0.25 * log2(min(max(fact.sources, 1), 8))
-        + 0.75 * shapes_replies
-        + 0.25 * (fact.project is not None)
-        - 10 * is_guess(fact)
-    )
+def _foremost(ws: Workspace, most: int) -> tuple[list[FactRow], int]:
+    """The facts of highest priority, and how many hold in all."""
+    here = {"now": ws.now(), **scope(ws)}
+    holding = f"FROM facts WHERE profile = :p AND {_HOLDS}"
+    with ws.db.snapshot():
+        count, newest = ws.db.one(f"SELECT COUNT(*), MAX(said) {holding}", **here)
+        ask = f"SELECT id {holding} ORDER BY {_PRIORITY} DESC, id DESC LIMIT :most"
+        ids = ws.db.column(ask, newest=max(newest or 0, 0), most=min(most, count), **here)
+        rows = {row.id: row for row in fact_rows(ws.db, "id IN (:ids)", ids=ids)}
+    return [rows[number] for number in ids], count
 
 
 def _left_out(count: int) -> str:
