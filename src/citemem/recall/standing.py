@@ -27,7 +27,8 @@ _HALF_LIVES = " ".join(
 _PRIORITY = f"""(
     CASE level WHEN 'seared' THEN 100 WHEN 'vivid' THEN 3 WHEN 'faint' THEN -3 ELSE 0 END
     + CASE basis WHEN 'written' THEN 0.5 WHEN 'reported' THEN -1 ELSE 0 END
-    + 1 / (1 + (:newest - CASE WHEN said > 0 THEN said ELSE 0 END) / CASE level {_HALF_LIVES} ELSE 1.0 END)
+    + 1 / (1 + (:newest - CASE WHEN said > 0 THEN said ELSE 0 END)
+        / CASE level {_HALF_LIVES} ELSE 1.0 END)
     + 0.75 * sources / (sources + 2)
     + CASE WHEN target = 'soul' OR kind = 'preference' THEN 0.75 ELSE 0 END
     + CASE WHEN project IS NULL THEN 0 ELSE 0.25 END
