@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint postgres test-postgres test-hosts
+.PHONY: demo test lint postgres test-postgres test-hosts faults
 
 demo: .venv/installed
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh demo/run.sh
@@ -20,6 +20,9 @@ postgres:
 
 test-postgres: .venv/installed
 	url=$$(scripts/postgres start) && CITEMEM_TEST_DATABASE_URL=$$url $(BIN)/pytest -q -n auto
+
+faults: .venv/installed
+	CITEMEM_TEST_FAULTS=long $(BIN)/pytest -q -s tests/faults
 
 test-hosts: .venv/installed
 	PYTHON="$(CURDIR)/$(BIN)/python" tests/hosts/run

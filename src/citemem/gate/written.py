@@ -86,11 +86,19 @@ def remember(
     ws = draft.ws
     assertion = written_assertion(ws, text, said=ws.now(), target=target, level=level)
     place = (assertion.target, assertion.project, assertion.persona)
-    for row in fact_rows(ws.db, "hash = :hash", hash=ws.digest(assertion.text)):
-        if row.status == "active" and (row.target, row.project, row.persona) == place:
+    same = fact_rows(ws.db, "hash = :hash ORDER BY id", hash=ws.digest(assertion.text))
+    twins = [row for row in same if (row.target, row.project, row.persona) == place]
+    for row in twins:
+        if row.status == "active":
             # Saying it again at the default level must not lower one that was set before.
             level = None if assertion.level == "normal" else assertion.level
             said = draft.now_in(row.lineage)
             draft.assert_again(row, assertion._replace(level=level, said=said))
             return row.id
+    for row in twins:
+        standing = fact_rows(ws.db, "lineage = :id AND status = 'active'", id=row.lineage)
+        if row.status in ("forgotten", "undone") and not standing:
+            # In the old lineage, so that undoing its end later does not make it stand twice.
+            said = draft.now_in(row.lineage)
+            return draft.new_fact(assertion._replace(said=said), lineage=row.lineage)
     return draft.new_fact(assertion)
