@@ -127,7 +127,8 @@ class Verifier:
         own = [item for item in source.statements if overlaps((item.start, item.end), span)]
         if not own and BLANK in source.turn.text[span[0] : span[1]]:
             return [refused("[not kept]", "erased", "It rests on erased words.")]
-        if proposal.action == "assert" and self._supports(proposal.text, source, span):
+        is_claim = proposal.action == "assert" and not (own and _is_addressed(proposal.text))
+        if is_claim and self._supports(proposal.text, source, span):
             return self._supported(proposal, source, span, own)
         if own:
             return [self.from_statement(source, statement) for statement in own]
@@ -218,6 +219,11 @@ class Verifier:
                     claim = self._claim(proposal, source, span, "stated", None)
                     return claim._replace(correction=any(item.correction for item in own))
         return None
+
+
+def _is_addressed(text: str) -> bool:
+    """In a prompt, "you like Celsius" would be read as a fact about the assistant."""
+    return bool(re.search(r"(?i)^remember\b|\byour?\b", text))
 
 
 def _stated(claim: Claim) -> bool:
