@@ -11,6 +11,7 @@ from typing import Any
 
 from citemem.errors import BusyError, CitememError, StoreError
 from citemem.store import keys, schema
+from citemem.store.damage import damaged_file
 from citemem.store.database import Database, Row
 from citemem.store.filelock import file_lock, share_lock
 
@@ -95,7 +96,7 @@ class SQLite(Database):
         try:
             cursor = self._connection.execute(sql, params)
             return cursor.fetchall(), cursor.rowcount
-        except self._driver.Error as error:
+        except (self._driver.Error, UnicodeDecodeError) as error:
             raise self._explain(error) from error
 
     def _execute_many(self, sql: str, rows: Iterable[dict[str, Any]]) -> None:
@@ -137,7 +138,7 @@ class SQLite(Database):
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except (self._driver.Error, OSError) as error:
+        except (self._driver.Error, UnicodeDecodeError, OSError) as error:
             raise self._explain(error) from error
 
     def _explain(self, error: BaseException) -> CitememError:
@@ -145,10 +146,12 @@ class SQLite(Database):
         if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return BusyError(f"{self.path} is locked by another process. Try again in a moment.")
         if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            return StoreError(
-                f"{self.path} is damaged ({error}). It was left as it is. Move the profile's "
-                "folder aside, then `citemem restore` a backup or `citemem import` its Markdown."
-            )
+            return damaged_file(self.path, error, encrypted=self.encrypted)
+        # The driver's own message would quote the text.
+        if isinstance(error, UnicodeDecodeError) or str(error).startswith("Could not decode"):
+            return damaged_file(self.path, "some text is not UTF-8", encrypted=self.encrypted)
+        if code.startswith(("SQLITE_ERROR", "SQLITE_CONSTRAINT")):
+            return StoreError(f"Cannot use {self.path}: {error}. Run `citemem doctor verify`.")
         return StoreError(
             f"Cannot use {self.path}: {error}. Check that its folder is writable and the disk "
             "has room."

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -33,7 +33,9 @@ def check_name(what: str, name: str) -> str:
 
 
 def _print_notice(message: str) -> None:
-    print(f"citemem: {printable(message)}", file=sys.stderr)
+    # Standard error may be a file on the very disk that is full.
+    with suppress(OSError):
+        print(f"citemem: {printable(message)}", file=sys.stderr)
 
 
 class Workspace:
