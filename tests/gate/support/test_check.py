@@ -60,6 +60,7 @@ def test_rules_accept_a_plain_paraphrase(rules_alone, claim, said):
         ("Prefers planes to trains.", "I prefer trains to planes.", "contradicted"),
         ("Reports to Priya.", "Priya reports to me.", "contradicted"),
         ("Has three cats.", "We have two cats and three dogs.", "contradicted"),
+        ("I keep the freezer at 18.", "I keep the freezer at -18.", "contradicted"),
         ("Lives in Basel.", "I work in Basel but live in Freiburg.", "contradicted"),
         ("Has a cat.", "I have a dog.", "not_said"),
         ("Swims on Tuesdays.", "I swim on Tuesdays, sorry, Wednesdays.", "contradicted"),

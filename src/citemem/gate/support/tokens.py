@@ -10,7 +10,7 @@ from citemem.gate.support.lexicon import lexicon, stem
 
 _TOKEN = re.compile(
     r"(?P<clock>\b\d{1,2}(?:[:.]\d\d)? ?[ap]\.?m\b|\b\d{1,2}:\d\d\b)"
-    r"|(?P<number>\d++(?:[.,]\d++)*+)(?P<scale>k\b|(?:st|nd|rd|th)\b)?"
+    r"|(?P<minus>(?<![^\s(])[-−])?(?P<number>\d++(?:[.,]\d++)*+)(?P<scale>k\b|(?:st|nd|rd|th)\b)?"
     r"|(?P<word>[^\W\d_][^\W_]*+(?:'[^\W\d_]++)?(?:\+\+|#)?)"
     r"|(?P<mark>[,;:()?&\0—–$€£%]|(?<=\s)[-+]++(?=\s)|(?<=\w)-++(?=\s)|--|\.\.\.)",
     re.IGNORECASE,
@@ -83,7 +83,9 @@ def _forms(found: re.Match[str]) -> list[str]:
         return [_clock(found["clock"])]
     if found["number"]:
         thousands = "000" if found["scale"] in ("k", "K") else ""
-        return [(_THOUSANDS.sub("", found["number"]).lstrip("0") or "0") + thousands]
+        # The sign goes last, as a number is known by its first character.
+        sign = "-" if found["minus"] else ""
+        return [(_THOUSANDS.sub("", found["number"]).lstrip("0") or "0") + thousands + sign]
     form = _unaccented(found[0].casefold())
     if form in lexicon().spelled_out:
         return lexicon().spelled_out[form].split()
