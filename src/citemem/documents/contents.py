@@ -4,6 +4,7 @@ The contents stay in memory while a profile is open, and move from one change to
 replaying only what lies between. Writing files, diffs, merges and the Git mirror all use this.
 """
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
@@ -140,11 +141,12 @@ def _entries(facts: Iterable[Sequence[Any]]) -> dict[str, list[Entry]]:
     places: dict[tuple[Any, ...], tuple[str, list[Entry]]] = {}
     for lineage, fact, text, doc, topic, project, persona, speaker in facts:
         place = doc, topic, project or persona, speaker
-        if place not in places:
+        if (known := places.get(place)) is None:
             path, section = _where(*place)
-            places[place] = section, files.setdefault(path, [])
-        section, entries = places[place]
-        entries.append(Entry(lineage, fact, section, text, as_item(text)))
+            known = places[place] = section, files.setdefault(path, [])
+        section, entries = known
+        # A named tuple's own constructor takes twice as long.
+        entries.append(tuple.__new__(Entry, (lineage, fact, section, text, as_item(text))))
     return files
 
 
@@ -169,10 +171,23 @@ def contents_of(ws: Workspace) -> Iterator[Contents]:
     contents, stamp = ws.cache.pop("contents", (None, None))
     opened = edition(ws)
     if contents is None or stamp != (opened, _change_id(ws, contents.seq)):
-        contents = Contents(ws.db)
+        with _collector_paused():
+            contents = Contents(ws.db)
     contents.move_to(last_seq(ws.db))
     yield contents
     ws.cache["contents"] = contents, (opened, _change_id(ws, contents.seq))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes no cycles, yet its many rows would set off a sweep of the host's whole heap."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _change_id(ws: Workspace, seq: int) -> str | None:
