@@ -68,6 +68,8 @@ def test_a_token_is_printed_alone_kept_hashed_and_revoked_at_once(served, cli):
     cli("token", "revoke", listed["id"])
     assert client.get(f"{API}/facts").status_code == client.get(f"{UI}/memory").status_code == 401
     assert "no such token" in cli("token", "revoke", listed["id"], status=1).output
+    made = json.loads(cli("token", "create", "--agent", "--json").stdout)
+    assert served.site.tokens.find(made["token"], ["agent"]).id == made["id"]
 
 
 def test_servers_share_a_tokens_rate_limit_and_a_sign_in(served, home, clock, visitor):

@@ -11,7 +11,7 @@ from citemem.errors import InputError
 from citemem.store.connect import connect_shared
 from citemem.store.workspace import check_name
 from citemem.text.times import stamp
-from citemem.web.tokens import EVERY_PROFILE, Tokens
+from citemem.web.tokens import EVERY_PROFILE, Tokens, id_of
 
 
 @click.command()
@@ -81,9 +81,15 @@ def token() -> None:
     metavar="N",
     help="Requests a minute; 0 means no limit. The default is the setting server.rate_limit.",
 )
+@json_option
 @profile_option
 def create(
-    agent: bool, name: str, also: tuple[str, ...], all_profiles: bool, rate_limit: int | None
+    agent: bool,
+    name: str,
+    also: tuple[str, ...],
+    all_profiles: bool,
+    rate_limit: int | None,
+    as_json: bool,
 ) -> None:
     """Print a new token for this profile. Only its hash is kept, so it is shown this once."""
     config = _config()
@@ -96,7 +102,10 @@ def create(
         name=name,
         rate_limit=config["server.rate_limit"] if rate_limit is None else rate_limit,
     )
-    say(secret)
+    if as_json:
+        show_json({"id": id_of(secret), "token": secret})
+    else:
+        say(secret)
 
 
 @token.command("list")

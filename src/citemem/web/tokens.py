@@ -95,10 +95,8 @@ class Tokens:
 
     def revoke(self, id_or_secret: str) -> None:
         """End a token at once, on every server, with the browsers that signed in by it."""
-        typed = storable(id_or_secret.strip())
-        token_id = typed.removeprefix("citemem_").partition("_")[0].lower()
         ask = "DELETE FROM tokens WHERE profile = :p AND (id = :id OR parent = :id)"
-        if not self.db.run(ask, id=token_id):
+        if not self.db.run(ask, id=id_of(id_or_secret)):
             raise NotFoundError("There is no such token. `citemem token list` shows their ids.")
 
     def sign_out_browsers(self) -> int:
@@ -124,6 +122,10 @@ class Tokens:
             life=BROWSER_LIFE,
             parent=token.id,
         )
+
+
+def id_of(id_or_secret: str) -> str:
+    return storable(id_or_secret.strip()).removeprefix("citemem_").partition("_")[0].lower()
 
 
 def _hash(secret: str) -> str:
