@@ -1,10 +1,20 @@
 """Every error that citemem raises on purpose. A message names the cause, then the remedy."""
 
+_LONGEST_MESSAGE = 2000
+_KEPT = 400
+
 
 class CitememError(Exception):
     """The base of all citemem's errors."""
 
     code = "error"
+
+    def __str__(self) -> str:
+        # A message may quote the input, and a megabyte of that would bury the remedy.
+        message = super().__str__()
+        if len(message) <= _LONGEST_MESSAGE:
+            return message
+        return f"{message[:_KEPT]} […] {message[-_KEPT:]}"
 
 
 class InputError(CitememError):

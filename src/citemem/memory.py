@@ -5,12 +5,15 @@ Each method imports its own work, so that a program which only searches starts q
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Self
 
 from citemem.documents.sync import sync
+from citemem.errors import InputError
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import select_facts, with_evidence
-from citemem.store.workspace import Folder, Workspace
+from citemem.store.workspace import Folder, Workspace, check_name
+from citemem.transcript.sessions import check_label
 from citemem.transcript.spool import drain
 from citemem.transcript.turns import list_turns, record
 
@@ -35,6 +38,10 @@ class Memory:
         project: Folder | None = None,
         persona: str | None = None,
     ) -> None:
+        _check_folder("home", home)
+        _check_folder("project", project)
+        if profile is not None:
+            check_name("profile", profile)
         self._ws = Workspace(home, profile=profile, project=project, persona=persona)
 
     def __enter__(self) -> Self:
@@ -176,6 +183,8 @@ class Memory:
         """The block for a prompt: standing memory, then what bears on the query."""
         from citemem.recall.context import context
 
+        if session:
+            check_label("session", session)
         sync(self._ws)
         return context(self._ws, query, session=session, max_tokens=max_tokens)
 
@@ -184,3 +193,12 @@ class Memory:
         from citemem.documents.library import document_path
 
         return document_path(self._ws, name)
+
+
+def _check_folder(what: str, folder: Folder | None) -> None:
+    try:
+        usable = folder is None or not (isinstance(folder, bytes) or b"\0" in os.fsencode(folder))
+    except (TypeError, ValueError):
+        usable = False
+    if not usable:
+        raise InputError(f"{folder!r} cannot be a {what}. Give the path of a folder.")

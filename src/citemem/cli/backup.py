@@ -6,8 +6,8 @@ import click
 
 from citemem.cli.common import json_option, open_workspace, profile_option
 from citemem.cli.output import counted, dim, say, show, show_json
-from citemem.errors import ConflictError
-from citemem.repair import backup
+from citemem.errors import ConflictError, InputError
+from citemem.repair import backup, backup_format
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -22,6 +22,8 @@ def export(file: Path | None, force: bool, as_json: bool) -> None:
 
     With no FILE, it is named for the profile and the time.
     """
+    if str(file) == "-":
+        raise InputError("A backup is not written to standard output. Give a file's name.")
     ws = open_workspace(project=None, persona=None)
     file = file or Path(f"citemem-{ws.profile}-{ws.clock():%Y%m%d-%H%M%S}.jsonl.gz")
     if file.exists() and not force:
@@ -41,6 +43,8 @@ def export(file: Path | None, force: bool, as_json: bool) -> None:
 @profile_option
 def restore(file: Path, as_json: bool) -> None:
     """Bring a backup back, into a profile that is new or empty."""
+    # Opening the profile creates it, which a wrong file should not do.
+    next(backup_format.read(file))
     ws = open_workspace(project=None, persona=None)
     contents = backup.restore(ws, file)
     if as_json:

@@ -26,9 +26,17 @@ def _kept_option(flag: str, help: str) -> Callable[[Callback], Callback]:
     return click.option(flag, metavar="NAME", expose_value=False, callback=_keep, help=help)
 
 
+def _json_wanted(ctx: click.Context, option: click.Parameter, given: bool) -> bool:
+    """It too may stand before a subcommand."""
+    ctx.meta["json"] = given or ctx.meta.get("json", False)
+    return bool(ctx.meta["json"])
+
+
 profile_option = _kept_option("--profile", "The profile to use.")
 persona_option = _kept_option("--persona", "The persona to use.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_json_wanted, help="Print JSON."
+)
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 

@@ -20,6 +20,7 @@ from citemem.cli.output import (
     styled,
 )
 from citemem.cli.recall import indexing_bar
+from citemem.cli.reviewing import show_decision
 from citemem.learn import guidance, queue, review, runs
 from citemem.learn.background import Round, run_due, run_now
 from citemem.ledger.facts import fact_rows, with_evidence
@@ -190,22 +191,22 @@ def trace(ws: Workspace, run_id: int, as_json: bool) -> None:
 
 @dream.command()
 @_run_argument
+@json_option
 @with_workspace
-def apply(ws: Workspace, run_id: int) -> None:
+def apply(ws: Workspace, run_id: int, as_json: bool) -> None:
     """Approve all of a run's proposals that await review."""
-    if ids := review.pending_of_run(ws, run_id):
-        review.apply(ws, ids)
-    say(f"Applied {counted(len(ids), 'proposal')}.")
+    ids = review.pending_of_run(ws, run_id)
+    show_decision("Applied", ids, review.apply(ws, ids) if ids else None, as_json)
 
 
 @dream.command()
 @_run_argument
+@json_option
 @with_workspace
-def discard(ws: Workspace, run_id: int) -> None:
+def discard(ws: Workspace, run_id: int, as_json: bool) -> None:
     """Reject all of a run's proposals that await review. `undo` takes back what it saved."""
-    if ids := review.pending_of_run(ws, run_id):
-        review.discard(ws, ids)
-    say(f"Discarded {counted(len(ids), 'proposal')}.")
+    ids = review.pending_of_run(ws, run_id)
+    show_decision("Discarded", ids, review.discard(ws, ids) if ids else None, as_json)
 
 
 @dream.command()

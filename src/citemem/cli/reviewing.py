@@ -1,6 +1,7 @@
 """`citemem review`."""
 
 import sys
+from collections.abc import Sized
 from functools import partial
 
 import click
@@ -29,7 +30,7 @@ from citemem.errors import ConflictError, InputError, RefusedError
 from citemem.gate.reasons import explain
 from citemem.learn import review as reviews
 from citemem.ledger.facts import fact_row
-from citemem.records import Fact
+from citemem.records import Change, Fact
 from citemem.store.workspace import Workspace
 
 _numbers = click.argument("numbers", nargs=-1, required=True, metavar="N...")
@@ -106,19 +107,31 @@ def _decide(ws: Workspace, fact: Fact) -> bool:
 @_numbers
 @click.option("--text", help="Store your own wording instead.")
 @click.option("--keep-both", is_flag=True, help="Leave standing what it would replace.")
+@json_option
 @with_workspace
-def apply(ws: Workspace, numbers: tuple[str, ...], text: str | None, keep_both: bool) -> None:
+def apply(
+    ws: Workspace, numbers: tuple[str, ...], text: str | None, keep_both: bool, as_json: bool
+) -> None:
     """Approve proposals by number."""
     if text is not None and len(numbers) > 1:
         raise InputError("--text rewords one proposal. Give one number.")
     change = reviews.apply(ws, list(map(fact_number, numbers)), text=text, keep_both=keep_both)
-    say(f"Applied {counted(len(numbers), 'proposal')} (change {change.id}).")
+    show_decision("Applied", set(numbers), change, as_json)
 
 
 @review.command()
 @_numbers
+@json_option
 @with_workspace
-def discard(ws: Workspace, numbers: tuple[str, ...]) -> None:
+def discard(ws: Workspace, numbers: tuple[str, ...], as_json: bool) -> None:
     """Reject proposals by number."""
     change = reviews.discard(ws, list(map(fact_number, numbers)))
-    say(f"Discarded {counted(len(numbers), 'proposal')} (change {change.id}).")
+    show_decision("Discarded", set(numbers), change, as_json)
+
+
+def show_decision(verb: str, proposals: Sized, change: Change | None, as_json: bool) -> None:
+    if as_json:
+        show_json(change)
+    else:
+        logged = f" (change {change.id})" if change else ""
+        say(f"{verb} {counted(len(proposals), 'proposal')}{logged}.")

@@ -10,9 +10,12 @@ from citemem.cli.common import chosen_profile, json_option, open_workspace, prof
 from citemem.cli.output import dim, say, show, show_json, show_table
 from citemem.config import SETTINGS, Config, find_home, variable_for
 from citemem.errors import NotFoundError
+from citemem.models.endpoint import find_endpoint
 from citemem.store import personas
 from citemem.store.settings import save_profile_setting, save_setting
 from citemem.store.workspace import check_name
+
+_MODELS = ("model", "dream.model", "compaction.model", "chat.model")
 
 
 def _config() -> Config:
@@ -71,6 +74,8 @@ def set_(key: str, value: str) -> None:
     """Save a setting: for one profile with --profile, otherwise for all."""
     if key.lower() in ("profile", "persona") and value:
         check_name(key.lower(), value)
+    if key.lower() in _MODELS and value.strip().lower() not in ("", "none"):
+        find_endpoint(value, "")
     _save(key.lower(), value)
 
 
@@ -151,7 +156,7 @@ def use(name: str | None) -> None:
 def archive(name: str) -> None:
     """Put a persona out of use. Its SOUL.md is kept."""
     ws = open_workspace(persona=None)
-    personas.set_archived(ws.db, name, True)
+    personas.set_archived(ws.db, check_name("persona", name), True)
     if ws.config["persona"] == name:
         save_profile_setting(ws, "persona", "")
     say(f"Archived {name}.")
@@ -162,5 +167,5 @@ def archive(name: str) -> None:
 @profile_option
 def restore(name: str) -> None:
     """Bring an archived persona back."""
-    personas.set_archived(open_workspace(persona=None).db, name, False)
+    personas.set_archived(open_workspace(persona=None).db, check_name("persona", name), False)
     say(f"Restored {name}.")

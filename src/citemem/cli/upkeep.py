@@ -82,8 +82,12 @@ def skills(ctx: click.Context, as_json: bool) -> None:
 
 @skills.command()
 @click.argument("name")
+@json_option
 @with_workspace
-def remove(ws: Workspace, name: str) -> None:
+def remove(ws: Workspace, name: str, as_json: bool) -> None:
     """Forget a skill, and remove its file."""
     change = remove_skill(ws, name)
-    say(f"Removed {name}. `citemem undo {change.id}` takes that back.")
+    if as_json:
+        show_json(change)
+    else:
+        say(f"Removed {name}. `citemem undo {change.id}` takes that back.")

@@ -39,6 +39,7 @@ _FORMATS = (
     "citemem reads JSON Lines with `role` and `text`; conversations of Claude Code, Codex, "
     "Gemini CLI, ChatGPT, Claude.ai, nanobot and Hermes; and USER.md, MEMORY.md and their folders."
 )
+_PACKED = (".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".7z", ".rar")
 
 
 def import_path(
@@ -107,6 +108,11 @@ def _not_ours(ws: Workspace, root: Path, sources: list[Source]) -> list[Source]:
 
 
 def _why_nothing(root: Path, sources: list[Source], report: ImportReport) -> str:
+    if root.suffix.lower() in _PACKED and root.is_file():
+        return (
+            f"{root} is packed, and only a zip is read as it is. Unpack it first. "
+            "For a backup from `citemem export`, use `citemem restore`."
+        )
     if report.problems:
         return f"Nothing was imported. {report.problems[0]}"
     if len(sources) == 1 and sources[0].name == str(root) and root.suffix.lower() != ".md":
