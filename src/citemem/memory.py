@@ -6,18 +6,21 @@ Each method imports its own work, so that a program which only searches starts q
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Self
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from citemem.documents.sync import sync
 from citemem.errors import InputError
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import select_facts, with_evidence
+from citemem.store.damage import explaining
 from citemem.store.workspace import Folder, Workspace, check_name
 from citemem.transcript.sessions import check_label
 from citemem.transcript.spool import drain
 from citemem.transcript.turns import list_turns, record
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from datetime import datetime
     from pathlib import Path
 
@@ -25,6 +28,19 @@ if TYPE_CHECKING:
     from citemem.recall.hits import Hit
     from citemem.records import Change, DreamRun, Fact, Summary, Turn
     from citemem.repair.erase import EraseReport
+
+_Method = TypeVar("_Method", bound="Callable[..., Any]")
+
+
+def _explained(method: _Method) -> _Method:
+    """A fault of the disk, or a damaged row, comes out as a CitememError."""
+
+    @wraps(method)
+    def run(self: Memory, *arguments: Any, **options: Any) -> Any:
+        with explaining(self._ws.db):
+            return method(self, *arguments, **options)
+
+    return cast(_Method, run)
 
 
 class Memory:
@@ -53,6 +69,7 @@ class Memory:
     def close(self) -> None:
         self._ws.close()
 
+    @_explained
     def record(
         self,
         session: str,
@@ -67,52 +84,61 @@ class Memory:
         """Store one message, with secrets redacted. A `ref` already stored adds nothing."""
         return record(self._ws, session, role, text, speaker=speaker, at=at, ref=ref, host=host)
 
+    @_explained
     def import_path(self, path: Folder) -> ImportReport:
         """Add what is new in a transcript, or in another agent's memory file or folder."""
         from citemem.importers.run import import_path
 
         return import_path(self._ws, path)
 
+    @_explained
     def compact(self, session: str) -> Summary | None:
         """Summarise a session's new turns, if it has any. The transcript stays whole."""
         from citemem.learn.compaction import compact
 
         return compact(self._ws, session)
 
+    @_explained
     def dream(self) -> DreamRun:
         """Learn from the waiting turns. If a model fails, the run's status and error say so."""
         from citemem.learn.dream import dream
 
         return dream(self._ws, wait=self._ws.timeout)
 
+    @_explained
     def turns(self, session: str | None = None) -> list[Turn]:
         """Turns in the order stored, with any that a hook had put by."""
         drain(self._ws)
         return list_turns(self._ws.db, session)
 
+    @_explained
     def facts(self, status: str | None = "active") -> list[Fact]:
         """Global facts and those of this project and persona, by number. None is any status."""
         sync(self._ws)
         with self._ws.db.snapshot():
             return with_evidence(self._ws.db, select_facts(self._ws, status))
 
+    @_explained
     def remember(self, text: str, *, target: str = "user", level: str = "normal") -> Fact:
         """Store a person's own words as they are."""
         from citemem.learn.writing import remember
 
         return remember(self._ws, text, target=target, level=level)
 
+    @_explained
     def correct(self, fact_id: int, text: str) -> Fact:
         """Give the new fact, which supersedes the old."""
         from citemem.repair.editing import correct
 
         return correct(self._ws, fact_id, text)
 
+    @_explained
     def forget(self, fact_id: int) -> Change:
         from citemem.repair.editing import forget
 
         return forget(self._ws, fact_id)
 
+    @_explained
     def undo(self, change_id: str) -> Change:
         """Take back one change, and leave later ones. Undoing an undo is redo."""
         from citemem.repair.undo import undo
@@ -121,6 +147,7 @@ class Memory:
         assert change is not None
         return change
 
+    @_explained
     def rollback(self, to: datetime) -> Change:
         """Restore memory as of a moment, except for seared facts and erasures. Needs a freeze."""
         from citemem.repair.rollback import rollback
@@ -129,28 +156,33 @@ class Memory:
         assert change is not None
         return change
 
+    @_explained
     def erase(self, fact_id: int) -> EraseReport:
         """Remove a fact's words from every file that citemem owns. This cannot be undone."""
         from citemem.repair.erase import erase, plan
 
         return erase(self._ws, plan(self._ws, fact=fact_id))
 
+    @_explained
     def freeze(self) -> None:
         """Stop recording, learning and recall in every process, until `unfreeze`."""
         from citemem.repair.freeze import freeze
 
         freeze(self._ws)
 
+    @_explained
     def unfreeze(self) -> None:
         from citemem.repair.freeze import unfreeze
 
         unfreeze(self._ws)
 
+    @_explained
     def log(self) -> list[Change]:
         """Every change, oldest first."""
         sync(self._ws)
         return list_changes(self._ws.db)
 
+    @_explained
     def search(
         self,
         query: str,
@@ -177,6 +209,7 @@ class Memory:
             until=until,
         )
 
+    @_explained
     def context(
         self, query: str | None = None, *, session: str | None = None, max_tokens: int = 2000
     ) -> str:
@@ -188,6 +221,7 @@ class Memory:
         sync(self._ws)
         return context(self._ws, query, session=session, max_tokens=max_tokens)
 
+    @_explained
     def path(self, name: str) -> Path:
         """Where a file such as `USER.md` is, once it is up to date."""
         from citemem.documents.library import document_path

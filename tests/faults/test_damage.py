@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -115,6 +117,7 @@ def test_a_damaged_mirror_is_rebuilt_and_a_copy_is_kept(home, folder):
             # Loose objects would crowd out every other kind of file.
             chosen = rng.choice([files, [file for file in files if len(file.name) != 38]])
             file = rng.choice(chosen)
+            whole = file.read_bytes()
             spoil(file, rng, rng.choice(["cut short", "zeros", "noise", "bits"]))
             name, damaged = file.relative_to(folder), file.read_bytes()
             memory.remember(life.saying(400 + number))
@@ -122,8 +125,9 @@ def test_a_damaged_mirror_is_rebuilt_and_a_copy_is_kept(home, folder):
             life.assert_sound(memory)
             assert_git_reads(folder)
             copies = [file, *folder.glob(f"{kept.FOLDER}/*/{name}")]
-            # The index only repeats the last commit.
-            assert file.name == "index" or damaged in [c.read_bytes() for c in copies if c.exists()]
+            # The index only repeats the last commit, and Git reads a line without its end.
+            harmless = file.name == "index" or damaged == whole.rstrip()
+            assert harmless or damaged in [c.read_bytes() for c in copies if c.exists()]
 
 
 def assert_git_reads(folder):
@@ -149,3 +153,22 @@ def test_a_kept_copy_goes_with_the_words_that_it_holds(home, folder, cli, ending
         cli("profile", "encrypt", "--key-file", tmp_path / "key")
     assert holders(home, "oolong") == []
     assert not (folder / kept.FOLDER).exists()
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE ops SET data = REPLACE(data, ':', ';')",
+        "UPDATE marks SET value = '{' WHERE name = 'files'",
+        "UPDATE facts SET text = CAST(x'ff' AS TEXT) || text",
+    ],
+)
+def test_a_row_that_cannot_be_read_is_told_as_damage(home, folder, cli, damage):
+    cli("export", "backup.jsonl")
+    with closing(sqlite3.connect(folder / "memory.db", isolation_level=None)) as connection:
+        connection.execute(damage)
+    for message in (everything.call_library(home)["forget"], cli("forget", 1, status=1).output):
+        assert "damaged" in message and "`citemem restore" in message
+        assert "allergic" not in message
+    cli("restore", "backup.jsonl", "--profile", "NEW")

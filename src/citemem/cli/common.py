@@ -11,6 +11,7 @@ import click
 from citemem.config import Config, find_home
 from citemem.errors import InputError
 from citemem.hosts.switch import project_folder
+from citemem.store.damage import explaining
 from citemem.store.workspace import Workspace
 
 Callback = Callable[..., Any]
@@ -59,7 +60,9 @@ def open_workspace(**overrides: Any) -> Workspace:
     profile = chosen_profile()
     persona = ctx.meta.get("persona") or Config(find_home(), profile)["persona"] or None
     chosen = {"profile": profile, "persona": persona, "project": working_project()}
-    return ctx.with_resource(Workspace(**(chosen | overrides)))
+    ws = ctx.with_resource(Workspace(**(chosen | overrides)))
+    ctx.with_resource(explaining(ws.db))
+    return ws
 
 
 def with_workspace(command: Callback) -> Callback:
