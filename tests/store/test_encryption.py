@@ -222,9 +222,11 @@ def test_archives_are_encrypted_with_their_profile_and_erased_from(home, cli):
     cli("profile", "fork", "--yes")
     assert plain_files(home) == []
     assert "2 archives" in cli("profile", "rekey").output
-    cli("erase", "--matching", "Zorblatt", "--yes")
+    # Guidance is the user's own writing: an erasure names it, and leaves it.
+    assert "guidance" in cli("erase", "--matching", "Zorblatt", "--yes").output
     cli("profile", "decrypt")
-    assert [file for file, data in contents(home).items() if b"Zorblatt" in data] == []
+    holders = [file.name for file, data in contents(home).items() if b"Zorblatt" in data]
+    assert holders == ["dream.md"]
 
 
 def test_hooks_recall_and_put_turns_by_sealed(home, cli, key_file):
