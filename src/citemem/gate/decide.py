@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from citemem.gate.known import Known
+from citemem.gate.later_words import LaterWords
 from citemem.gate.neighbours import Neighbours, said_before
 from citemem.gate.proposal import Verdict
 from citemem.gate.reasons import WAITING
@@ -26,12 +27,14 @@ class Gate:
         self._draft = draft
         self._ws = draft.ws
         self._known = known or Known(draft.ws.db)
+        self._later = LaterWords(draft.ws)
 
     def admit(self, claim: Claim) -> Verdict:
         if claim.refusal:
             return claim.refusal
         self._known.catch_up()
-        near = Neighbours(self._ws, self._known, claim)
+        self._later.note(claim)
+        near = Neighbours(self._ws, self._known, claim, by_agent=self._draft.actor == "agent")
         if claim.action == "assert":
             return self._assert(claim, near)
         return self._end(claim, near)
@@ -58,7 +61,7 @@ class Gate:
             claim = self._without_old_value(claim, claim.statement, rivals[0])
         reason = (
             claim.assertion.pending
-            or ("tombstone" if stone else None)
+            or ("tombstone" if stone or self._later.take_back(claim) else None)
             or self._protection(claim, rivals)
             or ("conflict" if doubts else None)
             or _still_waiting(claim, near)
@@ -186,6 +189,9 @@ class Gate:
         reason = assertion.pending or self._protection(claim, active) or near.unconfirmed(active)
         if reason:
             request = assertion._replace(kind=RETRACTION, topic=kind, slot=None, slot_value=None)
+            if Verifier(self._ws).screen(request.text):
+                # The request waits as a fact, so it may not hold what the user's rules keep out.
+                request = request._replace(text=f"{kind.capitalize()} {_numbers(ending)}.")
             return self._hold(claim._replace(assertion=request), near, reason, ending)
         for fact in ending:
             self._draft.act(

@@ -35,8 +35,9 @@ def says_the_same(one: str, other: str) -> bool:
 
 
 class Neighbours:
-    def __init__(self, ws: Workspace, known: Known, claim: Claim) -> None:
+    def __init__(self, ws: Workspace, known: Known, claim: Claim, by_agent: bool = False) -> None:
         self._ws = ws
+        self._by_agent = by_agent
         self._claim = claim
         self._new = new = claim.assertion
         self._hash = ws.digest(new.text)
@@ -89,10 +90,11 @@ class Neighbours:
         if self._claim.action == "assert" and not self._may_replace(fact):
             return Relation.UNRELATED
         if fact.id in self._claim.named and relation is not Relation.REPLACES:
-            said_so = self._claim.correction and relation is not Relation.UNRELATED
-            return (
-                Relation.REPLACES if said_so or fact.basis in _UNVERIFIED else Relation.MAY_CONFLICT
-            )
+            related = relation is not Relation.UNRELATED
+            # An agent may rewrite what was only reported. A number in a model's reply is a guess.
+            yields = fact.basis in _UNVERIFIED and (related or self._by_agent)
+            said_so = self._claim.correction and related
+            return Relation.REPLACES if said_so or yields else Relation.MAY_CONFLICT
         return relation
 
     def _may_replace(self, fact: FactRow) -> bool:
@@ -124,8 +126,13 @@ class Neighbours:
 
     def said_since(self) -> FactRow | None:
         """A fact whose lineage has already had a later word on this."""
+        overtaken = {
+            fact.lineage
+            for fact in self._related
+            if fact.status in _CONTENDED and said_before(self._new.said, fact.said)
+        }
         for fact in self._with(Relation.REPLACES, *_CONTENDED):
-            if said_before(self._new.said, fact.said):
+            if fact.lineage in overtaken:
                 return fact
         for fact in self._with(Relation.SAME, "superseded", "resolved"):
             ended = [stone.at for stone in self._stones if stone.fact == fact.id]

@@ -11,6 +11,9 @@ from citemem.store.database import Database
 from citemem.text.words import Span
 from citemem.transcript.turns import turn_before
 
+# Text from a browser or a phone has other spaces. Each is one code point, so spans hold.
+_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F], " ")
+
 
 class Source:
     """A user's turn, read once however many proposals cite it."""
@@ -35,7 +38,8 @@ class Source:
             id=self.turn.id,
         )
         asked = self.previous.text if self.previous else None
-        return find_statements(self.turn.text, previous=asked, earlier=earlier[::-1])
+        text = self.turn.text.translate(_SPACES)
+        return find_statements(text, previous=asked, earlier=earlier[::-1])
 
     def exchange(self, text: str | None = None) -> list[dict[str, Any]]:
         """As `check_support` takes it, perhaps with only a part of the user's turn."""

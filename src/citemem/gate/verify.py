@@ -10,6 +10,7 @@ from citemem.gate.rules import broken_rule
 from citemem.gate.source import Source
 from citemem.gate.statements.dates import absolute_dates, valid_until
 from citemem.gate.statements.find import is_lasting
+from citemem.gate.statements.procedures import find_procedure
 from citemem.gate.statements.relate import content_words
 from citemem.gate.statements.types import Statement
 from citemem.gate.support.check import check_support
@@ -181,7 +182,7 @@ class Verifier:
             return refused(proposal.text, "rule", "Moods are switched off.")
         kind = proposal.kind or "open_loop"
         placed = proposal._replace(target="soul" if kind == "mood" else "memory")
-        quoted = kind == "skill" and proposal.text.strip() in source.turn.text
+        quoted = kind == "skill" and _teaches(source, proposal.text.strip())
         basis = "stated" if quoted else "inferred"
         claim = self._claim(placed, source, span, basis, "skill" if kind == "skill" else "note")
         changes: dict[str, Any] = {"kind": kind, "slot": None, "slot_value": None}
@@ -228,6 +229,12 @@ def _is_addressed(text: str) -> bool:
 
 def _stated(claim: Claim) -> bool:
     return claim.assertion.basis == "stated"
+
+
+def _teaches(source: Source, steps: str) -> bool:
+    """Whether these are the user's own steps, and not just any words of the turn."""
+    taught = find_procedure(source.turn.text)
+    return taught is not None and steps in source.turn.text[taught.start : taught.end]
 
 
 def _shares(one: str, other: str) -> bool:
