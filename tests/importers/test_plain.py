@@ -77,3 +77,10 @@ def test_a_time_may_be_spelled_in_any_clear_way(spelling):
 def test_an_unclear_time_is_not_guessed(spelling):
     with pytest.raises(InputError, match="write it as"):
         read_time(spelling)
+
+
+def test_an_indented_object_reads_with_lone_returns_for_line_ends(memory, tmp_path):
+    chat = '{\r  "messages": [\r    {"role": "user", "text": "Hello"}\r  ]\r}\r'
+    (tmp_path / "chat.json").write_bytes(chat.encode())
+    memory.import_path(tmp_path / "chat.json")
+    assert [turn.text for turn in memory.turns()] == ["Hello"]

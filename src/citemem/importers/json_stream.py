@@ -43,7 +43,7 @@ def json_records(chunks: Iterator[bytes]) -> Iterator[tuple[int, object]]:
     chunks = chain([first], chunks)
     if re.match(rb"\s*+\[\s*+(?:\{|\]\s*+$)", first):
         pieces = _values(chunks, in_array=True)
-    elif re.match(rb'\s*+\{[ \t\r]*+\n\s*+"', first):
+    elif re.match(rb'\s*+\{[ \t]*+[\r\n]\s*+"', first):
         pieces = _values(chunks, in_array=False)
     else:
         pieces = _lines(chunks)

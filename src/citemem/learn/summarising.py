@@ -67,8 +67,9 @@ def _sentences(turn: Said) -> Iterator[_Sentence]:
     who = " ".join((turn.speaker or turn.role.capitalize()).split())
     for start, end in own_spans(turn.text):
         own = turn.text[start:end]
-        for first, last in sentences(own):
-            text = " ".join(own[first:last].split())
+        # A pasted log can repeat one line a hundred thousand times.
+        for sentence in dict.fromkeys(own[first:last] for first, last in sentences(own)):
+            text = " ".join(sentence.split())
             if len(text) > _LONGEST_SENTENCE:
                 text = text[:_LONGEST_SENTENCE] + "…"
             if words := frozenset(terms(text)):
