@@ -75,3 +75,19 @@ def test_the_user_can_have_the_agent_forget(ws):
 def test_a_collected_document_is_refused_from_the_users_file(ws):
     text = "# Findings\n\nThe first paper says one thing.\n\nThe second says another."
     assert agent_write(ws, "add", text=text, target="user").reason == "document"
+
+
+@pytest.mark.parametrize("old", ["1", "#1"])
+def test_removing_a_number_twice_spares_a_fact_that_holds_those_digits(old, ws):
+    for text in ("Keeps bees.", "Supports the #1 team in the league.", "The port is 8443."):
+        agent_write(ws, "add", text=text)
+    agent_write(ws, "remove", old=old)
+    with pytest.raises(NotFoundError):
+        agent_write(ws, "remove", old=old)
+    agent_write(ws, "remove", old="8443")
+    assert texts(ws) == ["Supports the #1 team in the league."]
+
+
+def test_a_session_is_found_by_name_whichever_host_recorded_it(ws):
+    say(ws, "I live in Oslo.", host="my-app")
+    assert agent_write(ws, "add", text="Lives in Oslo.", **RECORDED).outcome == "saved"

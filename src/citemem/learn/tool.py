@@ -19,7 +19,7 @@ from citemem.ledger.replay import FactRow
 from citemem.records import TARGETS
 from citemem.store.workspace import Workspace
 from citemem.text.words import normalise
-from citemem.transcript.sessions import Session, open_session
+from citemem.transcript.sessions import Session, open_session, session_ids
 
 _RECENT_TURNS = 20
 _DOCUMENT = re.compile(r"^\s{0,3}(?:#{1,6} |```|\|.*\|)|\n\s*\n|(?:\n.*){3}|.{600}", re.MULTILINE)
@@ -104,11 +104,11 @@ def _unique(ws: Workspace, old: str | None) -> FactRow:
     if not isinstance(old, str) or not normalise(old):
         raise InputError("Say which fact is meant, by its number or a piece of its text.")
     wanted, facts = normalise(old), select_facts(ws)
-    found = (
-        [fact for fact in facts if wanted.removeprefix("#") == str(fact.id)]
-        or [fact for fact in facts if wanted == normalise(fact.text)]
-        or [fact for fact in facts if wanted in normalise(fact.text)]
-    )
+    if _is_number(ws, wanted):
+        found = [fact for fact in facts if fact.id == int(wanted.removeprefix("#"))]
+    else:
+        found = [fact for fact in facts if wanted in normalise(fact.text)]
+        found = [fact for fact in found if wanted == normalise(fact.text)] or found
     if not found:
         raise NotFoundError(f"No fact matches {old!r}, so nothing was changed. Search for it.")
     if len(found) > 1:
@@ -117,7 +117,17 @@ def _unique(ws: Workspace, old: str | None) -> FactRow:
     return found[0]
 
 
+def _is_number(ws: Workspace, wanted: str) -> bool:
+    """The number of a fact that has ended must not match those digits in another's text."""
+    if not re.fullmatch(r"#?[0-9]{1,18}", wanted):
+        return False
+    ask = "SELECT 1 FROM facts WHERE profile = :p AND id = :id"
+    return wanted.startswith("#") or ws.db.one(ask, id=int(wanted)) is not None
+
+
 def _session(ws: Workspace, name: str | None, host: str | None) -> int | None:
+    if name and not host and (recorded := session_ids(ws.db, name)):
+        return recorded[-1]
     if name:
         with ws.writing():
             return open_session(ws.db, Session(name, host, ws.project, ws.persona))[0]
