@@ -150,6 +150,16 @@ def test_a_frozen_profile_stores_nothing_and_says_so(hook, memory):
     assert TABS in hook.prompt("Hello.")
 
 
+def test_a_repair_reaches_a_running_session_only_after_the_freeze(hook, memory):
+    old = memory.remember("I live in Berlin.")
+    hook.start()
+    memory.freeze()
+    memory.correct(old.id, "I live in Izmir.")
+    assert "Izmir" not in hook.prompt("Hello.")
+    memory.unfreeze()
+    assert "Izmir" in hook.prompt("Hello.")
+
+
 def test_the_doctor_token_freezes_and_is_not_stored(hook, ws, memory):
     assert "frozen" in hook.prompt(new_token(ws))
     assert ws.frozen and said(memory) == []
@@ -262,6 +272,14 @@ def test_the_command_exits_with_0_on_a_usage_error(argv, home):
     done = subprocess.run(command, input=event, capture_output=True)
     assert done.returncode == 0 and b"Traceback" not in done.stderr
     assert faults(home) and not (home / "profiles").exists()
+
+
+def test_a_profile_before_the_command_is_used_and_brings_no_status_2(cli, home):
+    event = '{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Hi"}'
+    for argv in ([], ["vim"], ["codex", "--no-memroy"], ["codex"]):
+        cli("--profile", "work", "hook", *argv, input=event)
+    with Memory(home, profile="work") as memory:
+        assert said(memory) == [("user", "Hi")]
 
 
 def test_a_home_that_cannot_be_made_is_reported(hook, tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ from citemem.hosts.link import Link
 from citemem.hosts.plain import MemoryTool
 from citemem.hosts.tool import Caller, call_tool
 from citemem.hosts.tool_schemas import TOOLS
+from citemem.store.settings import save_profile_setting, save_setting
 
 PEANUTS = "I'm allergic to peanuts."
 
@@ -143,3 +144,19 @@ def test_a_hosts_call_is_checked_only_while_its_hooks_deliver(hook, memory):
 def test_an_unattended_job_cannot_write(hook, memory):
     told = hook.send("ToolCall", host="hermes", read_only=True, tool="memory", arguments=add("x"))
     assert told.startswith("Refused") and memory.facts() == []
+
+
+def test_a_target_may_be_given_as_its_file(tool, memory):
+    tool(add("Replies should be short.", target="SOUL.md"))
+    assert [fact.target for fact in memory.facts()] == ["soul"]
+
+
+def test_settings_changed_mid_session_hold_at_once(tool, ws, home):
+    assert tool(add("The user keeps bees.")).startswith("Saved")
+    save_setting(home, "rules.patterns", ["peanuts"])
+    assert tool(add(PEANUTS)).startswith("Refused")
+    save_profile_setting(ws, "memory.enabled", False)
+    assert tool(add("The user sails.")).startswith("Memory is off")
+    save_profile_setting(ws, "memory.enabled", True)
+    save_setting(home, "profile", "work")
+    assert tool(add("The user sails.")).startswith("Saved as #1")

@@ -111,7 +111,19 @@ def _served_project(host: str | None, given: str | None) -> Path | None:
     return project_folder(started_in or Path.cwd())
 
 
-@click.command()
+class _Hook(click.Command):
+    """Click only prints the help. Its usage errors exit with 2, which erases a user's prompt."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from citemem.hosts.hook import main
+
+        if not {"-h", "--help"}.intersection(args):
+            main([f"--profile={name}", *args] if (name := ctx.meta.get("profile")) else args)
+            ctx.exit(0)
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_Hook)
 @click.argument("host", type=click.Choice(list(EVENTS)))
 @switch_options
 @profile_option
@@ -121,8 +133,3 @@ def hook(host: str, **switches: bool) -> None:
 
     An agent runs this; `connect` sets that up. Faults go to hooks.log in the home.
     """
-    from citemem.hosts.hook import main
-
-    flags = [f"--{name.replace('_', '-')}" for name, given in switches.items() if given]
-    names = {"--profile": chosen_profile(), "--persona": _chosen_persona()}
-    main([host, *flags, *(f"{flag}={name}" for flag, name in names.items() if name)])

@@ -30,7 +30,7 @@ def brief(ws: Workspace, event: Event) -> Briefing:
     seq = ws.db.value("SELECT MAX(seq) FROM changes WHERE profile = :p") or 0
     before = given_to(ws, event.host, event.session)
     query = event.text if event.role == "user" and event.text else None
-    if event.fresh or before is None or before.history != event.history:
+    if event.fresh or before is None or before.history != event.history or ws.frozen:
         block = assemble(ws, query, session=event.session, max_tokens=_WHOLE_TOKENS)
         notice = waiting_reviews(ws)
         text = "\n".join(filter(None, [block.text, notice and wrap(notice)]))

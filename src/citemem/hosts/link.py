@@ -1,5 +1,6 @@
 """A long-running agent's way to one profile: opened on first use, and only while memory is on."""
 
+import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,7 +20,7 @@ _TIMEOUT = 10.0
 
 
 class Link:
-    """The switches are read at each use, so that one thrown mid-session holds at once."""
+    """The settings are read at each use, so that a switch or a rule set mid-session holds."""
 
     def __init__(
         self,
@@ -45,15 +46,18 @@ class Link:
         """One thread at a time. Raises MemoryOffError."""
         with self._turn:
             refuse_if_off(self._switches.off_reason(self._home, self._profile, self._project))
+            config = Config(self._home, self._profile)
+            if self._ws is not None and _has_other_settings(self._ws, config):
+                self.close()
             if self._ws is None:
                 self._ws = Workspace(
                     self._home,
                     profile=self._profile,
                     project=self._project,
-                    persona=self._persona or Config(self._home, self._profile)["persona"] or None,
+                    persona=self._persona or config["persona"] or None,
                     timeout=_TIMEOUT,
                 )
-            if self._ws.config["database_url"]:
+            if config["database_url"]:
                 refuse_if_off(self._switches.off_by_settings(self._ws.config, self._project))
             yield self._ws
 
@@ -84,3 +88,8 @@ class Link:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _has_other_settings(ws: Workspace, config: Config) -> bool:
+    own = config.own | json.loads(ws.db.mark("settings") or "{}")
+    return (ws.config.shared, ws.config.own) != (config.shared, own)

@@ -16,6 +16,7 @@ from citemem.recall.hits import Hit
 from citemem.recall.wording import inert, wrap
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
+from citemem.text.words import storable
 
 FROZEN = "Memory is frozen for repair: nothing is saved or recalled. Answer without memory."
 
@@ -83,12 +84,15 @@ def _value(key: str, schema: dict[str, Any], value: object) -> str | int:
         if not (digits.isdecimal() and len(digits) < 12 and least <= int(digits) <= most):
             raise InputError(f"`{key}` must be a whole number from {least} to {most}.")
         return int(digits)
-    choices = schema.get("enum")
-    if text is None or (choices and text.strip().lower() not in choices):
-        raise InputError(
-            f"`{key}` must be {'one of ' + ', '.join(choices) if choices else 'text'}."
-        )
-    return text.strip().lower() if choices else text
+    if choices := schema.get("enum"):
+        # A target is often given by its file's name.
+        choice = (text or "").strip().lower().removesuffix(".md")
+        if choice not in choices:
+            raise InputError(f"`{key}` must be one of {', '.join(choices)}.")
+        return choice
+    if text is None:
+        raise InputError(f"`{key}` must be text.")
+    return storable(text)
 
 
 def _memory(caller: Caller, action: str, **fields: str) -> str:
