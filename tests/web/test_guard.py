@@ -6,7 +6,9 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from datetime import UTC, datetime
+from http.client import HTTPConnection
 
 import httpx2
 import pytest
@@ -135,6 +137,19 @@ def test_a_body_over_8_mb_is_refused_with_or_without_a_length(api):
     megabyte = b" " * 1024 * 1024
     for body in (megabyte * 8 + b" ", iter([megabyte] * 9)):
         assert api.post("import", content=body).json()["error"]["code"] == "too_large"
+
+
+@pytest.mark.parametrize("status", [413, 401])
+def test_a_client_that_sends_its_whole_body_first_still_reads_the_refusal(status, served):
+    token = served.token() if status == 413 else "wrong"
+    headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
+    with closing(HTTPConnection(served.url.removeprefix("http://"), timeout=60)) as client:
+        client.request("POST", f"{API}/import", b" " * 12 * 1024 * 1024, headers)
+        assert client.getresponse().status == status
+
+
+def test_json_that_is_not_marked_as_such_is_explained(api):
+    assert "Content-Type" in api.post("facts", content=b'{"text": "I sail."}').text
 
 
 def test_a_link_redirects_away_from_its_secret_and_soon_expires(served, clock):

@@ -78,6 +78,9 @@ def _explain(request: Request, error: CitememError) -> Response:
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    if isinstance(error.body, bytes):
+        problem = "The body is not marked as JSON. Send `Content-Type: application/json`."
+        return _explain(request, InputError(problem))
     faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
     return _explain(
         request, InputError(f"{'; '.join(faults)}. /openapi.json describes each field.")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+import anyio
 from anyio.to_thread import run_sync
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
@@ -20,6 +21,7 @@ from citemem.web.tokens import API_KINDS, Token
 MAX_BODY_BYTES = 8 * 1024 * 1024
 COOKIE = "citemem"
 
+_LINGER_SECONDS = 5
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -46,6 +48,29 @@ def _is_open(path: str) -> bool:
     return path in ("/healthz", "/signin") or path.startswith("/static/")
 
 
+class _Upload:
+    """A request's body, which may still be on its way when the request is refused."""
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive = receive
+        self._ended = False
+
+    async def receive(self) -> Message:
+        message = await self._receive()
+        self._ended = not message.get("more_body")
+        return message
+
+    async def refuse(self, answer: Response, send: Send) -> None:
+        """Answer at once, but close late: a client that is cut off never reads the reason."""
+        head = {"status": answer.status_code, "headers": answer.raw_headers}
+        await send({"type": "http.response.start", **head})
+        await send({"type": "http.response.body", "body": answer.body, "more_body": True})
+        with anyio.move_on_after(_LINGER_SECONDS):
+            while not self._ended:
+                await self.receive()
+        await send({"type": "http.response.body"})
+
+
 class Guard:
     def __init__(
         self, app: ASGIApp, site: Site, explain: Callable[[Request, CitememError], Response]
@@ -58,7 +83,8 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        request, began, status = Request(scope, receive), time.perf_counter(), 0
+        upload = _Upload(receive)
+        request, began, status = Request(scope, upload.receive), time.perf_counter(), 0
 
         async def send_guarded(message: Message) -> None:
             nonlocal status
@@ -79,7 +105,7 @@ class Guard:
                 log.exception("unexpected error")
                 error = CitememError("citemem met a fault of its own. Its log says where.")
             if not status:
-                await self._explain(request, error)(scope, receive, send_guarded)
+                await upload.refuse(self._explain(request, error), send_guarded)
         self._report(request, status, time.perf_counter() - began)
 
     async def _admit(self, request: Request) -> Receive:
