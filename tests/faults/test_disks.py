@@ -25,6 +25,7 @@ def on_a_disk(home, kind, work):
         everything.prepare(Path.cwd())
         with Memory(home) as memory:
             life.fill(memory, Path.cwd())
+        assert everything.run_commands([["export", "backup.jsonl"]]) == {}
         try:
             work(disk)
         finally:
