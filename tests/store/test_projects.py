@@ -6,6 +6,7 @@ from dulwich import porcelain
 from dulwich.repo import Repo
 
 from citemem import Memory
+from citemem.importers.places import Projects
 from citemem.store.projects import locate
 
 
@@ -77,3 +78,10 @@ def test_another_repository_at_the_same_path_inherits_nothing(home, tmp_path):
         (folder / ".git/logs/HEAD").write_text(f"clone: from {name}\n")
         assert seen(home, folder) == []
         note(home, folder)
+
+
+def test_a_shared_server_tells_nothing_of_its_own_repositories(ws, tmp_path):
+    folder = str(repository(tmp_path / "app", "git@example.com:team/private.git"))
+    assert Projects(ws, dry_run=True).of_folder(folder).startswith("private-")
+    ws.files, ws.config.flags["database_url"] = False, "postgresql://"
+    assert Projects(ws, dry_run=True).of_folder(folder).startswith("app-")

@@ -39,7 +39,9 @@ class Projects:
         # Another system's path would be taken as relative, and land in the current repository.
         if not Path(folder).is_absolute():
             folder = "/" + folder.replace("\\", "/")
-        place = projects.locate(folder)
+        # What a shared server has at that path is not for its clients to learn.
+        is_shared = self._ws.config["database_url"] and not self._ws.files
+        place = projects.elsewhere(folder) if is_shared else projects.locate(folder)
         if self._dry_run:
             return projects.resolve(self._ws.db, place)
         with self._ws.writing():

@@ -32,6 +32,12 @@ def locate(folder: str | os.PathLike[str]) -> Place:
     )
 
 
+def elsewhere(folder: str) -> Place:
+    """Another machine's folder, named by its path without a look at this machine's disk."""
+    root = Path(os.path.normpath(folder))
+    return Place(root, _name(root.name, str(root)), None, "")
+
+
 def normalise_origin(url: str) -> str:
     """`host/path`, alike for SSH and HTTPS, without credentials, port or `.git`."""
     address = re.sub(r"^[a-z+]+://", "", url.strip(), flags=re.I)
