@@ -47,6 +47,12 @@ def test_the_models_memory_tool_is_gated_against_the_turn(chat, ws, scripted):
     assert facts(ws)[0].evidence[0].quote == "I live in Oslo."
 
 
+def test_words_before_and_after_a_tool_call_do_not_run_together(chat, ws, scripted):
+    scripted.then(Reply("Let me look.", calls=(("search", {"query": "bees"}),)), "Nothing.")
+    ask(chat, "Do I keep bees?")
+    assert list_turns(ws.db)[-1].text == "Let me look.\nNothing."
+
+
 def test_after_compaction_a_summary_stands_in_for_the_turns(chat, type_, scripted):
     ask(chat, "Explain how the billing service retries failed payments.")
     type_("/flush")

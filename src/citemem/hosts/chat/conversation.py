@@ -82,6 +82,8 @@ class Conversation:
 
         def use_tool(name: str, arguments: object) -> str:
             assert ws is not None
+            if pieces and not pieces[-1].endswith("\n"):
+                hear("\n")
             answer = call_tool(nullcontext(Caller(ws, HOST, self.session, True)), name, arguments)
             if name == "memory":
                 on_memory(answer.text)
