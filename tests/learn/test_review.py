@@ -108,3 +108,12 @@ def test_a_taught_procedure_is_one_skill_through_review(ws, monkeypatch):
     assert "Upload the wheel" in file.read_text() and "Push the tag" not in file.read_text()
     remove_skill(ws, skill.name)
     assert not file.exists()
+
+
+def test_applying_a_whole_run_does_not_bring_back_what_was_corrected_since(ws, monkeypatch):
+    monkeypatch.setenv("CITEMEM_DREAM_REVIEW_ALL", "true")
+    run = teach(ws, "I work at Acme. I am allergic to peanuts.")
+    remember(ws, "I work at Globex.")
+    review.apply(ws, run.pending)
+    assert texts(ws) == ["I am allergic to peanuts.", "I work at Globex."]
+    assert texts(ws, "superseded") == ["I work at Acme."]

@@ -196,7 +196,7 @@ def trace(ws: Workspace, run_id: int, as_json: bool) -> None:
 def apply(ws: Workspace, run_id: int, as_json: bool) -> None:
     """Approve all of a run's proposals that await review."""
     ids = review.pending_of_run(ws, run_id)
-    show_decision("Applied", ids, review.apply(ws, ids) if ids else None, as_json)
+    show_decision("Applied", ids, review.apply_together(ws, ids) if ids else None, as_json)
 
 
 @dream.command()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from citemem.documents.sync import changing
 from citemem.errors import ConflictError
 from citemem.gate.decide import RETRACTION
+from citemem.gate.neighbours import said_before
 from citemem.gate.written import written_assertion
 from citemem.learn import runs
 from citemem.ledger.draft import Draft
@@ -30,9 +31,27 @@ def apply(
     ws: Workspace, fact_ids: Sequence[int], *, text: str | None = None, keep_both: bool = False
 ) -> Change:
     """Approve proposals. With `text`, the person's own wording is stored instead."""
+    if len(set(fact_ids)) > 1 and text is None and not keep_both:
+        return apply_together(ws, fact_ids)
     with changing(ws, "user", _cause("apply", fact_ids)) as draft:
         for fact_id in dict.fromkeys(fact_ids):
             draft_approval(draft, fact_id, text=text, keep_both=keep_both)
+        return draft.logged()
+
+
+def apply_together(ws: Workspace, fact_ids: Sequence[int]) -> Change:
+    """Approve proposals wholesale. Nobody has seen each diff, so what was said later stands."""
+    with changing(ws, "user", _cause("apply", fact_ids)) as draft:
+        for fact_id in dict.fromkeys(fact_ids):
+            fact = _reviewable(ws, fact_id)
+            newer = [
+                other
+                for other in would_end(ws, fact)
+                if other.id not in replaced_ids(fact) and said_before(fact.said, other.said)
+            ]
+            draft_approval(draft, fact_id, keep_both=bool(newer))
+            if newer:
+                draft.act("retire", fact_row(ws.db, fact_id), by=newer[0].id)
         return draft.logged()
 
 
