@@ -57,6 +57,13 @@ def relevant_lines(
     return [line for line in distinct.values() if line.key not in shown]
 
 
+def fit_for_a_prompt(ws: Workspace, found: Found) -> bool:
+    """Whether `context` could show this, given a good enough match."""
+    if found.source == "fact":
+        return bool(found.row["status"] == "active")
+    return _belongs(ws, found, None) and bool(_passage(ws, found))
+
+
 def _is_behind(ws: Workspace, session: str | None) -> bool:
     """A session's own last few turns are not worth a hook's time: it would not recall them."""
     state = read_state(ws)

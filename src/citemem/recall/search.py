@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from citemem.errors import InputError
 from citemem.ledger.facts import IN_SCOPE, scope
@@ -12,6 +13,7 @@ from citemem.recall.find import Found, find, foreign_facts, item_rows, understan
 from citemem.recall.hits import Hit
 from citemem.recall.index import SEARCHED_STATUSES, catch_up
 from citemem.recall.query import Query, read_query
+from citemem.recall.relevant import fit_for_a_prompt
 from citemem.store.database import Row
 from citemem.store.search import PLACE_BITS, SOURCE_BITS, Scope, first_key
 from citemem.store.workspace import Workspace
@@ -38,11 +40,13 @@ def search(
     until: datetime | None = None,
     project: str | None = None,
     everywhere: bool = False,
+    for_prompt: bool = False,
 ) -> list[Hit]:
     """The best hits first. With no `source`: facts, turns and summaries together.
 
     Conversations of every project are searched, but only the facts that hold here, unless
     `everywhere`. `project`, a project's name, keeps to what belongs to that one.
+    `for_prompt` keeps to what `context` could show.
     """
     _check(limit, source)
     now = ws.clock() if now is None else now
@@ -57,10 +61,12 @@ def search(
         by_session = source == "session"
         pages = find(ws, asked, understood, within, now=now, limit=limit, sessions=by_session)
         for page in pages if limit else ():
-            found += [each for each in page if _searchable(each)]
+            found += filter(partial(fit_for_a_prompt, ws) if for_prompt else _searchable, page)
             if len(found) >= limit:
                 break
         hits = _marked(ws, asked, found[: limit + 2], within, by_session=by_session)
+    if for_prompt:
+        hits = [hit for hit in hits if hit.status == "active"]
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 
