@@ -2,7 +2,7 @@ import pytest
 from talking import facts, say, teach, texts
 
 from citemem.errors import ConflictError
-from citemem.learn import prune
+from citemem.learn import prune, runs
 from citemem.learn.background import run_due
 from citemem.learn.dream import dream
 from citemem.learn.schedule import is_due
@@ -72,3 +72,11 @@ def test_an_idle_session_is_compacted_when_due_work_runs(ws, clock):
     assert run_due(ws).summaries == 0
     clock.advance(minutes=16)
     assert run_due(ws).summaries == 1
+
+
+def test_a_killed_run_does_not_put_the_next_off_for_hours(ws, clock):
+    say(ws, "hello")
+    runs.start_run(ws, "verbatim")
+    assert not is_due(ws)
+    clock.advance(minutes=11)
+    assert run_due(ws).run.status == "done"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -9,7 +10,7 @@ import click
 from citemem.cli.common import chosen_profile, json_option, open_workspace, profile_option
 from citemem.cli.output import dim, say, show, show_json, show_table
 from citemem.config import SETTINGS, Config, find_home, variable_for
-from citemem.errors import NotFoundError
+from citemem.errors import NotFoundError, StoreError
 from citemem.models.endpoint import find_endpoint
 from citemem.store import personas
 from citemem.store.settings import save_profile_setting, save_setting
@@ -20,7 +21,12 @@ _MODELS = ("model", "dream.model", "compaction.model", "chat.model")
 
 def _config() -> Config:
     """Without opening the store if it can be helped, so that a wrong setting can be put right."""
-    return open_workspace().config if chosen_profile() else Config(find_home())
+    config = Config(find_home(), chosen_profile())
+    if config["database_url"]:
+        # A profile's own settings are in the database.
+        with suppress(StoreError):
+            return open_workspace(persona=None).config
+    return config
 
 
 def _shown(value: Any) -> Any:

@@ -13,6 +13,9 @@ def is_due(ws: Workspace, session_ended: bool = False) -> bool:
         return False
     last = db.one("SELECT status, started FROM runs WHERE profile = :p ORDER BY id DESC LIMIT 1")
     since = ws.now() - last["started"] if last else float("inf")
+    if last and last["status"] in ("running", "interrupted") and since >= _PAUSE_AFTER_FAILURE:
+        # A run that was killed did not do its work. If it is only slow, its lease turns us away.
+        return True
     rested = bool(since >= config["dream.hours"] * _HOUR)
     if config["dream.schedule"] == "turns":
         # Turns that a failing model leaves waiting must not start a run at every prompt.
