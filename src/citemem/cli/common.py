@@ -59,7 +59,7 @@ def open_workspace(**overrides: Any) -> Workspace:
     ctx = click.get_current_context()
     profile = chosen_profile()
     persona = ctx.meta.get("persona") or Config(find_home(), profile)["persona"] or None
-    chosen = {"profile": profile, "persona": persona, "project": working_project()}
+    chosen: dict[str, Any] = {"profile": profile, "persona": persona, "project": working_project()}
     ws = ctx.with_resource(Workspace(**(chosen | overrides)))
     ctx.with_resource(explaining(ws.db))
     return ws

@@ -14,9 +14,14 @@ from citemem.store.database import Database
 _Row = TypeVar("_Row", FactRow, Tombstone)
 
 
-def _keys(text: str, digest: str, slot: str | None) -> tuple[Iterable[str], list[str]]:
-    """Words, which suggest a match, and hashes, which make one."""
-    return keys(text[:4000]), [f"={key}" for key in (digest, slot) if key]
+def _words(text: str) -> frozenset[str]:
+    """These suggest a match."""
+    return keys(text[:4000])
+
+
+def _hashes(digest: str, slot: str | None) -> list[str]:
+    """These make one."""
+    return [f"={key}" for key in (digest, slot) if key]
 
 
 class _Index(Generic[_Row]):
@@ -29,15 +34,14 @@ class _Index(Generic[_Row]):
             self._rows.pop(lineage, None)
         for row in rows:
             self._rows.setdefault(row.lineage, []).append(row)
-            words, hashes = _keys(row.text, row.hash, row.slot)
-            for key in (*words, *hashes):
+            for key in (*_words(row.text), *_hashes(row.hash, row.slot)):
                 self._lineages[key].add(row.lineage)
 
     def latest(self, most: int) -> list[_Row]:
         return [row for rows in islice(reversed(self._rows.values()), most) for row in rows]
 
     def near(self, text: str, digest: str, slot: str | None, most: int = 100) -> list[_Row]:
-        words, hashes = _keys(text, digest, slot)
+        words, hashes = _words(text), _hashes(digest, slot)
         weights: Counter[int] = Counter()
         for word in words:
             holders = self._lineages.get(word, set())

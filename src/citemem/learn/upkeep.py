@@ -56,7 +56,7 @@ def duplicates(ws: Workspace, *, after: int = 0) -> list[tuple[FactRow, FactRow]
 def merge(draft: Draft, kept: FactRow, extra: FactRow) -> None:
     """Move the extra fact's evidence to the one that is kept, and retire it."""
     for cited in evidence_of(draft.ws.db, [extra]).get(extra.id, ()):
-        said = cited.at and min(to_micros(cited.at), extra.said or 0)
+        said = min(to_micros(cited.at), extra.said or 0) if cited.at else None
         traits = {name: getattr(kept, name) for name in _TRAITS}
         evidence = [Citation(cited.turn, cited.start, cited.end)]
         draft.assert_again(

@@ -6,6 +6,8 @@ from citemem.ledger.ops import Op, load_ops, switched_off
 from citemem.ledger.replay import BlockRow, FactRow, Tombstone, replay
 from citemem.store.database import Database
 
+_COLUMNS = {"facts": FactRow._fields, "tombstones": Tombstone._fields, "blocks": BlockRow._fields}
+
 
 def refresh(db: Database, lineages: Collection[int] = (), blocks: Collection[int] = ()) -> None:
     """Replay some lineages and blocks into their rows, inside a transaction."""
@@ -34,7 +36,7 @@ def refresh_hidden(db: Database) -> None:
 def rebuild(db: Database) -> None:
     """Replay the whole ledger into its rows."""
     with db.transaction():
-        for table in ("facts", "tombstones", "blocks"):
+        for table in _COLUMNS:
             db.run(f"DELETE FROM {table} WHERE profile = :p")
         _store(db, load_ops(db))
         refresh_hidden(db)
@@ -50,9 +52,8 @@ def differences(db: Database) -> list[str]:
             for op in ops
             if op.live == (op.id in off)
         ]
-        tables = (("facts", FactRow), ("tombstones", Tombstone), ("blocks", BlockRow))
-        for (table, shape), rows in zip(tables, replay(ops), strict=True):
-            cached = db.all(f"SELECT {', '.join(shape._fields)} FROM {table} WHERE profile = :p")
+        for table, rows in _replayed(ops).items():
+            cached = db.all(f"SELECT {', '.join(_COLUMNS[table])} FROM {table} WHERE profile = :p")
             wrong = {row[0] for row in {tuple(row) for row in cached} ^ set(rows)}
             found += [f"row {key} of {table} differs from replay" for key in sorted(wrong)]
         ask, hidden = "SELECT id FROM turns WHERE profile = :p AND ", set()
@@ -71,9 +72,14 @@ def _covered(hide: Op) -> str:
     return f"id BETWEEN :first AND :last{project}{session}"
 
 
+def _replayed(ops: Sequence[Op]) -> dict[str, Sequence[FactRow | Tombstone | BlockRow]]:
+    facts, stones, blocks = replay(ops)
+    return {"facts": facts, "tombstones": stones, "blocks": blocks}
+
+
 def _store(db: Database, ops: Sequence[Op]) -> None:
     _store_liveness(db, ops)
-    for table, rows in zip(("facts", "tombstones", "blocks"), replay(ops), strict=True):
+    for table, rows in _replayed(ops).items():
         db.insert(table, *(row._asdict() for row in rows))
 
 

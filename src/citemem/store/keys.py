@@ -119,7 +119,7 @@ def at_hand(key: bytes | None) -> Iterator[None]:
 
 
 def find(entry: Entry, config: Config) -> bytes | None:
-    files = filter(None, (config["key_file"], os.path.isabs(entry.place) and entry.place))
+    files = filter(None, (config["key_file"], entry.place if os.path.isabs(entry.place) else ""))
     texts = [*_at_hand, os.environ.get(VARIABLE, ""), *map(_read_if_possible, files)]
     for word in re.findall(r"\b[0-9a-fA-F]{64}\b", "\n".join(texts)):
         if fingerprint(bytes.fromhex(word)) == entry.fingerprint:

@@ -82,8 +82,9 @@ class Pool:
     def connect_directly(self, timeout: float) -> Connection:
         """A connection outside the pool, for the caller to close."""
         patience = min(int(self._options["connect_timeout"]), max(int(timeout), 2))
+        options: dict[str, Any] = self._options | {"connect_timeout": patience}
         try:
-            connection = Connection.connect(**self._options | {"connect_timeout": patience})
+            connection = Connection.connect(**options)
         except psycopg.Error as error:
             raise StoreError(
                 f"Cannot connect to {self.where}: {self._cause(error)}. Check that the server is "
