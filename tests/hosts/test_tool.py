@@ -4,6 +4,7 @@ from contextlib import nullcontext
 import jsonschema
 import pytest
 
+from citemem import Memory
 from citemem.hosts.link import Link
 from citemem.hosts.plain import MemoryTool
 from citemem.hosts.tool import Caller, call_tool
@@ -160,3 +161,21 @@ def test_settings_changed_mid_session_hold_at_once(tool, ws, home):
     save_profile_setting(ws, "memory.enabled", True)
     save_setting(home, "profile", "work")
     assert tool(add("The user sails.")).startswith("Saved as #1")
+
+
+def test_search_gives_no_passage_that_context_would_keep_out(call, memory, tmp_path):
+    with Memory(project=tmp_path) as elsewhere:
+        elsewhere.record("work", "user", "The staging port is 8443.")
+    memory.record("chat", "tool", "The staging port may be 9001.")
+    memory.record("chat", "user", "Is the staging port open?")
+    found = call("search", query="staging port")
+    assert "open?" in found and "8443" not in found and "9001" not in found
+
+
+def test_search_gives_no_reply_that_rewords_what_was_forgotten(tool, call, memory):
+    memory.record("lunch", "user", PEANUTS)
+    tool(add(PEANUTS), session="lunch")
+    memory.record("lunch", "assistant", "Then satay would send you to hospital.")
+    assert "satay" in call("search", query="satay")
+    memory.forget(1)
+    assert "satay" not in call("search", query="satay")

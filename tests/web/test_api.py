@@ -200,3 +200,12 @@ def test_mcp_serves_the_tokens_profile_and_no_other(served, api):
     refused = anyio.run(call, "/mcp?profile=other", "context", {})
     assert refused.is_error
     assert "does not cover" in refused.content[0].text
+
+
+def test_only_a_person_finds_what_was_forgotten(api, agent):
+    api.post("turns", json={"session": "s", "role": "user", "text": "I live in Izmir."})
+    api.post("dreams")
+    assert "Izmir" in agent.get("search?q=Izmir").text
+    api.post("facts/1/forget")
+    assert "Izmir" in api.get("search?q=Izmir").text
+    assert "Izmir" not in agent.get("search?q=Izmir").text

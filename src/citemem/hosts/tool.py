@@ -132,19 +132,8 @@ def _search(caller: Caller, query: str, source: str | None = None, limit: int = 
     from citemem.recall.search import search
 
     sync(caller.ws)
-    # What the user forgot or corrected is theirs to look up, not an agent's to repeat.
-    hits = search(caller.ws, query, source=source, limit=2 * limit)
-    lines = [_hit_line(hit) for hit in hits if hit.status == "active" and _fit(caller.ws, hit)]
-    return wrap("\n".join(lines[:limit])) if lines else "Nothing in memory matches."
-
-
-def _fit(ws: Workspace, hit: Hit) -> bool:
-    from citemem.gate.planted import planted_instruction
-    from citemem.recall.ended import endings
-
-    if hit.source == "fact":
-        return True
-    return not (planted_instruction(hit.excerpt) or endings(ws).echoed(hit.excerpt, loosely=True))
+    hits = search(caller.ws, query, source=source, limit=limit, for_prompt=True)
+    return wrap("\n".join(map(_hit_line, hits))) if hits else "Nothing in memory matches."
 
 
 def _hit_line(hit: Hit) -> str:

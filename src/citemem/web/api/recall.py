@@ -45,6 +45,7 @@ def search_memory(
         session=session,
         since=since,
         until=until,
+        for_prompt=agent,
     )
     return {"items": hits[start:stop], "next": str(stop) if len(hits) > stop else None}
 
