@@ -94,9 +94,11 @@ def find(
     # A second, wider round is needed only if the first was crowded out by what cannot be shown.
     for pool_size in (size, size * 8)[: 1 if ws.light else 2]:
         pool = gather(ws, state, query, meaning, within, pool_size)
-        ranked = list(filter(accept, rank(pool, query, to_micros(now), sessions=sessions)))
-        if sessions and meaning and not query.keywords:
-            ranked = with_feedback(index_of(ws), ranked, state.floor)
+        scored = rank(pool, query, to_micros(now), sessions=sessions)
+        ranked = list(filter(accept, scored))
+        if ranked and sessions and meaning and not query.keywords:
+            # A session may belong to the answer though none of its entries matches alone.
+            ranked = with_feedback(index_of(ws), scored, state.floor)
         for start in range(0, len(ranked), limit + 2):
             yield _unseen(ws, ranked[start : start + limit + 2], seen, sessions=sessions)
         if len(ranked) < size:
