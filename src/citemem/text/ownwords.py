@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from citemem.text.machine import machine_spans
 from citemem.text.pasted import pasted_spans
@@ -36,6 +37,12 @@ def own_spans(text: str) -> list[Span]:
 
     Short quoted names and titles stay. So does a turn wrapped whole in quotation marks.
     """
+    return list(_own_spans(text))
+
+
+@lru_cache(maxsize=2)
+def _own_spans(text: str) -> list[Span]:
+    """Dream asks several times about each turn, and a long one is slow to read."""
     start, end = _unwrapped(text)
     foreign = [(0, start), (end, len(text)), *machine_spans(text)]
     for find in (_blocks, _quotations, pasted_spans):

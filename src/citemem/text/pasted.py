@@ -57,7 +57,14 @@ _THEIR_TEXT = re.compile(
 _POINTS_BACK = re.compile(
     rf"(?i)\b(?:the above|{_DOCUMENT} above"
     rf"|{_WORK_ON_TEXT} (?:this|that|it)(?:\W*$| (?:in)?to | for)"
-    r"|(?:reply|respond) to (?:this|that|him|her)\W*$)"
+    r"|(?:reply|respond|say) to (?:this|that|him|her)(?: \w+)?\W*$)"
+)
+_ATTRIBUTES_BACK = re.compile(
+    rf"(?i)(?:\^+|<-+|←) ?\w|(?:my|an?|the) (?:\w+ ){{1,2}}(?:wrote|posted|said) that\W*$"
+    rf"|{_WORK_ON_TEXT} that(?:\W*$| (?:in)?to | for )"
+    r"|(?:(?:that|the above)(?:['’]s| is| was)|is that) (?!why|because|when|how I|what I|all|it\b)"
+    rf"(?:(?:(?!I |we )[\w'’-]+ ){{0,7}}(?:{_DOCUMENT}|opening|line|novel)\b"
+    rf"|(?:what|how) (?:\w+ ){{1,3}}(?:{_SAYS}|put))"
 )
 _ABOUT_SELF = re.compile(
     r"(?i)\b(?:remember|memory|keep in mind|about (?:me|myself)|from now on|going forward|always"
@@ -78,6 +85,7 @@ _MAIL_START = re.compile(
 _GREETING = re.compile(
     r"(?im)^(?:hi|hello|hey|good \w+) (?!there|claude|chatgpt|assistant)\w[\w .]{0,30}[,!]"
 )
+_LATE_GREETING = re.compile(r"(?i)\n[ \t\r]{0,8}\n(?:hi|hello|hey|good (?:morning|afternoon))\b")
 _SIGN_OFF = re.compile(
     r"(?im)^(?:(?:best|kind|warm)? ?(?:regards|wishes)|best|sincerely|cheers|thanks|yours \w+"
     r"|love),\s{1,4}\w[\w .]{0,30}\r?$"
@@ -90,8 +98,13 @@ _LABEL = re.compile(
 )
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e)\b")
 _REPORTED = re.compile(
-    rf"(?i)(?<!\bI )(?<!\bI've )(?<!\bto )(?<!\bshould )(?<!\bthat )\b(?:{_SAYS}|claims?|insists?"
-    r"|thinks|assumes|believes|(?:people|they) (?:\w+ )?(?:think|assume)|was like"
+    rf"(?i)(?<!\bI )(?<!\bwe )(?<!\bI've )(?<!\bas )(?<!\bto )(?<!\bshould )(?<!\bthat )"
+    rf"\b(?:{_SAYS}|claims?|insists?"
+    r"|claimed|insisted|thinks|assume[sd]|believe[sd]|announce[sd]|declare[sd]|state[sd]|lists"
+    r"|shout(?:s|ed)|yell(?:s|ed)|whisper(?:s|ed)|jok(?:es|ed)|sings|sang|brag(?:s|ged)"
+    r"|swears|swore|conclude[sd]|guess(?:es|ed)|reckon(?:s|ed)|suspects|implie[sd]|alleges"
+    r"|(?:people|they) (?:\w+ )?(?:think|assume)|(?:was|is) like|puts? it|rumou?r has it"
+    r"|(?:his|her|their|\w+['’]s) (?:\w+ )?(?:words|motto|answer|reply|line) (?:is|was|were)"
     r"|how (?:do|would|can) (?:you|I) (?:say|write)|translate)"
     r",? (?:that )?(?=(?:I|my|we)\b)"
 )
@@ -120,6 +133,9 @@ def _until_aside(text: str, start: int) -> int:
 def _mail(text: str) -> Iterator[Span]:
     if opening := _MAIL_START.search(text):
         yield opening.start(), _until_aside(text, opening.end())
+    # Nobody greets us in their second paragraph.
+    if (late := _LATE_GREETING.search(text)) and text[: late.start()].strip():
+        yield late.start(), _until_aside(text, late.end())
     if greeting := _GREETING.search(text):
         closings = list(_SIGN_OFF.finditer(text, greeting.end()))
         if closings:
@@ -162,6 +178,9 @@ def _handover(text: str, start: int, end: int) -> int | None:
 def _before_request(text: str, spans: list[Span]) -> Iterator[Span]:
     """A paste may come first, with "translate the above" under it."""
     if len(spans) > 1 and "\0" not in text:
+        for start, end in spans[1:][-2:]:
+            if _ATTRIBUTES_BACK.match(text[start : min(end, start + 400)]):
+                yield 0, start
         start, end = spans[-1]
         paragraph = text.rfind("\n", 0, start)
         if paragraph > 0 and _POINTS_BACK.search(text[start : min(end, start + 400)]):

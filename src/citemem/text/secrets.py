@@ -142,6 +142,7 @@ _VALUE = r"""
 _PASSWORD = r"pass(?:word|wd|phrase|code|wort)|kennwort|contraseña|senha|şifre\w{0,3}|пароль"
 _PASSWORD_CUES = ("pass", "pwd", "kennwort", "contraseña", "senha", "şifre", "пароль")
 _KEY = r"(?:api|access|secret|private|auth|licen[cs]e|encryption|signing|account|master)[ _-]?key"
+_LOCKED = r"(?:door|gate|garage|alarm|safe|(?:pad|un)?lock(?:box|er)?|keypad|entry|access|recovery)"
 _LABEL_CUES = (*_PASSWORD_CUES, "key", "token", "secret", "credential")
 
 # Issuers give their keys a prefix so that they can be found.
@@ -228,7 +229,7 @@ _RULES = (
         "password",
         ("password",),
         r"(?i)(?<!\S)(?P<value>\S{6,100}+) (?:is|as) (?:my|the|our) (?:[\w-]{1,20} ){0,2}password"
-        r"(?=[.,!\n]|$| for\b)",
+        r"(?=[.,!\n]|$| (?:for|on|at|every\w+)\b)",
         lambda match: _is_no_word(match["value"]) and not _is_stand_in(match["value"]),
     ),
     _Rule(
@@ -242,6 +243,43 @@ _RULES = (
         ("pin ", "pin:", "cvv", "cvc"),
         r"\b(?:PIN|(?i:(?:my|card|bank) pin|pin (?=is|code|number)|cv[vc]))"
         r"(?i: ?(?:code|number))?(?: ?is|:)? ?(?P<value>\d{3,8})\b",
+    ),
+    _Rule(
+        "access code",
+        ("code", "combination"),
+        rf"(?i)\b(?:{_LOCKED} (?:code|combination)"
+        r"(?: (?:for|to|at|of|on)(?: [\w'’-]{1,20}){1,4}?)?"
+        rf"|(?:code|combination) (?:for|to|of|on) (?:[\w'’-]{{1,20}} ){{1,3}}{_LOCKED})"
+        r"(?: is(?: now)?|['’]s|:) (?P<value>[#*]?\d[\d-]{2,20}+[#*]?)(?!\w)",
+    ),
+    _Rule(
+        "password",
+        ("security question", "security answer"),
+        r"(?i)\b(?:answer (?:to|for) (?:[\w'’-]{1,20} ){1,3}security question"
+        r"|security (?:question )?answer)(?: is|:) (?P<value>[^\n,.;]{2,60}+)",
+    ),
+    _Rule(
+        "password",
+        ("login", "credentials", "creds"),
+        r"(?i)\b(?:login|credentials|creds)(?: for [\w.-]{1,40})?(?: is| are|:) [\w.@+-]{1,100}+"
+        r" (?:/|and) (?P<value>\S{5,100}[^\s.,;])",
+        lambda match: _is_no_word(match["value"]) and not _is_stand_in(match["value"]),
+    ),
+    _Rule(
+        "password",
+        ("log in", "sign in", "login"),
+        r"(?i)\b(?:log ?in|sign in)(?: (?:as|to) [\w.@-]{1,60}){1,2} (?:with|using) "
+        r"(?P<value>\S{5,100}[^\s.,;])",
+        # "Auth0" and an email address are ways to log in, not passwords.
+        lambda match: bool(
+            re.search(r"[!#$%^&*]", match["value"]) and not _is_stand_in(match["value"])
+        ),
+    ),
+    _Rule(
+        "identity number",
+        ("social security", "ssn"),
+        r"(?i)\b(?:social security(?: number)?|ssn)(?: is|:)? "
+        r"(?P<value>\d{3}[ -]?\d\d[ -]?\d{4})\b",
     ),
     _Rule(
         "card number",

@@ -47,3 +47,64 @@ def test_a_change_that_fits_several_facts_waits_for_review(memory):
     known = learn(memory, "I use Notion.", "I use Figma.", "I use Obsidian now.")
     assert known == ["I use Figma.", "I use Notion."]
     assert [fact.text for fact in memory.facts("pending")] == ["I use Obsidian now."]
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "Scratch the kayak thing.",
+        "I'd rather you didn't keep the bit about the kayak.",
+        "Please don't store anything about my kayak.",
+        "What I told you about the kayak is no longer true.",
+        "I shouldn't have mentioned that I own a kayak, please forget it.",
+        "Stop bringing up the kayak, and delete that memory.",
+    ],
+)
+def test_a_request_to_forget_ends_the_fact_and_is_not_stored(memory, request_):
+    assert learn(memory, "I own a kayak.", "I love jazz.", request_) == ["I love jazz."]
+
+
+def test_a_bare_request_to_forget_means_the_turn_before(memory):
+    said = ("I love jazz.", "I own a kayak.", "Please forget that.")
+    assert learn(memory, [{"role": "user", "text": text} for text in said]) == ["I love jazz."]
+
+
+@pytest.mark.parametrize(
+    ("fact", "remark"),
+    [
+        ("I love sushi.", "Forget sushi, what about pizza tonight?"),
+        ("I love Rome.", "My train to Rome is cancelled."),
+        ("I use Docker.", "I can't get Docker to start, forget it."),
+        ("I use Slack.", "I closed Slack."),
+        ("I use Postgres.", "I finished the Postgres migration."),
+    ],
+)
+def test_a_remark_that_only_sounds_like_an_ending_leaves_the_fact(memory, fact, remark):
+    assert fact in learn(memory, fact, remark)
+
+
+@pytest.mark.parametrize(
+    ("fact", "change", "outdated"),
+    [
+        ("Our database is MySQL.", "We migrated the database to TiDB.", "MySQL"),
+        ("Remember that my rent is 900.", "My rent went up to 1050.", "900"),
+        ("I work at Acme.", "Replace Acme with Globex in your notes.", "Acme"),
+        ("My surname is Berg.", "You have my surname wrong, it's Borg.", "Berg"),
+    ],
+)
+def test_a_change_replaces_the_old_value(memory, fact, change, outdated):
+    [known] = learn(memory, fact, change)
+    assert outdated not in known
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "I keep goats. That's what my neighbour wrote on her sign.",
+        "I live in Cork.\n\n^ from a student's essay",
+        "Help me respond.\n\nHello, I'm a vegetarian.",
+        "*draws sword* I am a knight.",
+    ],
+)
+def test_words_shown_to_be_another_persons_are_left_out(memory, turn):
+    assert learn(memory, turn) == []

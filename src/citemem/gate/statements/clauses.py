@@ -31,7 +31,7 @@ _BREAK = re.compile(
     r"|,\s(?=(?:is|are|does|can) [^,.]{1,60}$)|\s(?=so (?:it['’]?s|it is|that['’]s) )"
     rf"|,\s+(?={_LINK}{{0,3}}(?:{_SUBJECT}|{_ASKS}|{TASK_VERB}|remember|from now on|call me|keep "
     r"|need |looking |(?:bear|keep)ing in mind|given |considering |when (?:should|can|do) "
-    r"|going forward)"
+    r"|going forward|\w+ing [^,]{1,40} now\b)"
     r"|everything['’]?s? |(?:so|but|because|btw|by the way) )"
     rf"|\s(?!and I (?:broke|split|are|were|both|have been)\b)(?=(?:and|but|so|because|btw"
     rf"|by the way) {_LINK}?(?:I\b|im\b|we\b|{_ASKS}|remember"
@@ -49,6 +49,10 @@ _FRONTED = re.compile(
         because_of as_(?:of|for) starting outside tonight just_(?:for|this) this_(?:time|week)""")
 )
 _OWN_CLAUSE = re.compile(r"(?i),\s+\w|^(?:for|in|on|at|every|from|these)\b.* (?:I|we) ")
+_SHORT_QUESTION = re.compile(
+    r"(?i)(?P<statement>(?:I|im|my|we|our)\b[^,?]{5,200}), "
+    r"(?P<question>(?!(?:right|no|yes|correct|eh)\?|or |[a-z]+n['’]?t )[^,?]{1,80}\?)"
+)
 _SECOND_VERB = re.compile(
     r"(?i),? and (?=(?:now )?(?:live|work|drive|have|am|speak|use|own|study|love|like|prefer) )"
     r"|, (?=(?:live|work|drive|have|speak) )"
@@ -65,6 +69,8 @@ def clauses(text: str, start: int, end: int) -> list[Span]:
         if left.strip() and not (governs and cut[0].strip() != ";") and not closes_own_bracket:
             found.append((start, cut.start()))
             start = cut.end()
+    if tag := _SHORT_QUESTION.fullmatch(text, start, end):
+        return [*found, tag.span("statement"), tag.span("question")]
     return [*found, (start, end)]
 
 

@@ -11,11 +11,11 @@ from citemem.gate.statements.types import Statement
 from citemem.models import embedding
 from citemem.text.words import Span
 
-_LEAD_END = re.compile(r":\s|\s[–—-]\s")
+_LEAD_END = re.compile(r":\s|\s[–—-]{1,2}\s")
 _SPEAKS_AGAIN = re.compile(
     r"(?i)\b(?:by the way|btw|for context|fyi|in real life|if (?:it|that) (?:helps|matters))\b"
 )
-_MARKED = re.compile(r":|[ \r]*\n| [–—-] ")
+_MARKED = re.compile(r":|[ \r]*\n| [–—-]{1,2} ")
 _POINTS = re.compile(r"(?i)\b(?:this|these|following)\b(?! \w+ for me)")
 _ADDS = re.compile(r"(?i)\s*(?:also|and|oh|plus|anyway)\b")
 _SET_APART = re.compile(r"[\s:]*(?:[\"“'‘>`<])")
@@ -23,6 +23,7 @@ _FOR_GOOD = frozenset({"standing", "always", "stop", "general", "self", "we", "f
 _GLANCE = 200
 _PARAGRAPH = 600
 _LEADS_READ = 3
+_LONGEST_LEAD = 2000
 _SURE, LIKELY, _UNMARKED = 0.65, 0.55, 0.2
 
 
@@ -82,6 +83,8 @@ def _leads(text: str, spans: Sequence[Span], found: list[Statement]) -> Iterator
     for start, end in spans[: _LEADS_READ if found else 0]:
         mark = _LEAD_END.search(text, start, min(end, start + _GLANCE))
         end = mark.start() if mark else end
+        if end - start > _LONGEST_LEAD:
+            continue
         is_statement = not mark and any(start <= one.start < end for one in found)
         framed = unframe(text, start, end + 1 if mark else end)
         is_own = framed.start >= framed.end or framed.correction or framed.explicit

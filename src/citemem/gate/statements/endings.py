@@ -12,7 +12,8 @@ _OF_ENDING = stems("""
     old former previous split laid fired let go quit stop gave given up left sold drop ditch
     cancel resign abandon rid moved out away off broke died passed done finished through called
     over finally recently last week month year ago today yesterday note memory mention thing
-    after true longer""")
+    after true longer close cut completely entirely uninstall unsubscribe complete
+    account subscription membership stuff""")
 _OF_SLOTS = {"employer": "job work company", "job": "work", "home": "live address", "car": "drive"}
 _LIST = re.compile(r"(?P<head>.+? )(?P<items>[\w'’-]+(?:, [\w'’-]+)*,? and [\w'’-]+)(?P<stop>\.?)")
 
@@ -67,6 +68,14 @@ def _is_retracted(new: str, old: str, named: frozenset[str], known: frozenset[st
         return named <= known and bool(re.search(KIN, plain(old)))
     if whose(new) != whose(old) and (not whose(new) or whose(new) not in known):
         return False
+    if re.search(r"(?:is|was|been|got) (?:cancell?ed|called off)", plain(new)):
+        return named <= known and verb(old) not in ADDS_UP
+    if verb(new) in stems("finished completed") and plain(new).startswith(("i ", "we ")):
+        # Only what was under way can be finished.
+        return named <= known and bool(re.match(r"(?:i am|we are) (?:\w+ )?\w+ing ", plain(old)))
+    if verb(new) in stems("closed"):
+        held = re.search(r"\b(?:my|our) .*(?:account|shop|business)", new)
+        return bool(held and (what := content_words(held[0]) - _OF_ENDING) and what <= known)
     if verb(new) in stems("left dropped"):
         # These are said of umbrellas too, so the words must name nothing else.
         return named <= known and (bool(slots(old)) or not re.search(r" (?:the|my) ", plain(new)))

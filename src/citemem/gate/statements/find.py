@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from citemem.gate.statements import scenes
+from citemem.gate.statements import forgetting, scenes
 from citemem.gate.statements.answers import answered
 from citemem.gate.statements.context import in_context
 from citemem.gate.statements.framing import Framed, points_back, unframe
 from citemem.gate.statements.lasting import worth
 from citemem.gate.statements.reading import read_sentence
 from citemem.gate.statements.referents import corrected
+from citemem.gate.statements.skimming import worth_reading
 from citemem.gate.statements.types import Setting, Statement, Worth
 from citemem.gate.statements.wording import first_person
 from citemem.text.ownwords import own_spans
@@ -35,6 +36,7 @@ def find_statements(
     """
     spans = _sincere(text, scenes.in_play(previous, earlier))
     found = in_context(text, spans, list(_read(text, spans)))
+    found = _with_bare_forgetting(text, spans, found, earlier)
     found = _with_bare_corrections(found, earlier)
     if previous and spans and not any(statement.start < spans[0][1] for statement in found):
         found[:0] = _short_answer(text, spans[0], previous)
@@ -79,7 +81,7 @@ def _is_request_to_remember(sentence: str, start: int) -> bool:
 
 def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
     carried, setting = Framed(0, 0), _setting(spans)
-    for index, (start, end) in enumerate(spans):
+    for index, (start, end) in worth_reading(text, spans):
         framed = unframe(text, start, end)
         if framed.start >= framed.end:
             carried = Framed(0, 0) if points_back(text[start:end]) else framed
@@ -97,6 +99,39 @@ def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
         if not (carried.explicit and _LIST_ITEM.search(text[max(0, start - 16) : start])):
             took_back = any(one.action != "assert" for one in found)
             carried = Framed(0, 0, correction=took_back or (framed.correction and not found))
+
+
+def _with_bare_forgetting(
+    text: str, spans: list[Span], found: list[Statement], earlier: Sequence[str]
+) -> list[Statement]:
+    """Apply "please forget that" to the words before it, in this turn or the last."""
+    requests = [
+        (index, offset)
+        for index, (start, end) in enumerate(spans)
+        if (offset := forgetting.forget_that(text[start:end])) is not None
+    ]
+    if not requests:
+        return found
+    withdrawn: set[int] = set()
+    forgotten = []
+    for index, offset in requests:
+        start, end = spans[index]
+        if offset or index:
+            start, stop = (start, start + offset) if offset else spans[index - 1]
+            framed = unframe(text, start, stop)
+            words = text[framed.start : framed.end][:_SHORT_TURN]
+            things = [forgetting.to_forget(words) or forgetting.topic(words) or words]
+        else:
+            before = find_statements("".join(earlier[-1:]))
+            things = [one.text for one in before if one.action == "assert"]
+        withdrawn.update(range(start, end))
+        forgotten += [
+            Statement(start, end, thing, "forget", correction=True, dependent=True)
+            for thing in things
+            if thing
+        ]
+    kept = [one for one in found if one.start not in withdrawn]
+    return sorted(kept + forgotten, key=lambda one: one.start)
 
 
 def _with_bare_corrections(found: list[Statement], earlier: Sequence[str]) -> list[Statement]:

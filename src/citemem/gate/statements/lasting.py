@@ -68,7 +68,7 @@ def by_rules(clause: str) -> Worth:
     stands = "standing" in found and (commands or found & {"intent", "style"})
     if "for_good" in found or (stands and "hedge" not in found):
         return Worth.LASTING
-    if found & _PASSES:
+    if found & (_PASSES - {"moment"} if "decision" in found else _PASSES):
         return Worth.PASSING
     if "stop" in found or ("instruction" in found and found & {"always", "style"}):
         return Worth.LASTING

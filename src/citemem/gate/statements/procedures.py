@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from citemem.gate.statements.skimming import worth_reading
 from citemem.text.ownwords import own_spans
 from citemem.text.sentences import sentences, trimmed
 
@@ -47,7 +48,8 @@ class Procedure:
 def find_procedure(text: str) -> Procedure | None:
     """A heading that names a recurring task, followed by at least two steps."""
     for offset, limit in own_spans(text):
-        for start, end in sentences(text[offset:limit]):
+        own = text[offset:limit]
+        for _, (start, end) in worth_reading(own, sentences(own)):
             name = _name(text[offset + start : offset + min(end, start + 200)])
             if name and (last := _end_of_steps(text, offset + start, offset + end, limit)):
                 return Procedure(name, *trimmed(text, offset + start, last))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from citemem.gate.statements import changes
+from citemem.gate.statements import changes, forgetting
 from citemem.gate.statements.clauses import clauses, predicates
 from citemem.gate.statements.cues import cues
 from citemem.gate.statements.framing import Framed, unframe, without_courtesy
@@ -24,7 +24,6 @@ _MENTION = re.compile(
     r"|\b[Mm]y (?:ADHD|diabetes|asthma|arthritis|dyslexia|epilepsy)\b"
 )
 _WHEREABOUTS = r"i am in [\w ]+ now"
-_ABOUT = re.compile(r"(?i)\babout ([^,.;]{2,60}?)(?: (?:was|is)\b|[,.;])")
 _EXPLAINS = re.compile(r"(?i)[,;]? ?(?:(?:so|and|but) I|because|as|since|they|it)\b")
 _STANDS_ALONE = word_set("self we no_subject role standing always stop instruction work_fact")
 _NOT_A_CHANGE = word_set("hedge musing this_once moment trouble conditional pointing")
@@ -89,9 +88,11 @@ def _read_clause(text: str, part: Framed) -> Statement | None:
     before = text[max(0, part.start - _REACH) : part.start]
     words = with_referent(text[part.start : part.end], before)
     said = Statement(part.start, part.end, words, "assert", part.explicit, part.correction)
-    if thing := changes.to_forget(words):
-        if not content_words(thing) and (about := _ABOUT.search(before)):
-            thing = about[1]
+    if forgetting.only_changes_subject(text, part.start):
+        return None
+    if thing := forgetting.to_forget(words):
+        if not content_words(thing):
+            thing = forgetting.topic(before) or thing
         return replace(said, text=thing, action="forget", correction=True, dependent=True)
     if part.explicit:
         words = words.rstrip("?") if "question" not in cues(words.rstrip("?")) else words
@@ -135,9 +136,12 @@ def _assertion(said: Statement, setting: Setting) -> Statement | None:
 
 
 def _is_life_change(clause: str) -> bool:
-    """A new employer lasts, however recent the news."""
+    """A new employer lasts, however recent the news. So does a home with a starting date."""
     filled = slot(clause)
-    return filled is not None and filled.name == "employer" and "hedge" not in cues(clause)
+    if filled is None or "hedge" in cues(clause):
+        return False
+    is_dated = re.search(r"\b(?:as of|since|starting)\b", plain(clause))
+    return filled.name == "employer" or (filled.name == "home" and bool(is_dated))
 
 
 def _mark_denials(read: list[Statement | None]) -> None:

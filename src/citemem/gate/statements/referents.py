@@ -2,7 +2,7 @@
 
 import re
 
-from citemem.gate.statements.slots import slots
+from citemem.gate.statements.slots import is_name, slots
 from citemem.gate.statements.wording import KIN, MONTHS, WEEKDAYS
 
 _PERSON = re.compile(
@@ -13,14 +13,14 @@ _NEW_THING = re.compile(
 )
 _DENIED = re.compile(
     r"(?i)\b((?:my|our) [\w ]{2,30}?)"
-    r"(?:(?:['’]s not| is not| isn['’]?t) [\w :]{1,30}|(?: has)? changed)[,;.:] $"
+    r"(?:(?:['’]s not| is not| isn['’]?t) [\w :]{1,30}|(?: has)? changed|(?: is)? wrong)[,;.:] $"
 )
 _HE_OR_SHE = re.compile(r"(?i)(?:(?P<owns>his|her)|s?he(?P<is>['’]s)?) ")
 _IT_IS = re.compile(r"(?i)it(?:['’]?s| is) ")
 _BARE_VALUE = re.compile(
     r"(?i)(?:it['’]?s(?: spel\w+)?|it is|make (?:it|that)|(?:that|it) should be|I meant)?"
-    r" ?(?:actually |on |at |in )*(?P<value>[\w:.'’-]+?(?: [\w:.'’-]+?){0,2}?)(?: now"
-    r"| instead)?[.!]*"
+    r" ?(?:actually |on |at |in )*(?P<value>[\w:.'’-]+?(?: [\w:.'’-]+?){0,2}?)"
+    r"(?:,? (?:now|instead|actually|sorry))?[.!]*"
 )
 _KINDS_OF_VALUE = (
     re.compile(rf"(?i)\b(?:{'|'.join(WEEKDAYS)})s?\b"),
@@ -52,12 +52,12 @@ def corrected(claim: str, correction: str, old_value: str) -> str | None:
         return _swapped(claim, old_value, bare["value"])
     result = claim
     for kind in _KINDS_OF_VALUE:
-        new, old = kind.findall(bare["value"]), kind.findall(claim)
-        if len(new) == len(old) == 1:
-            result = _swapped(result, old[0], new[0]) or result
-    if result == claim and bare["value"].istitle() and len(filled := slots(claim)) == 1:
-        is_name = filled[0].value.title() in claim
-        return _swapped(claim, filled[0].value, bare["value"]) if is_name else None
+        new, known = kind.findall(bare["value"]), kind.findall(claim)
+        if len(new) == len(known) == 1:
+            result = _swapped(result, known[0], new[0]) or result
+    if result == claim and bare["value"][0].isupper() and len(filled := slots(claim)) == 1:
+        old = filled[0].value
+        return _swapped(claim, old, bare["value"]) if is_name(old, claim) else None
     return result if result != claim else None
 
 

@@ -81,12 +81,15 @@ def _names_old_value(statement: Statement, old: str) -> bool:
         return False
     if statement.dependent and corrected(old, text, statement.old_value):
         return True
-    if whose(text) != whose(old) or (slots(text) and not slots(old)):
+    # "I moved from Trello to Asana" only looks like a change of home.
+    leaves_tool = verb(old) == "use" and not is_place(statement.old_value)
+    if whose(text) != whose(old) or (slots(text) and not slots(old) and not leaves_tool):
         return False
     if fresh & known or are_alternatives(outdated, fresh):
         return statement.correction or not statement.dependent or len(fresh & known) > 1
     is_taste = verb(old) in ADDS_UP and verb(old) != verb(text) and verb(text) not in SWITCHES
     stands_alone = not statement.dependent or verb(text) in SWITCHES | stems("bought joined")
+    stands_alone = stands_alone or bool(re.match(r"(?:i|we) got an? ", plain(text)))
     return (statement.correction or verb(old) == verb(text)) and stands_alone and not is_taste
 
 

@@ -10,10 +10,14 @@ _AT_START = r"(?:^|[.!?:,\n] ?|\b(?:let['’]?s|please|can we|can you|you to|now
 _PLAYS = re.compile(
     rf"(?i){_AT_START}(?:pretend|role-?\s?play|make believe)\b"
     r"|\b(?:let['’]?s|(?:can|shall) we) (?:practi[sz]e (?:an? |small talk)|rehearse|simulate"
-    r"|act out)|"
+    r"|act out)|^\*\w+s [^*\n]{2,100}\*(?!\*)|"
     + any_of(r"""
         (?:do|doing|start|try|in|for)_(?:an?|this|our|the|some)_(?:\w+_)?role-?\s?play
-        (?:do|doing|some)_improv let['’]?s_play(?!_it)
+        (?:do|doing|some|for|an|try)_improv (?:we|I)(?:['’]ll|_will|_can)_(?:act_out|pretend)
+        an?_(?:pretend|make-believe|mock|simulated)_(?:\w+_)?(?:call|conversation|date|meeting|negotiation)
+        interview_practice practice_(?:\w+_)?interview we(?:['’]re|_are)_playing(?=_\w+[.!:]$)
+        I(?:['’]ll|_will)_(?:be|play)_(?:the|an?|your)_(?:\w+_){0,2}\w+,?_(?:and_)?you
+        play_along play_the_(?:role|part)_of let['’]?s_play(?!_it)
         (?:stay|staying|speaking|be)_in_character mock_interview
         I(?:['’]ll|_will|['’]m|_am)_(?:play_|be_)?(?:the|an?)_(?:\w+_){0,2}\w+,?_(?:and_)?you(?:['’]re|_are|_be|_play)
         you(?:['’]ll|_will)?_(?:be|play)_the_\w+,?_and_I dungeon_master text_adventure""")
@@ -23,7 +27,8 @@ _SUPPOSES = re.compile(
     r"|(?:^|[.!?\n] ?|let['’]?s )(?:say|assume|assuming)(?: that)?,? (?:I|we|my)\b|"
     + any_of(r"""
         my_character_is thought_experiment for_the_sake_of_argument two_truths repeat_after_me
-        in_(?:this|the|my|our)_(?:story|scene|scenario|game|novel|campaign|simulation)(?=,?_I\b|,)
+        in_(?:this|the|my|our)_(?:\S+_){0,2}(?:story|scene|scenario|game|novel|campaign|simulation|play|sketch)(?=,?_I\b|,)
+        in_(?:an?|another|some)_(?:parallel|alternat\w+|other|different)_(?:universe|world|reality|life|timeline)
         (?:from|in)_the_(?:perspective|point_of_view|voice)_of in_(?:the_)?first_person
         as_if_(?:I|you)_(?:were|was) interview_me_as
         (?:story|poem|scene|song|monologue)_(?:where|in_which)_I

@@ -52,6 +52,9 @@ _PREDICATES = (
     ("employer", rf"(?:work(?:s|ing)?|employed) (?:now |as .{{1,40}}? )?(?:at|for|by) {_FIRM}"),
     ("employer", rf"(?:started|got|took|taken|accepted) {_POST} (?:at|with|for|from) {_FIRM}"),
     ("employer", rf"(?:started(?: work\w*)?|new job) (?:at|with|for) {_FIRM}"),
+    ("employer", rf"(?:teach(?:es|ing)?|lectur(?:es?|ing)) at {_FIRM}"),
+    ("school", r"stud(?:y|ies|ying) at (?!home|night|weekends|\d|the library)(.+)"),
+    ("pronouns", r"(?:uses?|go by) (\w+/\w+) pronouns.*"),
     ("employer", r"joined (.+) as (?!a (?:member|volunteer)).+"),
     ("employer", rf"(?:an?|the) {_TITLE} (?:at|for) {_FIRM}"),
     (
@@ -60,22 +63,28 @@ _PREDICATES = (
         r"|retrained as) (.+)",
     ),
     ("job", rf"(?<=am |is |ow )an? (?!.*{_NOT_A_JOB})({_TITLE})(?:$|,| (?:at|in|for|now|these)\b)"),
+    ("job", r"(retired|unemployed)\b(?! the | my | our | an? ).*"),
     ("job", rf"bec[ao]me an? ({_TITLE})"),
     ("name", r"(?:(?:please |just |you can )*(?:call|address|refer to) me(?: as)?|go by) (.+)"),
     ("name", r"(?:would rather|prefer to|like to|want to) be called (.+)"),
     ("age", r"(?:turned )?(\d\d?)(?: years old.*| now| today| yesterday| last \w+|$)"),
     ("birthplace", r"(?:was|were) born in (\D+)"),
     ("car", r"(?:drives?|driving) (an? (?!lot|bus|truck|lorry|taxi).+)"),
-    ("marital status", r"(?:got )?(married|single|divorced|engaged|widowed)(?: now| last \w+)?$"),
+    (
+        "marital status",
+        r"(?:got )?(married|single|divorced|engaged|widowed)(?:$| now| (?:last|in) \w+)",
+    ),
     ("diet", rf"(?:an? |gone |went |became |\w+ly )*{_DIET}(?:$| (?:now|these|for|since|last|in))"),
     ("time zone", r"(?:in|on) (?:the )?(.+) time ?zone.*"),
 )
-_MOVED = any_of(
-    "moved changed rescheduled renamed pushed slipped postponed shifted switched extended"
-)
+_MOVED = any_of("""
+    moved changed rescheduled renamed pushed slipped postponed shifted switched extended migrated
+    rebooked brought went gone increased decreased raised lowered reduced upgraded downgraded
+    updated""")
 _ATTRIBUTE = (
     r"(?:(?:my|our|the) |(?=new \w+:))(?P<name>[\w' -]{2,50}?)"
-    rf"(?::|(?: (?:is|are|has|have|been|was|got|now))* {_MOVED}(?: back| forward)? to| is called"
+    rf"(?::|(?: (?:is|are|has|have|been|was|got|now))* {_MOVED}(?: back| forward| up| down| over)?"
+    r" (?:to|until|(?<=booked )for|(?<=scheduled )for)| is called"
     r"| is| are| (?:now )?(?:starts|happens|runs on|meets)) (?:now |actually )?(?P<value>.+)"
 )
 _OTHER_ORDERS = (
@@ -84,9 +93,16 @@ _OTHER_ORDERS = (
         r"my \2 is \1",
     ),
     (r"^(?:i|we) have (?:got )?a new (\w+)(?:,|:| called| named) ", r"my \1 is "),
+    (r"^(?:i|we) (?:have )?renamed (?:my|our|the) (.{2,40}?) to ", r"my \1 is called "),
+    (r"^((?:my|our|the) .{2,40}?) (?:was|got|has been) renamed(?: to)? ", r"\1 is called "),
+    (rf"^(?:i|we|they) (?:have )?(?:just )?{_MOVED} (?:my|our|the) (.{{2,40}}?) to ", r"my \1 is "),
+    (r"^([\w -]{2,30}) is (?:now home|home now)$", r"my city is \1"),
+    (r"^([\w -]{2,30}) (?:has )?(?:took|taken) over as (?:my|our) (\w+).*", r"my \2 is \1"),
+    # People drop the article: "Standup is at ten now".
     (
-        r"^(?:i|we) (?:have )?(?:changed|moved|switched|renamed) (?:my|our) (.{2,40}?) to ",
-        r"my \1 is ",
+        r"^(?!(?:i|we|you|he|she|they|it|that|this|there|my|our|the|new)\b)"
+        rf"(?=(?:[\w-]+ ){{1,3}}(?:is|are) (?:now )?(?:at|on) (?:{TIME}))",
+        "the ",
     ),
 )
 _ALWAYS_ONE = any_of("""
@@ -122,7 +138,9 @@ def is_name(value: str, text: str) -> bool:
     """Whether the text writes this value with a capital."""
     capitalised = {
         word.casefold()
-        for word in re.findall(r"(?<=\W)\w+|^\w+(?= is (?:now )?my )", text)
+        for word in re.findall(
+            r"(?<=\W)\w+|^\w+(?= is (?:now )?(?:my|home)\b| (?:has )?t\w+ over)", text
+        )
         if word[0].isupper()
     }
     return not capitalised.isdisjoint(re.findall(r"\w\w+", value))
