@@ -107,7 +107,7 @@ def _with_bare_forgetting(
     """Apply "please forget that" to the words before it, in this turn or the last."""
     requests = [
         (index, offset)
-        for index, (start, end) in enumerate(spans)
+        for index, (start, end) in worth_reading(text, spans)
         if (offset := forgetting.forget_that(text[start:end])) is not None
     ]
     if not requests:
