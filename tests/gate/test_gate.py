@@ -132,3 +132,10 @@ def test_what_nobody_may_write_is_refused(ws, text, error):
     with pytest.raises(error):
         remember(ws, text)
     assert facts(ws, None) == []
+
+
+@pytest.mark.parametrize("wording", ["Has a weekly review.", "I do my weekly review Monday 9:00."])
+def test_a_wording_that_loses_the_point_or_poses_as_a_quote_gives_way(ws, wording):
+    turn = say(ws, "My weekly review is on Monday at 9:00.")
+    propose(ws, wording, turn)
+    assert texts(ws) == [turn.text]

@@ -128,7 +128,7 @@ class Verifier:
         own = [item for item in source.statements if overlaps((item.start, item.end), span)]
         if not own and BLANK in source.turn.text[span[0] : span[1]]:
             return [refused("[not kept]", "erased", "It rests on erased words.")]
-        is_claim = proposal.action == "assert" and not (own and _is_addressed(proposal.text))
+        is_claim = proposal.action == "assert" and not (own and _is_ill_worded(proposal.text, own))
         if is_claim and self._supports(proposal.text, source, span):
             return self._supported(proposal, source, span, own)
         if own:
@@ -222,9 +222,17 @@ class Verifier:
         return None
 
 
-def _is_addressed(text: str) -> bool:
-    """In a prompt, "you like Celsius" would be read as a fact about the assistant."""
-    return bool(re.search(r"(?i)^remember\b|\byour?\b", text))
+def _is_ill_worded(text: str, own: list[Statement]) -> bool:
+    """Whether the user's own sentence serves better, though this wording may be supported.
+
+    In a prompt, "you like Celsius" reads as a fact about the assistant, and "I" as a quotation. A
+    wording that keeps no more than half of a statement has usually lost its point.
+    """
+    if re.search(r"(?i)^(?:remember|I)\b|\byour?\b", text):
+        return True
+    words = content_words(text)
+    said = [content_words(statement.text) for statement in own]
+    return all(2 * len(words & whole) <= len(whole) for whole in said)
 
 
 def _stated(claim: Claim) -> bool:
