@@ -1,0 +1,51 @@
+"""What a release offered and stored keeps working. A release's folder is never changed."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from releases.snapshot import PERSONA, observe
+from releases.surface import surface
+
+from citemem import Memory
+
+RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/expected.json"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def pinned(release):
+    return set((release / "surface.txt").read_text(encoding="utf-8").splitlines())
+
+
+@pytest.mark.no_database
+def test_nothing_public_has_gone(release):
+    assert pinned(release) - surface() == set()
+
+
+def assert_whole(home, release, cli):
+    with Memory(home, persona=PERSONA) as memory:
+        assert observe(memory) == json.loads((release / "expected.json").read_text("utf-8"))
+        assert "İzmir" in memory.search("izmir", source="fact")[0].text
+        # Tombstones, hashes and waiting turns still work.
+        memory.record("old", "user", "I love chess.", at=memory.turns()[0].at)
+        run = memory.dream()
+        assert (run.refused, memory.facts()[-1].text) == (1, "I love rowing.")
+    cli("doctor", "verify")
+
+
+@pytest.mark.sqlite_only
+def test_a_releases_store_opens_whole(home, release, cli):
+    folder = home / "profiles/default"
+    folder.mkdir(parents=True)
+    (folder / "memory.db").write_bytes(gzip.decompress((release / "memory.db.gz").read_bytes()))
+    assert_whole(home, release, cli)
+
+
+def test_a_releases_backup_restores_whole(home, release, cli):
+    cli("restore", release / "backup.jsonl")
+    assert_whole(home, release, cli)
