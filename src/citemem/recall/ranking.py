@@ -64,7 +64,7 @@ _TERM_SIGNALS = 6
 # fmt: off
 #                  words own  near sess rep  ans  cos  top  who  date when subs kind fresh
 TURNS =    Signals(0,    0,   5.5, 2,   0.5, 2,   3,   3,   2,   4.5, 2,   1,   1,   0.2)
-SESSIONS = Signals(0,    4,   1,   2,   3,   0,   2,   6,   1,   1,   0,   0,   1,   0.2)
+SESSIONS = Signals(0,    4,   1,   2,   3,   0,   2,   6,   1,   1,   0,   0,   2.5, 0.2)
 KEYWORDS = Signals(8,    3,   2,   1,   0,   0,   4,   0,   0.5, 2,   0,   0,   0.5, 0.4)
 # fmt: on
 
