@@ -16,6 +16,8 @@ from citemem.recall.terms import content_words
 
 _FILLER_WEIGHT = 0.2
 _MOST_WORDS = 64
+_BLOCK = 128
+"""So many words, unpacked, stay in the processor's cache."""
 _UNRELATED_WORDS, _SAME_WORDS = 0.25, 0.75
 """The similarities up to which two words are unrelated, and from which they are as one."""
 _SIGN_COSINE = 0.8
@@ -93,13 +95,15 @@ def near_words(
     packed = np.frombuffer(b"".join(stored.values()), np.uint8).reshape(-1, width)
     starts = np.cumsum([0] + [len(stored[key]) // width for key in keys[:-1]])
     asked = unit(query.words)
-    bits = np.unpackbits(packed, axis=1, count=dimensions).astype(np.float32)
-    agreement = 2 * np.maximum.reduceat(bits @ asked.T, starts) - asked.sum(axis=1)
-    cosines = (agreement / (_SIGN_COSINE * dimensions**0.5) - floor) / (1 - floor)
-    nearness = (
-        ((cosines - _UNRELATED_WORDS) / (_SAME_WORDS - _UNRELATED_WORDS)).clip(0, 1).T.tolist()
+    blocks = (packed[start : start + _BLOCK] for start in range(0, len(packed), _BLOCK))
+    products = np.concatenate(
+        [np.unpackbits(rows, 1, dimensions).astype(np.float32) @ asked.T for rows in blocks]
     )
+    agreement = 2 * np.maximum.reduceat(products, starts) - asked.sum(axis=1)
+    cosines = (agreement / (_SIGN_COSINE * dimensions**0.5) - floor) / (1 - floor)
+    nearness = ((cosines - _UNRELATED_WORDS) / (_SAME_WORDS - _UNRELATED_WORDS)).clip(0, 1).T
+    holders = np.array(keys)
     return {
-        term: {key: value for key, value in zip(keys, values, strict=True) if value > 0.05}
-        for term, values in zip(query.terms, nearness, strict=True)
+        term: dict(zip(holders[near].tolist(), values[near].tolist(), strict=True))
+        for term, values, near in zip(query.terms, nearness, nearness > 0.05, strict=True)
     }

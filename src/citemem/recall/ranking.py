@@ -6,6 +6,7 @@ a word like it, stands in the entry, less if in a neighbour, and less again if i
 """
 
 from collections import Counter
+from functools import lru_cache
 from math import log1p
 from operator import mul
 from typing import NamedTuple
@@ -179,7 +180,9 @@ def _answers(entry: Entry, before: Entry) -> bool:
 
 
 def _dated(at: int | None, query: Query) -> float:
-    return max((period.sureness() * period.fit(at) for period in query.periods), default=0.0)
+    if not query.periods:
+        return 0.0
+    return max(period.sureness() * period.fit(at) for period in query.periods)
 
 
 def _named(speaker: str, query: Query) -> float:
@@ -193,12 +196,17 @@ def _substance(entry: Entry) -> float:
     """People's news is longer, in the first person, with names, numbers and new words."""
     if entry.key >= _FIRST_FACT:
         return 2.5
+    # A long passage holds more of any query's terms by chance.
+    length = (entry.stop - entry.start) / PASSAGE
+    return _news(entry.size, entry.specifics, entry.novel, entry.flags) - length
+
+
+@lru_cache(maxsize=10_000)
+def _news(size: int, specifics: int, novel: int, flags: int) -> float:
     return (
-        0.4 * log1p(min(entry.size, 30))
-        + log1p(min(entry.specifics, 3))
-        + 0.4 * log1p(min(entry.novel, 8))
-        + (0.4 if entry.flags & FIRST_PERSON else 0)
-        - (0.6 if entry.flags & ENDS_ASKING else 0)
-        # A long passage holds more of any query's terms by chance.
-        - (entry.stop - entry.start) / PASSAGE
+        0.4 * log1p(min(size, 30))
+        + log1p(min(specifics, 3))
+        + 0.4 * log1p(min(novel, 8))
+        + (0.4 if flags & FIRST_PERSON else 0)
+        - (0.6 if flags & ENDS_ASKING else 0)
     )

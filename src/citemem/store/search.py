@@ -43,7 +43,9 @@ class Scope(NamedTuple):
         low, high, among, barred = self
         if among is not None:
             keys = among.intersection(keys)
-        return [key for key in keys if low <= key < high and key >> PLACE_BITS not in barred]
+        if barred:
+            keys = [key for key in keys if key >> PLACE_BITS not in barred]
+        return [key for key in keys if low <= key < high]
 
 
 class SearchIndex(ABC):
