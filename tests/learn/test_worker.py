@@ -105,7 +105,8 @@ def test_a_failing_profile_waits_holds_up_no_other_and_logs_no_text(
     assert worker.failures == 1
     assert learned(home, "ben") == [(SAID, 1)]
     logged = [(entry.message, entry.fields) for entry in caplog.records]
-    assert [event for event, _ in logged] == ["failed", "visited"]
+    events = sorted((fields["profile"], event) for event, fields in logged)
+    assert events == [("ana", "failed"), ("ben", "visited")]
     assert "peanuts" not in str(logged)
 
 

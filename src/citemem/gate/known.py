@@ -11,7 +11,7 @@ from citemem.ledger.replay import FactRow, Tombstone
 from citemem.ledger.tombstones import tombstones
 from citemem.store.database import Database
 
-_Row = TypeVar("_Row", FactRow, Tombstone)
+_Row = TypeVar("_Row", bound=FactRow | Tombstone)
 
 
 def _words(text: str) -> frozenset[str]:
