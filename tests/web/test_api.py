@@ -187,6 +187,23 @@ def test_switching_memory_off_holds_for_agents_at_once(api, agent, visitor):
     assert api.get("facts").status_code == 200
 
 
+def test_a_freeze_leaves_an_agent_nothing_to_read(api, agent):
+    say(api, "I live in Izmir.")
+    api.post("dreams")
+    change = api.get("changes").json()["items"][-1]["id"]
+    agent.post("freeze")
+    lists = ["turns", "dreams", "facts", "changes", "documents", "search?q=Izmir"]
+    for route in [*lists, "facts/1", f"changes/{change}", "documents/USER.md"]:
+        assert code(agent.get(route)) == (423, "frozen"), route
+        assert api.get(route).status_code == 200, route
+    assert agent.get("status").json()["frozen"]
+    assert "Izmir" not in agent.get("status").text + agent.get("context?q=Izmir").text
+
+
+def test_a_monitor_may_ask_for_the_health_checks_head(served):
+    assert served.client(None).head(served.url + "/healthz").status_code == 200
+
+
 def test_mcp_serves_the_tokens_profile_and_no_other(served, api):
     async def call(address, tool, arguments):
         headers = {"Authorization": f"Bearer {served.token()}"}

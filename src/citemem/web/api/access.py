@@ -6,7 +6,9 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 
+from citemem.errors import FrozenError
 from citemem.hosts.switch import Switches, refuse_if_off
+from citemem.hosts.tool import FROZEN
 from citemem.store.workspace import Workspace
 from citemem.web.api.shapes import Failure
 from citemem.web.faults import ForbiddenError
@@ -61,6 +63,16 @@ async def _person(request: Request) -> None:
 Open = Annotated[Workspace, Depends(_workspace, scope="function")]
 IsAgent = Annotated[bool, Depends(_is_agent)]
 PERSON_ONLY = [Depends(_person)]
+
+
+def _readable(ws: Open, agent: IsAgent) -> Workspace:
+    """A freeze ends an agent's recall. A person still reads, to find what needs repair."""
+    if agent and ws.frozen:
+        raise FrozenError(FROZEN)
+    return ws
+
+
+Readable = Annotated[Workspace, Depends(_readable)]
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[

@@ -11,7 +11,15 @@ from citemem.repair import freeze as freezing
 from citemem.repair.rollback import rollback
 from citemem.repair.undo import undo
 from citemem.text.plain import plain
-from citemem.web.api.access import PERSON_ONLY, Cursor, Limit, Open, page_of, profile_router
+from citemem.web.api.access import (
+    PERSON_ONLY,
+    Cursor,
+    Limit,
+    Open,
+    Readable,
+    page_of,
+    profile_router,
+)
 from citemem.web.api.shapes import ChangeWithDiff, Freeze, Page, Rollback, Status
 
 router = profile_router("changes")
@@ -25,7 +33,7 @@ def read_status(ws: Open) -> Any:
 
 @router.get("/changes", response_model=Page[Change])
 def list_changes(
-    ws: Open, fact: int | None = None, cursor: Cursor = None, limit: Limit = 100
+    ws: Readable, fact: int | None = None, cursor: Cursor = None, limit: Limit = 100
 ) -> Any:
     """The log, oldest first; with `fact`, that fact's history."""
     sync(ws)
@@ -34,7 +42,7 @@ def list_changes(
 
 
 @router.get("/changes/{change_id}", response_model=ChangeWithDiff)
-def read_change(ws: Open, change_id: str) -> Any:
+def read_change(ws: Readable, change_id: str) -> Any:
     change = changes.find_change(ws.db, change_id)
     return plain(change) | {"diff": diff_of(ws, change)}
 

@@ -7,7 +7,7 @@ from fastapi import Header, Path, Response
 from citemem.documents import library
 from citemem.errors import ConflictError
 from citemem.text.plain import plain
-from citemem.web.api.access import PERSON_ONLY, Cursor, Limit, Open, profile_router
+from citemem.web.api.access import PERSON_ONLY, Cursor, Limit, Open, Readable, profile_router
 from citemem.web.api.shapes import Document, Listing, Page, Text
 from citemem.web.faults import NoETagError, StaleError
 
@@ -18,7 +18,7 @@ Tags = Annotated[str | None, Header()]
 
 
 @router.get("/documents", response_model=Page[Listing])
-def list_documents(ws: Open, cursor: Cursor = None, limit: Limit = 100) -> Any:
+def list_documents(ws: Readable, cursor: Cursor = None, limit: Limit = 100) -> Any:
     found, start = library.list_documents(ws), int(cursor or 0)
     stop = start + limit
     return {"items": plain(found[start:stop]), "next": str(stop) if len(found) > stop else None}
@@ -29,7 +29,9 @@ def list_documents(ws: Open, cursor: Cursor = None, limit: Limit = 100) -> Any:
     response_model=Document,
     responses={304: {"description": "It has not changed."}},
 )
-def read_document(ws: Open, path: FilePath, response: Response, if_none_match: Tags = None) -> Any:
+def read_document(
+    ws: Readable, path: FilePath, response: Response, if_none_match: Tags = None
+) -> Any:
     """A file's text. Its `ETag` header is what a save needs."""
     document = library.read_document(ws, path)
     if _matches(if_none_match, document):

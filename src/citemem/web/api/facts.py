@@ -21,6 +21,7 @@ from citemem.web.api.access import (
     IsAgent,
     Limit,
     Open,
+    Readable,
     page_of,
     profile_router,
     refuse_agent,
@@ -38,7 +39,7 @@ def _held(model: type) -> dict[int | str, dict[str, Any]]:
 
 @router.get("/facts", response_model=Page[Fact])
 def list_facts(
-    ws: Open, status: Status = "active", cursor: Cursor = None, limit: Limit = 100
+    ws: Readable, status: Status = "active", cursor: Cursor = None, limit: Limit = 100
 ) -> Any:
     """Global facts and those of the project and persona, by number."""
     sync(ws)
@@ -60,7 +61,7 @@ def remember(ws: Open, body: NewFact, agent: IsAgent, response: Response) -> Fac
 
 
 @router.get("/facts/{fact_id}")
-def read_fact(ws: Open, fact_id: int) -> Fact:
+def read_fact(ws: Readable, fact_id: int) -> Fact:
     sync(ws)
     return get_fact(ws.db, fact_id)
 

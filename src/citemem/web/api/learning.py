@@ -11,7 +11,7 @@ from citemem.learn import compaction, runs
 from citemem.learn.dream import dream
 from citemem.records import DreamRun, Summary, Turn
 from citemem.transcript import turns
-from citemem.web.api.access import Cursor, Limit, Open, page_of, profile_router
+from citemem.web.api.access import Cursor, Limit, Open, Readable, page_of, profile_router
 from citemem.web.api.shapes import NewTurn, Page, SessionName
 
 router = profile_router("learning")
@@ -25,7 +25,7 @@ async def _content(request: Request) -> bytes:
 
 @router.get("/turns", response_model=Page[Turn])
 def list_turns(
-    ws: Open, session: str | None = None, cursor: Cursor = None, limit: Limit = 100
+    ws: Readable, session: str | None = None, cursor: Cursor = None, limit: Limit = 100
 ) -> Any:
     """Turns in the order they were stored."""
     found = turns.list_turns(ws.db, session, after=int(cursor or 0), limit=limit + 1)
@@ -61,7 +61,7 @@ def run_dream(ws: Open) -> DreamRun:
 
 
 @router.get("/dreams", response_model=Page[DreamRun])
-def list_dreams(ws: Open, cursor: Cursor = None, limit: Limit = 20) -> Any:
+def list_dreams(ws: Readable, cursor: Cursor = None, limit: Limit = 20) -> Any:
     """Dream's runs, newest first."""
     before = int(cursor or sys.maxsize)
     found = runs.list_runs(ws.db, archived=True, before=before, limit=limit + 1)

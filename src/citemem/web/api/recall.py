@@ -5,13 +5,11 @@ from typing import Annotated, Any, Literal
 from fastapi import Query
 
 from citemem.documents.sync import sync
-from citemem.errors import FrozenError
-from citemem.hosts.tool import FROZEN
 from citemem.recall.context import context
 from citemem.recall.hits import Hit
 from citemem.recall.search import MAX_LIMIT, search
 from citemem.text.words import count_tokens, storable
-from citemem.web.api.access import Cursor, IsAgent, Limit, Open, profile_router
+from citemem.web.api.access import Cursor, IsAgent, Limit, Open, Readable, profile_router
 from citemem.web.api.shapes import Context, Moment, Page, Prompt
 
 router = profile_router("recall")
@@ -19,7 +17,7 @@ router = profile_router("recall")
 
 @router.get("/search", response_model=Page[Hit])
 def search_memory(
-    ws: Open,
+    ws: Readable,
     agent: IsAgent,
     q: str,
     source: Literal["fact", "turn", "session", "summary"] | None = None,
@@ -31,8 +29,6 @@ def search_memory(
     limit: Limit = 10,
 ) -> Any:
     """Best first, to a depth of 1,000. A hit whose `status` is not `active` no longer holds."""
-    if agent and ws.frozen:
-        raise FrozenError(FROZEN)
     sync(ws)
     start = int(cursor or 0)
     stop = start + limit

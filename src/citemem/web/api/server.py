@@ -13,6 +13,7 @@ from citemem.web.site import site_of, token_of
 router = APIRouter(tags=["server"], responses=FAILURES)
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", openapi_extra={"security": []})
 def health(request: Request) -> dict[str, str]:
     """Open to all. 503 while the database cannot be reached."""
