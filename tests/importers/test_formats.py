@@ -8,7 +8,8 @@ import import_samples as samples
 import pytest
 from import_samples import ANSWER, EXCHANGE, QUESTION, SAMPLES
 
-from citemem.importers.run import import_path
+from citemem.errors import InputError
+from citemem.importers.run import import_content, import_path
 from citemem.store import projects
 from citemem.transcript.turns import list_turns, record
 
@@ -98,6 +99,21 @@ def test_nanobots_database_is_read_and_a_broken_row_is_named(ws, save):
     report = import_path(ws, path)
     assert [(turn.role, turn.text) for turn in list_turns(ws.db)] == EXCHANGE
     assert "session cli:a, position 9: not valid JSON" in str(report.problems[0])
+
+
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+def test_a_database_that_was_sent_is_never_saved(ws, save, monkeypatch, journal):
+    path = save("sessions.sqlite3", b"")
+    rows = map(json.dumps, samples.nanobot())
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(f"PRAGMA journal_mode = {journal}")
+        database.execute("CREATE TABLE messages (session_key, position, record)")
+        database.executemany("INSERT INTO messages VALUES ('cli:a', ?, ?)", enumerate(rows))
+    monkeypatch.setattr("tempfile.tempdir", str(path.parent / "missing"))
+    with pytest.raises(InputError, match=r"cut\.db"):
+        import_content(ws, "cut.db", path.read_bytes()[:200])
+    import_content(ws, path.name, path.read_bytes())
+    assert [(turn.role, turn.text) for turn in list_turns(ws.db)] == EXCHANGE
 
 
 @pytest.mark.parametrize("in_use", [False, True])

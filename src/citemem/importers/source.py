@@ -13,6 +13,8 @@ from citemem.importers.json_stream import Broken, json_records
 from citemem.importers.report import Problem
 from citemem.text.decoding import utf8_chunks
 
+MAX_IN_MEMORY_BYTES = 200_000_000
+
 Record = dict[str, Any]
 
 
@@ -59,15 +61,28 @@ class Source:
     def database(self) -> Iterator[sqlite3.Connection]:
         """Open it with SQLite, which even in read-only mode would make files beside a WAL."""
         with ExitStack() as stack:
-            if self.path and not self._journals():
+            # What was sent to a server stays off its disk, which may hold only encrypted data.
+            in_memory = self.path is None and self.size <= MAX_IN_MEMORY_BYTES
+            if in_memory:
+                address = ":memory:"
+            elif self.path and not self._journals():
                 address = f"{self.path.resolve().as_uri()}?mode=ro&immutable=1"
             else:
                 folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="citemem-"))
                 address = self._copy_to(Path(folder)).as_uri()
             connection = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
+            if in_memory:
+                connection.deserialize(self._without_wal())
             connection.row_factory = sqlite3.Row
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
             yield connection
+
+    def _without_wal(self) -> bytearray:
+        """SQLite opens no WAL database in memory. Two bytes of the header say that it is one."""
+        with self.open() as stream:
+            image = bytearray(stream.read())
+        image[18:20] = b"\x01\x01"
+        return image
 
     def _journals(self) -> dict[str, Path]:
         if self.path is None:

@@ -12,12 +12,11 @@ from typing import IO
 
 from citemem.errors import InputError, LimitError, NotFoundError
 from citemem.importers.report import Problem
-from citemem.importers.source import Source
+from citemem.importers.source import MAX_IN_MEMORY_BYTES, Source
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 
-_MAX_SENT_UNPACKED_BYTES = 200_000_000
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _SUFFIXES = {".json", ".jsonl", ".ndjson", ".md", ".db", ".sqlite", ".sqlite3", ".zip"}
 # Code and caches, and what an agent dreamt up rather than was told.
@@ -58,7 +57,7 @@ def sources_in_content(path: Path, content: bytes) -> list[Source]:
         sources = _in_archive(zipfile.ZipFile(opener()), path)
     except (*READ_ERRORS, ValueError) as error:
         raise InputError(f"Cannot read {path}: {describe(error)}. Export it again.") from None
-    if sum(source.size for source in sources) > _MAX_SENT_UNPACKED_BYTES:
+    if sum(source.size for source in sources) > MAX_IN_MEMORY_BYTES:
         raise LimitError(f"{path} is over 200 MB unpacked. Use `citemem import` for it.")
     return sources
 
