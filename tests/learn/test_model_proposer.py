@@ -53,6 +53,7 @@ def test_operations_become_proposals_once_each(propose, scripted):
     [
         f'Here [as asked]:\n```json\n{{"operations": [{ONE}]}}\n```\nAnything else?',
         f"[{ONE}]",
+        f"Each is a {{quotes, text}} pair:\n{ONE}",
         f'{{"operations": []}} and also\n{ONE}',
         ONE.replace("7", '"#7"'),
         ONE.replace('[{"turn": 7, "text": "I like tea"}]', '"I like tea"'),
@@ -82,6 +83,13 @@ def test_an_invalid_reply_fails_whole_and_is_kept_for_the_trace(propose, scripte
     with pytest.raises(ModelContentError) as raised:
         propose()
     assert raised.value.reply == reply
+
+
+@pytest.mark.no_database
+@pytest.mark.parametrize(("text", "target"), [("Likes tea", None), ("Likes terse replies", "soul")])
+def test_only_what_concerns_the_voice_is_filed_under_it(text, target):
+    reply = ONE.replace("USER", "soul").replace("Likes tea", text)
+    assert read_proposals(reply, {7: "I like tea"})[0].target == target
 
 
 def test_notes_are_marked_and_a_mood_needs_its_setting(propose, scripted, monkeypatch):

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from citemem.gate.proposal import Proposal, Quote
+from citemem.gate.statements.traits import mentions_voice
 from citemem.learn.prompting import json_values, object_schema
 from citemem.records import TARGETS
 from citemem.text.words import normalise, storable
@@ -56,8 +57,12 @@ def _proposal(operation: Any, turns: Mapping[int, str]) -> Proposal:
     quotes = tuple(_quote(quote, turns) for quote in _listed(operation.get("quotes")))
     is_note = kind in _NOTE_KINDS or operation.get("note") is True
     kind = "open_loop" if kind == "question" else kind
+    text = _text(operation.get("text")) or (quotes[0].text if quotes else "")
+    if target == "soul" and not mentions_voice(text):
+        # Other personas do not see SOUL.md, and `delete-all` spares it.
+        target = ""
     return Proposal(
-        text=_text(operation.get("text")) or (quotes[0].text if quotes else ""),
+        text=text,
         quotes=quotes,
         action=action if action in _ACTIONS else "assert",
         target=target if target in TARGETS else None,

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 # With no "<" or line break left, text can forge neither a chat template's token nor another line.
 _ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<\x85\u2028\u2029"}
-_JSON_START = re.compile(r"\{|\[(?=\s*[{\]])")
+_JSON_START = re.compile(r'\{(?=\s*(?:["}]|$))|\[(?=\s*[{\]])')
 _NEXT_OBJECT = re.compile(r'\{\s*(?:"|$)')
 
 

@@ -88,6 +88,12 @@ def describe(text: str) -> Traits:
     return Traits("user", kind, subject or fallback.get(kind, "About"), False)
 
 
+def mentions_voice(text: str) -> bool:
+    """Whether a text could be about how the assistant speaks."""
+    words = {word.removesuffix("s") for word in re.findall(r"\w+", normalise(text))}
+    return not words.isdisjoint(_VOICE | _OUTPUT | {"assistant", "style", "voice"})
+
+
 def _kind(folded: str, words: set[str], is_order: bool) -> str:
     if words & _DECIDING or re.search(r"\b(?:going|sticking|went) with\b", folded):
         return "decision"
