@@ -61,7 +61,7 @@ def _is_stand_in(value: str) -> bool:
     return bool(
         re.match(
             r"[<{\[(█]|\$[{(]|\$[A-Za-z_]+$|%\w+%|%[s(]|~?\.{0,2}/\w+/|\w+://|[*.•…xX_-]+$"
-            r"|(?i:your|example|placeholder|changeme)(?![a-z]*\d)|[A-Z]+(?:_[A-Z]+)+$",
+            r"|(?i:your|example|placeholder|changeme)(?!.*\d)|[A-Z]+(?:_[A-Z]+)+$",
             value,
         )
     )
@@ -80,9 +80,13 @@ def _is_no_word(value: str) -> bool:
     return len(value) >= 4 and bool(re.search(r"[\d!@#$%^&*+=?~]", value.strip("*!:")))
 
 
+def _is_key(value: str) -> bool:
+    return len(value) >= 8 and " " not in value and (_is_no_word(value) or _is_random(value))
+
+
 def _is_password_label(label: str) -> bool:
     return bool(
-        re.search(r"(?i)pass|pwd|kennwort|contraseña|senha|şifre|parola|пароль|密码|パス", label)
+        re.search(r"(?i)pass|pw|kennwort|contraseña|senha|şifre|parola|пароль|密码|パス", label)
     )
 
 
@@ -92,7 +96,7 @@ def _is_given_secret(match: re.Match[str]) -> bool:
     if _is_stand_in(value) or (not match["quote"] and _is_code(value)):
         return False
     if not password:
-        return len(value) >= 8 and " " not in value and (_is_no_word(value) or _is_random(value))
+        return _is_key(value)
     if match["quote"]:
         return len(value) >= 4
     return _is_no_word(value) or _is_plain_password(match)
@@ -106,7 +110,7 @@ def _is_plain_password(match: re.Match[str]) -> bool:
         return False
     if link == "=":
         return match["label"].isupper()
-    if not re.match(r"[.!]?\r?\n|[.!]?$|[.!] ", following) or "=" in link:
+    if not re.match(r"[.!]?\r?\n|[.!]?$|[.!,] ", following) or "=" in link:
         return False
     if not re.search(r"(?i):|\b(?:is|to)\b", link):
         return False
@@ -139,10 +143,13 @@ _VALUE = r"""
     (?P<value>(?(quote)[^\s"'`”’][^\n"'`”’]{0,500}+(?=["'`”’])
                      |[^\s"'`]{0,500}[^\s"'`.,;:)\]}?。，]))
 """
-_PASSWORD = r"pass(?:word|wd|phrase|code|wort)|kennwort|contraseña|senha|şifre\w{0,3}|пароль"
-_PASSWORD_CUES = ("pass", "pwd", "kennwort", "contraseña", "senha", "şifre", "пароль")
+_PASSWORD = r"pass(?:word|wd|phrase|code|wort)|\bpw\b|kennwort|contraseña|senha|şifre\w{0,3}|пароль"
+_PASSWORD_CUES = ("pass", "pw", "kennwort", "contraseña", "senha", "şifre", "пароль")
 _KEY = r"(?:api|access|secret|private|auth|licen[cs]e|encryption|signing|account|master)[ _-]?key"
 _LOCKED = r"(?:door|gate|garage|alarm|safe|(?:pad|un)?lock(?:box|er)?|keypad|entry|access|recovery)"
+_SMALL_WORD = r"(?i)\b(?:\w\w|the|and|but|for|not|too|very|that|than|with|when|every|you|\w+ed)\b"
+_OF_WHAT = r" (?:for|to|at|of|on)(?: [\w'’-]{1,20}){1,4}?"
+_IS = r"(?:(?:,? it)? ?is(?: now)?|['’]s|:)"
 _LABEL_CUES = (*_PASSWORD_CUES, "key", "token", "secret", "credential")
 
 # Issuers give their keys a prefix so that they can be found.
@@ -177,7 +184,7 @@ _RULES = (
         ("bearer ", "authorization"),
         r"(?ai)\b(?:bearer|authorization[\"']?: ?[\"']?(?:basic|token)) "
         r"(?P<value>[\w.~+/=-]{12,}+)",
-        lambda match: not _is_stand_in(match["value"]) and _is_random(match["value"]),
+        lambda match: _is_key(match["value"]) and not _is_stand_in(match["value"]),
     ),
     _Rule(
         "token",
@@ -239,18 +246,25 @@ _RULES = (
         lambda match: not _is_stand_in(match["value"]),
     ),
     _Rule(
+        "password",
+        ("phrase",),
+        r"(?i)\b(?:pass ?|seed |recovery )phrase[^\n.:?]{0,40}?(?: is|:) "
+        r"(?P<value>[a-z]{2,20}+(?: [a-z]{2,20}+){2,23}+)(?=[.,!\n]|$)",
+        # Words drawn at random have none of the small ones that hold a sentence together.
+        lambda match: not re.search(_SMALL_WORD, match["value"]),
+    ),
+    _Rule(
         "PIN",
         ("pin ", "pin:", "cvv", "cvc"),
-        r"\b(?:PIN|(?i:(?:my|card|bank) pin|pin (?=is|code|number)|cv[vc]))"
-        r"(?i: ?(?:code|number))?(?: ?is|:)? ?(?P<value>\d{3,8})\b",
+        r"\b(?:PIN|(?i:(?:my|card|bank) pin|pin(?= is| code| number| for)|cv[vc]))"
+        rf"(?i: ?(?:code|number))?(?:(?:{_OF_WHAT})?{_IS})? ?(?P<value>\d{{3,8}})\b",
     ),
     _Rule(
         "access code",
         ("code", "combination"),
-        rf"(?i)\b(?:{_LOCKED} (?:code|combination)"
-        r"(?: (?:for|to|at|of|on)(?: [\w'’-]{1,20}){1,4}?)?"
+        rf"(?i)\b(?:{_LOCKED} (?:code|combination)(?:{_OF_WHAT})?"
         rf"|(?:code|combination) (?:for|to|of|on) (?:[\w'’-]{{1,20}} ){{1,3}}{_LOCKED})"
-        r"(?: is(?: now)?|['’]s|:) (?P<value>[#*]?\d[\d-]{2,20}+[#*]?)(?!\w)",
+        rf"{_IS} (?P<value>[#*]?\d[\d-]{{2,20}}+[#*]?)(?!\w)",
     ),
     _Rule(
         "password",
