@@ -19,6 +19,8 @@ SECRETS = [
     ("Mein Passwort ist {}", "geheim123"),
     ("我的密码是{}，别告诉别人", "abc12345"),
     ("My PIN is {}.", "4821"),
+    ("I have one password for all of them, it's {} lol", "Quince#41"),
+    ("The backup code for my mail is {}.", "7HQ2-91XC"),
     ("the pin for my library card is {}", "4821"),
     ("The code of the garage, it is {}.", "9020"),
     ("the pw is {}, keep it", "marmoset"),

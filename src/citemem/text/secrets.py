@@ -241,6 +241,19 @@ _RULES = (
     ),
     _Rule(
         "password",
+        _PASSWORD_CUES,
+        rf"(?i)\b(?:{_PASSWORD})\b[^\n.?]{{0,40}}?[,.:;–—-] ?it(?:['’]?s| is) "
+        r"(?P<value>\S{5,100}[^\s.,;])(?=[.,]?(?:\s|$))",
+        lambda match: _is_no_word(match["value"]) and not _is_stand_in(match["value"]),
+    ),
+    _Rule(
+        "access code",
+        ("code",),
+        r"(?i)\b(?:backup|recovery|2fa|mfa|otp|one-time|verification) codes?"
+        rf"(?:{_OF_WHAT})?(?:{_IS}| are) (?P<value>(?=[a-z-]{{0,20}}\d)[a-z\d-]{{6,60}}+)(?!\w)",
+    ),
+    _Rule(
+        "password",
         ("密码", "密碼", "パスワード", "비밀번호"),
         r"(?:密[码碼]|パスワード|비밀번호)[是为為は는:： ]{1,3}(?P<value>[!-~]{4,100}+)",
         lambda match: not _is_stand_in(match["value"]),
