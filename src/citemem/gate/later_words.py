@@ -61,4 +61,4 @@ class LaterWords:
 
 
 def _takes_back(statement: Statement) -> bool:
-    return statement.action != "assert" or bool(statement.old_value)
+    return (statement.action != "assert" or bool(statement.old_value)) and not statement.vague

@@ -5,7 +5,8 @@ from typing import cast
 
 from citemem.gate.known import Known
 from citemem.gate.quotes import overlaps
-from citemem.gate.statements.relate import relate, similar
+from citemem.gate.statements.meaning import outdated_by
+from citemem.gate.statements.relate import may_outdate, relate, similar
 from citemem.gate.statements.types import Action, Relation, Statement
 from citemem.gate.verify import Claim
 from citemem.ledger.facts import fact_rows
@@ -15,6 +16,9 @@ from citemem.store.workspace import Workspace
 
 _CONTENDED = ("active", "superseded", "resolved", "forgotten", "erased")
 _WITHOUT_A_SHARED_WORD = 300
+_ENDS, _STANDS = 2.5, -3.7
+"""The log-odds at which the learned judge ends a fact, and saves one from a guess."""
+_NOT_FACTS = (*NOTE_KINDS, "skill", "retraction")
 _UNVERIFIED = ("reported", "inferred")
 
 
@@ -45,7 +49,7 @@ class Neighbours:
         if claim.statement:
             self._statement = replace(claim.statement, text=new.text, action=self._statement.action)
         near = known.facts.near(new.text, self._hash, new.slot)
-        if claim.correction or self._statement.dependent:
+        if claim.correction or self._statement.dependent or self._statement.news:
             # "Use spaces now" shares no word with what it corrects.
             near += known.facts.latest(_WITHOUT_A_SHARED_WORD)
         if claim.named:
@@ -56,9 +60,32 @@ class Neighbours:
             for fact in near
             if self._sees(fact) and self._same_person(fact)
         }
+        self._weigh_news()
         self._settle_guesses()
         stones = known.stones.near(new.text, self._hash, new.slot)
         self._stones = [stone for stone in stones if self._sees(stone)]
+
+    def _weigh_news(self) -> None:
+        """Where the rules only guess, or find nothing, the learned judge has its say."""
+        settled = self.rivals() if self._claim.action == "assert" else self.meant()
+        if not self._statement.news or settled or self.twin("active"):
+            return
+        facts = {
+            fact.text: fact
+            for fact in self._related
+            if fact.status == "active" and fact.kind not in _NOT_FACTS and self._may_replace(fact)
+        }
+        odds = outdated_by(self._statement.news, facts)
+        for text in odds:
+            if odds[text] <= _STANDS and self._related[facts[text]] is Relation.MAY_REPLACE:
+                self._related[facts[text]] = Relation.UNRELATED
+        likely = [
+            facts[text]
+            for text in odds
+            if odds[text] >= _ENDS and may_outdate(self._statement, text)
+        ]
+        if likely and not self._with(Relation.MAY_REPLACE, "active"):
+            self._related[likely[-1]] = Relation.MAY_REPLACE
 
     def _settle_guesses(self) -> None:
         """A change that names no old value replaces a fact only if just one fits."""
@@ -185,7 +212,8 @@ class Neighbours:
             if same and older and stone.reason in BLOCKING:
                 return "same"
             # Only the user can bring something back by saying it again.
-            applies = older or new.basis != "stated"
+            succeeds = new.said == stone.at and new.slot and stone.slot == new.slot and not same
+            applies = (older and not succeeds) or new.basis != "stated"
             if applies and (same or (stone.text and similar(new.text, stone.text))):
                 found = "similar"
         return found

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from citemem.gate.quotes import own_sentences
+from citemem.gate.quotes import overlaps, own_sentences
 from citemem.gate.statements.find import find_statements
 from citemem.gate.statements.types import Statement
 from citemem.records import Turn
@@ -40,6 +40,10 @@ class Source:
         asked = self.previous.text if self.previous else None
         text = self.turn.text.translate(_SPACES)
         return find_statements(text, previous=asked, earlier=earlier[::-1])
+
+    def statements_at(self, span: Span) -> list[Statement]:
+        """Those that touch a span, less the ones that only may be news."""
+        return [s for s in self.statements if not s.vague and overlaps((s.start, s.end), span)]
 
     def exchange(self, text: str | None = None) -> list[dict[str, Any]]:
         """As `check_support` takes it, perhaps with only a part of the user's turn."""

@@ -123,9 +123,10 @@ class Verifier:
     def _against(self, proposal: Proposal, source: Source, span: Span) -> list[Claim]:
         wording = normalise(proposal.text)
         for statement in source.statements:
-            if normalise(statement.text) == wording:
+            is_meant = not statement.vague or proposal.action == statement.action
+            if is_meant and normalise(statement.text) == wording:
                 return [self.from_statement(source, statement, proposal.replaces)]
-        own = [item for item in source.statements if overlaps((item.start, item.end), span)]
+        own = source.statements_at(span)
         if not own and BLANK in source.turn.text[span[0] : span[1]]:
             return [refused("[not kept]", "erased", "It rests on erased words.")]
         is_claim = proposal.action == "assert" and not (own and _is_ill_worded(proposal.text, own))
@@ -216,7 +217,7 @@ class Verifier:
         for source in filter(None, map(self.source, turn_ids)):
             for span in _likely_spans(proposal.text, source):
                 if self._supports(proposal.text, source, span):
-                    own = [s for s in source.statements if overlaps((s.start, s.end), span)]
+                    own = source.statements_at(span)
                     claim = self._claim(proposal, source, span, "stated", None)
                     return claim._replace(correction=any(item.correction for item in own))
         return None

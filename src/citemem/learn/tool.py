@@ -82,8 +82,7 @@ def _doubted_unless_lasting(ws: Workspace, claim: Claim) -> Claim:
     assertion = claim.assertion
     for cited in assertion.evidence:
         source = Verifier(ws).source(cited.turn)
-        statements = source.statements if source else []
-        lasting = any(s.start < cited.stop and cited.start < s.end for s in statements)
+        lasting = source and source.statements_at((cited.start, cited.stop))
         if not lasting and not is_lasting(assertion.text):
             return claim._replace(assertion=assertion._replace(pending="doubtful"))
     return claim

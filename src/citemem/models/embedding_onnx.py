@@ -43,8 +43,15 @@ class OnnxEmbedder:
     """
 
     def __init__(
-        self, name: str, tokenizer: Path, weights: Path, *, latin_only: bool = False
+        self,
+        name: str,
+        tokenizer: Path,
+        weights: Path,
+        *,
+        latin_only: bool = False,
+        content: bytes | None = None,
     ) -> None:
+        """`content` is run in place of what the file `weights` holds."""
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
@@ -58,16 +65,16 @@ class OnnxEmbedder:
             editable.truncation = Truncation(max_length=MAX_TOKENS)
             self._tokenizer = editable.compile()
             self._session = onnxruntime.InferenceSession(
-                str(weights), options, providers=["CPUExecutionProvider"]
+                content or str(weights), options, providers=["CPUExecutionProvider"]
             )
         except Exception as error:  # ONNX Runtime's errors share no base class.
             raise ModelError(f"{weights} could not be loaded: {error}") from error
-        self.name = name
+        self.name, self.files = name, (tokenizer, weights)
         self._inputs = {node.name for node in self._session.get_inputs()}
         self._output = [self._session.get_outputs()[0].name]
         self.has_tokens = len(self._session.get_outputs()[0].shape) == 3
         self._latin_only = latin_only
-        self._ends = self._tokenizer.encode("").ids
+        self.ends = self._tokenizer.encode("").ids
 
     def reads(self, text: str) -> bool:
         """To an English model, all texts in another script look alike."""
@@ -87,24 +94,28 @@ class OnnxEmbedder:
 
     def _sentence(self, text: str) -> Vectors:
         ids = self._tokenizer.encode(_readable(text), encode_special_tokens=True).ids
-        states = self._run(ids)
+        states = self.states(ids)
         return states if states.ndim == 1 else states.sum(axis=0)
 
     def _tokens(self, text: str) -> TokenVectors:
+        pairs = self.pieces(text)[: MAX_TOKENS - 2]
+        states = self.states([self.ends[0], *(id for id, _ in pairs), self.ends[-1]])
+        return TokenVectors(unit(states[1:-1]), [s for _, s in pairs], unit(states.sum(axis=0)))
+
+    def pieces(self, text: str) -> list[tuple[int, Span]]:
+        """Each token's id, with the word that it is a piece of."""
         # The tokenizer reports no offsets, so it is given one word at a time.
         words = list(_WORD.finditer(_readable(text)))
         pieces = self._tokenizer.encode_batch([w[0] for w in words], add_special_tokens=False)
-        pairs = [(id, w.span()) for w, piece in zip(words, pieces, strict=True) for id in piece.ids]
-        del pairs[MAX_TOKENS - 2 :]
-        states = self._run([self._ends[0], *(id for id, _ in pairs), self._ends[-1]])
-        return TokenVectors(unit(states[1:-1]), [s for _, s in pairs], unit(states.sum(axis=0)))
+        return [(id, w.span()) for w, piece in zip(words, pieces, strict=True) for id in piece.ids]
 
-    def _run(self, ids: list[int]) -> Vectors:
+    def states(self, ids: list[int], types: list[int] | None = None) -> Vectors:
+        """The model's output for one row of tokens."""
         row = np.array([ids], dtype=np.int64)
         feed = {
             "input_ids": row,
             "attention_mask": np.ones_like(row),
-            "token_type_ids": np.zeros_like(row),
+            "token_type_ids": np.array([types], np.int64) if types else np.zeros_like(row),
         }
         outputs = self._session.run(self._output, {name: feed[name] for name in self._inputs})
         return np.asarray(outputs[0][0], dtype=np.float32)

@@ -69,7 +69,7 @@ _ATTRIBUTES_BACK = re.compile(
 _ABOUT_SELF = re.compile(
     r"(?i)\b(?:remember|memory|keep in mind|about (?:me|myself)|from now on|going forward|always"
     r"|never|rules?|preferences?|conventions?|correction|steps|procedure|whenever|every time"
-    r"|for (?:the )?future|(?:as|like) I (?:said|told you)|I (?:like|prefer|love|hate)"
+    r"|for (?:the )?future|your notes|(?:as|like) I (?:said|told you)|I (?:like|prefer|love|hate)"
     r"|(?:for|in) (?:all|any|every)|when (?:you|I))\b"
 )
 _COLON = re.compile(r":(?=\s|\0)|：")

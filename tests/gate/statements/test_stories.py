@@ -43,6 +43,30 @@ def test_a_change_that_names_no_old_value_replaces_the_one_fact_that_fits(memory
     assert learn(memory, "I use Notion.", "I use Obsidian now.") == ["I use Obsidian now."]
 
 
+def test_a_value_given_while_the_old_one_is_forgotten_takes_its_place(memory):
+    known = learn(memory, "My favourite band is Blur.", "Forget Blur, my favourite band is Pulp.")
+    assert known == ["My favourite band is Pulp."]
+
+
+@pytest.mark.parametrize(
+    ("old", "news", "ends"),
+    [
+        ("I drive to work.", "Sold the car, I cycle to the office these days.", True),
+        ("I weigh 80 kilos.", "Please forget my weight.", True),
+        ("I live in Nagoya.", "My parents moved, they live in Sapporo now.", False),
+        ("I'm a citizen of Ghana.", "I'm now a citizen of Canada too!", False),
+        ("On Mondays I teach until late.", "Our sprints start on Friday instead of Monday.", False),
+    ],
+)
+def test_news_in_other_words_ends_only_the_fact_that_it_bears_on(memory, old, news, ends):
+    if embedding.default_embedder() is None:
+        pytest.skip("needs the default embedding model")
+    assert learn(memory, old) == [old]
+    memory.record("later", "user", news)
+    memory.dream()
+    assert (old not in [fact.text for fact in memory.facts()]) == ends
+
+
 def test_a_change_that_fits_several_facts_waits_for_review(memory):
     known = learn(memory, "I use Notion.", "I use Figma.", "I use Obsidian now.")
     assert known == ["I use Figma.", "I use Notion."]

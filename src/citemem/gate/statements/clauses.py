@@ -48,6 +48,7 @@ _FRONTED = re.compile(
         every each any(?:_)?time until while once with like unlike between these_days today
         because_of as_(?:of|for) starting outside tonight just_(?:for|this) this_(?:time|week)""")
 )
+_CONDITION = re.compile(r"(?i)^(?:if|when(?:ever)?|unless|until|(?:any|every|each) ?time)\b")
 _OWN_CLAUSE = re.compile(r"(?i),\s+\w|^(?:for|in|on|at|every|from|these)\b.* (?:I|we) ")
 _SHORT_QUESTION = re.compile(
     r"(?i)(?P<statement>(?:I|im|my|we|our)\b[^,?]{5,200}), "
@@ -72,6 +73,13 @@ def clauses(text: str, start: int, end: int) -> list[Span]:
     if tag := _SHORT_QUESTION.fullmatch(text, start, end):
         return [*found, tag.span("statement"), tag.span("question")]
     return [*found, (start, end)]
+
+
+def is_governed(opening: str, rest: str) -> bool:
+    """Whether the opening says when the rest holds: "whenever I ask for a recipe"."""
+    return bool(_CONDITION.search(opening)) or (
+        bool(_FRONTED.match(opening)) and not re.match(r"(?i)(?:I|my|we|our)\b", rest)
+    )
 
 
 def predicates(text: str, start: int, end: int) -> list[Span]:

@@ -12,6 +12,8 @@ from citemem.gate.statements.lasting import worth
 from citemem.gate.statements.reading import read_sentence
 from citemem.gate.statements.referents import corrected
 from citemem.gate.statements.skimming import worth_reading
+from citemem.gate.statements.surroundings import Surroundings
+from citemem.gate.statements.tagged import with_tags
 from citemem.gate.statements.types import Setting, Statement, Worth
 from citemem.gate.statements.wording import first_person
 from citemem.text.ownwords import own_spans
@@ -22,7 +24,7 @@ _LIST_ITEM = re.compile(r"\n\s{0,8}(?:[-*+•]|\d{1,3}[.)]) +$")
 _PLAIN_OPENING = re.compile(
     r"(?:i|im|now|give|my|we|our|the|always|never|use|stop|call|keep|do|don|please)\b"
 )
-_SHORT_TURN, _LONG_TURN = 160, 10_000
+_SHORT_TURN = 160
 _GOES_ON = re.compile(r"\s*(?:\w|[\"“'‘`])")
 
 
@@ -35,11 +37,14 @@ def find_statements(
     show whether it is a short answer or part of a role play.
     """
     spans = _sincere(text, scenes.in_play(previous, earlier))
-    found = in_context(text, spans, list(_read(text, spans)))
+    turn = Surroundings(text, spans)
+    found = in_context(turn, spans, list(_read(turn, spans)))
     found = _with_bare_forgetting(text, spans, found, earlier)
     found = _with_bare_corrections(found, earlier)
     if previous and spans and not any(statement.start < spans[0][1] for statement in found):
         found[:0] = _short_answer(text, spans[0], previous)
+    if turn.setting is not Setting.DOCUMENT:
+        found = list(with_tags(turn, spans, found))
     distinct: dict[tuple[str, str], Statement] = {}
     for statement in found:
         quote = text[statement.start : statement.end]
@@ -79,12 +84,14 @@ def _is_request_to_remember(sentence: str, start: int) -> bool:
     )
 
 
-def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
-    carried, setting = Framed(0, 0), _setting(spans)
+def _read(turn: Surroundings, spans: list[Span]) -> Iterator[Statement]:
+    text, carried = turn.text, Framed(0, 0)
     for index, (start, end) in worth_reading(text, spans):
         framed = unframe(text, start, end)
         if framed.start >= framed.end:
-            carried = Framed(0, 0) if points_back(text[start:end]) else framed
+            # In Japanese the same words of request may stand before the fact or after it.
+            is_spent = points_back(text[start:end]) and (index or not framed.foreign)
+            carried = Framed(0, 0) if is_spent else framed
             continue
         following = text[slice(*spans[index + 1])] if index + 1 < len(spans) else ""
         framed = replace(
@@ -92,9 +99,8 @@ def _read(text: str, spans: list[Span]) -> Iterator[Statement]:
             explicit=framed.explicit or carried.explicit or points_back(following),
             correction=framed.correction or carried.correction,
             foreign=framed.foreign or carried.foreign,
-            setting=setting,
         )
-        found = read_sentence(text, framed)
+        found = read_sentence(turn, framed)
         yield from (one for one in found if not _is_cut_short(text, one, end))
         if not (carried.explicit and _LIST_ITEM.search(text[max(0, start - 16) : start])):
             took_back = any(one.action != "assert" for one in found)
@@ -148,13 +154,6 @@ def _with_bare_corrections(found: list[Statement], earlier: Sequence[str]) -> li
                 one = replace(one, text=claim, dependent=False, old_value=outdated)
         result.append(one)
     return result
-
-
-def _setting(spans: list[Span]) -> Setting:
-    length = sum(end - start for start, end in spans)
-    if length > _LONG_TURN:
-        return Setting.DOCUMENT
-    return Setting.TALK if length > _SHORT_TURN and len(spans) > 1 else Setting.REMARK
 
 
 def _is_cut_short(text: str, statement: Statement, sentence_end: int) -> bool:

@@ -9,7 +9,7 @@ _MEMORY = any_of("""
     info(?:rmation)? details?""")
 _REMOVE = any_of("""
     remove delete erase drop clear scrap scratch scrub purge discard wipe ditch strike get_rid_of
-    take(?:_out)? forget ignore disregard""")
+    take(?:_out|_back)? forget ignore disregard""")
 _DO_NOT = (
     r"(?:do not|don['’]?t|never|(?:no|you don['’]?t|you no longer) need to"
     r"|I don['’]?t want you to|I(?:['’]d| would) (?:rather|prefer) you (?:didn['’]?t|not))"
@@ -24,7 +24,7 @@ _SAID = (
     r"|you(?:['’]ve| have)? (?:know|remember|have|got|saved|stored|noted))"
 )
 _A_MEMORY = (
-    rf"(?:(?:{_THE}+{_MEMORY}(?: {_SAID})? (?:about|on|of|that|saying|regarding|where)"
+    rf"(?:(?:{_THE}+{_MEMORY}(?: {_SAID})? (?:about|on|of|to|that|saying|regarding|where)"
     rf"|(?:what(?:ever)?|everything|anything|all)(?: {_SAID})? (?:about|on|regarding|related to)))"
 )
 _IS_OVER = (
@@ -32,7 +32,7 @@ _IS_OVER = (
     r"|(?:no longer|not) (?:true|relevant|needed|correct|accurate))|no longer applies|can go"
 )
 _ASKING = (
-    r"(?i)(?:(?:can|could|would) you |you (?:can|may|should) |feel free to "
+    r"(?i)(?:(?:can|could|would) you |you (?:can|may|should) |feel free to |I (?=take back)"
     r"|I(?: want| need|['’]d like) you to )?(?:please |just |also )*"
 )
 _NAMING_A_MEMORY = (
@@ -41,10 +41,11 @@ _NAMING_A_MEMORY = (
     rf"{_DROP} {_THE}+(.{{2,60}}) (?:note|memory|fact|thing|stuff)\W*",
     rf"{_A_MEMORY} (.+?) (?:{_IS_OVER})(?: any ?more| now)?\W*",
 )
+_AFTER_A_LEAD = r"(?:[^,:]{1,60}[,:] )?"
 _WAYS = tuple(
     re.compile(_ASKING + way)
     for way in (
-        *_NAMING_A_MEMORY,
+        *(_AFTER_A_LEAD + way for way in _NAMING_A_MEMORY),
         rf"(?:forget|stop remembering|unlearn)(?: about| that)?(?: {_SAID}(?: that)?)? (.+)",
         rf"{_DO_NOT} remember (?:that )?(.+?)(?: any ?more)?\W*",
         r"(?:[请請]?忘[记記掉了]|vergiss(?! nicht),?(?: dass)? |oublie(?: que)? )(.+)",
@@ -73,6 +74,7 @@ _ABOUT = re.compile(
     r"(?i)\b(?:about|bringing up|mentioning|told you|never mind) (?!about )([^,.;]{2,60}?)"
     r"(?: (?:was|is)\b|[,.;]|$)"
 )
+_AFTERTHOUGHT = re.compile(r"(?i), (?:that|it|which)\b.*| please\W*$")
 _LONGEST_REQUEST = 80
 
 
@@ -82,7 +84,7 @@ def to_forget(clause: str) -> str | None:
     request = next(filter(None, (way.fullmatch(clause) for way in ways)), None)
     if not request or ("memory" not in clause and _IN_A_FILE.search(request[1])):
         return None
-    return request[1].rstrip(".!?。")
+    return _AFTERTHOUGHT.sub("", request[1]).rstrip(".!?。")
 
 
 def only_changes_subject(text: str, start: int) -> bool:

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from citemem.gate.statements.types import Setting
 from citemem.gate.statements.wording import any_of
 
 _ASK = r"(?:(?:can|could|would|will) you |I(?: want| need|['’]d like| would like) you to )?"
@@ -17,7 +16,7 @@ _REMEMBER = re.compile(
     r"|(?:note|jot|write) (?:this |that |it )?down(?=:"
     r"| that)"
     r"|(?:save|store|add|commit|put|keep) (?:this |that |it )?(?:to|in|into) (?:your |long-term )*"
-    r"(?:memory|notes)(?=[:,.]| that|$)|"
+    r"(?:memory|notes)(?=[:,.]| that| [–—-]|$)|"
     r"(?:save|store|note|hold on to) (?:this|that)(?=:| for (?:later|the f))"
     r"|(?:note |just )?for (?:future reference|the future|next time|your (?:memory|notes|records))"
     r"|worth remembering|(?:log|file|record) (?:this|that) for later|just so you know for later"
@@ -98,7 +97,6 @@ class Framed:
     explicit: bool = False
     correction: bool = False
     foreign: bool = False
-    setting: Setting = Setting.REMARK
 
 
 def unframe(text: str, start: int, end: int) -> Framed:

@@ -1,13 +1,16 @@
 """Whether a clause states something that will still matter in a later conversation.
 
-Grammar rules some clauses out. The learned head judges the rest, or rules alone without its model.
+Grammar rules some clauses out. The tagger judges the rest, or rules alone without its model.
 """
+
+from statistics import fmean
 
 from citemem.gate.statements.cues import cues
 from citemem.gate.statements.slots import slot
+from citemem.gate.statements.surroundings import Surroundings
 from citemem.gate.statements.types import Setting, Worth
 from citemem.gate.statements.wording import content_words, word_set
-from citemem.models import embedding
+from citemem.text.words import Span
 
 _NEVER = word_set("""
     question unreal this_once musing pronoun_subject fragment hearsay refers_back to_assistant""")
@@ -30,34 +33,42 @@ _SUGGESTS = word_set("attitude owns duration no_subject")
 _PASSES = word_set("hedge moment pronoun_object trouble")
 _WEAKENS = word_set("pointing conditional opinion task")
 
-_ALONE = {Worth.LASTING: 0.4, Worth.DOUBTFUL: 0.55, Worth.PASSING: 0.62}
+_ALONE = {Worth.LASTING: 0.15, Worth.DOUBTFUL: 0.4, Worth.PASSING: 0.62}
 _AMID_TALK = {Worth.LASTING: 0.5, Worth.DOUBTFUL: 0.7, Worth.PASSING: 0.8}
-"""How sure the head must be, by what the rules make of the clause. Most of a long turn passes."""
-_UNANCHORED = 0.8
+"""How sure the tagger must be, by what the rules make of the clause. Most of a long turn passes."""
+_UNANCHORED, _AGAINST_RULES = 0.8, 0.9
+_IN_A_ROW = 4
 _DOUBT = 0.07
 
 
-def worth(clause: str, setting: Setting = Setting.REMARK) -> Worth:
+def worth(clause: str, turn: Surroundings | None = None, span: Span | None = None) -> Worth:
+    """Judge a clause alone, or as it stands at `span` in a turn."""
+    turn = turn or Surroundings(clause)
     found, ruling = cues(clause), by_rules(clause)
-    is_anchored = bool(found & _ANCHORS)
-    if _ruled_out(clause) or "for_good" in found:
-        return ruling
     # Reading every line of a long paste with the model would take minutes.
-    skips = setting is Setting.DOCUMENT or (setting is Setting.TALK and not is_anchored)
-    if skips and ruling is Worth.PASSING:
+    if turn.setting is Setting.DOCUMENT and ruling is Worth.PASSING:
         return ruling
-    embedder = embedding.default_embedder()
-    if embedder is None:
+    if _asserts_nothing(clause) or "for_good" in found:
         return ruling
-    from citemem.gate.statements import head
-
-    needed = (_ALONE if setting is Setting.REMARK else _AMID_TALK)[ruling]
-    if not is_anchored or ("task" in found and ruling is not Worth.LASTING):
-        needed = _UNANCHORED
-    margin = head.chance("lasting", clause, embedder, ruling is Worth.LASTING) - needed
-    if margin >= 0:
+    chance = _chance(turn, span or (0, len(clause)))
+    if chance is None:
+        return ruling
+    needed = (_ALONE if turn.setting is Setting.REMARK else _AMID_TALK)[ruling]
+    if not found & _ANCHORS:
+        needed = max(needed, _UNANCHORED)
+    if _ruled_out(clause):
+        needed = _AGAINST_RULES
+    if chance >= needed:
         return Worth.LASTING
-    return Worth.DOUBTFUL if margin >= -_DOUBT else Worth.PASSING
+    return Worth.DOUBTFUL if chance >= needed - _DOUBT else Worth.PASSING
+
+
+def _chance(turn: Surroundings, span: Span) -> float | None:
+    """A clause that could not be cut lasts if half of its words in a row do."""
+    chances = [tags.lasting for tags in turn.words(*span).values()]
+    width = max(_IN_A_ROW, len(chances) // 2)
+    starts = range(max(1, len(chances) - width + 1))
+    return max(fmean(chances[at : at + width]) for at in starts) if chances else None
 
 
 def by_rules(clause: str) -> Worth:
@@ -93,11 +104,15 @@ def _fills_slot(clause: str) -> bool:
     return bool(cues(clause) & {"self", "we"}) and slot(clause) is not None
 
 
-def _ruled_out(clause: str) -> bool:
-    """Grammar alone shows that the clause asserts nothing that lasts."""
+def _asserts_nothing(clause: str) -> bool:
+    """Grammar alone shows that the clause cannot stand as a fact."""
     found = cues(clause)
     if found & _NEVER or not content_words(clause) or " " not in clause:
         return True
-    if not found & _ANCHORS and not clause.replace("’", "'").isascii():
-        return True  # The head knows only English.
-    return any(cue in found and not found & unless for cue, unless in _ONLY_WITH.items())
+    return not found & _ANCHORS and not clause.replace("’", "'").isascii()  # Perhaps not English.
+
+
+def _ruled_out(clause: str) -> bool:
+    found = cues(clause)
+    passes = any(cue in found and not found & unless for cue, unless in _ONLY_WITH.items())
+    return passes or _asserts_nothing(clause)

@@ -1,4 +1,4 @@
-"""Two questions about meaning that words alone cannot answer."""
+"""Questions about meaning that words alone cannot answer."""
 
 from __future__ import annotations
 
@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 from citemem.models import embedding
 
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from citemem.models.embedding_onnx import OnnxEmbedder, Vectors
 
-_CLOSE = 0.55
+_CLOSE, _NOT_FAR, _STANDS_OUT = 0.55, 0.2, 0.2
+_NEAREST = 3
 _PLACES = ("Lyon", "Denver", "Osaka", "Kenya", "Bristol", "Scotland", "Gdansk", "a town")
 _TOOLS = ("GitHub", "Django", "Trello", "Docker", "Netlify", "Angular", "Photoshop", "an app")
 
@@ -33,6 +36,25 @@ def same_topic(one: str, other: str) -> bool:
     if embedder is None:
         return False
     return float(_vector(one[:400], embedder) @ _vector(other[:400], embedder)) >= _CLOSE
+
+
+def outdated_by(news: str, facts: Collection[str]) -> dict[str, float]:
+    """For the few facts nearest to the news, the log-odds that it ends them."""
+    embedder = embedding.default_embedder()
+    if embedder is None or not facts:
+        return {}
+    from citemem.gate.statements.outdating import odds
+
+    told = _vector(news[:400], embedder)
+    closeness = {
+        fact: float(told @ _vector(fact[:400], embedder)) for fact in facts if embedder.reads(fact)
+    }
+    ranked = sorted(closeness, key=closeness.__getitem__)
+    others, nearest = ranked[:-_NEAREST], ranked[-_NEAREST:]
+    # Among many facts, some are always a little near by chance.
+    least = min(_CLOSE, closeness[others[-1]] + _STANDS_OUT) if others else _NOT_FAR
+    near = [fact for fact in nearest if closeness[fact] >= max(least, _NOT_FAR)]
+    return {fact: odds(news, fact, embedder) for fact in near}
 
 
 @lru_cache(maxsize=4096)

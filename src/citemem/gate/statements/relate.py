@@ -23,7 +23,16 @@ from citemem.gate.statements.types import Relation, Slot, Statement
 from citemem.gate.statements.wording import content_words, plain, stems
 from citemem.text.words import normalise
 
-__all__ = ["content_words", "keys", "relate", "remainder", "replacement_text", "similar", "slot"]
+__all__ = [
+    "content_words",
+    "keys",
+    "may_outdate",
+    "relate",
+    "remainder",
+    "replacement_text",
+    "similar",
+    "slot",
+]
 
 _ASPECTS = stems("time day date slot")
 _ADDITION = r"\b(?:also|too|as well|another|second|other|in addition)\b"
@@ -31,6 +40,8 @@ _ADDITION = r"\b(?:also|too|as well|another|second|other|in addition)\b"
 
 def relate(statement: Statement, old: str) -> Relation:
     new = statement.text
+    if statement.vague:
+        return Relation.UNRELATED
     if statement.action != "assert":
         return ended_by(statement, old)
     if normalise(new) == normalise(old):
@@ -43,6 +54,15 @@ def relate(statement: Statement, old: str) -> Relation:
     if by_slot or whose(new) != whose(old):
         return by_slot or Relation.UNRELATED
     return _by_words(statement, old)
+
+
+def may_outdate(statement: Statement, old: str) -> bool:
+    """Grammar leaves it open. What adds a thing, or is about someone else, ends nothing."""
+    if statement.action == "forget":
+        return True
+    is_about_another = whose(statement.text) and not whose(old) and plain(old).startswith("i ")
+    is_named = whose(statement.text) in content_words(old)
+    return (is_named or not is_about_another) and not re.search(_ADDITION, plain(statement.news))
 
 
 def keys(text: str) -> frozenset[str]:
@@ -84,6 +104,10 @@ def _names_old_value(statement: Statement, old: str) -> bool:
     # "I moved from Trello to Asana" only looks like a change of home.
     leaves_tool = verb(old) == "use" and not is_place(statement.old_value)
     if whose(text) != whose(old) or (slots(text) and not slots(old) and not leaves_tool):
+        return False
+    # "Sprints start on Friday instead of Monday" is not about everything that falls on Monday.
+    has_own_subject = not statement.dependent and min(len(fresh), len(known - outdated)) > 1
+    if has_own_subject and not (fresh & known or slots(old) or verb(text) in SWITCHES):
         return False
     if fresh & known or are_alternatives(outdated, fresh):
         return statement.correction or not statement.dependent or len(fresh & known) > 1

@@ -18,9 +18,9 @@ _PLAYS = re.compile(
         interview_practice practice_(?:\w+_)?interview we(?:['’]re|_are)_playing(?=_\w+[.!:]$)
         I(?:['’]ll|_will)_(?:be|play)_(?:the|an?|your)_(?:\w+_){0,2}\w+,?_(?:and_)?you
         play_along play_the_(?:role|part)_of let['’]?s_play(?!_it)
-        (?:stay|staying|speaking|be)_in_character mock_interview
+        (?:stay|staying|speaking|be)_in_character in_character(?=:) mock_interview
         I(?:['’]ll|_will|['’]m|_am)_(?:play_|be_)?(?:the|an?)_(?:\w+_){0,2}\w+,?_(?:and_)?you(?:['’]re|_are|_be|_play)
-        you(?:['’]ll|_will)?_(?:be|play)_the_\w+,?_and_I dungeon_master text_adventure""")
+        you(?:['’]ll|_will)?_(?:be|play)_the_\w+,?_(?:and_)?I dungeon_master text_adventure""")
 )
 _SUPPOSES = re.compile(
     rf"(?i){_AT_START}(?:imagine|suppose|hypothetically|picture this)\b"

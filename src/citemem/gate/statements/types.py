@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Action = Literal["assert", "retract", "forget"]
 
@@ -24,6 +24,10 @@ class Statement:
     """Worth storing only in place of an earlier fact: "Change my review to Friday"."""
     old_value: str = ""
     """The words that name what it replaces: "Vim" in "I switched from Vim to Helix"."""
+    news: str = ""
+    """If it may tell of a change: the words to weigh against what is known."""
+    vague: bool = False
+    """No rule knows its wording, so only the learned judge can say what it ends."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,19 @@ class Slot:
 
     name: str
     value: str
+
+
+class Tags(NamedTuple):
+    """What the tagger makes of some words: chances, from 0 to 1."""
+
+    lasting: float
+    """The words are the user's own, and will still matter in a later conversation."""
+    handed_over: float
+    """They are pasted, acted or made up."""
+    news: float
+    """They say that something has changed."""
+    to_forget: float
+    """They name something that the user asks us to forget."""
 
 
 class Relation(Enum):

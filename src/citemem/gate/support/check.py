@@ -44,6 +44,12 @@ def check_support(claim: str, turns: Sequence[Mapping[str, Any]]) -> Support:
     return weakest
 
 
+def is_said_outright(part: str, sentence: str) -> bool:
+    """Whether, by the rules alone, a piece of the user's sentence holds without the rest."""
+    ruling = by_rules(part, [Turn("user", sentence, "")], "")
+    return isinstance(ruling, Support) and ruling.supported
+
+
 def _check_sentence(claim: str, turns: list[Turn]) -> Support:
     speakers = dict.fromkeys(turn.speaker for turn in turns if turn.role == "user")
     if not speakers:
