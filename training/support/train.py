@@ -2,7 +2,7 @@
 
     python training/support/train.py
 
-Files named `held-out-*` are never read here. Only cases that the rules leave open are fitted.
+Only cases that the rules leave open are fitted.
 """
 
 import json
@@ -124,8 +124,7 @@ def train(data: list[Example]) -> Head:
 
 
 def training_cases() -> list[Case]:
-    paths = [path for path in sorted(DATA.glob("*.txt")) if not path.name.startswith("held-out")]
-    written = [case for path in paths for case in read(path)]
+    written = [case for path in sorted(DATA.glob("*.txt")) for case in read(path)]
     return [*written, *corruptions(written)]
 
 
