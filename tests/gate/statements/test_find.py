@@ -87,6 +87,21 @@ def test_the_model_knows_a_lead_in_that_no_rule_names(model):
     assert kept("Any dinner ideas?\n\nI live in Hull.") == ["I live in Hull."]
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "I keep my spices, tea and baking things in the hall cupboard.",
+        "I store my photos and my tax records on an external drive.",
+        "We spend our summers in Galicia with my parents and my two nieces every year.",
+        "My laptop, which arrived in 2019, runs Fedora.",
+        "I've got a bookshelf in my living room now that I've finished the renovation.",
+    ],
+)
+def test_one_clause_of_flowing_prose_is_not_cut_into_fragments(model, sentence):
+    lead = "Thanks, those are helpful suggestions and I will try a few of them over the weekend."
+    assert kept(f"{lead} {sentence} What else would you suggest?") == [sentence]
+
+
 def test_without_the_model_an_unclear_case_is_doubtful(monkeypatch):
     monkeypatch.setattr(embedding, "default_embedder", lambda: None)
     assert [one.doubtful for one in find_statements("I find podcasts hard to follow.")] == [True]

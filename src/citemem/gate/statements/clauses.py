@@ -2,7 +2,7 @@
 
 import re
 
-from citemem.gate.statements.wording import any_of
+from citemem.gate.statements.wording import KIN, any_of
 from citemem.text.words import Span
 
 TASK_VERB = any_of("""
@@ -15,7 +15,7 @@ STYLE_VERB = any_of("""
     prefer include leave default assume treat ask cite spell sign don['’]?t do_not always never""")
 _ASKS = (
     r"(?:(?:what|how|where|why)(?:['’]?s)?\b(?! (?:I|we) )|which (?!is|are|was|means|makes|I\b"
-    r"|has)|any\b|got any"
+    r"|has|[^?]{1,300}\.$)|any\b|got any"
     r"|(?:can|could|would|will|do|did|should|shall|have|are) (?:you|I|we)\b|(?:is|are) (?:there|it"
     r"|that|this)\b|does (?:it|that|this)\b|please\b|pls\b|thoughts\b)"
 )
@@ -36,7 +36,9 @@ _BREAK = re.compile(
     rf"|\s(?!and I (?:broke|split|are|were|both|have been)\b)(?=(?:and|but|so|because|btw"
     rf"|by the way) {_LINK}?(?:I\b|im\b|we\b|{_ASKS}|remember"
     rf"|the \w+ is)"
-    r"|(?:and|but|because) (?:my|our) (?:\w+ ){1,3}(?:is|are|has|\w+s) "
+    r"|(?:and|but|because) (?:my|our) (?:\w+ ){1,3}(?:is|are|has) "
+    # After "and", a word in -s may be a noun ("and my tax records") unless it follows a person.
+    rf"|(?:(?:but|because) (?:my|our) (?:\w+ ){{1,3}}|and (?:my|our) (?:\w+ )?{KIN} (?:\w+ )?)\w+s "
     rf"|so (?:{TASK_VERB}|{STYLE_VERB}|no )|(?:since|as) I(?:['’]m| am| have| don)|and from now on"
     r"|and (?:need|want|was wondering|would like|am looking) "
     r"|(?:can|could) you\b|what should\b|how (?:do|can|should) I\b|any (?:ideas|tips|suggestions))"
