@@ -43,6 +43,11 @@ def load(memory: Memory, transcript: Path) -> tuple[float, float]:
         return seconds(memory.import_path, transcript), seconds(memory.search, "done")
 
 
+def load_anew(transcript: Path) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as folder, Memory(Path(folder) / "home") as memory:
+        return load(memory, transcript)
+
+
 def embed(*memories: Memory) -> None:
     embedder = default_embedder()
     real = embedder.embed_tokens
@@ -95,10 +100,12 @@ def compare_start_up(home: Path) -> None:
 def main(path: Path, scratch: Path) -> None:
     messages, questions = corpus(path, LARGE)
     files = [write_transcript(messages[:n], scratch / f"{n}.jsonl") for n in (LARGE, SMALL)]
-    with Memory(scratch / "warm-up") as memory:
-        load(memory, files[1])
+    load_anew(files[1])
     with Memory(scratch / "large") as large, Memory(scratch / "small") as small:
-        times = load(large, files[0]), load(small, files[1])
+        # One small import is too short to time, so ten are averaged, on both sides of the large.
+        before = [load(small, files[1]), *(load_anew(files[1]) for _ in range(4))]
+        whole = load(large, files[0])
+        times = whole, np.mean([*before, *(load_anew(files[1]) for _ in range(5))], axis=0)
         report(f"import: {LARGE:,} / {SMALL:,} turns", times[0][0], times[1][0])
         report(f"import and word index: {LARGE:,} / {SMALL:,} turns", *map(sum, times))
         embed(large, small)
