@@ -102,6 +102,15 @@ def test_one_clause_of_flowing_prose_is_not_cut_into_fragments(model, sentence):
     assert kept(f"{lead} {sentence} What else would you suggest?") == [sentence]
 
 
+def test_a_second_clause_is_a_fact_of_its_own(model):
+    said = "I live in Ghent and my team uses Jira."
+    assert kept(said) == ["I live in Ghent", "My team uses Jira."]
+
+
+def test_a_question_that_ends_in_a_full_stop_is_cut_off(model):
+    assert kept("I'm coeliac, which restaurants in Turin are safe.") == ["I'm coeliac"]
+
+
 def test_without_the_model_an_unclear_case_is_doubtful(monkeypatch):
     monkeypatch.setattr(embedding, "default_embedder", lambda: None)
     assert [one.doubtful for one in find_statements("I find podcasts hard to follow.")] == [True]

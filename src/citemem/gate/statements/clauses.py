@@ -2,7 +2,9 @@
 
 import re
 
-from citemem.gate.statements.wording import KIN, any_of
+from citemem.gate.statements.wording import any_of
+from citemem.gate.support.clauses import is_verb
+from citemem.gate.support.tokens import tokenise
 from citemem.text.words import Span
 
 TASK_VERB = any_of("""
@@ -15,7 +17,7 @@ STYLE_VERB = any_of("""
     prefer include leave default assume treat ask cite spell sign don['’]?t do_not always never""")
 _ASKS = (
     r"(?:(?:what|how|where|why)(?:['’]?s)?\b(?! (?:I|we) )|which (?!is|are|was|means|makes|I\b"
-    r"|has|[^?]{1,300}\.$)|any\b|got any"
+    r"|has|[^?,]{1,200},[^?]{1,300}\.$)|any\b|got any"
     r"|(?:can|could|would|will|do|did|should|shall|have|are) (?:you|I|we)\b|(?:is|are) (?:there|it"
     r"|that|this)\b|does (?:it|that|this)\b|please\b|pls\b|thoughts\b)"
 )
@@ -36,13 +38,12 @@ _BREAK = re.compile(
     rf"|\s(?!and I (?:broke|split|are|were|both|have been)\b)(?=(?:and|but|so|because|btw"
     rf"|by the way) {_LINK}?(?:I\b|im\b|we\b|{_ASKS}|remember"
     rf"|the \w+ is)"
-    r"|(?:and|but|because) (?:my|our) (?:\w+ ){1,3}(?:is|are|has) "
-    # After "and", a word in -s may be a noun ("and my tax records") unless it follows a person.
-    rf"|(?:(?:but|because) (?:my|our) (?:\w+ ){{1,3}}|and (?:my|our) (?:\w+ )?{KIN} (?:\w+ )?)\w+s "
+    r"|(?:and|but|because) (?:my|our) (?:\w+ ){1,3}(?:is|are|has|\w+s) "
     rf"|so (?:{TASK_VERB}|{STYLE_VERB}|no )|(?:since|as) I(?:['’]m| am| have| don)|and from now on"
     r"|and (?:need|want|was wondering|would like|am looking) "
     r"|(?:can|could) you\b|what should\b|how (?:do|can|should) I\b|any (?:ideas|tips|suggestions))"
 )
+_AND_OWNED = re.compile(r"(?i) and ((?:my|our)(?: \w+){2,4})")
 _FRONTED = re.compile(
     r"(?i)"
     + any_of("""
@@ -66,6 +67,8 @@ def clauses(text: str, start: int, end: int) -> list[Span]:
     """Split a sentence. An opening "when…" or "for…" stays with the clause that it governs."""
     found = []
     for cut in _BREAK.finditer(text, start, end):
+        if _adds_a_thing(text, cut.start(), end):
+            continue
         left = text[start : cut.start()]
         governs = _FRONTED.match(left) and not _OWN_CLAUSE.search(left)
         closes_own_bracket = cut[0][0] == ")" and "(" in left
@@ -75,6 +78,15 @@ def clauses(text: str, start: int, end: int) -> list[Span]:
     if tag := _SHORT_QUESTION.fullmatch(text, start, end):
         return [*found, tag.span("statement"), tag.span("question")]
     return [*found, (start, end)]
+
+
+def _adds_a_thing(text: str, at: int, end: int) -> bool:
+    """No clause starts at "and my tax records", as one does at "and my team uses"."""
+    owned = _AND_OWNED.match(text, at, end)
+    if not owned:
+        return False
+    tokens = tokenise(owned[1])
+    return not any(is_verb(tokens, index) for index in range(len(tokens)))
 
 
 def is_governed(opening: str, rest: str) -> bool:

@@ -17,7 +17,7 @@ def cues(clause: str) -> frozenset[str]:
 
 @cache
 def patterns() -> dict[str, re.Pattern[str]]:
-    """Every cue by name, in the order of the learned heads' features."""
+    """Every cue by name."""
     grammar = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
     pieces = {"kin": KIN, "associate": ASSOCIATE, "task_verb": TASK_VERB, "style_verb": STYLE_VERB}
     pieces |= {name: any_of(words) for name, words in grammar["words"].items()}
