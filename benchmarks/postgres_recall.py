@@ -34,8 +34,8 @@ def measure(
         }
         for memory in stores.values():
             memory.import_path(transcript)
-        for mode, model in MODES.items():
-            os.environ["CITEMEM_EMBEDDING_MODEL"] = model
+        for mode in ("hybrid", "words"):
+            os.environ["CITEMEM_EMBEDDING_MODEL"] = MODES[mode]
             for question in questions:
                 for name, memory in stores.items():
                     started = time.perf_counter()
