@@ -95,6 +95,16 @@ def test_the_keyboard_opens_a_line_and_a_refusal_keeps_what_was_typed(page, ws):
     expect(page.locator(".line")).to_have_count(1)
 
 
+def test_keys_work_the_moment_a_page_has_loaded(page):
+    page.add_init_script("window.setTimeout = () => 0")  # A busy browser serves keys before timers.
+    page.reload()
+    page.keyboard.press("j")
+    page.keyboard.press("Enter")
+    expect(page.locator("#panel")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator("#fact-1")).to_be_focused()
+
+
 def test_a_dream_is_run_and_reviewed(page, ws):
     say(ws, "I am allergic to peanuts. I work as a nurse.")
     page.get_by_role("link", name="Settings").click()
