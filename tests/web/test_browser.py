@@ -51,11 +51,18 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def follow(link):
+    """Until the next page has loaded, a field may be half read and htmx has not started."""
+    with link.page.expect_event("load"):
+        link.click()
+
+
 def test_a_wrong_fact_is_found_traced_corrected_and_restored(page, ws):
     assert "key=" not in page.url
-    page.keyboard.press("/")
+    with page.expect_event("load"):
+        page.keyboard.press("/")
     page.get_by_role("searchbox").fill("berlin")
-    page.locator("#results a", has=page.locator(".tag.fact")).click()
+    follow(page.locator("#results a", has=page.locator(".tag.fact")))
     expect(page.locator("#panel mark")).to_have_text("I live in Berlin.")
     expect(page.locator("#panel .turn")).to_contain_text("Which museums are open?")
 
@@ -64,8 +71,8 @@ def test_a_wrong_fact_is_found_traced_corrected_and_restored(page, ws):
     expect(page.locator(".line")).to_contain_text("I live in Izmir.")
     assert texts(ws) == ["I live in Izmir."]
 
-    page.get_by_role("link", name="Timeline").click()
-    page.get_by_role("link", name="Undo…").first.click()
+    follow(page.get_by_role("link", name="Timeline"))
+    follow(page.get_by_role("link", name="Undo…").first)
     expect(page.locator(".diff ins")).to_have_text("- I live in Berlin.")
     button(page, "Undo this change").click()
     expect(page.get_by_role("status")).to_contain_text("Undone.")
@@ -107,11 +114,11 @@ def test_keys_work_the_moment_a_page_has_loaded(page):
 
 def test_a_dream_is_run_and_reviewed(page, ws):
     say(ws, "I am allergic to peanuts. I work as a nurse.")
-    page.get_by_role("link", name="Settings").click()
+    follow(page.get_by_role("link", name="Settings"))
     page.get_by_role("switch", name="Review everything").click()
     expect(page.get_by_role("switch", name="Review everything")).to_be_checked()
 
-    page.get_by_role("link", name="Dreams").click()
+    follow(page.get_by_role("link", name="Dreams"))
     button(page, "Dream now").click()
     expect(page.locator(".toast")).to_contain_text("Dream")
     with ws.db.lock("dream", 60):
@@ -127,7 +134,7 @@ def test_a_dream_is_run_and_reviewed(page, ws):
 
 
 def test_a_stale_save_shows_the_conflict_and_keeps_the_draft(page, ws):
-    page.get_by_role("link", name="Edit").click()
+    follow(page.get_by_role("link", name="Edit"))
     source = page.get_by_role("textbox")
     draft = source.input_value() + "- I sail.\n"
     source.fill(draft)
