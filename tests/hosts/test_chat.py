@@ -86,6 +86,25 @@ def test_a_provider_error_is_explained_and_the_chat_goes_on(chat, scripted):
     assert ask(chat, "Hello again")[0] == "Noted."
 
 
+def test_a_model_that_takes_no_tools_still_gets_the_memory(chat, ws, scripted):
+    remember(ws, "I like green tea.")
+    scripted.then(Fault(400, "small:latest does not support tools"))
+    reply, (note,) = ask(chat, "Hello")
+    assert reply == "Noted." and "does not take tools" in note
+    assert ask(chat, "Hello again") == ("Noted.", [])
+    assert ["tools" in sent.body for sent in scripted.requests] == [True, False, False]
+    for sent in scripted.requests[1:]:
+        assert "I like green tea." in sent.system and "`memory` tool" not in sent.system
+    assert [turn.text for turn in list_turns(ws.db)] == ["Hello", "Noted.", "Hello again", "Noted."]
+
+
+def test_a_rejection_after_a_tool_call_does_not_start_the_reply_again(chat, scripted):
+    scripted.then(Reply(calls=(("search", {"query": "bees"}),)), Fault(400, "Bad tool result."))
+    with pytest.raises(ModelError, match="rejected"):
+        ask(chat, "Do I keep bees?")
+    assert len(scripted.requests) == 2
+
+
 def test_remember_reviews_before_it_saves(type_, ws):
     assert "+- I like tea." in type_("/remember I like tea.").diff
     assert (type_("").text, texts(ws)) == ("Not saved.", [])

@@ -10,6 +10,7 @@ from citemem.models.endpoint import Endpoint
 
 _OVERFLOW = re.compile(r"(?i)context[ _](?:size|length|window)|(?:prompt|input) is too long")
 _FILTERED = re.compile(r"(?i)content[ _](?:filter|policy)|invalid_prompt|moderation")
+_TOOLS = re.compile(r"(?i)\btool")
 _TOO_LONG = "Lower dream.batch_tokens, or give the model a longer context."
 _REFUSED = "refused to read the text. Try again, or choose another model."
 
@@ -81,6 +82,11 @@ def may_be_the_schema(error: Exception) -> bool:
     """Plain servers turn structured output down, each in its own words."""
     is_rejection = getattr(error, "status_code", None) in (400, 422, 501)
     return is_rejection and not _overflowed(error) and not _filtered(error)
+
+
+def may_be_the_tools(error: Exception) -> bool:
+    """Local servers turn down an offer of tools to a model that cannot call them."""
+    return may_be_the_schema(error) and _rejected_with(error, _TOOLS)
 
 
 def asked_wait(error: Exception, otherwise: float) -> float | None:

@@ -10,12 +10,12 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
 from citemem.config import Config
-from citemem.errors import BudgetError, CitememError, ModelContentError
+from citemem.errors import BudgetError, CitememError, ModelContentError, ModelError
 from citemem.hosts.tool_schemas import TOOLS
 from citemem.models.endpoint import Endpoint
 from citemem.models.language import LanguageModel
 from citemem.models.language_client import build
-from citemem.models.language_faults import explain
+from citemem.models.language_faults import explain, may_be_the_tools
 from citemem.text.words import count_tokens
 
 _MOST_ROUNDS = 6
@@ -23,6 +23,10 @@ _ENDINGS = {
     "length": "The reply was cut off at the model's limit. Ask for less at once.",
     "content_filter": "The model refused to reply. Put it another way.",
 }
+
+
+class ToolsRefused(ModelError):
+    """The offer of tools was turned down before anything was said, so it is safe to ask again."""
 
 
 class Asking(NamedTuple):
@@ -51,10 +55,15 @@ async def _converse(config: Config, endpoint: Endpoint, asking: Asking) -> None:
     history += [_message(role, text) for role, text in asking.said]
     estimate = count_tokens(asking.instructions) + sum(count_tokens(t) for _, t in asking.said)
     async with model.client:
-        for _ in range(_MOST_ROUNDS):
+        for rounds_done in range(_MOST_ROUNDS):
             if asking.meter:
                 asking.meter.admit(estimate)
-            response = await _stream(model, history, asking)
+            try:
+                response = await _stream(model, history, asking)
+            except Exception as error:
+                if asking.tool and not rounds_done and may_be_the_tools(error):
+                    raise ToolsRefused(f"{endpoint} does not take tools.") from None
+                raise
             if asking.meter:
                 asking.meter.record(response, estimate)
             if response.finish_reason in _ENDINGS:
