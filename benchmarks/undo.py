@@ -19,7 +19,7 @@ from functools import partial
 from pathlib import Path
 
 from citemem import Memory
-from citemem.documents.upkeep import rebuild
+from citemem.documents.rebuilding import rebuild
 from citemem.ledger.draft import Assertion, drafting
 from citemem.store.workspace import Workspace
 

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from residue import holders
 from talking import say
 
-from citemem.documents import upkeep
+from citemem.documents import rebuilding
 from citemem.documents.sync import sync
 from citemem.errors import ConflictError
 from citemem.learn.dream import dream
@@ -44,7 +44,7 @@ class Machine(RuleBasedStateMachine):
         self.dream()
 
     def teardown(self):
-        assert upkeep.check(self.ws) == []
+        assert rebuilding.check(self.ws) == []
         assert not self.erased or holders(self.ws.home, *self.erased) == []
         self.ws.close()
         shutil.rmtree(self.folder)

@@ -11,8 +11,8 @@ from citemem.documents.library import (
     read_document,
     save_document,
 )
+from citemem.documents.rebuilding import check, rebuild
 from citemem.documents.sync import changing, sync
-from citemem.documents.upkeep import check, rebuild
 from citemem.errors import ConflictError, InputError, NotFoundError, RefusedError
 from citemem.learn.compaction import compact
 from citemem.learn.writing import remember

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citemem.documents import disk
+from citemem.documents.rebuilding import check
 from citemem.documents.sync import changing, sync
-from citemem.documents.upkeep import check
 from citemem.gate import written
 from citemem.learn import review
 from citemem.learn.dream import dream

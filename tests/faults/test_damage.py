@@ -13,7 +13,7 @@ from faults.scale import seeded, times
 from residue import holders
 
 from citemem import Memory
-from citemem.documents import kept
+from citemem.documents import damaged
 from citemem.repair.verify import verify
 
 PAGE = 4096
@@ -104,7 +104,7 @@ def test_what_outlives_its_database_is_kept(home, folder, loss, capsys):
         assert life.texts(memory) == facts
         life.assert_sound(memory)
     assert "is missing or was emptied" in capsys.readouterr().err
-    assert {name: (folder / kept.FOLDER / "1" / name).read_bytes() for name in past} == past
+    assert {name: (folder / damaged.FOLDER / "1" / name).read_bytes() for name in past} == past
 
 
 def test_a_damaged_mirror_is_rebuilt_and_a_copy_is_kept(home, folder):
@@ -124,7 +124,7 @@ def test_a_damaged_mirror_is_rebuilt_and_a_copy_is_kept(home, folder):
             assert verify(memory._ws).sound
             life.assert_sound(memory)
             assert_git_reads(folder)
-            copies = [file, *folder.glob(f"{kept.FOLDER}/*/{name}")]
+            copies = [file, *folder.glob(f"{damaged.FOLDER}/*/{name}")]
             # The index only repeats the last commit, and Git reads a line without its end.
             harmless = file.name == "index" or damaged == whole.rstrip()
             assert harmless or damaged in [c.read_bytes() for c in copies if c.exists()]
@@ -142,8 +142,8 @@ def assert_git_reads(folder):
 )
 def test_a_kept_copy_goes_with_the_words_that_it_holds(home, folder, cli, ending, tmp_path):
     (folder / ".git/config").unlink()
-    assert kept.FOLDER in cli("remember", "I row.").output
-    assert holders(folder / kept.FOLDER, "oolong")
+    assert damaged.FOLDER in cli("remember", "I row.").output
+    assert holders(folder / damaged.FOLDER, "oolong")
     if ending == "erase":
         cli("erase", "--matching", "oolong", "--yes")
     elif ending == "delete-all":
@@ -152,7 +152,7 @@ def test_a_kept_copy_goes_with_the_words_that_it_holds(home, folder, cli, ending
     else:
         cli("profile", "encrypt", "--key-file", tmp_path / "key")
     assert holders(home, "oolong") == []
-    assert not (folder / kept.FOLDER).exists()
+    assert not (folder / damaged.FOLDER).exists()
 
 
 @pytest.mark.sqlite_only

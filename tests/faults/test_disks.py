@@ -14,7 +14,7 @@ from faults.scale import LONG, seeded, times
 
 from citemem import CitememError, Memory
 from citemem.cli.app import COMMANDS
-from citemem.documents import kept
+from citemem.documents import damaged
 
 
 def on_a_disk(home, kind, work):
@@ -43,7 +43,7 @@ def assert_recovered(home):
     with Memory(home) as memory:
         life.assert_sound(memory, repaired=("erasure",))
         assert life.hand_edits(memory) <= 1
-    assert not (home / "profiles/default" / kept.FOLDER).exists(), "a good mirror was put aside"
+    assert not (home / "profiles/default" / damaged.FOLDER).exists(), "a good mirror was put aside"
 
 
 @pytest.mark.no_database
@@ -103,7 +103,7 @@ def test_a_disk_that_fills_during_a_write_loses_nothing_acknowledged(home, kind)
                 assert life.texts(memory) == life.texts(memory, None)
                 assert life.hand_edits(memory) == edits
                 life.assert_sound(memory)
-        assert not (home / "profiles/default" / kept.FOLDER).exists()
+        assert not (home / "profiles/default" / damaged.FOLDER).exists()
         assert refused or memory._ws.db.dialect == "postgres"
 
     on_a_disk(home, kind, work)

@@ -7,7 +7,7 @@ from residue import holders
 from scripted_model import proposing
 from talking import facts, propose, say, teach, texts
 
-from citemem.documents import upkeep
+from citemem.documents import rebuilding
 from citemem.documents.sync import sync
 from citemem.errors import BusyError, ConflictError, InputError, NotFoundError
 from citemem.gate.proposal import Proposal, Quote
@@ -76,7 +76,7 @@ def test_deleted_text_does_not_survive_in_any_byte(ws, home, told):
     assert list(map(len, turns(ws))) == list(map(len, before))
     assert turns(ws)[0].endswith(f"{BLANK} Can you plan my week?")
     assert texts(ws) == ["I prefer green tea."]
-    assert cache.differences(ws.db) == upkeep.check(ws) == index.check(ws) == []
+    assert cache.differences(ws.db) == rebuilding.check(ws) == index.check(ws) == []
 
 
 def test_a_preview_changes_nothing(ws, told):
@@ -244,7 +244,7 @@ def test_the_scan_of_git_reads_inside_packed_deltas(ws):
     for number in range(20):
         remember(ws, f"I keep box {number} in the attic, under the old blankets.")
     remember(ws, "I keep " + "many " * 22 + "quillfeathers, and a Quillfeather.")
-    upkeep.rebuild(ws)
+    rebuilding.rebuild(ws)
     assert in_git(ws.folder / ".git", Needles(["quillfeathers"]))
     assert not in_git(ws.folder / ".git", Needles(["xylophone"]))
 
@@ -363,7 +363,7 @@ def test_matching_text_goes_wherever_it_stands(ws, home, asked, said):
     "step",
     [
         (index, "purge"),
-        (upkeep, "rebuild"),
+        (rebuilding, "rebuild"),
         (erasing, "_in_archives"),
         (job, "drop_words"),
         (erasing, "_scrub"),

@@ -196,7 +196,7 @@ def staging_for(file: Path) -> Path:
 
 def replace(file: Path, data: bytes, expected: bytes, known: Known) -> bool:
     """Write a file whole, unless it has been saved since it held `expected`."""
-    from citemem.documents.swap import swap
+    from citemem.documents.atomic_exchange import exchange
 
     staged, target = staging_for(file), Path(os.path.realpath(file))
     write_atomically(staged, data)
@@ -207,7 +207,7 @@ def replace(file: Path, data: bytes, expected: bytes, known: Known) -> bool:
         # The slow part is done, so the gap between this look and the rename is as short as can be.
         if read(file, known) != expected:
             return False
-        swapped = swap(staged, target)
+        swapped = exchange(staged, target)
         if swapped and read(staged, known) == expected:
             return True
         # After a swap, this puts back a save that fell in that gap.

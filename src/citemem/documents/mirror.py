@@ -14,7 +14,7 @@ from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import DiskRefsContainer, Ref
 
-from citemem.documents import kept, paths
+from citemem.documents import damaged, paths
 from citemem.documents.alignment import changed_lines, differences
 from citemem.documents.contents import Contents, Step, contents_of
 from citemem.documents.packs import Packer
@@ -59,7 +59,7 @@ def catch_up(ws: Workspace) -> None:
     if (ws.folder / ".git").exists():
         if _survives(ws, _Mirror.catch_up_past_locks):
             return
-        kept.keep_mirror(ws)
+        damaged.keep_mirror(ws)
     rebuild(ws)
 
 

@@ -61,14 +61,14 @@ def _catch_up(ws: Workspace, home: Home) -> None:
 
 
 def _derive(ws: Workspace, home: Home) -> None:
-    from citemem.documents import generated, kept, mirror
+    from citemem.documents import damaged, generated, mirror
 
     stamp, last = _stamp(ws, home), home.stamps.get("derived")
     past_changed = not last or last[0] != home.edition
     if _epoch(home.edition) != (_epoch(last[0]) if last else 0):
-        kept.discard(ws)
+        damaged.discard(ws)
     elif past_changed and not mirror.is_replaceable(ws):
-        (kept.keep_mirror if last else kept.keep_orphans)(ws)
+        (damaged.keep_mirror if last else damaged.keep_orphans)(ws)
     generated.write_ledger_files(ws)
     since = None if past_changed else home.stamps.get("summaries")
     home.stamps["summaries"] = generated.write_summary_files(ws, since)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from citemem.config import convert
-from citemem.documents import upkeep
+from citemem.documents import rebuilding
 from citemem.documents.sync import sync
 from citemem.errors import ConflictError, InputError
 from citemem.learn.guidance import own_guidance, save_guidance
@@ -97,7 +97,7 @@ def restore(ws: Workspace, path: Path) -> Contents:
                 save_profile_setting(ws, key, value)
         if header.get("guidance"):
             save_guidance(ws, header["guidance"])
-        upkeep.rebuild(ws)
+        rebuilding.rebuild(ws)
     index.rebuild(ws)
     return Contents(counts["sessions"], counts["turns"], counts["changes"])
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from citemem.documents import upkeep
+from citemem.documents import rebuilding
 from citemem.documents.sync import sync
 from citemem.errors import BusyError
 from citemem.ledger.draft import Draft
@@ -104,7 +104,7 @@ def _finish(ws: Workspace) -> EraseReport:
     jobs = [each for each in job.jobs(ws.db) if each != job.EVERYTHING]
     sieves = [Sieve(**each["sieve"]) for each in jobs]
     index.purge(ws)
-    upkeep.rebuild(ws)
+    rebuilding.rebuild(ws)
     for sieve in sieves:
         blank_files(ws, sieve)
     report = _in_archives(ws, [Request(**each["archives"]) for each in jobs])
@@ -112,7 +112,7 @@ def _finish(ws: Workspace) -> EraseReport:
     residue, unreached, telling = _scan(ws, needles)
     if everything or any(each["archives"]["session"] for each in jobs):
         # Whole conversations are too much to look for, so each file must be what the rows give.
-        residue += upkeep.check(ws)
+        residue += rebuilding.check(ws)
     residue += [*report.residue, *job.residue(ws.db)]
     job.drop_words(ws.db, residue)
     _scrub(ws)

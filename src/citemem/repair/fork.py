@@ -1,6 +1,6 @@
 """Archiving a profile's memory, and starting it afresh with the same soul."""
 
-from citemem.documents import upkeep
+from citemem.documents import rebuilding
 from citemem.documents.sync import sync
 from citemem.ledger.draft import Assertion, Draft, drafting
 from citemem.ledger.facts import fact_rows
@@ -35,7 +35,7 @@ def fork(ws: Workspace) -> str:
             db.run("UPDATE profiles SET epoch = epoch + 1 WHERE profile = :p")
             draft.logged()
             _carry_over(draft, soul, [row for row in blocks if row["doc"].endswith("SOUL.md")])
-        upkeep.rebuild(ws)
+        rebuilding.rebuild(ws)
     with open_archive(ws, name) as archive:
         sync(archive)
     return name

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from citemem.documents import kept, paths
+from citemem.documents import damaged, paths
 from citemem.documents.contents import contents_of
 from citemem.documents.disk import Home
 from citemem.documents.markdown import lines_of
@@ -48,7 +48,7 @@ def is_ours(ws: Workspace, file: Path) -> bool:
     if not file.is_relative_to(ws.folder):
         return False
     path = file.relative_to(ws.folder).as_posix()
-    hidden = path.startswith((".git/", f"{kept.FOLDER}/", f"{spool.FOLDER}/"))
+    hidden = path.startswith((".git/", f"{damaged.FOLDER}/", f"{spool.FOLDER}/"))
     return hidden or is_session_log(path) or bool(_OURS.search(file.name))
 
 

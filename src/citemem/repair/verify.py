@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from citemem.documents import upkeep
+from citemem.documents import rebuilding
 from citemem.errors import StoreError
 from citemem.ledger import cache
 from citemem.recall import index
@@ -51,7 +51,7 @@ def verify(ws: Workspace) -> Verification:
             Check("database", "ok"),
             _mended("replay", lambda: cache.differences(ws.db), lambda: _replay(ws)),
             _erasure(ws),
-            _mended("files", lambda: upkeep.check(ws), lambda: upkeep.rebuild(ws)),
+            _mended("files", lambda: rebuilding.check(ws), lambda: rebuilding.rebuild(ws)),
             _mended("indexes", lambda: index.check(ws), lambda: index.rebuild(ws)),
         )
     return Verification(all(check.outcome != "failed" for check in checks), checks)
@@ -70,7 +70,7 @@ def _damage(ws: Workspace) -> tuple[str, ...]:
 
 def _replay(ws: Workspace) -> None:
     cache.rebuild(ws.db)
-    upkeep.rebuild(ws)
+    rebuilding.rebuild(ws)
 
 
 def _erasure(ws: Workspace) -> Check:

@@ -9,7 +9,7 @@ _WORKING_DIRECTORY = -100
 _EXCHANGE = 2
 
 
-def swap(one: Path, other: Path) -> bool:
+def exchange(one: Path, other: Path) -> bool:
     """False, with nothing done, if a file is missing or the system cannot do it."""
     system, first, second = ctypes.CDLL(None), os.fsencode(one), os.fsencode(other)
     if sys.platform == "linux" and hasattr(system, "renameat2"):

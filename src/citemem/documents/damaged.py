@@ -1,4 +1,4 @@
-"""What would be lost in a rebuild, put aside until the next erasure."""
+"""The `.damaged` folder, where files that a rebuild would lose stay until the next erasure."""
 
 import shutil
 from collections.abc import Iterable
