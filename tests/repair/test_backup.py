@@ -113,7 +113,7 @@ def test_a_profile_in_use_is_not_overwritten(backup, empty):
     [
         (lambda data: data[: data.rindex(b"\n", 0, -1)], "cut short"),
         (lambda data: data.replace(b"Berlin", b"Bergen"), "checksum"),
-        (lambda data: data.replace(b'"version": 1,', b'"version": 99,', 1), "newer citemem"),
+        (lambda data: data.replace(b'"version": ', b'"version": 99', 1), "newer citemem"),
         (lambda data: data.replace(b'"role"', b'"role) --"'), "line"),
         (lambda data: gzip.compress(data)[:-40], "Cannot read"),
         (lambda data: b'{"role": "user", "text": "hi"}', "citemem import"),

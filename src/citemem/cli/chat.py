@@ -20,10 +20,10 @@ from citemem.cli.output import dim, say, show, show_diff, show_json, show_table,
 from citemem.config import Config, find_home
 from citemem.documents.library import list_documents
 from citemem.errors import CitememError, FrozenError
+from citemem.hosts.background_dream import start_if_due
 from citemem.hosts.chat.commands import Commands
 from citemem.hosts.chat.conversation import Conversation
 from citemem.hosts.switch import Switches
-from citemem.hosts.upkeep import start_if_due
 from citemem.store.settings import save_profile_setting
 from citemem.store.workspace import Workspace
 

@@ -4,6 +4,7 @@ WAITING = {
     "unsupported": "The user's words do not bear it out.",
     "awaiting_turn": "The user has not said it in this conversation, so far.",
     "doubtful": "It was said, but may not be meant to last.",
+    "scripted": "It is a rule from a prompt that a program sent, so may not be the user's.",
     "conflict": "It may conflict with something already known.",
     "written": "It would replace something that the user wrote.",
     "stated": "It would replace something that the user said.",

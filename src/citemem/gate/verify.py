@@ -70,7 +70,8 @@ class Verifier:
             row = self._ws.db.one(ask, id=turn_id) if 0 < turn_id < 2**62 else None
             # Nothing is said in the future: a wrong clock must not outrank later corrections.
             said = row and row["at"] and min(row["at"], row["recorded"])
-            self._sources[turn_id] = row and Source(self._ws.db, turn_from(row), said)
+            db = self._ws.db
+            self._sources[turn_id] = row and Source(db, turn_from(row), said, bool(row["scripted"]))
         return self._sources[turn_id]
 
     def verify(self, proposal: Proposal) -> list[Claim]:
@@ -207,7 +208,7 @@ class Verifier:
             speaker=turn.speaker,
             evidence=(Citation(turn.id, *span),),
             valid_until=to_micros(until) if until else None,
-            pending=pending,
+            pending=pending or ("scripted" if source.is_scripted_rule(span) else None),
             **traits_of(self._ws, text, target, turn.project, turn.persona),
         )
         return Claim(assertion, named=proposal.replaces, project=turn.project, persona=turn.persona)

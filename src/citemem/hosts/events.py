@@ -25,6 +25,7 @@ class Event(NamedTuple):
     project: Path | None
     role: str
     text: str
+    scripted: bool
     read_only: bool
     fresh: bool
     history: str
@@ -52,6 +53,7 @@ def read_event(host: str, data: bytes) -> Event | None:
         project=project_folder(_project(host, cwd)),
         role=role,
         text=text,
+        scripted=kind == "prompt" and fields.get("source") == "sdk",
         read_only=fields.get("read_only") is True,
         fresh=kind == "start" or fields.get("source") == "startup",
         history=_last_compaction(fields) if host == "gemini" else _text(fields, "history"),

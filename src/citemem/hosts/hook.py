@@ -71,10 +71,10 @@ class _Call:
         elif event.kind == "tool":
             self._call_tool(options, event)
         else:
-            self._visit(options, config, event)
+            self._record_and_recall(options, config, event)
 
-    def _visit(self, options: _Options, config: Config, event: Event) -> None:
-        from citemem.hosts.visit import Visit, put_by
+    def _record_and_recall(self, options: _Options, config: Config, event: Event) -> None:
+        from citemem.hosts.event_handler import EventHandler, put_by
 
         home, persona = find_home(), options.persona or config["persona"] or None
         folder = home / "profiles" / config.profile
@@ -98,10 +98,10 @@ class _Call:
                 self._log(f"There was no store in {folder}, so an empty one was started.")
             if options.switches.off_by_settings(ws.config, event.cwd, event.project):
                 return
-            visit = Visit(ws, event, self._report)
-            visit.run()
-            self._context = visit.context
-            self._notices.append(visit.notice)
+            handler = EventHandler(ws, event, self._report)
+            handler.run()
+            self._context = handler.context
+            self._notices.append(handler.notice)
 
     def _call_tool(self, options: _Options, event: Event) -> None:
         """For the plug-ins. An agent has asked and is waiting, so the models may be loaded."""

@@ -7,9 +7,9 @@ from typing import Self
 
 from citemem.documents.sync import sync
 from citemem.errors import CitememError, FrozenError, StoreError
+from citemem.hosts.background_dream import start_if_due
 from citemem.hosts.link import Link
 from citemem.hosts.switch import MemoryOffError, Switches
-from citemem.hosts.upkeep import start_if_due
 from citemem.recall.context import context
 from citemem.store.workspace import Folder
 from citemem.transcript import spool

@@ -17,7 +17,7 @@ from citemem.errors import InputError, NotFoundError
 from citemem.text.decoding import detect_encoding
 
 NAME = "citemem-backup"
-VERSION = 1
+VERSION = 2
 
 Record = dict[str, Any]
 
@@ -30,7 +30,7 @@ _COLUMNS = {
     "sessions": "id $name $host $project $persona automated started last_at last_turn compacted "
     "loose_tokens",
     "turns": "id session $role $speaker $ref at utc_offset recorded $project $persona $dream "
-    "failures $hash $text",
+    "failures scripted $hash $text",
     "summaries": "id session first_turn last_turn $project at $hash $text",
     "changes": "seq $id at $actor $cause",
     "texts": "id $hash $body",
@@ -47,6 +47,8 @@ TABLES = {
     table: {name.lstrip("$"): str if name[0] == "$" else int for name in columns.split()}
     for table, columns in _COLUMNS.items()
 }
+# A backup of version 1 lacks these columns, which then take their defaults.
+_SINCE_VERSION_2 = {"turns": {"scripted"}}
 
 _LONGEST_LINE = 64 * 1024 * 1024
 _ANOTHER = "Nothing was restored. Use another copy of the backup."
@@ -126,8 +128,11 @@ def _check_header(path: Path, header: Record) -> None:
 
 
 def _is_row(record: Record) -> bool:
-    columns, row = TABLES.get(str(record.get("table"))), record.get("row")
-    if columns is None or not isinstance(row, dict) or row.keys() != columns.keys():
+    table, row = str(record.get("table")), record.get("row")
+    columns = TABLES.get(table)
+    if columns is None or not isinstance(row, dict):
+        return False
+    if row.keys() not in (columns.keys(), columns.keys() - _SINCE_VERSION_2.get(table, ())):
         return False
     return all(value is None or _fits(value, columns[name]) for name, value in row.items())
 

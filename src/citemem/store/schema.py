@@ -4,7 +4,7 @@ from pathlib import Path
 
 from citemem.errors import StoreError
 
-VERSION = 1
+VERSION = 2
 
 _FOLDER = Path(__file__).with_name("migrations")
 

@@ -34,6 +34,7 @@ class Held(NamedTuple):
     folder: str | None = None
     persona: str | None = None
     freezes: bool = False
+    scripted: bool = False
 
 
 def keep(profile_folder: Path, held: Held) -> None:
@@ -90,7 +91,7 @@ def _store(ws: Workspace, held: Held, ref: str) -> None:
         set_frozen(ws, True, "doctor token")
         return
     at = datetime.fromisoformat(held.at)
-    message = clean(Incoming(held.role, held.text, at, ref))
+    message = clean(Incoming(held.role, held.text, at, ref, scripted=held.scripted))
     project = projects.register(ws.db, projects.locate(held.folder)) if held.folder else None
     session = Session(held.session, held.host, project, held.persona)
     session_id, automated = open_session(ws.db, session)

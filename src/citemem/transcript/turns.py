@@ -25,13 +25,14 @@ SELECT_TURNS = (
 
 @dataclass(frozen=True)
 class Incoming:
-    """A message on its way in."""
+    """A message on its way in. `scripted` marks a prompt that a program sent."""
 
     role: str
     text: str
     at: datetime | None = None
     ref: str | None = None
     speaker: str | None = None
+    scripted: bool = False
 
 
 def clean(message: Incoming) -> Incoming:
@@ -53,6 +54,7 @@ def clean(message: Incoming) -> Incoming:
         message.at,
         None if ref is None else check_label("ref", str(ref) if isinstance(ref, int) else ref),
         check_label("speaker", message.speaker) if message.speaker else None,
+        message.scripted,
     )
 
 
@@ -73,9 +75,10 @@ def record(
     ref: str | None = None,
     host: str | None = None,
     automated: bool = False,
+    scripted: bool = False,
 ) -> Turn:
     """Append a turn. One whose ref the session already has is returned as it stands."""
-    message = clean(Incoming(role, text, ws.clock() if at is None else at, ref, speaker))
+    message = clean(Incoming(role, text, ws.clock() if at is None else at, ref, speaker, scripted))
     if message.role == "user":
         freeze_on_token(ws, text)
     where = Session(session, host, ws.project, ws.persona, automated)
@@ -121,6 +124,7 @@ def append(
             "project": session.project,
             "persona": session.persona,
             "dream": "waiting" if message.role == "user" and not session.automated else None,
+            "scripted": int(message.scripted),
             "hash": digest,
             "text": texts[index],
         }

@@ -1,4 +1,4 @@
-"""One event's dealings with the store. Whatever fails, the turn is kept and the rest is tried."""
+"""Recording one event's turn and recalling for it. If a step fails, the others are still tried."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,10 +23,10 @@ def put_by(folder: Path, event: Event, persona: str | None, *, freezes: bool = F
         at = utc_now().astimezone().isoformat()
         project = str(event.project) if event.project else None
         held = spool.Held(event.host, event.session, event.role, event.text, at, project, persona)
-        spool.keep(folder, held._replace(freezes=freezes))
+        spool.keep(folder, held._replace(freezes=freezes, scripted=event.scripted))
 
 
-class Visit:
+class EventHandler:
     """`report` is given each fault. `context` and `notice` are what the host is to be told."""
 
     def __init__(self, ws: Workspace, event: Event, report: Callable[[Exception], None]) -> None:
@@ -54,7 +54,7 @@ class Visit:
         with self._step():
             self._save_notes()
         if event.kind != "prompt" and not self._unwritable:
-            from citemem.hosts.upkeep import start_if_due
+            from citemem.hosts.background_dream import start_if_due
 
             with self._step():
                 start_if_due(ws, session_ended=event.kind == "end")
@@ -101,8 +101,8 @@ class Visit:
             with ws.writing():
                 pass
         if not self._repeats_last_reply():
-            at = ws.clock().astimezone()
-            record(ws, event.session, event.role, event.text, at=at, host=event.host)
+            turn, at = (event.session, event.role, event.text), ws.clock().astimezone()
+            record(ws, *turn, at=at, host=event.host, scripted=event.scripted)
         self._notes.append(lambda: ws.db.set_mark(f"delivered.{event.host}", ws.now()))
 
     def _repeats_last_reply(self) -> bool:
