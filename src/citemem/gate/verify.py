@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from citemem.gate.proposal import Proposal, Verdict
 from citemem.gate.quotes import locate, overlaps
-from citemem.gate.rules import broken_rule
 from citemem.gate.source import Source
 from citemem.gate.statements.dates import absolute_dates, valid_until
 from citemem.gate.statements.find import is_lasting
@@ -20,6 +19,7 @@ from citemem.ledger.ops import Citation
 from citemem.ledger.replay import NOTE_KINDS
 from citemem.records import MAX_FACT_CHARS, TARGETS
 from citemem.store.workspace import Workspace
+from citemem.text.rules import broken_rule
 from citemem.text.times import to_micros
 from citemem.text.words import BLANK, Span, normalise, storable
 from citemem.transcript.turns import SELECT_TURNS, turn_from

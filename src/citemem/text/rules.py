@@ -4,9 +4,15 @@ import re
 from collections.abc import Sequence
 
 from citemem.errors import InputError
-from citemem.gate.statements.wording import ASSOCIATE, KIN, any_of, plain
+from citemem.text.words import normalise
 
-_HEALTH = any_of(
+
+def _any_of(words: str) -> str:
+    """A pattern for any of the space-separated words, in which `_` stands for a space."""
+    return rf"\b(?:{'|'.join(words.split()).replace('_', ' ')})\b"
+
+
+_HEALTH = _any_of(
     r"""
     allerg\w+ intoleran\w+ diabet\w+ asthma\w* adhd autis\w+ dyslexi\w+ epilep\w+ co?eliac
     cancer tumou?r chemo\w* hiv ptsd ocd ibs bipolar schizo\w+ depress(?:ion|ed) anxiety
@@ -22,13 +28,17 @@ _HEALTH = any_of(
     bad_(?:knee|back|hip) panic_attacks? pacemaker transplant thyroid crohn\w* lupus apno?ea"""
 )
 _AMOUNT = r"[$€£¥₹] ?\d|\d ?[$€£¥₹]|\d ?k? (?:dollars|euros|pounds(?! of)|usd|eur|gbp)\b|"
-_MONEY = _AMOUNT + any_of(r"""
+_MONEY = _AMOUNT + _any_of(r"""
     salary salaries income wages? earn(?:s|ings?)? paycheck debts? loans? mortgage savings
     pension net_worth bankrupt\w* credit_(?:card|score) bank(?:_account|s?_with) iban
     invest(?:s|ed|ments?)? my_(?:rent|budget|bank|bonus|taxes|stocks|shares) 401k owes?
     overdraft inherit(?:ed|ance) (?:make|makes|paid)_\d+k?""")
-_PETS = any_of("dogs? cats? puppy kitten rabbit parrot horse")
-_PEOPLE = rf"(?!{_PETS})(?:{KIN}|{ASSOCIATE})"
+_PEOPLE = _any_of(r"""
+    wife husband partner spouse girlfriend boyfriend fianc[eé]e? sons? daughters? kids? child
+    children baby toddler twins mother mum mom father dad parents sisters? brothers? grand\w+
+    aunt uncle cousin niece nephew step\w+ boss manager colleagues? co-?workers? teammate friends?
+    neighbou?rs? roommate flatmate landlord landlady client doctor dentist therapist accountant
+    supervisor advis[eo]r ex""")
 _OTHERS = (
     rf"\b(?:my|our|user's|his|her|their|has|have)(?: [\w-]+){{0,2}} {_PEOPLE}"
     rf"|^(?:he|she|{_PEOPLE})\b"
@@ -55,7 +65,7 @@ def broken_rule(text: str, never_store: Sequence[str], patterns: Sequence[str]) 
                 f"Choose from {', '.join(_CATEGORIES)}, or give a pattern."
             )
         label, pattern = _CATEGORIES[category]
-        if re.search(pattern, plain(text)) or (
+        if re.search(pattern, normalise(text)) or (
             category == "people" and re.match(_NAMED_PERSON, text)
         ):
             return f"never store {label}"

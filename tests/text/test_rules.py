@@ -1,7 +1,7 @@
 import pytest
 
 from citemem.errors import InputError
-from citemem.gate.rules import broken_rule
+from citemem.text.rules import broken_rule
 
 pytestmark = pytest.mark.no_database
 ALL = ["health", "money", "people"]
