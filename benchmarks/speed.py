@@ -24,7 +24,7 @@ from tokenizers import Padding, Tokenizer, Truncation
 
 from citemem import Memory
 from citemem.models.embedding import DEFAULT_MODEL, DEFAULT_REVISION, default_embedder
-from citemem.models.embedding_files import model_files
+from citemem.models.model_files import model_files
 
 FILES = model_files(DEFAULT_MODEL, DEFAULT_REVISION)
 CHUNK, BATCH = 1000, 32

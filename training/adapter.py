@@ -1,186 +1,202 @@
-"""Fitting an adapter for `citemem.models.adapter`. Needs `pip install torch onnx`.
+"""Fitting an adapter for `citemem.models.entailment_onnx`. Needs `pip install torch`.
 
-The default embedding model is read from its quantised file and stays fixed. Only a low-rank
-correction to each matrix (LoRA, Hu et al. 2021), the token types and an output layer are learned.
+The published weights stay fixed. Only a low-rank correction to each matrix and the head are learned.
 """
 
 import random
 import sys
 import time
-import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import onnx
 import torch
 from torch import nn
 from torch.nn import functional
 
-from citemem.models.adapter import Row
-from citemem.models.embedding import default_embedder
+from citemem.models.entailment import entailment_model
+from citemem.models.entailment_onnx import (
+    HEADS,
+    LAYERS,
+    MATRICES,
+    MOST_LABELS,
+    NORMS,
+    WIDTH,
+    distance_buckets,
+)
 
-BASE = default_embedder() or sys.exit("Training needs the default embedding model.")
-LAYERS, HEADS, WIDTH, RANK = 6, 12, 384, 8
-BATCH, RATE, DROPOUT, SMOOTHING = 32, 2e-3, 0.1, 0.02
+BASE = entailment_model() or sys.exit("Training needs the entailment model.")
+RANK, BATCH_TOKENS, BATCH_ROWS, RATE = 16, 1024, 48, 1e-3
 UNLABELLED = -1
-_MATRICES = {
-    "query": "attention/self/query",
-    "key": "attention/self/key",
-    "value": "attention/self/value",
-    "mix": "attention/output/dense",
-    "up": "intermediate/dense",
-    "down": "output/dense",
-}
+CONTRADICTION, ENTAILMENT, NEUTRAL = range(3)
 
 
 @dataclass(frozen=True)
 class Example:
-    row: Row
+    row: list[int]
     labels: np.ndarray
-    """0, 1 or UNLABELLED for each label: one row for each token, or a single one for the whole."""
+    """A chance or UNLABELLED for each label: one row for each token, or one for a pair."""
+    weight: float = 1.0
 
 
-class Published:
-    """The tensors in the model's file, and where they lie."""
-
-    def __init__(self) -> None:
-        self.content = BASE.files[1].read_bytes()
-        graph = onnx.load_from_string(self.content).graph
-        self._stored = {tensor.name: tensor for tensor in graph.initializer}
-        self._inputs = {node.name: node.input for node in graph.node}
-
-    def tensor(self, name: str) -> torch.Tensor:
-        return torch.tensor(onnx.numpy_helper.to_array(self._stored[name])).float()
-
-    def unquantised(self, name: str) -> torch.Tensor:
-        steps = self.tensor(f"{name}_quantized") - self.tensor(f"{name}_zero_point")
-        return steps * self.tensor(f"{name}_scale")
-
-    def matrix_name(self, path: str) -> str:
-        return self._inputs[f"/encoder/{path}/MatMul_quant"][1].removesuffix("_quantized")
-
-    def place(self, name: str) -> tuple[int, int, int]:
-        """A matrix's offset, and the range that its corrected values must keep to."""
-        steps = self.tensor(f"{name}_quantized")
-        offset = self.content.index(self._stored[f"{name}_quantized"].raw_data)
-        return offset, int(steps.min()), int(steps.max())
+def _published(name: str) -> torch.Tensor:
+    return torch.tensor(BASE.published(name))
 
 
 class Corrected(nn.Module):
-    """A fixed matrix with its learned correction."""
+    """A published matrix, and its correction."""
 
-    def __init__(self, published: Published, path: str) -> None:
+    def __init__(self, path: str) -> None:
         super().__init__()
-        self.name = published.matrix_name(path)
-        self.weight = published.unquantised(self.name)
-        self.bias = published.tensor(f"encoder.{path.replace('/', '.')}.bias")
-        rows, columns = self.weight.shape
-        self.left = nn.Parameter(torch.randn(rows, RANK) / rows**0.5)
-        self.right = nn.Parameter(torch.zeros(RANK, columns))
+        self.weight, self.bias = _published(f"{path}.weight"), _published(f"{path}.bias")
+        outputs, inputs = self.weight.shape
+        self.L = nn.Parameter(torch.zeros(outputs, RANK))
+        self.R = nn.Parameter(torch.randn(RANK, inputs) / inputs**0.5)
+        self._short = self.weight.bfloat16(), self.bias.bfloat16()
 
-    def forward(self, states: torch.Tensor) -> torch.Tensor:
-        fixed = torch.addmm(self.bias, states, self.weight)
-        return torch.addmm(fixed, states @ self.left, self.right)
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        x = x.bfloat16().flatten(0, 1)
+        fixed = functional.linear(x, *self._short)
+        return torch.addmm(fixed, x @ self.R.T.bfloat16(), self.L.T.bfloat16())
 
 
-class Encoder(nn.Module):
-    def __init__(self, labels: int) -> None:
+class Layer(nn.Module):
+    def __init__(self, number: int, positions: torch.Tensor) -> None:
         super().__init__()
-        self.published = published = Published()
-        self.words, self.places, self.types = (
-            published.unquantised(f"embeddings.{name}_embeddings.weight")
-            for name in ("word", "position", "token_type")
-        )
-        self.type_change = nn.Parameter(torch.zeros_like(self.types))
-        self.layers = nn.ModuleList(
-            nn.ModuleDict({k: Corrected(published, f"layer.{n}/{v}") for k, v in _MATRICES.items()})
-            for n in range(LAYERS)
-        )
-        self.output = nn.Linear(WIDTH, labels)
+        path = f"deberta.encoder.layer.{number}"
+        self.matrices = nn.ModuleDict({k: Corrected(f"{path}.{v}") for k, v in MATRICES.items()})
+        self._norms = {name: _norm(f"{path}.{norm}") for name, norm in NORMS.items()}
+        self._places = [
+            functional.linear(positions, one.weight, one.bias).bfloat16()
+            for one in (self.matrices["query"], self.matrices["key"])
+        ]
 
-    def _norm(self, states: torch.Tensor, name: str) -> torch.Tensor:
-        weights = (self.published.tensor(f"{name}.LayerNorm.{p}") for p in ("weight", "bias"))
-        return functional.layer_norm(states, (WIDTH,), *weights, eps=1e-12)
-
-    def _thinned(self, states: torch.Tensor) -> torch.Tensor:
-        return functional.dropout(states, DROPOUT, self.training)
-
-    def forward(self, rows: list[Row]) -> list[torch.Tensor]:
-        """Each row's log-odds, by token and label."""
-        ids, types = (
-            nn.utils.rnn.pad_sequence([torch.tensor(one) for one in part], batch_first=True)
-            for part in zip(*rows, strict=True)
+    def forward(self, x: torch.Tensor, padding: torch.Tensor) -> torch.Tensor:
+        rows, length, _ = x.shape
+        short = x.bfloat16()
+        query, key, value = (
+            self.matrices[name](short).view(rows, length, HEADS, -1).permute(2, 0, 1, 3)
+            for name in ("query", "key", "value")
         )
-        states = self.words[ids] + self.places[: ids.shape[1]]
-        states = states + (self.types + self.type_change)[types]
-        states = self._thinned(self._norm(states, "embeddings")).flatten(0, 1)
-        for number, layer in enumerate(self.layers):
-            heads = (
-                layer[name](states).view(*ids.shape, HEADS, -1).transpose(1, 2)
-                for name in ("query", "key", "value")
-            )
-            seen = functional.scaled_dot_product_attention(*heads, (ids > 0)[:, None, None])
-            states = states + self._thinned(layer["mix"](seen.transpose(1, 2).reshape(-1, WIDTH)))
-            states = self._norm(states, f"encoder.layer.{number}.attention.output")
-            states = states + self._thinned(layer["down"](functional.gelu(layer["up"](states))))
-            states = self._norm(states, f"encoder.layer.{number}.output")
-        scores = self.output(states).view(*ids.shape, -1)
-        return [one[: len(row.ids)] for one, row in zip(scores, rows, strict=True)]
+        query, key, value = query.contiguous(), key.contiguous(), value.contiguous()
+        buckets = torch.from_numpy(distance_buckets(length))
+        from_place = _by_distance(key, self._places[0][buckets])
+        to_place = _by_distance(query, self._places[1][buckets.flip(0)])
+        total = query @ key.mT + to_place + from_place.mT
+        attention = torch.add(padding, total, alpha=(3 * WIDTH // HEADS) ** -0.5).softmax(-1)
+        mixed = (attention @ value).permute(1, 2, 0, 3).flatten(2)
+        x = self._norms["mixed"](x + self.matrices["mix"](mixed).view_as(x))
+        wide = functional.gelu(self.matrices["up"](x))
+        return self._norms["fed"](x + self.matrices["down"](wide[None]).view_as(x))
+
+
+def _by_distance(content: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
+    """For tokens i and j, token i times the place vector number `j - i + length - 1`."""
+    heads, rows, length, size = content.shape
+    every = content.view(heads, -1, size) @ places.view(-1, heads, size).permute(1, 2, 0)
+    # Each token's stretch begins one place before the last token's, which a reshape lines up.
+    flat = every.view(heads, rows, -1)[..., length - 1 : -1]
+    return flat.reshape(heads, rows, length, -1)[..., :length]
+
+
+def _norm(path: str) -> Callable[[torch.Tensor], torch.Tensor]:
+    gain, bias = _published(f"{path}.weight"), _published(f"{path}.bias")
+    return lambda x: functional.layer_norm(x, (WIDTH,), gain, bias, 1e-7)
+
+
+class Tuned(nn.Module):
+    """`like` starts the first labels as the published classes: ENTAILMENT and its fellows."""
+
+    def __init__(self, like: Sequence[int] = ()) -> None:
+        super().__init__()
+        torch.manual_seed(0)
+        positions = torch.tensor(BASE.positions())
+        self.layers = nn.ModuleList(Layer(number, positions) for number in range(LAYERS))
+        self.hidden, self.output = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, MOST_LABELS)
+        self._norm = _norm("deberta.embeddings.LayerNorm")
+        for part in ("weight", "bias") if like else ():
+            getattr(self.hidden, part).data = _published(f"pooler.dense.{part}")
+            classes = _published(f"classifier.{part}")
+            getattr(self.output, part).data[: len(like)] = (classes - classes.mean(0))[list(like)]
+
+    def forward(self, rows: Sequence[list[int]]) -> torch.Tensor:
+        # Few different shapes keep the matrix library's caches small.
+        length = -(-max(map(len, rows)) // 4) * 4
+        words = torch.zeros(len(rows), length, WIDTH)
+        padding = torch.zeros(len(rows), 1, length, dtype=torch.bfloat16)
+        for number, row in enumerate(rows):
+            words[number, : len(row)] = torch.from_numpy(BASE.word_vectors(row))
+            padding[number, :, len(row) :] = -1e4
+        x = functional.dropout(self._norm(words), 0.1, self.training)
+        for layer in self.layers:
+            x = layer(x, padding)
+        return self.output(functional.gelu(self.hidden(functional.dropout(x, 0.1, self.training))))
+
+    def _by_stored_name(self) -> dict[str, torch.Tensor]:
+        return {
+            name.removeprefix("layers.").replace("matrices.", ""): tensor.data
+            for name, tensor in self.named_parameters()
+        }
 
     def save(self, path: Path) -> None:
-        """Corrections are written in steps of the quantised matrices."""
-        changes = [(m.name, m.left, m.right) for layer in self.layers for m in layer.values()]
-        changes.append(("embeddings.token_type_embeddings.weight", torch.eye(2), self.type_change))
-        arrays = {"output": self.output.weight.T, "bias": self.output.bias}
-        for number, (name, left, right) in enumerate(changes):
-            step = self.published.tensor(f"{name}_scale").clamp(min=1e-5)
-            arrays |= {f"left{number}": left, f"right{number}": right / step}
-        np.savez_compressed(
-            path,
-            checksum=zlib.crc32(self.published.content),
-            places=[self.published.place(name) for name, _, _ in changes],
-            **{name: array.detach().half().numpy() for name, array in arrays.items()},
-        )
+        tensors = self._by_stored_name()
+        np.savez_compressed(path, **{name: one.half().numpy() for name, one in tensors.items()})
+
+    def load(self, path: Path) -> None:
+        with np.load(path) as stored:
+            for name, tensor in self._by_stored_name().items():
+                tensor.copy_(torch.from_numpy(stored[name]))
 
 
-def _loss(scores: torch.Tensor, example: Example) -> torch.Tensor:
-    labels = torch.tensor(example.labels).float()
-    scores = scores.mean(dim=0, keepdim=True) if len(labels) == 1 else scores
-    known = labels != UNLABELLED
-    wanted = labels[known] * (1 - 2 * SMOOTHING) + SMOOTHING
-    return functional.binary_cross_entropy_with_logits(scores[known], wanted)
-
-
-def _batches(examples: list[Example], rng: random.Random) -> list[list[Example]]:
-    """Rows of about one length go together, since padding costs as much as words."""
-    ordered = sorted(examples, key=lambda one: len(one.row.ids) * rng.uniform(0.9, 1.1))
-    batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
-    return rng.sample(batches, len(batches))
-
-
-def fit(epochs: list[list[Example]], path: Path) -> None:
-    """Train on each list of examples in turn, from a fixed seed, and write the adapter."""
-    torch.manual_seed(0)
-    rng, started = random.Random(0), time.monotonic()
-    encoder = Encoder(epochs[0][0].labels.shape[1])
-    plan = [_batches(examples, rng) for examples in epochs]
-    steps = sum(map(len, plan))
-    optimiser = torch.optim.AdamW(encoder.parameters(), RATE, weight_decay=0.02, fused=True)
+def fit(
+    model: Tuned,
+    epochs: Sequence[Sequence[Example]],
+    label_weights: Sequence[float] | None = None,
+    rate: float = RATE,
+) -> None:
+    """Pass once over each list of examples."""
+    order = random.Random(0)
+    batches = [batch for examples in epochs for batch in _batches(examples, order)]
+    optimiser = torch.optim.AdamW(model.parameters(), rate, weight_decay=0.01, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (0.08 * steps), (1 - step / steps) / 0.92)
+        optimiser, lambda step: min((step + 1) / (0.05 * len(batches)), 1 - step / len(batches))
     )
-    for number, batches in enumerate(plan, 1):
-        total = 0.0
-        for batch in batches:
-            scores = encoder([example.row for example in batch])
-            loss = sum(map(_loss, scores, batch)) / BATCH
-            optimiser.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(encoder.parameters(), 1.0)
-            optimiser.step()
-            schedule.step()
-            total += loss.item()
-        seconds = time.monotonic() - started
-        print(f"epoch {number}: loss {total / len(batches):.3f}, {seconds:.0f} s", flush=True)
-    encoder.save(path)
+    model.train()
+    began, losses = time.monotonic(), []
+    for step, batch in enumerate(batches, 1):
+        loss = _loss(model, batch, label_weights)
+        loss.backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+        losses.append(loss.item())
+        if step % 50 == 0:
+            spent = time.monotonic() - began
+            print(f"{step}/{len(batches)} loss {np.mean(losses[-50:]):.4f} {spent:.0f} s", flush=True)
+    model.eval()
+
+
+def _loss(model: Tuned, batch: list[Example], label_weights: Sequence[float] | None) -> torch.Tensor:
+    scores = model([one.row for one in batch])[..., : batch[0].labels.shape[1]]
+    labels = torch.full_like(scores, UNLABELLED)
+    for number, one in enumerate(batch):
+        labels[number, : len(one.labels)] = torch.from_numpy(one.labels)
+    weights = (labels != UNLABELLED) * torch.tensor([one.weight for one in batch])[:, None, None]
+    weights = weights * torch.tensor(label_weights or 1.0)
+    total = functional.binary_cross_entropy_with_logits(
+        scores, labels.clamp(min=0), weights, reduction="sum"
+    )
+    return total / sum(len(one.labels) for one in batch)
+
+
+def _batches(examples: Sequence[Example], order: random.Random) -> list[list[Example]]:
+    """Rows of about one length go together, so that little is spent on padding."""
+    batches: list[list[Example]] = [[]]
+    for one in sorted(examples, key=lambda one: len(one.row) * order.uniform(0.93, 1.07)):
+        if len(batches[-1]) >= min(BATCH_ROWS, BATCH_TOKENS // len(one.row)):
+            batches.append([])
+        batches[-1].append(one)
+    order.shuffle(batches)
+    return batches

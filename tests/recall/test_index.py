@@ -111,7 +111,7 @@ def test_vectors_wait_for_a_model_that_is_switched_off(ws, chatter, endpoint, mo
 
 
 def test_a_folder_can_hold_the_model(ws, say, model, tmp_path, monkeypatch):
-    from citemem.models.embedding_files import model_files
+    from citemem.models.model_files import model_files
 
     for file in model_files(embedding.DEFAULT_MODEL, embedding.DEFAULT_REVISION):
         (tmp_path / file.name).symlink_to(file)

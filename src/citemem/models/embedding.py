@@ -31,7 +31,7 @@ class Embedder(Protocol):
 @cache
 def default_embedder() -> OnnxEmbedder | None:
     """The default model, or None, said once, if it is neither here nor can be fetched."""
-    from citemem.models.embedding_files import model_files
+    from citemem.models.model_files import model_files
 
     try:
         files = model_files(DEFAULT_MODEL, DEFAULT_REVISION)
@@ -56,7 +56,7 @@ def embedder_for(setting: str, base_url: str = "") -> Embedder | None:
 @cache
 def _other_embedder(name: str, base_url: str) -> Embedder | None:
     from citemem.models.embedding_endpoint import EndpointEmbedder
-    from citemem.models.embedding_files import model_files
+    from citemem.models.model_files import model_files
     from citemem.models.embedding_onnx import OnnxEmbedder
 
     try:

@@ -1,43 +1,49 @@
-"""Finding an ONNX model's files: in a folder, in the Hugging Face cache, or on the hub."""
+"""Finding a model's files: in a folder, in the Hugging Face cache, or on the hub."""
 
 import os
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 from citemem.errors import ModelError
 
 TOKENIZER = "tokenizer.json"
-WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+ONNX = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _PATIENCE = 10.0
 """Seconds that the hub gets to answer before we take the machine to be offline."""
 
 
-def model_files(name: str, revision: str = "main") -> tuple[Path, Path]:
-    """The tokenizer and the weights of a folder or a hub model, downloaded if need be."""
+def model_files(
+    name: str, revision: str = "main", weights: Sequence[str] = ONNX
+) -> tuple[Path, Path]:
+    """The tokenizer and the first of `weights` that a folder or a hub model has.
+
+    What is missing is downloaded, and the hub's client shows the progress.
+    """
     folder = Path(name).expanduser()
     if folder.is_dir():
-        if files := _files_in(folder):
+        if files := _files_in(folder, weights):
             return files
-        raise ModelError(f"{folder} must hold {TOKENIZER} and one of {', '.join(WEIGHTS)}.")
+        raise ModelError(f"{folder} must hold {TOKENIZER} and one of {', '.join(weights)}.")
     if name.startswith((".", "~")) or folder.is_absolute():
-        raise ModelError(f"There is no folder {folder}. Correct embedding.model.")
-    if files := _files_in(_snapshot(name, revision)):
+        raise ModelError(f"There is no folder {folder}. Correct the setting that names it.")
+    if files := _files_in(_snapshot(name, revision), weights):
         return files
     if os.environ.get("CITEMEM_OFFLINE", "") not in ("", "0"):
         raise ModelError(f"{name} is not downloaded, and CITEMEM_OFFLINE is set.")
     try:
-        return _download(name, revision)
+        return _download(name, revision, weights)
     except ModelError:
         raise
     except Exception as error:  # The hub's client raises errors of several libraries.
         raise ModelError(
             f"{name} could not be downloaded ({type(error).__name__}). Check the network, "
-            "or set embedding.model to a folder or to `none`."
+            "or name a folder that holds the model in the settings."
         ) from error
 
 
-def _files_in(folder: Path) -> tuple[Path, Path] | None:
-    weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
+def _files_in(folder: Path, names: Sequence[str]) -> tuple[Path, Path] | None:
+    weights = next((folder / name for name in names if (folder / name).is_file()), None)
     return (folder / TOKENIZER, weights) if weights and (folder / TOKENIZER).is_file() else None
 
 
@@ -51,18 +57,18 @@ def _snapshot(name: str, revision: str) -> Path:
     return repository / "snapshots" / (ref.read_text().strip() if ref.is_file() else revision)
 
 
-def _download(name: str, revision: str) -> tuple[Path, Path]:
+def _download(name: str, revision: str, names: Sequence[str]) -> tuple[Path, Path]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
 
-    weights = _find_weights(name, revision)
+    weights = _find_weights(name, revision, names)
     return (
         Path(hub.hf_hub_download(name, TOKENIZER, revision=revision)),
         Path(hub.hf_hub_download(name, weights, revision=revision)),
     )
 
 
-def _find_weights(name: str, revision: str) -> str:
+def _find_weights(name: str, revision: str, names: Sequence[str]) -> str:
     """Ask the hub which weights it has, in a thread, since its client retries for minutes."""
     import huggingface_hub as hub
 
@@ -70,7 +76,7 @@ def _find_weights(name: str, revision: str) -> str:
 
     def ask() -> None:
         try:
-            held = (file for file in WEIGHTS if hub.file_exists(name, file, revision=revision))
+            held = (file for file in names if hub.file_exists(name, file, revision=revision))
             answer.append(next(held, None))
         except Exception as error:
             answer.append(error)
@@ -83,5 +89,5 @@ def _find_weights(name: str, revision: str) -> str:
     if isinstance(answer[0], Exception):
         raise answer[0]
     if answer[0] is None:
-        raise ModelError(f"{name} is neither a folder nor a hub model with ONNX weights.")
+        raise ModelError(f"{name} is neither a folder nor a hub model with {names[0]}.")
     return answer[0]
