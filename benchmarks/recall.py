@@ -21,7 +21,7 @@ from statistics import mean
 from recall_data import Message, Question, locomo, longmemeval, write_transcript
 
 from citemem import Memory
-from citemem.recall.terms import STOP_WORDS
+from citemem.text.terms import STOP_WORDS
 
 MODES = {"hybrid": "default", "words": "none", "BM25": "none"}
 

@@ -22,7 +22,7 @@ from speed_common import corpus, in_turn, report, run, seconds
 
 from citemem import Memory
 from citemem.models.embedding import default_embedder
-from citemem.recall.terms import STOP_WORDS
+from citemem.text.terms import STOP_WORDS
 
 SMALL, LARGE = 10_000, 100_000
 PEAK = """

@@ -174,11 +174,15 @@ def fit(
         losses.append(loss.item())
         if step % 50 == 0:
             spent = time.monotonic() - began
-            print(f"{step}/{len(batches)} loss {np.mean(losses[-50:]):.4f} {spent:.0f} s", flush=True)
+            print(
+                f"{step}/{len(batches)} loss {np.mean(losses[-50:]):.4f} {spent:.0f} s", flush=True
+            )
     model.eval()
 
 
-def _loss(model: Tuned, batch: list[Example], label_weights: Sequence[float] | None) -> torch.Tensor:
+def _loss(
+    model: Tuned, batch: list[Example], label_weights: Sequence[float] | None
+) -> torch.Tensor:
     scores = model([one.row for one in batch])[..., : batch[0].labels.shape[1]]
     labels = torch.full_like(scores, UNLABELLED)
     for number, one in enumerate(batch):

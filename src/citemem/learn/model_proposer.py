@@ -12,9 +12,9 @@ from citemem.learn.prompting import framed, packed, pieces, prompt_file
 from citemem.learn.proposer import Exchange, Proposed
 from citemem.ledger.replay import FactRow
 from citemem.models.language import LanguageModel, UnusableReply
-from citemem.recall.terms import terms
 from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_machine
+from citemem.text.terms import terms
 from citemem.text.words import count_tokens
 
 _CONTEXT_CHARS = 600

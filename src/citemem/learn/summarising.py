@@ -10,9 +10,9 @@ from citemem.gate.planted import planted_instruction
 from citemem.learn.compaction_parts import Said
 from citemem.learn.prompting import framed, packed, pieces, prompt_file
 from citemem.models.language import LanguageModel, UnusableReply
-from citemem.recall.terms import terms
 from citemem.text.ownwords import own_spans
 from citemem.text.sentences import sentences
+from citemem.text.terms import terms
 from citemem.text.words import count_tokens
 
 _LEAST_TOKENS, _MOST_TOKENS = 60, 300

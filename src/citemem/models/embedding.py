@@ -56,8 +56,8 @@ def embedder_for(setting: str, base_url: str = "") -> Embedder | None:
 @cache
 def _other_embedder(name: str, base_url: str) -> Embedder | None:
     from citemem.models.embedding_endpoint import EndpointEmbedder
-    from citemem.models.model_files import model_files
     from citemem.models.embedding_onnx import OnnxEmbedder
+    from citemem.models.model_files import model_files
 
     try:
         if name.lower().startswith("openai:"):

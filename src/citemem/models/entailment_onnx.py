@@ -159,5 +159,8 @@ def distance_buckets(length: int) -> NDArray[np.int64]:
 def _rounded(name: str, matrix: Floats) -> Iterator[tuple[str, NDArray[Any]]]:
     """A matrix in 7 bits, with a scale for each row. With 8, sums overflow on older processors."""
     scales = np.abs(matrix).max(1) / 64
-    yield f"{name}.weight", np.ascontiguousarray(np.rint(matrix / scales[:, None]).astype(np.int8).T)
+    yield (
+        f"{name}.weight",
+        np.ascontiguousarray(np.rint(matrix / scales[:, None]).astype(np.int8).T),
+    )
     yield f"{name}.scales", scales

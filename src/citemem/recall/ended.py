@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from citemem.recall.terms import terms
 from citemem.store.workspace import Workspace
+from citemem.text.terms import terms
 from citemem.text.words import Span
 
 _FRAME = frozenset(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from citemem.recall.terms import terms
 from citemem.store.database import Database
 from citemem.store.search import source_of
+from citemem.text.terms import terms
 from citemem.text.words import Span
 
 PASSAGE = 1000

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from citemem.recall.terms import located_terms
+from citemem.text.terms import located_terms
 from citemem.text.words import Span
 
 _EXCERPT = 320

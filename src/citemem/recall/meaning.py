@@ -12,7 +12,7 @@ import numpy as np
 from citemem.errors import ModelError
 from citemem.models.embedding import DEFAULT_MODEL, Embedder
 from citemem.models.embedding_onnx import OnnxEmbedder, TokenVectors, Vectors, unit
-from citemem.recall.terms import content_words
+from citemem.text.terms import content_words
 
 _FILLER_WEIGHT = 0.2
 _MOST_WORDS = 64

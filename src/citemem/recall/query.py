@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from citemem.errors import InputError
 from citemem.recall.periods import Period, find_periods
-from citemem.recall.terms import STOP_WORDS, terms
 from citemem.store.workspace import Workspace
+from citemem.text.terms import STOP_WORDS, terms
 from citemem.text.words import storable
 
 MOST_CHARACTERS = 2000

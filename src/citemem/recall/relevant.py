@@ -12,12 +12,12 @@ from citemem.recall.query import Query, read_query
 from citemem.recall.ranking import Scored
 from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
 from citemem.recall.state import read_state
-from citemem.recall.terms import terms
 from citemem.recall.wording import Line, day, fact_line, inert
 from citemem.records import MAX_TURN_BYTES
 from citemem.store.search import Scope
 from citemem.store.workspace import Workspace
 from citemem.text.machine import machine_spans
+from citemem.text.terms import terms
 from citemem.text.words import BLANK
 
 _FACTS = "Facts that bear on this message:"

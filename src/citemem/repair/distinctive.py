@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from citemem.recall.terms import located_terms, terms
 from citemem.repair.sieve import Sieve, blank, is_word, words_of
+from citemem.text.terms import located_terms, terms
 from citemem.text.words import BLANK, Span, normalise
 
 _STRAYS = 24

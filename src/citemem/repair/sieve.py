@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from citemem.recall.terms import located_terms, terms
 from citemem.text.sentences import sentences
+from citemem.text.terms import located_terms, terms
 from citemem.text.words import BLANK, Span
 
 Hit = tuple[str, Span]

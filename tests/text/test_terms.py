@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from citemem.recall.entries import PASSAGE, passages
 from citemem.recall.excerpts import excerpt
-from citemem.recall.terms import located_terms, terms
+from citemem.text.terms import located_terms, terms
 
 pytestmark = pytest.mark.no_database
 

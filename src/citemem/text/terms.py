@@ -45,6 +45,11 @@ def terms(text: str) -> list[str]:
     return [term for word in _words(text).findall(text) for term in _word_terms(word)]
 
 
+def term_set(text: str) -> frozenset[str]:
+    """The distinct terms of a text. Negations are stop words, so they are not among them."""
+    return frozenset(terms(text))
+
+
 def located_terms(text: str) -> Iterator[tuple[str, Span]]:
     """Each term with the place that it came from."""
     for word in _words(text).finditer(text):
