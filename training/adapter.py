@@ -1,6 +1,6 @@
 """Fitting an adapter for `citemem.models.entailment_onnx`. Needs `pip install torch`.
 
-The published weights stay fixed. Only a low-rank correction to each matrix and the head are learned.
+The published weights stay fixed. Only the head and a low-rank correction to each matrix are fitted.
 """
 
 import random

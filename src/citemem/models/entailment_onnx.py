@@ -47,7 +47,7 @@ class EntailmentModel:
             editable = Tokenizer.from_file(tokenizer)
             editable.padding = editable.truncation = None
             self._tokenizer = editable.compile()
-            self._file = safe_open(weights, "numpy")
+            self._file: Any = safe_open(weights, "numpy")
             self._words = self._file.get_slice(WORDS)
         except (SafetensorError, OSError, ValueError) as error:
             raise ModelError(
