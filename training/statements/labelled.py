@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 HERE = Path(__file__).parent
 LASTS, FORGET, HANDED_OVER = "[[", "{{", "<<"
-MARKED_CHANGES = ("changes-life", "changes-work", "changes-plain-life", "changes-plain-work")
+MARKED_CHANGES = tuple(
+    f"../conflicts/changes-{name}" for name in ("life", "work", "plain-life", "plain-work")
+)
 _MARKED = re.compile(r"(\[\[.*?\]\]|\{\{.*?\}\}|<<.*?>>)")
 
 
