@@ -13,6 +13,7 @@ from talking import say
 
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
+from citemem.erase.run import erase, plan
 from citemem.errors import ConflictError
 from citemem.learn.dream import dream
 from citemem.learn.writing import remember
@@ -20,7 +21,6 @@ from citemem.ledger import cache
 from citemem.ledger.changes import list_changes, ops_of
 from citemem.ledger.facts import fact_rows
 from citemem.repair.editing import correct, forget, set_level
-from citemem.repair.erase import erase, plan
 from citemem.repair.freeze import freeze, unfreeze
 from citemem.repair.rollback import rollback
 from citemem.repair.undo import redo, undo

@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from datetime import datetime
     from pathlib import Path
 
+    from citemem.erase.run import EraseReport
     from citemem.importers.report import ImportReport
     from citemem.recall.hits import Hit
     from citemem.records import Change, DreamRun, Fact, Summary, Turn
-    from citemem.repair.erase import EraseReport
 
 _Method = TypeVar("_Method", bound="Callable[..., Any]")
 
@@ -159,7 +159,7 @@ class Memory:
     @_explained
     def erase(self, fact_id: int) -> EraseReport:
         """Remove a fact's words from every file that citemem owns. This cannot be undone."""
-        from citemem.repair.erase import erase, plan
+        from citemem.erase.run import erase, plan
 
         return erase(self._ws, plan(self._ws, fact=fact_id))
 

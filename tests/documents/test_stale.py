@@ -8,10 +8,10 @@ from talking import facts, teach, texts
 
 from citemem.documents import disk
 from citemem.documents.sync import sync
+from citemem.erase.run import erase, plan
 from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.repair.editing import correct, forget
-from citemem.repair.erase import erase, plan
 from citemem.repair.freeze import freeze, unfreeze
 from citemem.repair.rollback import rollback
 from citemem.repair.undo import undo

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from citemem.documents import disk
 from citemem.documents.rebuilding import check
 from citemem.documents.sync import changing, sync
+from citemem.erase.run import erase, plan
 from citemem.gate import written
 from citemem.learn import review
 from citemem.learn.dream import dream
@@ -17,7 +18,6 @@ from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import select_facts
 from citemem.repair.editing import correct, forget, set_level
-from citemem.repair.erase import erase, plan
 from citemem.repair.freeze import freeze, unfreeze
 from citemem.repair.undo import undo
 from citemem.store.workspace import Workspace

@@ -10,7 +10,7 @@ from faults.life import saying, word
 from residue import holders
 
 from citemem import Memory
-from citemem.repair.erase import unfinished
+from citemem.erase.run import unfinished
 from citemem.store import schema
 
 

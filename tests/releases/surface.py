@@ -28,7 +28,7 @@ _RECORDS = [
     "citemem.recall.hits:Hit",
     "citemem.gate.support.verdict:Support",
     "citemem.importers.report:ImportReport",
-    "citemem.repair.erase:EraseReport",
+    "citemem.erase.run:EraseReport",
 ]
 
 

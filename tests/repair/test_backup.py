@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from talking import facts, say, teach, texts
 
+from citemem.erase.run import erase, plan
 from citemem.errors import CitememError, ConflictError
 from citemem.learn.compaction import compact
 from citemem.learn.guidance import add_rule, guidance
@@ -17,7 +18,6 @@ from citemem.recall.search import search
 from citemem.repair.backup import export, restore
 from citemem.repair.backup_format import TABLES
 from citemem.repair.editing import forget
-from citemem.repair.erase import erase, plan
 from citemem.repair.undo import undo
 from citemem.repair.verify import verify
 from citemem.store.archives import tables

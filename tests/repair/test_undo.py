@@ -1,6 +1,7 @@
 import pytest
 
 from citemem.documents.sync import changing
+from citemem.erase.run import erase, plan
 from citemem.errors import ConflictError, NotFoundError
 from citemem.learn.dream import dream
 from citemem.learn.writing import remember
@@ -8,7 +9,6 @@ from citemem.ledger.changes import list_changes
 from citemem.ledger.draft import Assertion
 from citemem.ledger.facts import fact_row, select_facts
 from citemem.repair.editing import correct, find_fact, forget, resolve, set_level
-from citemem.repair.erase import erase, plan
 from citemem.repair.freeze import freeze
 from citemem.repair.undo import redo, undo, undo_session
 from citemem.transcript.turns import record

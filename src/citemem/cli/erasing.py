@@ -6,13 +6,13 @@ import click
 
 from citemem.cli.common import confirmed, fact_number, json_option, with_workspace, yes_option
 from citemem.cli.output import bold, counted, dim, fact_line, say, show, show_json, styled
+from citemem.erase import run as erasing
+from citemem.erase.doubts import Paraphrase
+from citemem.erase.preview import Passage, Preview
 from citemem.errors import InputError
 from citemem.records import Fact
 from citemem.repair import clear as clearing
-from citemem.repair import erase as erasing
 from citemem.repair import fork as forking
-from citemem.repair.erase_plan import Passage, Preview
-from citemem.repair.paraphrases import Paraphrase
 from citemem.store.workspace import Workspace
 
 _SHOWN = 20

@@ -7,10 +7,10 @@ from citemem.cli.dreaming import outcome_of
 from citemem.cli.output import bold, counted, say, show, show_json, show_table, styled
 from citemem.documents.library import list_documents
 from citemem.documents.sync import sync
+from citemem.erase.job import unfinished
 from citemem.hosts.delivery import deliveries
 from citemem.learn.status import Status
 from citemem.learn.status import status as read_status
-from citemem.repair.job import unfinished
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
 from citemem.transcript import spool

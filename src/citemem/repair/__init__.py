@@ -1,1 +1,1 @@
-"""Putting memory right: undo, erase, clear, reinterpret and verify."""
+"""Putting memory right: undo, clear, reinterpret and verify."""

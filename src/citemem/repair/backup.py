@@ -10,14 +10,15 @@ from typing import Any, BinaryIO, NamedTuple
 from citemem.config import convert
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
+from citemem.erase import job
+from citemem.erase.run import resume
 from citemem.errors import ConflictError, InputError
 from citemem.learn.guidance import own_guidance, save_guidance
 from citemem.ledger import cache
 from citemem.ledger.changes import last_seq
 from citemem.recall import index
-from citemem.repair import backup_format, job
+from citemem.repair import backup_format
 from citemem.repair.backup_format import TABLES, Record
-from citemem.repair.erase import resume
 from citemem.store.archives import pages, wipe
 from citemem.store.files import replacing
 from citemem.store.settings import save_profile_setting

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from citemem.erase import job
+from citemem.erase.rows import LABELS, relabel, set_bodies
+from citemem.erase.run import resume
 from citemem.errors import StoreError
 from citemem.ledger import cache
 from citemem.ledger.draft import Draft
@@ -9,9 +12,6 @@ from citemem.ledger.facts import fact_rows
 from citemem.ledger.ops import load_ops
 from citemem.ledger.replay import FactRow
 from citemem.records import Change
-from citemem.repair import job
-from citemem.repair.blanking import LABELS, relabel, set_bodies
-from citemem.repair.erase import resume
 from citemem.repair.freeze import require_freeze
 from citemem.store.archives import archive_names, wipe
 from citemem.store.database import Database

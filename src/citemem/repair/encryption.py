@@ -16,9 +16,9 @@ from citemem.config import Config
 from citemem.documents import paths
 from citemem.documents.disk import Home
 from citemem.documents.sync import sync
+from citemem.erase.files import is_ours
 from citemem.errors import BusyError, ConflictError, InputError, StoreError
 from citemem.learn.guidance import guidance_path, own_guidance, save_guidance
-from citemem.repair.strays import is_ours
 from citemem.store import cipher, keys
 from citemem.store.archives import archive_names
 from citemem.store.filelock import file_lock

@@ -2,12 +2,12 @@
 
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
+from citemem.erase.run import resume
 from citemem.ledger.draft import Assertion, Draft, drafting
 from citemem.ledger.facts import fact_rows
 from citemem.ledger.replay import FactRow
 from citemem.recall import index
 from citemem.repair.delete_all import TRANSCRIPT, is_soul
-from citemem.repair.erase import resume
 from citemem.store.archives import make_archive, open_archive, wipe
 from citemem.store.database import Row
 from citemem.store.workspace import Workspace

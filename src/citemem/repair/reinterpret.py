@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citemem.documents.sync import changing, sync
+from citemem.erase.matching import overlaps, words_of
 from citemem.errors import ConflictError
 from citemem.gate.known import Known
 from citemem.gate.neighbours import Neighbours
@@ -15,7 +16,6 @@ from citemem.ledger.facts import fact_row, get_fact
 from citemem.models.language import LanguageModel, open_model
 from citemem.records import Change, Fact
 from citemem.repair.freeze import require_freeze
-from citemem.repair.sieve import overlaps, words_of
 from citemem.store.workspace import Workspace
 from citemem.text.words import normalise
 

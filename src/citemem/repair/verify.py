@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from citemem.documents import rebuilding
+from citemem.erase.run import resume
 from citemem.errors import StoreError
 from citemem.ledger import cache
 from citemem.recall import index
-from citemem.repair.erase import resume
 from citemem.store.damage import RESTORE_BESIDE, find_damage
 from citemem.store.workspace import Workspace
 

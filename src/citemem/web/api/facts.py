@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Response
 
 from citemem.documents.sync import sync
+from citemem.erase import run as erase
 from citemem.errors import ConflictError, RefusedError
 from citemem.gate.proposal import Verdict
 from citemem.learn import review, writing
@@ -12,7 +13,7 @@ from citemem.learn.tool import agent_write
 from citemem.ledger.changes import changes_by_seq
 from citemem.ledger.facts import fact_row, get_fact, select_facts, with_evidence
 from citemem.records import STATUSES, Change, Fact
-from citemem.repair import editing, erase
+from citemem.repair import editing
 from citemem.store.workspace import Workspace
 from citemem.text.plain import plain
 from citemem.web.api.access import (

@@ -4,25 +4,25 @@ from dataclasses import dataclass, replace
 
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
-from citemem.errors import BusyError
-from citemem.ledger.draft import Draft
-from citemem.recall import index
-from citemem.records import Change
-from citemem.repair import job
-from citemem.repair.blanking import blank_rows
-from citemem.repair.erase_plan import ErasePlan, for_archives, plan
-from citemem.repair.job import unfinished
-from citemem.repair.paraphrases import Paraphrase
-from citemem.repair.residue import Needles, in_database_file, in_file, in_git, scan_rows
-from citemem.repair.sieve import Sieve
-from citemem.repair.strays import (
+from citemem.erase import job
+from citemem.erase.doubts import Paraphrase
+from citemem.erase.files import (
     blank_files,
     database_files,
     files_of,
     is_ours,
     remove_all_but_souls,
 )
-from citemem.repair.survey import Request, Survey, survey, version
+from citemem.erase.job import unfinished
+from citemem.erase.matching import Sieve
+from citemem.erase.preview import ErasePlan, for_archives, plan
+from citemem.erase.rows import blank_rows
+from citemem.erase.scan import Needles, in_database_file, in_file, in_git, scan_rows
+from citemem.erase.targets import Request, Survey, survey, version
+from citemem.errors import BusyError
+from citemem.ledger.draft import Draft
+from citemem.recall import index
+from citemem.records import Change
 from citemem.store.archives import archive_names, open_archive, remove_archive
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool

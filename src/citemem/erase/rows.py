@@ -2,13 +2,13 @@
 
 import json
 
+from citemem.erase.matching import blank, overlaps
+from citemem.erase.targets import Survey
 from citemem.gate.decide import RETRACTION
 from citemem.ledger import cache
 from citemem.ledger.draft import Draft
 from citemem.ledger.facts import fact_row
 from citemem.ledger.ops import Op, load_ops
-from citemem.repair.sieve import blank, overlaps
-from citemem.repair.survey import Survey
 from citemem.store.database import Database
 from citemem.store.workspace import Workspace
 from citemem.text.sentences import sentences

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from citemem.repair.sieve import Sieve, blank, is_word, words_of
+from citemem.erase.matching import Sieve, blank, is_word, words_of
 from citemem.text.terms import located_terms, terms
 from citemem.text.words import BLANK, Span, normalise
 

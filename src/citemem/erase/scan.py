@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from citemem.repair import job
-from citemem.repair.sieve import GOES_ON
+from citemem.erase import job
+from citemem.erase.matching import GOES_ON
 from citemem.store import schema
 from citemem.store.archives import pages, tables
 from citemem.store.database import Database

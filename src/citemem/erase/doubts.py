@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from citemem.erase.matching import words_of
+from citemem.erase.targets import Survey
 from citemem.errors import ModelError
 from citemem.ledger.facts import fact_rows
 from citemem.recall.entries import load_entries, passages_of
 from citemem.recall.state import index_of, read_state
 from citemem.recall.vectors import embedder_of
-from citemem.repair.sieve import words_of
-from citemem.repair.survey import Survey
 from citemem.store.search import Scope, source_of
 from citemem.store.workspace import Workspace
 

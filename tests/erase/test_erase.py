@@ -9,6 +9,10 @@ from talking import facts, propose, say, teach, texts
 
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
+from citemem.erase import job
+from citemem.erase import run as erasing
+from citemem.erase.run import plan, resume, unfinished
+from citemem.erase.scan import Needles, in_git
 from citemem.errors import BusyError, ConflictError, InputError, NotFoundError
 from citemem.gate.proposal import Proposal, Quote
 from citemem.learn.compaction import compact
@@ -17,13 +21,9 @@ from citemem.learn.writing import remember
 from citemem.ledger import cache
 from citemem.ledger.facts import get_fact
 from citemem.recall import index
-from citemem.repair import erase as erasing
-from citemem.repair import job
 from citemem.repair.editing import correct
-from citemem.repair.erase import plan, resume, unfinished
 from citemem.repair.fork import fork
 from citemem.repair.freeze import freeze, unfreeze
-from citemem.repair.residue import Needles, in_git
 from citemem.repair.rollback import rollback
 from citemem.repair.undo import undo
 from citemem.store.workspace import Workspace

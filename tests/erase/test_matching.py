@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citemem.repair.distinctive import build_sieve
+from citemem.erase.distinctive import build_sieve
 from citemem.text.words import BLANK
 
 pytestmark = pytest.mark.no_database

@@ -11,8 +11,8 @@ from citemem.documents.contents import contents_of
 from citemem.documents.disk import Home
 from citemem.documents.markdown import lines_of
 from citemem.documents.session_logs import is_session_log
+from citemem.erase.matching import Sieve, blank
 from citemem.errors import InputError, StoreError
-from citemem.repair.sieve import Sieve, blank
 from citemem.store import keys
 from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace

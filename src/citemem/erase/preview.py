@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from citemem.documents.sync import sync
+from citemem.erase.doubts import Paraphrase, likely_paraphrases
+from citemem.erase.files import files_of, in_mirror, is_ours
+from citemem.erase.scan import Needles, in_file
+from citemem.erase.targets import Request, Survey, survey
 from citemem.errors import InputError, LimitError, NotFoundError
 from citemem.ledger.facts import fact_from, fact_row
 from citemem.records import MAX_FACT_CHARS, Fact
-from citemem.repair.paraphrases import Paraphrase, likely_paraphrases
-from citemem.repair.residue import Needles, in_file
-from citemem.repair.strays import files_of, in_mirror, is_ours
-from citemem.repair.survey import Request, Survey, survey
 from citemem.store.archives import archive_names, open_archive
 from citemem.store.workspace import Workspace
 from citemem.text.words import Span, storable

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from citemem.erase.distinctive import build_sieve
+from citemem.erase.matching import Sieve, blank, merged, overlaps, words_of
 from citemem.ledger.changes import last_seq, ops_resting_on
 from citemem.ledger.facts import fact_rows
 from citemem.ledger.ops import Op, grouped, load_ops
 from citemem.ledger.replay import FactRow
-from citemem.repair.distinctive import build_sieve
-from citemem.repair.sieve import Sieve, blank, merged, overlaps, words_of
 from citemem.store.database import Database, Row
 from citemem.text.words import BLANK, Span, normalise
 from citemem.transcript.sessions import session_ids

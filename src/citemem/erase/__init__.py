@@ -1,0 +1,1 @@
+"""Removing a fact, a session or a piece of text from everything that citemem owns."""
