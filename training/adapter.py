@@ -27,7 +27,9 @@ from citemem.models.entailment_onnx import (
 )
 
 BASE = entailment_model() or sys.exit("Training needs the entailment model.")
-RANK, BATCH_TOKENS, BATCH_ROWS, RATE = 16, 1024, 48, 1e-3
+RANK, BATCH_TOKENS, BATCH_ROWS, RATE = 16, 640, 32, 1e-3
+FIXED_LAYERS = 4
+"""The lowest layers get no correction, which saves a quarter of the time."""
 UNLABELLED = -1
 CONTRADICTION, ENTAILMENT, NEUTRAL = range(3)
 
@@ -53,12 +55,11 @@ class Corrected(nn.Module):
         outputs, inputs = self.weight.shape
         self.L = nn.Parameter(torch.zeros(outputs, RANK))
         self.R = nn.Parameter(torch.randn(RANK, inputs) / inputs**0.5)
-        self._short = self.weight.bfloat16(), self.bias.bfloat16()
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        x = x.bfloat16().flatten(0, 1)
-        fixed = functional.linear(x, *self._short)
-        return torch.addmm(fixed, x @ self.R.T.bfloat16(), self.L.T.bfloat16())
+        x = x.flatten(0, 1)
+        fixed = functional.linear(x, self.weight, self.bias)
+        return fixed.addmm_(x @ self.R.T, self.L.T) if self.L.requires_grad else fixed
 
 
 class Layer(nn.Module):
@@ -68,15 +69,14 @@ class Layer(nn.Module):
         self.matrices = nn.ModuleDict({k: Corrected(f"{path}.{v}") for k, v in MATRICES.items()})
         self._norms = {name: _norm(f"{path}.{norm}") for name, norm in NORMS.items()}
         self._places = [
-            functional.linear(positions, one.weight, one.bias).bfloat16()
+            functional.linear(positions, one.weight, one.bias)
             for one in (self.matrices["query"], self.matrices["key"])
         ]
 
     def forward(self, x: torch.Tensor, padding: torch.Tensor) -> torch.Tensor:
         rows, length, _ = x.shape
-        short = x.bfloat16()
         query, key, value = (
-            self.matrices[name](short).view(rows, length, HEADS, -1).permute(2, 0, 1, 3)
+            self.matrices[name](x).view(rows, length, HEADS, -1).permute(2, 0, 1, 3)
             for name in ("query", "key", "value")
         )
         query, key, value = query.contiguous(), key.contiguous(), value.contiguous()
@@ -113,6 +113,8 @@ class Tuned(nn.Module):
         torch.manual_seed(0)
         positions = torch.tensor(BASE.positions())
         self.layers = nn.ModuleList(Layer(number, positions) for number in range(LAYERS))
+        for tensor in self.layers[:FIXED_LAYERS].parameters():
+            tensor.requires_grad_(False).zero_()
         self.hidden, self.output = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, MOST_LABELS)
         self._norm = _norm("deberta.embeddings.LayerNorm")
         for part in ("weight", "bias") if like else ():
@@ -124,7 +126,7 @@ class Tuned(nn.Module):
         # Few different shapes keep the matrix library's caches small.
         length = -(-max(map(len, rows)) // 4) * 4
         words = torch.zeros(len(rows), length, WIDTH)
-        padding = torch.zeros(len(rows), 1, length, dtype=torch.bfloat16)
+        padding = torch.zeros(len(rows), 1, length)
         for number, row in enumerate(rows):
             words[number, : len(row)] = torch.from_numpy(BASE.word_vectors(row))
             padding[number, :, len(row) :] = -1e4
