@@ -1,0 +1,60 @@
+"""Secrets with no name attached, known by being long and random."""
+
+import re
+from collections.abc import Iterator
+
+from citemem.text.secrets.shapes import Found, is_random, oddness
+
+# A string inside a path, an address or a file's name is an identifier.
+_STRING = (
+    r"(?a)(?<![^\s\"'`(“:=])(?<!:/)[A-Za-z0-9][\w+/-]{19,199}+={0,2}+(?![^\s\"'`),;?!.”\\]|\.\w)"
+)
+_CALLED_OTHERWISE = (
+    r"(?i)(?:(?<![a-z])id|(?-i:I[dD])|uuid|guid|hash|sha-?\d*(?:sum)?|md5|checksum|digest|commit"
+    r"|rev(?:ision)?|nonce|address|wallet|etag|base64|integrity|fingerprint|h1|ssh-\w+|ecdsa-\S+"
+    r"|cursor|version|trace|request|transaction|tx|container|image|session|branch|file|decode"
+    r"|(?:public|pub|publishable|primary|cache|idempotency|host|object|site|page|next|gpg)"
+    r"[ _-]?(?:key|token))s?\W{0,6}(?:(?:is|was|this)\W{1,4})?$|[?&][\w-]+=$"
+)
+_CREDENTIAL = (
+    r"(?i)(?<![a-z])(?:api[ _-]?keys?|(?:my|this|the|our|new|secret|access|private) (?:\w+ )?"
+    r"(?:key|token|secret)|password|credentials?|creds)(?![a-z])"
+)
+
+
+def random_strings(text: str) -> Iterator[Found]:
+    """Hashes and ids are random too, so a hexadecimal string needs talk of a credential nearby."""
+    if max(map(len, text.split()), default=0) < 20:
+        return
+    for found in re.finditer(_STRING, text):
+        value, (start, end) = found[0], found.span()
+        if not is_random(value) or _is_path_or_id(value):
+            continue
+        if re.search(_CALLED_OTHERWISE, text[max(0, start - 40) : start]):
+            continue
+        near = text[max(0, start - 80) : start] + " " + text[end : end + 30].partition("\n")[0]
+        if re.search(_CREDENTIAL, near) or _is_key_shaped(value, text[end : end + 42], near):
+            yield "key or token", (start, end)
+
+
+def _is_path_or_id(value: str) -> bool:
+    """Services mark their ids with a prefix, as in `cus_…`, and paths and slugs hold words."""
+    if re.match(
+        r"sha\d+-|0x[\da-fA-F]{40}$|[a-z]{2,10}[_-](?!(?:live|key|secret|api|sk|pat)_)", value
+    ):
+        return not re.match(r"(?:api|key|secret|token|pat|sk)[_-]", value)
+    parts = re.split(r"[/_-]", value)
+    return sum(len(part) >= 4 and part.isalpha() and oddness(part) < 0.2 for part in parts) >= 2
+
+
+def _is_key_shaped(value: str, after: str, near: str) -> bool:
+    """Both cases and digits, at a key's length, and not one line of a block of encoded data."""
+    has_all = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    in_block = re.match(r"\r?\n[\w+/]{40}", after) or re.search(r"[\w+/]{60}\r?\n ", near)
+    is_public = re.match(r"Qm\w{44}$|[13][^\W0OIl_]{32,33}$|AAAA", value)
+    return (
+        32 <= len(value) <= 100
+        and has_all
+        and oddness(value) >= 0.5
+        and not (in_block or is_public)
+    )
