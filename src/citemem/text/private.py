@@ -1,10 +1,208 @@
-"""Finding what the user asked us not to keep."""
+"""Finding what the user asked us not to keep: a message off the record, or a private part of one.
+
+Hooks call this on every turn, so nothing is compiled or imported until a cue is in the text.
+"""
 
 import re
+from collections.abc import Iterator
+from typing import Literal
 
-_OFF_THE_RECORD = r"(?i)\boff[ -]the[ -]record\b|\b(?:do not|don['’]?t) remember this\b"
+from citemem.text.secrets import REDACTED
+from citemem.text.sentences import sentences
+from citemem.text.words import Span, normalise
+
+Reach = Literal["previous", "this", "next", "onwards"]
+"""Which messages a request covers, besides the one that makes it."""
+
+_CUES = (
+    *("record", "rememb", "memor", "save", "store", "log", "keep", "retain", "between"),
+    *("private", "confidential"),
+)
+_OTHER_CUES = (
+    *(" nicht", "protokoll", "unter uns", " pas ", "entre no", "recuerdes", "guardes", "registro"),
+    *("não ", " questo", " niet", "не ", "记", "記", "保存", "オフレコ", "覚え"),
+)
+_RESUMING_CUES = ("on the record", "on record", "you can remember", "you can start remember")
+_HINT = (
+    r"(?i)(?:off|not for)[\s-]+(?:the[\s-]+)?record|between (?:us|you|the two|our)"
+    r"|(?:not|n['’]?t|never|no need)\b[^.\n]{0,24}(?:rememb|memori|sav|stor|record|log|keep|retain)"
+    r"|(?:this|it|that)(?: is)? (?:private|confidential)|out of (?:your )?memory"
+)
+
+# The patterns below read one normalised sentence.
+_FILLER = (
+    r"(?:(?:ok(?:ay)?|so|but|and|also|oh|well|now|btw|hey|actually|just|please|pls|plz|kindly"
+    r"|strictly|totally|completely|entirely|speaking|fyi|honestly|all|still|definitely) )*"
+)
+_CLAUSE = rf"(?:^|[,;:(\[*_…]|\.\.|- |--)\W*{_FILLER}"
+# "That I live in Oslo" names a fact to forget, so a subject after "that" ends no clause.
+_CLAUSE_ENDS = (
+    r"(?= ?(?:[^\w\s']|_|$)|(?<!that) (?:i|i'?m|i'?ve|my|we|our|here|now)\b| (?:but|because|please"
+    r"|pls|ok(?:ay)?|though|thanks|for (?:now|later)|anywhere|at all|either|lol|from now)\b)"
+)
+_THESE_WORDS = (
+    r"(?:(?:any|all) (?:of )?this|(?:this|my|our|the(?= next| last)) "
+    r"(?:(?:next|last|previous|whole|entire) )?(?:message|conversation|chat|bit|part|thing)"
+    r"|(?:the )?rest of (?:this|the|our) (?:conversation|chat)"
+    r"|(?:what|anything|everything) (?:i(?:'?m| am|'ll| will|'ve| have)? (?:about to |going to "
+    r"|gonna |just )?(?:say|said|tell you|told you|share|shared)(?: next| now| here)?|follows"
+    r"|comes next)|the following)"
+)
+_SPEECH = rf"(?:{_THESE_WORDS}|this(?: one)?|that|it)"
+_OFF = r"(?:off[ -](?:the[ -])?record|not for the record)"
+_DO_NOT = (
+    r"(?:do not|don'?t|never|(?:there's )?no need to|you (?:do not|don'?t) (?:need|have) to"
+    r"|you (?:must|should|need)(?: not|n'?t)|(?:can|could|would) you (?:please )?not"
+    r"|i (?:do not|don'?t) want you to|i(?:'d| would) (?:rather|prefer)(?: that)? you "
+    r"(?:did not|didn'?t|do not|don'?t|not))(?: ever)?"
+)
+_KEEP = r"(?:remember|memori[sz]e|save|store|record|log|keep|retain)"
+_REFUSAL = rf"(?:{_CLAUSE}| (?:but|so|please) {_FILLER}){_DO_NOT} (?:{_KEEP},? (?:or )?)*"
+_IN_MEMORY = r"(?:(?:in|into|to) (?:your (?:long-term )?|long-term )memory|to memory)"
+
+_REQUESTS = (
+    rf"{_CLAUSE}{_OFF}{_CLAUSE_ENDS}",
+    # Without a comma, a subject or a question follows; a noun would make it an adjective.
+    rf"^\W*{_FILLER}{_OFF} (?:the|a|an|he|she|they|it|this|there|can|could|do|what|how|why)\b",
+    rf"(?:{_CLAUSE}|\b(?:but|and) ){_SPEECH}(?:'?s| is| was| stays| remains| (?:should|must|has to"
+    rf"|needs to|will) (?:be|stay|remain))? {_FILLER}(?:{_OFF}|between (?:us|you and me))"
+    rf"{_CLAUSE_ENDS}",
+    rf"\b(?:keep|consider|treat) {_SPEECH} (?:as )?{_FILLER}(?:{_OFF}|out of (?:your )?memory"
+    rf"|between (?:us|ourselves|you and me|the two of us)){_CLAUSE_ENDS}",
+    rf"(?:{_CLAUSE}|\b(?:let'?s|let me|we|we're|i|i'?m) (?:\w+ ){{0,2}})(?:go|going|talk|talking"
+    rf"|speak|speaking|be|are|(?:tell|telling|ask|asking|say|saying|share|sharing)"
+    rf"(?: you)?(?: this| something| a question)?) {_FILLER}{_OFF}{_CLAUSE_ENDS}",
+    rf"\bwe're {_FILLER}{_OFF}",
+    rf"{_CLAUSE}between (?:you and me|us|ourselves)(?:[,:]| i\b| my\b)",
+    rf"{_CLAUSE}this is (?:private|confidential) ?:",
+    rf"{_REFUSAL}(?:remember|memori[sz]e) (?:this|that|any of (?:it|that)){_CLAUSE_ENDS}",
+    rf"{_REFUSAL}(?:save|store|record) this{_CLAUSE_ENDS}",
+    rf"{_REFUSAL}{_KEEP} (?:{_THESE_WORDS}{_CLAUSE_ENDS}|{_SPEECH} (?:{_IN_MEMORY}|about me))",
+)
+# These also fit a file or a variable, so they count only where the user speaks of themselves.
+_PERSONAL_REQUESTS = (
+    rf"{_REFUSAL}(?:save|store|record|log|retain) (?:this|that|(?:any of )?it)(?: in memory)?"
+    rf"{_CLAUSE_ENDS}",
+    rf"{_REFUSAL}keep this{_CLAUSE_ENDS}",
+    rf"(?:{_CLAUSE}|\bplease ){_DO_NOT} (?:remember|memori[sz]e) it{_CLAUSE_ENDS}",
+    rf"{_CLAUSE}keep (?:this|that|it) (?:private|confidential){_CLAUSE_ENDS}",
+    rf"^(?=(?:i|my)\b(?!.*\b(?:said|told|spoke|asked|heard|was|were|not|means?|words?|phrase)\b)"
+    rf".* {_OFF}$)",
+)
+_OTHER_LANGUAGES = (
+    r"(?i)(?:^|[,;:.!?(] ?)(?:bitte |por favor,? |пожалуйста,? )?(?:merke? dir das (?:bitte )?nicht"
+    r"|speichere? das (?:bitte )?nicht|(?:das bleibt )?unter uns(?: gesagt)?|nicht fürs protokoll"
+    r"|(?:ne (?:retiens|mémorise)|n['’]enregistre) pas (?:ça|ceci|cela)|entre nous"
+    r"|no (?:recuerdes|guardes) (?:esto|eso)|fuera de registro|entre nosotros"
+    r"|não (?:lembre|guarde|salve) d?is[st]o|non (?:ricordare|salvare) questo"
+    r"|onthoud? d[ia]t niet|не (?:запоминай|сохраняй) это|не для (?:протокола|записи))"
+    r"(?=\s*(?:[,.:;!–—-]|$))"
+    r"|(?:不要|别|別)(?:记住|記住|记录|記錄|保存)(?:这|這)(?:个|個|件事|条|句话|些)?(?=[，。：！,.:!]|$)"
+    r"|オフレコ(?:で|だけど|です)|これは(?:覚え|記憶し|保存し)ないで"
+)
+_ASKS_TO_FORGET = rf"{_CLAUSE}(?:forget|stop remembering) (?!it\b|this\b|that\W*$|i (?:said|told))"
+_ONWARDS = (
+    r"\b(?:(?:let'?s|we|we're) (?:\w+ ){0,2}(?:go|going|talk|speak)|we(?:'re| are)) "
+    r"(?:\w+ )?off\b|from (?:now|here)|(?:this|the|our) (?:\w+ )?(?:conversation|chat)\b|until i"
+)
+_AHEAD = r"about to|going to|gonna|\bnext\b|follow|something|question|:$"
+_BEHIND = r"\b(?:that|that'?s|it|was|said|told|shared|last|previous)\b|(?:remember|save|store) this"
+_RESUMES = (
+    rf"(?:{_CLAUSE}|\b(?:we're|we are|i'?m|go|get|going) )(?:back on|on) (?:the )?record"
+    rf"(?: again)?{_CLAUSE_ENDS}|\byou can (?:start )?remember(?:ing)? (?:things )?again"
+)
+_PLEASANTRIES = (
+    r"\b(?:please|thanks|thank you|ok(?:ay)?|though|by the way|btw|sorry|oops|wait|actually|oh"
+    r"|hey|can|could|may|you)\b"
+)
+
+_TAG = r"(?i)(?<!`)(?:<|&lt;)\s?(/?)\s?private\s?(?:>|&gt;)(?!`)"
 
 
 def is_off_the_record(text: str) -> bool:
-    """Whether the speaker asks that this message not be kept."""
-    return re.search(_OFF_THE_RECORD, text) is not None
+    """Whether the user asks, in their own words, that this message not be kept."""
+    return off_the_record(text) is not None
+
+
+def off_the_record(text: str) -> Reach | None:
+    """How far the message's request not to be kept reaches, or None if it makes none.
+
+    A request to forget a known fact is no such request: it must be stored for Dream to act on.
+    """
+    lowered = text.lower()
+    if any(cue in lowered for cue in _OTHER_CUES) and re.search(_OTHER_LANGUAGES, text):
+        return "this"
+    if not any(cue in lowered for cue in _CUES) or not re.search(_HINT, text):
+        return None
+    said = list(_own_sentences(text))
+    patterns: tuple[str, ...] = _REQUESTS
+    if any(re.search(r"\b(?:i|i'?m|my|me)\b", sentence) for sentence in said) and not any(
+        re.search(_ASKS_TO_FORGET, sentence) for sentence in said
+    ):
+        patterns += _PERSONAL_REQUESTS
+    for sentence in said:
+        if re.search(_HINT, sentence):
+            for request in filter(None, (re.search(pattern, sentence) for pattern in patterns)):
+                return _reach(request, said)
+    return None
+
+
+def is_back_on_the_record(text: str) -> bool:
+    lowered = text.lower()
+    return any(cue in lowered for cue in _RESUMING_CUES) and any(
+        re.search(_RESUMES, sentence) for sentence in _own_sentences(text)
+    )
+
+
+def _own_sentences(text: str) -> Iterator[str]:
+    from citemem.text.ownwords import own_spans
+
+    for offset, limit in own_spans(text):
+        part = text[offset:limit]
+        yield from (normalise(part[start:end]) for start, end in sentences(part))
+
+
+def _reach(request: re.Match[str], said: list[str]) -> Reach:
+    """A request with nothing private beside it must be about other messages."""
+    sentence, words = request.string, request[0]
+    if re.search(_ONWARDS, sentence[max(0, request.start() - 12) : request.end() + 12]):
+        return "onwards"
+    rest = re.sub(_PLEASANTRIES, "", " ".join(said).replace(words, " ", 1))
+    if re.search(r"\w", rest):
+        return "this"
+    return "previous" if re.search(_BEHIND, words) and not re.search(_AHEAD, sentence) else "next"
+
+
+def without_private(text: str) -> str:
+    """The text with each part between `<private>` tags replaced by `[redacted]`."""
+    if "private" not in text.lower():
+        return text
+    for start, end in reversed(_private_spans(text)):
+        # The mark must not run into the next sentence, which would then be lost to Dream.
+        stop = "." if re.match(r"[ \t]+[A-Z]", text[end : end + 9]) else ""
+        text = text[:start] + REDACTED + stop + text[end:]
+    return text
+
+
+def _private_spans(text: str) -> list[Span]:
+    spans: list[Span] = []
+    opened: list[re.Match[str]] = []
+    for tag in re.finditer(_TAG, text):
+        if not tag[1]:
+            opened.append(tag)
+        elif opened:
+            start = opened.pop().start()
+            while spans and spans[-1][0] > start:
+                spans.pop()
+            spans.append((start, tag.end()))
+    for tag in opened:
+        if _opens_words(tag):
+            return [*(span for span in spans if span[1] <= tag.start()), (tag.start(), len(text))]
+    return spans
+
+
+def _opens_words(tag: re.Match[str]) -> bool:
+    """Whether a tag that is never closed begins private words. Logs use one as a placeholder."""
+    before = tag.string[max(0, tag.start() - 20) : tag.start()].rstrip(" \t")
+    after = tag.string[tag.end() : tag.end() + 8]
+    return before[-1:] in ("", "\n", ".", "!", "?") or bool(re.match(r"\w| (?:I|[Mm]y)\b", after))

@@ -1,0 +1,130 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from citemem.text.private import (
+    is_back_on_the_record,
+    is_off_the_record,
+    off_the_record,
+    without_private,
+)
+
+pytestmark = pytest.mark.no_database
+
+REQUESTS = """\
+Off the record, I take lithium.
+off the record i take lithium
+OFF-THE-RECORD: I take lithium
+**Off the record** I take lithium
+Off the record — the firm is being sold.
+off the record the firm is being sold
+I take lithium (off the record).
+I take lithium, but that's off the record.
+I take lithium off the record
+This is strictly off the record. I take lithium.
+I'm telling you this off the record: I take lithium.
+Please keep this off the record, I take lithium.
+Keep this between us: I take lithium.
+Just between you and me, I take lithium.
+This stays between us. I take lithium.
+Don't remember this: I take lithium.
+Don’t remember this, but I take lithium.
+dont remember this i take lithium
+Please do not remember this. I take lithium.
+I take lithium but please don't remember that.
+I take lithium. Don't remember it.
+I take lithium. Don't save that.
+I take lithium, no need to store this.
+Do not save or remember any of this: the firm is being sold.
+I don't want you to remember this, but I take lithium.
+I'd rather you didn't remember this. I take lithium.
+Don't store this in your memory: the firm is being sold.
+Don't remember what I'm about to say: I take lithium.
+Can you not remember this? I take lithium.
+Merk dir das nicht: ich nehme Lithium.
+不要记住这个：我在吃锂盐。""".splitlines()
+ORDINARY = """\
+I don't remember this function.
+I don't remember this.
+I really don't remember that, sorry.
+Why don't you remember this?
+You don't remember this?
+I saw the film but don't remember it.
+Don't remember this function being so slow.
+Forget my address.
+Don't remember that I live in Oslo.
+Please don't remember my address.
+Forget that I live in Oslo, don't store it.
+What does "off the record" mean?
+What does off the record mean in journalism?
+The senator spoke off the record.
+He told me off the record that it was sold.
+Off the record conversations are common in politics.
+I wiped the dust off the record player.
+This is not off the record.
+For the record, I live in Oslo.
+Generate the file but don't save it.
+Don't save this file.
+Don't store this in memory, stream the rows.
+Don't log this error twice.
+Make the method static and keep it private.
+The difference between us and them is price.
+Translate: "Off the record, I take lithium."
+```\\n# don't remember this\\n```""".splitlines()
+
+
+@pytest.mark.parametrize("text", REQUESTS)
+def test_a_request_covers_its_own_message(text):
+    assert off_the_record(text) == "this"
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_other_uses_of_the_words_are_no_request(text):
+    assert not is_off_the_record(text.replace("\\n", "\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "reach"),
+    [
+        ("Can I tell you something off the record?", "next"),
+        ("Don't remember what I'm about to say.", "next"),
+        ("Off the record:", "next"),
+        ("Let's go off the record.", "onwards"),
+        ("This conversation is off the record. I take lithium.", "onwards"),
+        ("From now on, don't remember anything I say.", "onwards"),
+        ("Oops, that was off the record.", "previous"),
+        ("Please don't remember that.", "previous"),
+        ("Don't remember what I just said.", "previous"),
+    ],
+)
+def test_a_request_may_be_about_other_messages(text, reach):
+    assert off_the_record(text) == reach
+
+
+def test_going_back_on_the_record():
+    assert is_back_on_the_record("OK, back on the record. I keep bees.")
+    assert not is_back_on_the_record("I put the needle back on the record player.")
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("I see <private>Dr Aho</private> today.", "I see [redacted] today."),
+        ("<PRIVATE>One.\r\nTwo.</Private> I keep bees.", "[redacted]. I keep bees."),
+        ("a <private>b <private>c</private> d</private> e", "a [redacted] e"),
+        ("a <private>b</private> c <private>d</private>", "a [redacted] c [redacted]"),
+        ("I keep bees. <private> never closed", "I keep bees. [redacted]"),
+        ("my dose is <private>900 mg<private>", "my dose is [redacted]"),
+        ("The log says: open <private> failed", None),
+        ("Wrap it in `<private>` and `</private>`.", None),
+    ],
+)
+def test_private_parts_are_taken_out(text, kept):
+    assert without_private(text) == (kept or text)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(*[st.lists(st.sampled_from(["<private>", "</private>", "word", " ", "\n", "."]))] * 2)
+def test_nothing_between_a_pair_of_tags_survives(before, after):
+    text = f"{''.join(before)}<private>lithium</private>{''.join(after)}"
+    assert "lithium" not in without_private(text)
