@@ -7,8 +7,8 @@ Save, correct or remove one fact in the user's long-term memory, which all their
 
 When the user states or confirms a clear, lasting fact (who they are, a preference, a standing \
 rule, a decision about the project), save it without being asked. Never save a guess, your own \
-inference, a one-off instruction, the progress of a task, a secret, or documents and results \
-that you collected.
+inference, a one-off instruction, the progress of a task, a secret, anything said off the \
+record or between <private> tags, or documents and results that you collected.
 
 Write one short sentence per call, as close to the user's own words as you can: it is checked \
 against what they said. Use `replace` when a fact has changed, and `remove` when the user asks \

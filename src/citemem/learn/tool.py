@@ -18,10 +18,16 @@ from citemem.ledger.ops import load_ops
 from citemem.ledger.replay import FactRow
 from citemem.records import TARGETS
 from citemem.store.workspace import Workspace
+from citemem.text.private import is_off_the_record, without_private
 from citemem.text.words import normalise
+from citemem.transcript.off_record import has_had_private_words
 from citemem.transcript.sessions import Session, open_session, session_ids
 
 _RECENT_TURNS = 20
+_PRIVATE = (
+    "The user has spoken off the record, and their stored words do not support this. "
+    "Do not save it."
+)
 _DOCUMENT = re.compile(r"^\s{0,3}(?:#{1,6} |```|\|.*\|)|\n\s*\n|(?:\n.*){3}|.{600}", re.MULTILINE)
 
 
@@ -52,12 +58,22 @@ def agent_write(
             claim = _addition(
                 ws, checked_text(text), target or (named and named.target), named, turns
             )
+            if _may_be_private(ws, claim, text or "", session):
+                claim = refused("", "private", _PRIVATE)
         assertion = claim.assertion._replace(session=session_id)
         if records_turns and assertion.basis == "reported":
             assertion = assertion._replace(basis="inferred", pending="awaiting_turn")
         with changing(ws, "agent", f"memory tool: {action}") as draft:
             if ws.epoch == epoch:
                 return Gate(draft).admit(claim._replace(assertion=assertion))
+
+
+def _may_be_private(ws: Workspace, claim: Claim, text: str, session: str | None) -> bool:
+    """Private words are not kept to compare with, so after any, only stored words may be saved."""
+    if is_off_the_record(text) or without_private(text) != text:
+        return True
+    is_unverified = not claim.refusal and claim.assertion.basis != "stated"
+    return is_unverified and has_had_private_words(ws, session)
 
 
 def _addition(

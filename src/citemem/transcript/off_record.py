@@ -1,0 +1,93 @@
+"""Following which of a conversation's messages are off the record.
+
+A session that has had private words has a mark, which holds its state and none of the words.
+"""
+
+import json
+from typing import Literal, NamedTuple
+
+from citemem.store.workspace import Workspace
+from citemem.text.machine import strip_machine
+from citemem.text.private import Reach, is_back_on_the_record, off_the_record
+
+Privacy = Reach | Literal["part", "resumes"]
+"""What a user's message asks: to be off the record, to keep a part private, or to go back on."""
+
+State = Literal["on", "unanswered", "answering", "next", "onwards"]
+"""On the record; before or during the reply to private words; or off for what is still to come."""
+
+WITHDRAWN = "withdrawn"
+"""The mark that lists stored exchanges which the user has since put off the record."""
+
+_RECENTLY = 3_600_000_000
+
+
+class Standing(NamedTuple):
+    """`at` is when a message was last left out. `digest` tells a repeated delivery of it."""
+
+    state: State = "on"
+    at: int = 0
+    digest: str = ""
+
+
+def privacy_of(text: str, *, has_private_part: bool) -> Privacy | None:
+    if reach := off_the_record(text):
+        return reach
+    if has_private_part:
+        return "part"
+    return "resumes" if is_back_on_the_record(text) else None
+
+
+def step(state: State, role: str, text: str, privacy: Privacy | None) -> tuple[State, bool]:
+    """The state after a message, and whether the message may be stored."""
+    if state == "on" and privacy is None:
+        return "on", True
+    # A host's own notice in the user's role does not end a private exchange.
+    if role != "user" or (privacy is None and not strip_machine(text).strip()):
+        return "answering" if state == "unanswered" and role == "assistant" else state, False
+    if privacy == "resumes":
+        return "on", True
+    if "onwards" in (state, privacy):
+        return "onwards", False
+    if privacy == "next":
+        return "next", False
+    if state == "next" or privacy:
+        return "unanswered", state != "next" and privacy == "part" and bool(text)
+    return "unanswered" if state == "unanswered" else "on", True
+
+
+def standing(ws: Workspace, host: str | None, session: str) -> Standing:
+    return Standing(*json.loads(ws.db.mark(_mark(ws, session) + (host or "")) or "[]"))
+
+
+def save_standing(ws: Workspace, host: str | None, session: str, now: Standing) -> None:
+    ws.db.set_mark(_mark(ws, session) + (host or ""), json.dumps(now))
+
+
+def has_had_private_words(ws: Workspace, session: str | None) -> bool:
+    """Whether this session ever had any or, with none named, whether any had in the last hour."""
+    marks = ws.db.column(
+        "SELECT value FROM marks WHERE profile = :p AND name LIKE :names",
+        names=(_mark(ws, session) if session else "private.") + "%",
+    )
+    since = 0 if session else ws.now() - _RECENTLY
+    return any(Standing(*json.loads(mark)).at >= since for mark in marks)
+
+
+def withdraw_last_exchange(ws: Workspace, host: str | None, session: str) -> None:
+    """List the user's last stored turn and its reply, for `documents.withdrawn` to take back."""
+    last = ws.db.one(
+        "SELECT s.id, t.id, s.last_turn FROM sessions s JOIN turns t ON t.profile = s.profile "
+        "AND t.session = s.id WHERE s.profile = :p AND s.name = :name AND s.host = :host "
+        "AND t.role = 'user' ORDER BY t.id DESC LIMIT 1",
+        name=session,
+        host=host or "",
+    )
+    if last:
+        listed = json.loads(ws.db.mark(WITHDRAWN) or "[]")
+        ws.db.set_mark(WITHDRAWN, json.dumps([*listed, list(last)]))
+
+
+def _mark(ws: Workspace, session: str) -> str:
+    # In hexadecimal, since a digest ignores letter case and sessions' names do not.
+    return f"private.{ws.digest(session.encode('utf-8', 'replace').hex())}."
