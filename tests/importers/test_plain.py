@@ -6,8 +6,8 @@ from import_samples import plain
 
 from citemem.errors import InputError
 from citemem.importers import conversation
-from citemem.importers.dates import read_time
 from citemem.importers.run import import_path
+from citemem.text.dates.stamps import read_time
 from citemem.transcript.turns import list_turns, record
 
 

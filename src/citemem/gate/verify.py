@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from citemem.gate.extract.procedures import find_procedure
 from citemem.gate.proposal import Proposal, Verdict
 from citemem.gate.quotes import locate, overlaps
 from citemem.gate.source import Source
-from citemem.gate.statements.dates import absolute_dates, valid_until
 from citemem.gate.statements.find import is_lasting
-from citemem.gate.statements.procedures import find_procedure
 from citemem.gate.statements.relate import content_words
 from citemem.gate.statements.types import Statement
 from citemem.gate.support.check import check_support
@@ -19,6 +18,7 @@ from citemem.ledger.ops import Citation
 from citemem.ledger.replay import NOTE_KINDS
 from citemem.records import MAX_FACT_CHARS, TARGETS
 from citemem.store.workspace import Workspace
+from citemem.text.dates.relative import absolute_dates, valid_until
 from citemem.text.rules import broken_rule
 from citemem.text.times import to_micros
 from citemem.text.words import BLANK, Span, normalise, storable

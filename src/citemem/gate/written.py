@@ -3,9 +3,9 @@
 from typing import Any
 
 from citemem.errors import InputError, LimitError, RefusedError
+from citemem.gate.extract.traits import describe
 from citemem.gate.planted import planted_instruction
 from citemem.gate.statements.slots import slot
-from citemem.gate.statements.traits import describe
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.facts import fact_rows
 from citemem.records import LEVELS, MAX_FACT_CHARS, TARGETS
@@ -50,16 +50,22 @@ def checked_text(text: object, most: int = MAX_FACT_CHARS) -> str:
 
 
 def traits_of(
-    ws: Workspace, text: str, target: str | None, project: str | None, persona: str | None
+    ws: Workspace,
+    text: str,
+    target: str | None,
+    project: str | None,
+    persona: str | None,
+    about_work: bool | None = None,
 ) -> dict[str, Any]:
     """Where a text belongs, and the slot that it fills, as fields of an Assertion."""
-    traits, filled = describe(text), slot(text)
+    traits = describe(text, in_project=project is not None, about_work=about_work)
+    filled = slot(text)
     target = target or traits.target
     return {
         "target": target,
         "kind": traits.kind,
         "topic": traits.topic if target == traits.target else _TOPICS[target],
-        "project": project if target == "memory" else None,
+        "project": project if target == "memory" and not traits.everywhere else None,
         "persona": persona if target == "soul" else None,
         # Hashed, so that an erased fact keeps its place without keeping its words.
         "slot": filled and ws.digest(filled.name),

@@ -8,8 +8,8 @@ from itertools import groupby
 from operator import itemgetter
 
 from citemem.errors import InputError
-from citemem.importers.dates import read_time
 from citemem.importers.source import Record, Source
+from citemem.text.dates.stamps import read_time
 from citemem.text.machine import strip_machine
 
 _ROLES = {

@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from citemem.gate.extract.traits import mentions_voice
 from citemem.gate.proposal import Proposal, Quote
-from citemem.gate.statements.traits import mentions_voice
 from citemem.learn.prompting import json_values, object_schema
 from citemem.records import TARGETS
 from citemem.text.words import normalise, storable

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from citemem.gate.extract.procedures import find_procedure
 from citemem.gate.proposal import Proposal, Quote
 from citemem.gate.quotes import overlaps
 from citemem.gate.source import Source
-from citemem.gate.statements.procedures import find_procedure
 from citemem.gate.verify import Verifier
 from citemem.learn.proposer import Exchange, Proposed
 from citemem.ledger.replay import FactRow

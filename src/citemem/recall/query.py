@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from citemem.errors import InputError
-from citemem.recall.periods import Period, find_periods
 from citemem.store.workspace import Workspace
+from citemem.text.dates.periods import Period, find_periods
 from citemem.text.terms import STOP_WORDS, terms
 from citemem.text.words import storable
 

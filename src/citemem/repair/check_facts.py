@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citemem.documents.sync import sync
-from citemem.gate.statements.dates import absolute_dates
 from citemem.gate.support.check import check_support
 from citemem.ledger.facts import select_facts, with_evidence
 from citemem.records import Fact, Turn
 from citemem.store.database import Database
 from citemem.store.workspace import Workspace
+from citemem.text.dates.relative import absolute_dates
 from citemem.text.sentences import sentences
 from citemem.transcript.turns import turn_before, turns_by_id
 

@@ -70,7 +70,7 @@ _ABOUT_SELF = re.compile(
     r"(?i)\b(?:remember|memory|keep in mind|about (?:me|myself)|from now on|going forward|always"
     r"|never|rules?|preferences?|conventions?|correction|steps|procedure|whenever|every time"
     r"|for (?:the )?future|your notes|(?:as|like) I (?:said|told you)|I (?:like|prefer|love|hate)"
-    r"|(?:for|in) (?:all|any|every)|when (?:you|I))\b"
+    r"|(?:for|in) (?:all|any|every)|when (?:you|I)|(?:is|s) how (?:I|we))\b"
 )
 _COLON = re.compile(r":(?=\s|\0)|：")
 _ASIDE = re.compile(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from citemem.gate.extract.answers import answered
 from citemem.gate.statements import forgetting, scenes
-from citemem.gate.statements.answers import answered
 from citemem.gate.statements.context import in_context
 from citemem.gate.statements.framing import Framed, points_back, unframe
 from citemem.gate.statements.lasting import worth

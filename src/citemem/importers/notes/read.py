@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 
 from citemem.errors import InputError, LimitError
 from citemem.importers.conversation import first_time, reporting
-from citemem.importers.dates import read_time
 from citemem.importers.notes.layout import PROJECT_FOLDER
 from citemem.importers.notes.markdown import (
     Entry,
@@ -20,6 +19,7 @@ from citemem.importers.notes.markdown import (
 from citemem.importers.notes.placeholders import is_placeholder
 from citemem.importers.source import Source
 from citemem.records import MAX_FACT_CHARS, MAX_TURN_BYTES
+from citemem.text.dates.stamps import read_time
 from citemem.text.decoding import decode
 from citemem.text.machine import strip_injected
 from citemem.text.sentences import sentences

@@ -11,7 +11,8 @@ class Traits:
     target: str
     kind: str
     topic: str
-    about_project: bool
+    everywhere: bool
+    """The words say that it holds in every project."""
 
 
 def _words(words: str) -> frozenset[str]:
@@ -35,8 +36,8 @@ _LIKING = _words("""
     refuse despise loathe detest aversion stand want interested""")
 _DECIDING = _words("decided decision agreed chose chosen settled opted standardised standardized")
 _OPEN = (
-    r"\b(?:to-?do|deadline|is due|follow up|remind me|still (?:need|have) to|needs? to|waiting "
-    r"(?:for|on)|planning (?:to|a)|plans? to|evaluating)\b"
+    r"\b(?:to-?do|deadline|is due|follow up|still (?:need|have) to|needs? to|waiting "
+    r"(?:for|on)|planning (?:to|a)|plans? to|evaluating|considering|i owe)\b"
 )
 _TOPICS = {
     "Health": """allergic allergy allergie intolerant intolerance diabetic diabete asthma adhd
@@ -65,27 +66,50 @@ _TOPICS = {
 
 
 _AT_WORK = (None, "Work and study", "Tools", "Routine", "Language and formats")
+_EVERYWHERE = re.compile(
+    r"\b(?:any|every|all|whatever|whichever)(?: of)?(?: my| our| other)? "
+    r"(?:repos?|repositor(?:y|ies)|projects?|codebases?)\b|\bacross (?:repos|projects)\b"
+)
+_HERE = re.compile(r"\b(?:this|our) (?:repo|repository|project|codebase)\b")
+_THIRD_PERSON = re.compile(r"(?:is|has|prefers|likes|loves|hates|dislikes|wants|works at|lives)\b")
 
 
-def describe(text: str) -> Traits:
-    """Whether a fact is about the person, the assistant's voice or the work, and its heading."""
+def describe(text: str, *, in_project: bool = False, about_work: bool | None = None) -> Traits:
+    """Whether a fact is about the person, the assistant's voice or the work, and its heading.
+
+    `about_work` is the tagger's view, if it has read the words. Without it, whatever is said in a
+    project stays there unless it shows that it is about the person.
+    """
     folded = normalise(text)
     sequence = re.findall(r"[\w']+", folded) or [""]
-    words = {form for word in sequence for form in (word, word.removesuffix("s"))}
+    words = {form for word in sequence for form in (word, re.sub(r"(?<=\w\w)s$", "", word))}
     is_order = sequence[0] in _ORDERS
-    is_personal = bool(words & {"i", "i'm", "i've", "my", "me", "user", "user's"})
     kind = _kind(folded, words, is_order)
-    is_ours = bool(words & {"we", "we're", "we've", "our"}) and not _topic(words, 3)
-    in_project = bool(words & _PROJECT) and (not is_personal or "this" in words)
-    if in_project or (is_ours and _topic(words, len(_TOPICS)) in _AT_WORK):
+    is_voice = "your name" in folded or (is_order and not words.isdisjoint(_VOICE | _OUTPUT))
+    everywhere = bool(_EVERYWHERE.search(folded))
+    if _HERE.search(folded) or about_work is None:
+        about_work = _sounds_like_work(folded, words, in_project and not is_voice)
+    if about_work:
         headings = {"decision": "Decisions", "preference": "Conventions", "open_loop": "Open loops"}
         topic = "Conventions" if words & {"always", "never"} else headings.get(kind, "Facts")
-        return Traits("memory", kind, topic, True)
-    if "your name" in folded or (is_order and words & (_VOICE | _OUTPUT)):
-        return Traits("soul", "preference", "Voice", False)
+        return Traits("memory", kind, topic, everywhere)
+    if is_voice:
+        return Traits("soul", "preference", "Voice", everywhere)
     fallback = {"preference": "Preferences", "open_loop": "Open loops", "decision": "Decisions"}
     subject = _topic(words, len(_TOPICS)) if kind != "open_loop" else None
-    return Traits("user", kind, subject or fallback.get(kind, "About"), False)
+    return Traits("user", kind, subject or fallback.get(kind, "About"), everywhere)
+
+
+def _sounds_like_work(folded: str, words: set[str], by_default: bool) -> bool:
+    if _HERE.search(folded):
+        return True
+    if words & {"i", "i'm", "i've", "im", "my", "me", "user", "user's"}:
+        return False
+    if words & _PROJECT:
+        return True
+    is_ours = bool(words & {"we", "we're", "we've", "our"})
+    is_personal = _THIRD_PERSON.match(folded) or not folded[:1].isascii()
+    return (is_ours or (by_default and not is_personal)) and _topic(words, len(_TOPICS)) in _AT_WORK
 
 
 def mentions_voice(text: str) -> bool:
@@ -95,6 +119,8 @@ def mentions_voice(text: str) -> bool:
 
 
 def _kind(folded: str, words: set[str], is_order: bool) -> str:
+    if re.search(r"\b(?:promised|remind me|no decision|n't decided|not decided)\b", folded):
+        return "open_loop"
     if words & _DECIDING or re.search(r"\b(?:going|sticking|went) with\b", folded):
         return "decision"
     if is_order or words & _LIKING:

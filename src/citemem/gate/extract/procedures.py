@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from citemem.gate.statements.skimming import worth_reading
 from citemem.text.ownwords import own_spans
 from citemem.text.sentences import sentences, trimmed
 
@@ -34,7 +33,7 @@ _IN_ORDER = re.compile(
 _NOT_IN_NAMES = frozenset(
     ("a", "an", "the", "my", "our", "this", "do", "is", "always", "usually", "here", "in", "for")
 )
-_LONGEST = 2000
+_LONGEST, _MOST_SENTENCES = 2000, 200
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def find_procedure(text: str) -> Procedure | None:
     """A heading that names a recurring task, followed by at least two steps."""
     for offset, limit in own_spans(text):
         own = text[offset:limit]
-        for _, (start, end) in worth_reading(own, sentences(own)):
+        for start, end in sentences(own)[:_MOST_SENTENCES]:
             name = _name(text[offset + start : offset + min(end, start + 200)])
             if name and (last := _end_of_steps(text, offset + start, offset + end, limit)):
                 return Procedure(name, *trimmed(text, offset + start, last))

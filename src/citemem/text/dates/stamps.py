@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from citemem.errors import InputError
+from citemem.text.dates import month_number
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _CLOCK = re.compile(
     r"(?i)(?:[ ,T]|\bat)+(\d{1,2}):(\d\d)(:\d\d(?:[.,]\d+)?)? ?(?:([AP])\.?M\.?)?"
     r" ?(Z|UTC|GMT)? ?([+-]\d\d(?::?\d\d)?)?$"
@@ -63,8 +63,7 @@ def _iso_clock(clock: re.Match[str]) -> str:
 
 def _day(text: str) -> tuple[int, int, int]:
     numbers = [int(number) for number in re.findall(r"\d+", text)]
-    words = re.findall(r"([a-z]{3})[a-z]*", text.lower())
-    if months := [_MONTHS.index(word) + 1 for word in words if word in _MONTHS]:
+    if months := list(filter(None, map(month_number, re.findall(r"(?i)[a-z]{3,}", text)))):
         day, year = sorted(numbers)
         return year, months[0], day
     first, second, third = numbers

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from citemem.recall.periods import find_periods
+from citemem.text.dates.periods import find_periods
 from citemem.text.times import to_micros
 
 pytestmark = pytest.mark.no_database

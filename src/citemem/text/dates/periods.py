@@ -6,20 +6,18 @@ from datetime import datetime, timedelta
 from math import exp2
 from typing import NamedTuple
 
-from citemem.recall.fading import DAY
+from citemem.text.dates import COUNT, MONTHS, WEEKDAYS, count, month_number
 from citemem.text.times import to_micros
 
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_NUMBERS = "a one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+DAY = 86_400_000_000
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30.4, "year": 365}
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
-_MONTH_NAMES = [*_MONTHS.split(), "sept", *(name[:3] for name in _MONTHS.split())]
+_MONTH_NAMES = [*MONTHS, "sept", *(name[:3] for name in MONTHS)]
 
 _MONTH = rf"(?P<month>{'|'.join(_MONTH_NAMES)})\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
-_COUNT = rf"(?P<count>\d{{1,3}}|(?:a )?couple(?: of)?|(?:a )?few|{'|'.join(_NUMBERS)})"
+_COUNT = rf"(?P<count>(?:a )?couple(?: of)?|(?:a )?few|{COUNT})"
 _UNIT = r"(?P<unit>day|week|month|year)s?\b"
 
 
@@ -79,7 +77,7 @@ def _calendar(parts: _Parts, now: datetime) -> list[Period]:
     if name in _SEASONS:
         month, days = _SEASONS[name], 92.0
     elif name:
-        month = int(name) if name.isdigit() else _MONTHS.split().index(_full(name)) + 1
+        month = int(name) if name.isdigit() else month_number(name) or 1
         days = 1 if day else 30.5
     else:
         month, days = 1, 365
@@ -91,10 +89,6 @@ def _calendar(parts: _Parts, now: datetime) -> list[Period]:
         years = [now.year - back for back in range(4)]
     first = _midnight(now).replace(day=1)
     return [_period(first.replace(year, month, int(day or 1)), days) for year in years]
-
-
-def _full(month: str) -> str:
-    return next(name for name in _MONTHS.split() if name.startswith(month))
 
 
 def _figures(parts: _Parts, now: datetime) -> list[Period]:
@@ -109,9 +103,7 @@ def _figures(parts: _Parts, now: datetime) -> list[Period]:
 
 
 def _count(words: str | None) -> int:
-    if words in _NUMBERS:
-        return max(_NUMBERS.index(words), 1)
-    return 1 if not words else int(words) if words.isdigit() else 2 if "couple" in words else 3
+    return 1 if not words else 2 if "couple" in words else 3 if "few" in words else count(words)
 
 
 def _ago(parts: _Parts, now: datetime) -> list[Period]:
@@ -136,13 +128,13 @@ def _named_day(parts: _Parts, now: datetime) -> list[Period]:
     name = parts["name"] or ""
     if name in ("today", "yesterday"):
         return [_period(_midnight(now) - timedelta(name == "yesterday"), 1, 1)]
-    weekday = 5 if name == "weekend" else _WEEKDAYS.index(name)
+    weekday = 5 if name == "weekend" else WEEKDAYS.index(name)
     back = (now.weekday() - weekday - 1) % 7 + 1
     return [_period(_midnight(now) - timedelta(back), 2 if name == "weekend" else 1, 2)]
 
 
 _SEASON = rf"(?P<month>{'|'.join(_SEASONS)})\b"
-_WEEKDAY = rf"(?P<name>weekend|{'|'.join(_WEEKDAYS)})\b"
+_WEEKDAY = rf"(?P<name>weekend|{'|'.join(WEEKDAYS)})\b"
 _ANY_YEAR: tuple[str, ...] = ()
 
 _FORMS: tuple[tuple[tuple[str, ...] | list[str], str, _Reader], ...] = (
@@ -157,6 +149,6 @@ _FORMS: tuple[tuple[tuple[str, ...] | list[str], str, _Reader], ...] = (
     (_ANY_YEAR, rf"(?:in|of|during) {_YEAR}", _calendar),
     (("ago",), rf"{_COUNT} {_UNIT} ago", _ago),
     (("last", "past", "this"), rf"(?P<which>last|past|this) (?:{_COUNT} )?{_UNIT}", _recent),
-    (("weekend", *_WEEKDAYS), rf"(?:last|past) {_WEEKDAY}", _named_day),
+    (("weekend", *WEEKDAYS), rf"(?:last|past) {_WEEKDAY}", _named_day),
     (("today", "yesterday"), r"(?<!before )(?P<name>today|yesterday)\b", _named_day),
 )

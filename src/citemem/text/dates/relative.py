@@ -4,9 +4,8 @@ import calendar
 import re
 from datetime import date, datetime, time, timedelta
 
-from citemem.gate.statements.wording import MONTHS, WEEKDAYS
+from citemem.text.dates import COUNT, MONTHS, WEEKDAYS, count
 
-_COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _DAYS = {
     "the day before yesterday": -2,
     "the day after tomorrow": 2,
@@ -17,7 +16,6 @@ _DAYS = {
     "tonight": 0,
 }
 _STEPS = {"last": -1, "this": 0, "next": 1}
-_COUNT = rf"\d{{1,3}}|an?|{'|'.join(_COUNTS)}"
 _WEEKDAY = "|".join(WEEKDAYS)
 _MONTH = "|".join(MONTHS)
 _UNIT = "day|week|month|year"
@@ -26,8 +24,8 @@ _RELATIVE = re.compile(
     rf"(?P<day>{'|'.join(_DAYS)})"
     r"|(?<!the )(?<!my )(?<!our )(?P<step>last|this|next) "
     rf"(?P<period>week|month|year|{_WEEKDAY}|(?-i:{_MONTH.title()}))"
-    rf"|(?P<ago>{_COUNT}) (?P<ago_unit>{_UNIT})s? ago"
-    rf"|in (?P<ahead>{_COUNT}) (?P<ahead_unit>{_UNIT})s?(?:['’]? time)?"
+    rf"|(?P<ago>{COUNT}) (?P<ago_unit>{_UNIT})s? ago"
+    rf"|in (?P<ahead>{COUNT}) (?P<ahead_unit>{_UNIT})s?(?:['’]? time)?"
     r")(?![\w'’/-]|\.\w)"
 )
 _HABITUAL = re.compile(
@@ -36,6 +34,8 @@ _HABITUAL = re.compile(
 _FUTURE = re.compile(
     r"(?i)\b(?:will|going to|due|starts?|is|are|am \w+ing)\b|['’](?:ll|m \w+ing)\b"
 )
+_DEADLINE = re.compile(rf"(?i)\b(?:by|before|due|due on) ({_WEEKDAY})(?![\w'’]|,? \d)")
+_COMMITS = re.compile(r"(?i)\b(?:promised|owe|agreed|told|said|remind me|(?:need|have) to)\b")
 _NOT_AN_END = r"(?i)\b(?:was|were|I \w{3,}ed) .*until|day (?:through|till|until)"
 _UNTIL = re.compile(
     r"(?i)\b(?:until|till|through) (?:the end of )?(?:the week of |the )?"
@@ -63,7 +63,13 @@ def absolute_dates(text: str, said: datetime) -> str:
         words = f"{found['before'] or preposition} {when}"
         return words[0].upper() + words[1:] if found[0][0].isupper() else words
 
-    return _RELATIVE.sub(rewrite, text)
+    def with_date(found: re.Match[str]) -> str:
+        ahead = _distance(said.weekday(), WEEKDAYS.index(found[1].lower()), 7, 0)
+        return f"{found[0]} {_spelled(said.date() + timedelta(ahead))}"
+
+    dated = _RELATIVE.sub(rewrite, text)
+    # "Timesheets are due by Friday" means every Friday, and a promise only the coming one.
+    return _DEADLINE.sub(with_date, dated) if _COMMITS.search(text) else dated
 
 
 def valid_until(text: str, said: datetime) -> datetime | None:
@@ -84,9 +90,9 @@ def _resolve(found: re.Match[str], today: date) -> tuple[str, str]:
     if found["day"]:
         return _shifted(today, "day", _DAYS[found["day"].lower()])
     if found["ago"]:
-        return _shifted(today, found["ago_unit"].lower(), -_count(found["ago"]))
+        return _shifted(today, found["ago_unit"].lower(), -count(found["ago"]))
     if found["ahead"]:
-        return _shifted(today, found["ahead_unit"].lower(), _count(found["ahead"]))
+        return _shifted(today, found["ahead_unit"].lower(), count(found["ahead"]))
     step, period = _STEPS[found["step"].lower()], found["period"].lower()
     if period in WEEKDAYS:
         return _shifted(today, "day", _distance(today.weekday(), WEEKDAYS.index(period), 7, step))
@@ -102,20 +108,15 @@ def _distance(now: int, then: int, cycle: int, step: int) -> int:
     return ahead - cycle if step < 0 else ahead or cycle * step
 
 
-def _count(word: str) -> int:
-    word = word.lower()
-    return int(word) if word.isdigit() else _COUNTS.index(word) + 1 if word in _COUNTS else 1
-
-
-def _shifted(today: date, unit: str, count: int) -> tuple[str, str]:
+def _shifted(today: date, unit: str, steps: int) -> tuple[str, str]:
     if unit == "year":
-        return "in", str(today.year + count)
+        return "in", str(today.year + steps)
     if unit == "month":
-        year, month = divmod(today.year * 12 + today.month - 1 + count, 12)
+        year, month = divmod(today.year * 12 + today.month - 1 + steps, 12)
         return "in", f"{MONTHS[month].title()} {year}"
     if unit == "week":
-        return "in", f"the week of {_spelled(today + timedelta(7 * count - today.weekday()))}"
-    return "on", _spelled(today + timedelta(count))
+        return "in", f"the week of {_spelled(today + timedelta(7 * steps - today.weekday()))}"
+    return "on", _spelled(today + timedelta(steps))
 
 
 def _spelled(day: date) -> str:

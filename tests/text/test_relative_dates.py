@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from citemem.gate.statements.dates import absolute_dates, valid_until
+from citemem.text.dates.relative import absolute_dates, valid_until
 
 pytestmark = pytest.mark.no_database
 WEDNESDAY = datetime(2025, 1, 15, 9, tzinfo=UTC)
@@ -16,6 +16,10 @@ WEDNESDAY = datetime(2025, 1, 15, 9, tzinfo=UTC)
         ("I start next Friday.", "I start on 17 January 2025."),
         ("Vegan since last year.", "Vegan since 2024."),
         ("I quit two weeks ago.", "I quit in the week of 30 December 2024."),
+        (
+            "I owe Mia the forms by Friday.",
+            "I owe Mia the forms by Friday 17 January 2025.",
+        ),
         ("My exam is in 3 months.", "My exam is in April 2025."),
     ],
 )
@@ -30,6 +34,7 @@ def test_a_relative_date_is_fixed_at_the_precision_said(text, dated):
         "I learned Rust in two weeks.",
         "It is my last year at school.",
         "My notes are in today.md",
+        "Timesheets are due by Friday.",
         "I read USA Today.",
     ],
 )

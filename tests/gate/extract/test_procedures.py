@@ -1,6 +1,6 @@
 import pytest
 
-from citemem.gate.statements.procedures import find_procedure
+from citemem.gate.extract.procedures import find_procedure
 
 pytestmark = pytest.mark.no_database
 
@@ -29,3 +29,9 @@ def test_steps_may_be_told_in_a_sentence():
 )
 def test_reports_tasks_and_quotations_teach_nothing(text):
     assert find_procedure(text) is None
+
+
+def test_numbered_steps_may_stand_on_one_line():
+    text = "Here is how I write a commit message: 1. Name the area. 2. Say why. 3. Link the ticket."
+    found = find_procedure(text)
+    assert (found.name, found.end) == ("write-commit-message", len(text))
