@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from citemem.gate.support.claims import Claim
+from citemem.gate.support.claim_reading import Claim
 from citemem.gate.support.conflicts import conflict, says
 from citemem.gate.support.evidence import Evidence
 from citemem.gate.support.lexicon import lexicon, root

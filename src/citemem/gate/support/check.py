@@ -5,7 +5,7 @@ from typing import Any
 
 from citemem.gate.support import verbatim
 from citemem.gate.support.alignment import Alignment, align
-from citemem.gate.support.claims import people, read_claim
+from citemem.gate.support.claim_reading import people, read_claim
 from citemem.gate.support.dialogue import (
     Sentence,
     Turn,

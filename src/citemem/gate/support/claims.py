@@ -1,177 +1,64 @@
-"""Putting a claim into the first person, so that it is read exactly as the user's words are."""
+"""Putting a claim into the first person, as the user would have said it."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
-from citemem.gate.support.clauses import is_verb
-from citemem.gate.support.reading import Reading, Word
-from citemem.gate.support.tokens import Token, at, tokenise
-
-_SHORT = 4
-_CALLED = re.compile(
-    r"(?:(?i:\b(?:hey|hi|hello|thanks|thank you|dear|congrats|wow|yeah|yes|bye)),? |, )"
-    r"([A-Z][a-z]+)(?=\s*(?:[!,.?–-]|$))"
+_ADVERB = r"(?:\w{2,}(?<![mp]i)(?<!p)ly|always|never|often|sometimes|still|also|now|just|no longer)"
+_MODAL = r"(?:can|cannot|could|will|won|would|may|might|did|had|was)(?:n?['’]t)?"
+_IRREGULAR = {"is": "am", "has": "have", "does": "do", "goes": "go", "was": "was"}
+_IRREGULAR |= {"isn't": "am not", "hasn't": "haven't", "doesn't": "don't"}
+# Without a subject, "Works at Acme" looks like "Backups at night". These words are taken for verbs.
+_VERB = (
+    r"(?:(?:is|has|does)(?:n['’]t)?|goes|studies|tries|teaches|wishes|(?:want|prefer|like|love"
+    r"|enjoy|dislike|hate|avoid|need|expect|live|work|use|own|take|play|get|run|keep|find|drink"
+    r"|eat|think|believe|feel|value|plan|hope|intend|wear|pay|speak|drive|write|read|make|know)s)"
 )
-_OWN_NAME = re.compile(
-    r"(?i:\bmy name['’]?s?(?: is)?|\bi['’]?m|\bi am|\bcall me) ([A-Z][a-z]+)\b(?!['’])"
+_NOUN_GOES_ON = r"(?! (?:is|are|was|were|has|have|must|should|will|can|may|do|does|of)\b)"
+_OBJECT = r"(?:an?|the|their|his|her)\b"
+_NO_SUBJECT = re.compile(
+    rf"(?i)(?:{_ADVERB} )*(?:(?:{_MODAL}|is|has)(?![\w'’-])(?! \d)"
+    rf"|{_VERB}(?![\w'’-]){_NOUN_GOES_ON}"
+    rf"|\w+[^\Wsui]s {_OBJECT}|\w+ed (?:{_OBJECT}|(?:to|in|at|from|for|with|as)\b))"
 )
+_FINITE = rf"(?:{_ADVERB} )*(?:{_MODAL}|should|must|\w*(?:[^\Wsu]s|ed|n['’]t))\b"
+_AFTER_I = re.compile(rf"\b(I (?:{_ADVERB} )*)([a-z]+(?:s|n['’]t))\b")
+_SECOND_VERB = re.compile(rf"((?:,| and| but) (?:{_ADVERB} )*)({_VERB})\b{_NOUN_GOES_ON}")
+_POSSESSIVE = re.compile(r"\b(?:their|his|her(?= (?!(?:to|and|an?|the|for|in|with)\b)\w))\b")
 
 
-@dataclass(frozen=True)
-class People:
-    """The names by which a claim may mean the user, and those that mean the listener."""
+def first_person(claim: str, speaker: str = "") -> str:
+    """Turn "The user lives in Oslo", "Lives in Oslo" or "Ines lives in Oslo" into "I live in Oslo".
 
-    user: frozenset[str]
-    listeners: frozenset[str]
-
-
-@dataclass(frozen=True)
-class Claim:
-    text: str
-    reading: Reading
-    about_listener: bool
-    """It opens with the name of someone who was only spoken to."""
-
-    narrated: bool
-    """It calls the speaker by name, as an onlooker's account of a conversation does."""
-
-    @property
-    def words(self) -> list[Word]:
-        return self.reading.words
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether every word counts, so that grammar can be held to the letter.
-
-        Only an onlooker's account has words that tell nothing new: "which she finds rewarding".
-        """
-        return not self.narrated or (len(self.words) <= _SHORT and not self.is_observation)
-
-    def quote(self, word: Word) -> str:
-        return self.text[word.token.start : word.token.end]
-
-    @property
-    def is_observation(self) -> bool:
-        """Whether an onlooker sums up an attitude, as in "Ines values her friends"."""
-        return self.narrated and bool(self.words) and self.words[0].token.among("observes")
+    `speaker` is the user's name, if it is known. A claim that is in the first person already, or
+    is about something else, comes back as it is.
+    """
+    text = " ".join(claim.split())
+    user = rf"(?i:\bthe user\b|^user(?=['’]s| {_FINITE}{_NOUN_GOES_ON}))"
+    if names := speaker.split():
+        either = "|".join(map(re.escape, (" ".join(names), names[0])))
+        user += rf"|(?<!called )(?<!named )(?<!name is )(?<!\w)(?:{either})(?!\w)"
+    if not re.search(user, text) and not _NO_SUBJECT.match(text):
+        return text
+    if _NO_SUBJECT.match(text) and not re.match(user, text):
+        if text.endswith("?"):
+            return text
+        text = f"the user {text[0].lower()}{text[1:]}"
+    text = re.sub(rf"(?:{user})['’]s\b", "my", text)
+    text = re.sub(rf"^(?:{user})(?= )|(?:{user})(?= {_FINITE})", "I", text)
+    text = re.sub(user, "me", text)
+    text = re.sub(r"\bthe (?:assistant|agent)\b(?!['’])", "you", text)
+    text = _AFTER_I.sub(_agreeing, text)
+    if text.startswith("I "):
+        text = _SECOND_VERB.sub(_agreeing, text)
+        text = re.sub(r"\b(?:him|her|them)sel(?:f|ves)\b", "myself", text)
+        # A second pronoun is someone else's: "drives his wife to her office".
+        if own := _POSSESSIVE.search(text):
+            text = _POSSESSIVE.sub(lambda found: "my" if found[0] == own[0] else found[0], text)
+    return text[0].upper() + text[1:]
 
 
-def people(speaker: str, others: set[str], text: str) -> People:
-    """Who is who, from the turns' speakers and from how the user's text addresses them."""
-    user = _name_forms({speaker}) or _name_forms(set(_OWN_NAME.findall(text)))
-    called = _name_forms(set(_CALLED.findall(text))) if speaker and not others else frozenset()
-    return People(user, (_name_forms(others) | called) - user)
-
-
-def _name_forms(names: set[str]) -> frozenset[str]:
-    return frozenset(token.form for name in names for token in tokenise(name) if token.is_content)
-
-
-def read_claim(text: str, who: People) -> Claim:
-    """Read a claim, whichever way it refers to the user."""
-    tokens = tokenise(text)
-    named = [token for index, token in enumerate(tokens) if _party(tokens, index, who)]
-    about_listener = bool(named) and _is_listener(named[0], who) and named[0] is tokens[0]
-    if not any(token.form in ("i", "my") for token in tokens):
-        tokens = list(_in_first_person(tokens, who))
-        if _lacks_subject(tokens):
-            tokens = [
-                Token("i", "i", 0, 0),
-                *(replace(t, capital=False) for t in tokens[:1]),
-                *tokens[1:],
-            ]
-    reading = Reading()
-    if tokens:
-        reading.add(tokens, 0)
-    return Claim(text, reading, about_listener, any(token.form in who.user for token in named))
-
-
-def _is_user(token: Token, who: People) -> bool:
-    return token.form == "user" or (token.capital and token.form in who.user)
-
-
-def _is_listener(token: Token, who: People) -> bool:
-    short_for = any(len(name) > 2 and token.form.startswith(name) for name in who.listeners)
-    return token.capital and short_for and token.form not in who.user
-
-
-def _in_first_person(tokens: list[Token], who: People) -> Iterator[Token]:
-    seen_user = user_is_subject = False
-    pronouns = ("he", "she") if who.user else ("he", "she", "they")
-    for index, token in enumerate(tokens):
-        before, after = at(tokens, index - 1), at(tokens, index + 1)
-        party = _party(tokens, index, who)
-        if token.form == "the" and (_party(tokens, index + 1, who) or after.form == "assistant"):
-            continue
-        if (token.form == "'s" and _party(tokens, index - 1, who)) or (
-            party and party == _party(tokens, index + 1, who)
-        ):
-            continue
-        form = token.form
-        if party == "i":
-            form = "my" if after.form == "'s" else "me" if _is_object(tokens, index) else "i"
-            user_is_subject = user_is_subject or not (
-                seen_user or at(tokens, index + 2).among("person")
-            )
-            seen_user = True
-        elif party == "you":
-            form = "your" if after.form == "'s" else "you"
-        elif token.among("theirs") and after.is_content:
-            form = "my"
-        elif token.form in pronouns and (user_is_subject or not seen_user):
-            form = "i"
-        elif token.form in ("him", "her", "himself", "herself") and before.form:
-            form = "me"
-        yield token if form == token.form else Token(form, form, token.start, token.end)
-
-
-def _party(tokens: list[Token], index: int, who: People) -> str:
-    token, before = at(tokens, index), at(tokens, index - 1)
-    if token.form == "user" and index > 1 and before.form != "the":
-        return ""
-    if before.form in ("named", "called", "me") or at(tokens, index - 2).form == "name":
-        return ""
-    if _is_user(token, who):
-        return "i"
-    return (
-        "you"
-        if _is_listener(token, who) or (token.form, before.form) == ("assistant", "the")
-        else ""
-    )
-
-
-def _is_object(tokens: list[Token], index: int) -> bool:
-    start = index - 1 if at(tokens, index - 1).form == "the" else index
-    before, after = at(tokens, start - 1), at(tokens, index + 1)
-    if not before.form or before.is_mark:
-        return False
-    return not (
-        after.among("auxiliary") or (after.among("verb") and after.form.endswith(("s", "ed")))
-    )
-
-
-def _lacks_subject(tokens: list[Token]) -> bool:
-    """Whether the claim starts at its verb, as "Lives in Izmir" does."""
-    index = 0
-    while at(tokens, index).among("adverb", "negator", "ends", "standing") and not at(
-        tokens, index
-    ).among("verb"):
-        index += 1
-    first, second = at(tokens, index), at(tokens, index + 1)
-    if first.among("auxiliary") or first.form in ("like", "quit"):
-        return first.form != "do"
-    if not first.is_content or second.among("auxiliary") or second.form == "'s":
-        return False
-    inflected = first.past or first.form.endswith("s")
-    if first.among("verb"):
-        plural_noun = (
-            second.among("verb")
-            and not second.form.endswith(("ing", "s"))
-            and at(tokens, index + 2).among("preposition")
-        )
-        return inflected and not (plural_noun and not first.among("attitude"))
-    return inflected and not any(
-        is_verb(tokens, i) and not tokens[i].form.endswith("ing")
-        for i in range(index + 1, min(index + 4, len(tokens)))
-    )
+def _agreeing(found: re.Match[str]) -> str:
+    """The match with its verb in the form that follows "I"."""
+    verb = found[2].replace("’", "'")
+    plain = re.sub(r"(?<=\w\w)ies$", "y", verb)
+    plain = re.sub(r"(?:(?<=ch|sh|ss|zz)|(?<=x))es$|(?<![su])s$", "", plain)
+    return found[1] + _IRREGULAR.get(verb, plain)

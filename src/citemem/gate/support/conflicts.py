@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from citemem.gate.support.claims import Claim
+from citemem.gate.support.claim_reading import Claim
 from citemem.gate.support.lexicon import lexicon, root
 from citemem.gate.support.reading import Reading, Word
 from citemem.gate.support.stance import ADDRESSEE, SELF, SOMEONE, Mood, Polarity
