@@ -44,8 +44,8 @@ _LABELLED_LENGTH = 1400
 _TOO_SHORT_FOR_A_PASTE = 250
 
 
-def is_kept_aside(key: str, one_in: int = 10) -> bool:
-    return zlib.crc32(key.encode()) % one_in == 0
+def is_kept_aside(author: str) -> bool:
+    return zlib.crc32(author.encode()) % 5 == 3
 
 
 def lines(name: str) -> list[str]:
@@ -75,7 +75,7 @@ def real_turns(path: Path, *, aside: bool = False) -> Iterator[Said]:
     turns = {turn["id"]: turn for turn in map(json.loads, path.open(encoding="utf-8"))}
     for row in map(json.loads, (HERE / "real-labels.jsonl").open(encoding="utf-8")):
         turn = turns[row["id"]]
-        if is_kept_aside(turn["author"], 5) != aside:
+        if is_kept_aside(turn["author"]) != aside:
             continue
         text, found, done = turn["text"][:_LABELLED_LENGTH], [], 0
         rest = OWN if len(text) < _TOO_SHORT_FOR_A_PASTE else PLAIN

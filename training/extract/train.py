@@ -29,10 +29,17 @@ from citemem.gate.extract import tagger
 from citemem.gate.extract.sentences import worth_reading
 from citemem.gate.extract.tagger import Tag
 
-EPOCHS = 3
+EPOCHS = 4
 JOINED = 300
 """Turns of each sort that an epoch puts together from others."""
-WEIGHTS = {Tag.KEEP: 2.0, Tag.FIRST: 5.0, Tag.LAST: 5.0, Tag.NEWS: 0.5, Tag.PLAY: 2.0, Tag.STOP: 2.0}
+WEIGHTS = {
+    Tag.KEEP: 2.0,
+    Tag.FIRST: 5.0,
+    Tag.LAST: 5.0,
+    Tag.NEWS: 0.5,
+    Tag.PLAY: 2.0,
+    Tag.STOP: 2.0,
+}
 WRITTEN = {
     "turns-coding": (OWN, 1.0),
     "turns-chat": (OWN, 1.0),
@@ -44,6 +51,9 @@ WRITTEN = {
     "turns-others": (NOT_KEPT | {Tag.NEWS: 0}, 1.0),
 }
 """Each file, what is known of its unmarked words, and the share of it that an epoch reads."""
+RARE = ("[[stop:", "[[stop:", "[[play:", "[[c:", "[[w:")
+"""Lines with these marks are read again."""
+LOOKS_LASTING = r"(?i)\b(?:I|im|my|we|our|always|never|should|must|don.?t|do not|use|make sure)\b"
 
 
 def examples(turn: Said) -> Iterator[Example]:
@@ -88,6 +98,8 @@ def some(items: list, share: float, rng: random.Random) -> list:
 def written(rng: random.Random) -> Iterator[Said]:
     for name, (rest, share) in WRITTEN.items():
         yield from (said(line, rest) for line in some(lines(name), share, rng))
+    for line in lines("turns-coding") + lines("turns-chat"):
+        yield from [said(line, OWN)] * sum(mark in line for mark in RARE)
     yield from ([(line, LASTS)] for line in some(lines("lasting"), 0.8, rng))
     yield from ([(line, NOT_KEPT | {Tag.NEWS: 0})] for line in some(lines("passing"), 0.7, rng))
     for line, ends in some(list(changes()), 0.3, rng):
@@ -127,12 +139,10 @@ def epoch(real: list[Said], rng: random.Random) -> list[Example]:
         if any(labels.get(Tag.KEEP) == 1 for _, labels in turn):
             turns += [turn, hurried(turn, rng)]
         # What has no first person and no sound of a rule is easy, so less of it is needed.
-        elif rng.random() < (0.7 if re.search(_LOOKS_LASTING, text) else 0.25):
+        elif rng.random() < (0.85 if re.search(LOOKS_LASTING, text) else 0.3):
             turns.append(turn)
     return [example for turn in turns for example in examples(turn)]
 
-
-_LOOKS_LASTING = r"(?i)\b(?:I|im|my|we|our|always|never|should|must|don.?t|do not|use|make sure)\b"
 
 if __name__ == "__main__":
     seeded = random.Random(0)
