@@ -3,22 +3,27 @@
 Only safetensors weights are fetched. `entailment.onnx` is the model's graph without weights, which
 `training/graph.py` writes. An adapter holds a low-rank correction for each matrix (LoRA, Hu et al.
 2021) and a head that turns each token's state into scores; `training/adapter.py` fits one. The
-corrected matrices are rounded to small integers in memory, and handed to the graph.
+corrected matrices are rounded to small integers on first use, and handed to the graph.
 """
 
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
-from citemem.errors import ModelError
+from citemem.errors import ModelError, StoreError
+from citemem.models.model_files import converted_folder
+from citemem.store.files import write_atomically
 from citemem.text.words import Span, storable
 
 Floats = NDArray[np.float32]
@@ -106,8 +111,7 @@ class EntailmentModel:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
-        with np.load(adapter) as stored:
-            weights = dict(self.weights(stored))
+        weights = self._converted(adapter)
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in weights.values()]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -116,6 +120,20 @@ class EntailmentModel:
         return onnxruntime.InferenceSession(
             GRAPH.read_bytes(), options, providers=["CPUExecutionProvider"]
         )
+
+    def _converted(self, adapter: Path) -> dict[str, NDArray[Any]]:
+        """Converting takes a second, so the result is kept on the disk, if it can be."""
+        source = adapter.read_bytes() + GRAPH.read_bytes() + bytes(self.files[1])
+        file = converted_folder() / f"{adapter.stem}-{sha256(source).hexdigest()[:16]}.safetensors"
+        with suppress(OSError, SafetensorError):
+            return load_file(file)
+        with np.load(adapter) as stored:
+            weights = {name: np.ascontiguousarray(one) for name, one in self.weights(stored)}
+        with suppress(OSError, StoreError):
+            for outdated in file.parent.glob(f"{adapter.stem}-*.safetensors"):
+                outdated.unlink()
+            write_atomically(file, save(weights))
+        return weights
 
     def weights(self, adapter: Mapping[str, Any]) -> Iterator[tuple[str, NDArray[Any]]]:
         """Every tensor that the graph lacks, by its name there."""
@@ -159,8 +177,5 @@ def distance_buckets(length: int) -> NDArray[np.int64]:
 def _rounded(name: str, matrix: Floats) -> Iterator[tuple[str, NDArray[Any]]]:
     """A matrix in 7 bits, with a scale for each row. With 8, sums overflow on older processors."""
     scales = np.abs(matrix).max(1) / 64
-    yield (
-        f"{name}.weight",
-        np.ascontiguousarray(np.rint(matrix / scales[:, None]).astype(np.int8).T),
-    )
+    yield f"{name}.weight", np.rint(matrix / scales[:, None]).astype(np.int8).T
     yield f"{name}.scales", scales

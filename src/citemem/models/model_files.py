@@ -47,11 +47,20 @@ def _files_in(folder: Path, names: Sequence[str]) -> tuple[Path, Path] | None:
     return (folder / TOKENIZER, weights) if weights and (folder / TOKENIZER).is_file() else None
 
 
+def converted_folder() -> Path:
+    """Where converted weights are kept. The hub sets `assets` aside for such files."""
+    return _hub_home() / "assets" / "citemem"
+
+
+def _hub_home() -> Path:
+    cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(os.environ.get("HF_HOME") or os.path.join(cache, "huggingface")).expanduser()
+
+
 def _snapshot(name: str, revision: str) -> Path:
     """Where the hub's client keeps a model. Importing it to ask takes longer than a search."""
     env = os.environ.get
-    home = env("HF_HOME") or os.path.join(env("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    cache = env("HF_HUB_CACHE") or env("HUGGINGFACE_HUB_CACHE") or os.path.join(home, "hub")
+    cache = env("HF_HUB_CACHE") or env("HUGGINGFACE_HUB_CACHE") or _hub_home() / "hub"
     repository = Path(cache).expanduser() / ("models--" + name.replace("/", "--"))
     ref = repository / "refs" / revision
     return repository / "snapshots" / (ref.read_text().strip() if ref.is_file() else revision)
