@@ -13,6 +13,7 @@ from talking import say
 
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
+from citemem.documents.version_line import without_version
 from citemem.erase.run import erase, plan
 from citemem.errors import ConflictError
 from citemem.learn.dream import dream
@@ -65,7 +66,8 @@ class Machine(RuleBasedStateMachine):
         return {n: row.text for n, row in self.state().items() if row.status == "active"}
 
     def files(self):
-        return {name: (self.ws.folder / name).read_bytes() for name in ("USER.md", "MEMORY.md")}
+        files = (self.ws.folder / name for name in ("USER.md", "MEMORY.md"))
+        return {file.name: without_version(file.read_bytes().decode())[0] for file in files}
 
     def pick(self, index, *statuses):
         rows = [row for _, row in sorted(self.state().items()) if row.status in statuses]

@@ -148,7 +148,7 @@ def test_a_save_needs_the_present_revision(ws):
     assert save_document(ws, "USER.md", opened.text, opened.revision) is None
     save_document(ws, "USER.md", opened.text + "- Rows\n  often\n", opened.revision)
     assert read_document(ws, "USER.md").facts == ((1, 5, 5), (2, 6, 7))
-    assert (ws.folder / "USER.md").read_text() == opened.text + "- Rows\n  often\n"
+    assert (ws.folder / "USER.md").read_text().endswith(f"-->\n{opened.text}- Rows\n  often\n")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from citemem.documents import positions
 from citemem.documents.alignment import differences, kept_pairs
 from citemem.documents.layout import Entry, Page
-from citemem.documents.markdown import as_item, fact_text, parse, tidy
+from citemem.documents.markdown import as_item, fact_text, inert, parse, tidy
 from citemem.ledger.replay import BlockRow
 
 pytestmark = pytest.mark.no_database
@@ -19,7 +19,7 @@ markdown = st.lists(st.sampled_from(MARKUP.split("|")) | st.text(max_size=3)).ma
 @settings(max_examples=200)
 @given(markdown)
 def test_rendering_what_was_parsed_gives_the_same_text(text):
-    text += "end"
+    text = inert(text) + "end"
     blocks, entries = [], {}
     for number, source in enumerate(parse(text), 1):
         if said := fact_text(source):

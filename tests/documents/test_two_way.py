@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from citemem.documents import disk
 from citemem.documents.rebuilding import check
 from citemem.documents.sync import changing, sync
+from citemem.documents.version_line import with_version, without_version
 from citemem.erase.run import erase, plan
 from citemem.gate import written
 from citemem.learn import review
+from citemem.learn.compaction import compact
 from citemem.learn.dream import dream
 from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
@@ -58,10 +60,12 @@ class UserFile:
         sync(ws)
 
     def read(self):
-        return self.path.read_bytes().decode()
+        return without_version(self.path.read_bytes().decode())[0]
 
     def write(self, text):
-        self.path.write_bytes(text.encode())
+        """Change everything but the version line."""
+        names = without_version(self.path.read_bytes().decode(errors="replace"))[1]
+        self.path.write_bytes((with_version(text, names[0]) if names else text).encode())
 
     def save(self, text):
         self.write(text)
@@ -93,11 +97,17 @@ def test_a_file_survives_byte_for_byte_and_so_does_add_then_undo(ws, file, codec
     data = RICH.replace("\n", newline).encode(codec)
     file.path.write_bytes(data)
     assert len(facts(ws)) == 6
-    assert (file.path.read_bytes(), last(ws).actor) == (data, "file")
+
+    def unversioned():
+        return without_version(disk.text_of(file.path.read_bytes(), "")[0])[0]
+
+    assert (unversioned(), last(ws).actor) == (disk.text_of(data, "")[0], "file")
+    assert file.path.read_bytes().startswith(data[:12])
+    assert f"{newline}---{newline}<!-- citemem version " in file.path.read_bytes().decode(codec)
     remember(ws, "I like tea.", target="user")
     assert f"{newline}- I like tea.{newline}" in file.path.read_bytes().decode(codec)
     undo(ws, last(ws).id)
-    assert file.path.read_bytes() == data
+    assert unversioned() == disk.text_of(data, "")[0]
     assert check(ws) == []
 
 
@@ -252,12 +262,28 @@ def test_a_crash_between_commit_and_write_is_no_edit(ws, file, monkeypatch, writ
 def test_a_dangerous_line_stays_in_the_file_and_goes_nowhere_else(ws, file, notices, line):
     file.save(f"- Likes tea\n{line}\n- Owns a cat\n")
     assert list(facts(ws).values()) == ["Likes tea", "Owns a cat"]
-    assert "Line 2 of USER.md" in notices[0]
+    assert "Line 3 of USER.md" in notices[0]
     forget(ws, 1)
     assert file.read() == f"{line}\n- Owns a cat\n"
     assert not any(line[-20:] in body for body in ws.db.column("SELECT body FROM texts"))
     shown = subprocess.check_output(["git", "-C", ws.folder, "log", "-p"], text=True)
     assert "Owns a cat" in shown and line[-20:] not in shown
+    assert check(ws) == []
+
+
+def test_no_file_holds_a_control_code(ws, file):
+    codes = "\x1b[2J\x1b]0;title\x07\x9b31m"
+    record(ws, f"s{codes}", "user", f"My name is Ada. The build says {codes}FAILED for the parser.")
+    compact(ws, f"s{codes}")
+    remember(ws, f"I like {codes}red cats.", target="user")
+    file.save(file.read() + f"\n## Pets{codes}\n\n- Owns a {codes}dog\n")
+    before = facts(ws, None)
+    file.save(file.read() + "- Rows\n")
+    assert facts(ws, None) == before | {3: "Rows"}
+    assert "I like \\x1b[2J" in file.read()
+    shown = [*ws.folder.rglob("*.md"), ws.folder / "history.jsonl"]
+    assert any("FAILED" in each.read_text() for each in shown)
+    assert [each for each in shown if set(each.read_text()) & set("\x1b\x07\x9b")] == []
     assert check(ws) == []
 
 
@@ -294,7 +320,7 @@ def test_edits_wait_while_frozen_and_merge_with_repairs(ws, file):
 def test_a_file_that_was_there_first_is_taken_in_whole(ws):
     (ws.folder / "SOUL.md").write_text("# My voice\n\nBe brief.")
     assert facts(ws) == {1: "Be brief."}
-    assert (ws.folder / "SOUL.md").read_text() == "# My voice\n\nBe brief."
+    assert (ws.folder / "SOUL.md").read_text().endswith(" -->\n# My voice\n\nBe brief.")
 
 
 def test_project_and_persona_files_keep_their_scope(home, tmp_path):

@@ -119,15 +119,15 @@ def test_a_damaged_mirror_is_rebuilt_and_a_copy_is_kept(home, folder):
             file = rng.choice(chosen)
             whole = file.read_bytes()
             spoil(file, rng, rng.choice(["cut short", "zeros", "noise", "bits"]))
-            name, damaged = file.relative_to(folder), file.read_bytes()
+            name, broken = file.relative_to(folder), file.read_bytes()
             memory.remember(life.saying(400 + number))
             assert verify(memory._ws).sound
             life.assert_sound(memory)
             assert_git_reads(folder)
             copies = [file, *folder.glob(f"{damaged.FOLDER}/*/{name}")]
             # The index only repeats the last commit, and Git reads a line without its end.
-            harmless = file.name == "index" or damaged == whole.rstrip()
-            assert harmless or damaged in [c.read_bytes() for c in copies if c.exists()]
+            harmless = file.name == "index" or broken == whole.rstrip()
+            assert harmless or broken in [c.read_bytes() for c in copies if c.exists()]
 
 
 def assert_git_reads(folder):

@@ -11,7 +11,8 @@ from faults.children import Child
 from faults.scale import LONG, seeded, times
 
 from citemem import Memory
-from citemem.documents.markdown import fact_text, parse
+from citemem.documents.markdown import fact_text, inert, parse
+from citemem.documents.version_line import with_version, without_version
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
 
@@ -62,12 +63,12 @@ def test_any_saved_markdown_is_taken_in_once_and_stays_as_typed(home):
         with Memory(home) as memory:
             file = memory.path("USER.md")
             for _ in range(times(4, 100)):
-                text = file.read_bytes().decode()
+                text, [name] = without_version(file.read_bytes().decode())
                 start = rng.randrange(len(text) + 1)
                 text = f"{text[:start]}{markdown(rng, 12)}x{text[start + rng.randrange(20) :]}"
-                file.write_bytes(text.encode())
+                file.write_bytes(with_version(text, name).encode())
                 changes = memory.log()
-                assert file.read_bytes().decode() == text
+                assert without_version(file.read_bytes().decode())[0] == inert(text)
                 assert memory.log() == changes
             life.assert_sound(memory)
 

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from citemem import Memory
+from citemem.documents.version_line import without_version
 from citemem.repair.backup import export
 from citemem.store.workspace import Workspace
 
@@ -26,7 +27,9 @@ def observe(memory):
         "facts": facts,
         "turns": [[t.session, t.role, t.text, t.at.isoformat(), t.ref] for t in memory.turns()],
         "log": [[change.id, change.at.isoformat(), change.actor] for change in memory.log()],
-        "files": {name: memory.path(name).read_bytes().decode() for name in FILES},
+        "files": {
+            name: without_version(memory.path(name).read_bytes().decode())[0] for name in FILES
+        },
     }
 
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from talking import facts, say, teach, texts
 
+from citemem.documents.version_line import without_version
 from citemem.erase.run import erase, plan
 from citemem.errors import CitememError, ConflictError
 from citemem.learn.compaction import compact
@@ -54,7 +55,8 @@ def empty(tmp_path, clock):
 
 
 def state(ws):
-    files = [(ws.folder / name).read_bytes() for name in ("USER.md", "MEMORY.md", "history.jsonl")]
+    names = ("USER.md", "MEMORY.md", "history.jsonl")
+    files = [without_version((ws.folder / name).read_bytes().decode())[0] for name in names]
     stones = sorted(tombstones(ws.db))
     return facts(ws, None), list_turns(ws.db), list_changes(ws.db), stones, files, guidance(ws)
 

@@ -7,6 +7,7 @@ from scripted_model import proposing
 from talking import facts, say, teach, texts
 
 from citemem.documents.sync import changing, sync
+from citemem.documents.version_line import without_version
 from citemem.errors import ConflictError, FrozenError
 from citemem.gate.proposal import Proposal, Quote
 from citemem.learn.compaction import compact
@@ -80,7 +81,11 @@ def test_rollback_restores_the_moment_and_can_be_undone(ws, clock):
     teach(ws, "I live in Berlin.")
     loop, tea = remember(ws, "Send the report."), remember(ws, "I prefer tea.")
     undone = forget(ws, remember(ws, "I play chess.").id)
-    before, file, moment = facts(ws), (ws.folder / "USER.md").read_bytes(), clock()
+    before, file, moment = (
+        facts(ws),
+        without_version((ws.folder / "USER.md").read_text())[0],
+        clock(),
+    )
     teach(ws, "I moved to Izmir.")
     resolve(ws, loop.id)
     undo(ws, forget(ws, tea.id).id)
@@ -94,7 +99,7 @@ def test_rollback_restores_the_moment_and_can_be_undone(ws, clock):
     result = roll_back(ws, moment)
     dream(ws)
     assert facts(ws) == before
-    assert (ws.folder / "USER.md").read_bytes() == file
+    assert without_version((ws.folder / "USER.md").read_text())[0] == file
     assert (result.turns, len(list_turns(ws.db))) == (2, 3)
     undo(ws, result.change.id)
     assert facts(ws) == after
@@ -176,7 +181,7 @@ def test_delete_all_keeps_only_the_soul_the_log_and_the_freeze(ws, home):
     delete_all(ws)
     gone = ("marzipan", "ljubljana", "initech", "nougatine", "peanut", "xylophone", "quillfeather")
     assert {word: holders(home, word) for word in gone} == dict.fromkeys(gone, [])  # noqa: RUF024
-    assert (ws.folder / "SOUL.md").read_text() == soul
+    assert without_version((ws.folder / "SOUL.md").read_text())[0] == soul
     assert profile_names(home, ws.config) == ["default"]
     assert (ws.frozen, list_turns(ws.db), list_changes(ws.db)[:-1]) == (True, [], log)
     assert {check.outcome for check in verify(ws).checks} == {"ok"}

@@ -88,7 +88,7 @@ def test_a_fork_starts_empty_with_the_same_soul(project, home):
     before = facts(project)
     name = fork(project)
     assert (texts(project), list_turns(project.db)) == ([SOUL], [])
-    assert (project.folder / "SOUL.md").read_bytes() == soul
+    assert (project.folder / "SOUL.md").read_bytes().endswith(b" -->\r\n" + soul)
     assert SHARED not in (project.folder / "USER.md").read_text()
     assert {check.outcome for check in verify(project).checks} == {"ok"}
     assert remember(project, "I prefer tea.").id > before[-1].id

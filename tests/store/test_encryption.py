@@ -13,6 +13,7 @@ from keyring.backends import fail
 
 from citemem import CitememError, Memory
 from citemem.documents.checkout import edit_with
+from citemem.documents.version_line import without_version
 from citemem.learn.guidance import own_guidance, save_guidance
 from citemem.repair import encryption
 from citemem.store import keys
@@ -96,7 +97,8 @@ def test_an_encrypted_profile_works_and_leaves_no_plain_text(home, cli, ring):
 
 def test_decrypting_brings_the_files_back(home, cli, ring):
     def markdown():
-        return {file: data for file, data in contents(home).items() if file.suffix == ".md"}
+        files = contents(home).items()
+        return {f: without_version(data.decode())[0] for f, data in files if f.suffix == ".md"}
 
     before = markdown()
     cli("profile", "encrypt")

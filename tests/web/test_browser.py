@@ -133,7 +133,7 @@ def test_a_dream_is_run_and_reviewed(page, ws):
     assert texts(ws) == ["I live in Berlin.", "I am allergic to peanuts."]
 
 
-def test_a_stale_save_shows_the_conflict_and_keeps_the_draft(page, ws):
+def test_a_stale_save_is_merged_and_shown_before_it_is_saved(page, ws):
     follow(page.get_by_role("link", name="Edit"))
     source = page.get_by_role("textbox")
     draft = source.input_value() + "- I sail.\n"
@@ -141,12 +141,11 @@ def test_a_stale_save_shows_the_conflict_and_keeps_the_draft(page, ws):
     remember(ws, "I row.")
 
     button(page, "Save").click()
-    expect(page.locator(".conflict del", has_text="I row.")).to_be_visible()
-    expect(source).to_have_value(draft)
+    expect(page.locator(".conflict ins", has_text="I sail.")).to_be_visible()
+    assert all(line in source.input_value() for line in ("- I sail.\n", "- I row.\n"))
     assert "I sail." not in texts(ws)
 
-    source.fill(draft + "- I row.\n")
-    button(page, "Save my version").click()
+    button(page, "Save").click()
     expect(page.get_by_role("status")).to_contain_text("Saved USER.md.")
     assert sorted(texts(ws)) == ["I live in Berlin.", "I row.", "I sail."]
 

@@ -100,6 +100,19 @@ def test_the_editor_keeps_line_ends_and_a_refused_draft(visitor, ws):
     assert read_document(ws, "USER.md").text == original + "- I swim.\n"
 
 
+def test_an_old_draft_gains_what_was_learned_and_loses_what_was_erased(visitor, ws):
+    remember(ws, "My dog is Zorblax.")
+    opened = read_document(ws, "USER.md")
+    visitor.post("facts/1/erase")
+    remember(ws, "I keep bees.")
+    form = {"file": "USER.md", "revision": opened.revision, "version": opened.version}
+    page = visitor.post("editor", 409, text=opened.text + "- I swim.\n", **form)
+    assert "Zorblax" not in page
+    form |= dict(re.findall(r'name="(revision|version)" value="([^"]*)"', page))
+    visitor.post("editor", text=re.search(r"(?s)<textarea.*?>\n(.*)</textarea>", page)[1], **form)
+    assert texts(ws) == ["I keep bees.", "I swim."]
+
+
 def test_a_rollback_is_previewed_and_needs_a_freeze(visitor, ws):
     remember(ws, "I sail.")
     moment = list_changes(ws.db)[-1].at.isoformat()

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from citemem.documents import paths
 from citemem.documents.disk import edition
 from citemem.documents.layout import Entry, Page, Piece, section_name
-from citemem.documents.markdown import as_item
+from citemem.documents.markdown import as_item, inert
 from citemem.ledger.changes import last_seq
 from citemem.ledger.ops import load_ops
 from citemem.ledger.replay import BlockRow, replay
@@ -25,6 +25,9 @@ _ACTIVE = (
     f"SELECT {', '.join(_SHOWN)} FROM facts WHERE profile = :p AND status = 'active' AND text <> ''"
 )
 _RENDERS_KEPT = 8
+
+ERASED_MARK = "\x00"
+"""With a hash after it, this stands for an erased fact. No file or stored text can hold it."""
 
 
 class Step(NamedTuple):
@@ -45,8 +48,11 @@ class _Move(NamedTuple):
 
 
 class Contents:
-    def __init__(self, db: Database) -> None:
+    """An erased fact is missing from the past too, unless `mark_erased` keeps its place."""
+
+    def __init__(self, db: Database, *, mark_erased: bool = False) -> None:
         self._db = db
+        self._mark_erased = mark_erased
         self._pages: dict[str, Page] = {}
         self._renders: dict[tuple[str, int], str] = {}
         with db.snapshot():
@@ -120,7 +126,8 @@ class Contents:
         ops = load_ops(self._db, "o.lineage IN (:ids)", ids=list(lineages)) if lineages else []
         ops += load_ops(self._db, "o.block IN (:ids)", ids=list(blocks)) if blocks else []
         facts, _, placed = replay([op for op in ops if op.seq <= seq])
-        # A fact erased since has no text, and so is missing from the past too.
+        if self._mark_erased:
+            facts = [fact._replace(text=fact.text or ERASED_MARK + fact.hash) for fact in facts]
         active = [fact for fact in facts if fact.status == "active" and fact.text]
         return _Move(lineages, blocks, _entries(map(attrgetter(*_SHOWN), active)), _by_file(placed))
 
@@ -145,6 +152,7 @@ def _entries(facts: Iterable[Sequence[Any]]) -> dict[str, list[Entry]]:
             path, section = _where(*place)
             known = places[place] = section, files.setdefault(path, [])
         section, entries = known
+        text = inert(text)
         # A named tuple's own constructor takes twice as long.
         entries.append(tuple.__new__(Entry, (lineage, fact, section, text, as_item(text))))
     return files

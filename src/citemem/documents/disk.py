@@ -4,8 +4,8 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from stat import S_ISREG
@@ -21,8 +21,6 @@ MAX_FILE_BYTES = 5 * 1024 * 1024
 
 # A file this young could change again without its times showing it, so its bytes are compared.
 _YOUNG_NS = 2_000_000_000
-# The access time that we give a file ends so, until another program reads it.
-_SECOND_NS, _UNREAD_NS = 10**9, 123_456_700
 
 
 class Version(NamedTuple):
@@ -30,7 +28,7 @@ class Version(NamedTuple):
 
     `status` is `written` (they show that change), `taken` (a hand edit that is in the ledger) or
     `waiting` (one that is not). `withheld` numbers the lines that exist only in the file.
-    `last_read` is the change that the file showed when a program may last have read it.
+    `name` is what their version line says. Release 0.1.0 wrote none.
     """
 
     digest: str
@@ -40,16 +38,21 @@ class Version(NamedTuple):
     status: str = "written"
     codec: str = "utf-8"
     withheld: tuple[int, ...] = ()
-    last_read: int | None = None
+    name: str = ""
 
 
 @dataclass
 class Known:
-    """`intended` is noted before a write, so that a crash on either side of it is no edit."""
+    """What we last saw of a file.
+
+    `intended` is noted before a write, so that a crash on either side of it is no edit.
+    `unnamed_saves` are the latest changes that came from saves without a version line.
+    """
 
     written: Version | None = None
     intended: Version | None = None
     stat: list[int] | None = None
+    unnamed_saves: Sequence[int] = ()
 
     def version_of(self, data: bytes) -> Version | None:
         digest = digest_of(data)
@@ -57,7 +60,7 @@ class Known:
 
 
 class Home:
-    """How far one home's files have come."""
+    """The last change that was written to this home's files, and what we know of each."""
 
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
@@ -68,8 +71,8 @@ class Home:
         self.edition: str = stored.get("edition", "")
         self.stamps: dict[str, Any] = stored.get("stamps", {})
         self.files = {
-            path: Known(_version(written), _version(intended), stat)
-            for path, (written, intended, stat) in stored.get("files", {}).items()
+            path: Known(_version(written), _version(intended), *rest)
+            for path, (written, intended, *rest) in stored.get("files", {}).items()
         }
 
     def known(self, path: str) -> Known:
@@ -79,16 +82,16 @@ class Home:
     def tentatively(self, path: str) -> Iterator[None]:
         """Around a transaction. If that fails, so does what it noted here about a file."""
         known = self.known(path)
-        before = known.written, known.intended, self._saved
+        before = known.written, known.intended, known.unnamed_saves, self._saved
         try:
             yield
         except BaseException:
-            known.written, known.intended, self._saved = before
+            known.written, known.intended, known.unnamed_saves, self._saved = before
             raise
 
     def save(self) -> None:
         files = {
-            path: (known.written, known.intended, known.stat)
+            path: (known.written, known.intended, known.stat, known.unnamed_saves)
             for path, known in self.files.items()
             if known.written or known.intended
         }
@@ -99,8 +102,12 @@ class Home:
 
 
 def _version(stored: list[Any] | None) -> Version | None:
-    version = Version(*stored) if stored else None
-    return version and version._replace(withheld=tuple(version.withheld))
+    if not stored:
+        return None
+    version = Version(*stored)
+    # Release 0.1.0 kept a number in the name's place.
+    name = version.name if isinstance(version.name, str) else ""
+    return version._replace(withheld=tuple(version.withheld), name=name)
 
 
 def _home_key(ws: Workspace) -> str:
@@ -120,6 +127,10 @@ def edition(ws: Workspace) -> str:
     return f"{ws.epoch}.{ws.db.mark('last.edition') or 0}"
 
 
+def epoch_of(edition: str) -> int:
+    return int(edition.partition(".")[0])
+
+
 def new_edition(ws: Workspace) -> None:
     ws.db.next_id("edition")
 
@@ -129,7 +140,7 @@ def digest_of(data: bytes) -> str:
 
 
 def settled_stat(file: Path) -> list[int] | None:
-    """What tells this state of a file from any later one. None if it is missing or young."""
+    """A fingerprint that tells whether a file has changed. None if it is missing or young."""
     try:
         found = file.stat()
     except OSError:
@@ -148,37 +159,11 @@ def read(file: Path, known: Known) -> bytes:
             raise InputError(f"{file} is not a regular file. Move it aside.")
         if found.st_size > MAX_FILE_BYTES and found.st_size not in ours:
             raise LimitError(f"{file} is over 5 MB. Shorten it, or delete it to have it rewritten.")
-        with open(file, "rb", opener=_open_unnoticed) as stream:
-            return stream.read()
+        return file.read_bytes()
     except FileNotFoundError:
         return b""
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from None
-
-
-def _open_unnoticed(name: str, flags: int) -> int:
-    """Our own look at a file leaves its access time, where the system allows that."""
-    try:
-        return os.open(name, flags | getattr(os, "O_NOATIME", 0))
-    except PermissionError:
-        return os.open(name, flags)
-
-
-def is_unread(file: Path) -> bool:
-    """Whether no program has read a file since we wrote it. It can be asked only once."""
-    with suppress(OSError):
-        if file.stat().st_atime_ns % _SECOND_NS == _UNREAD_NS:
-            # Some file systems keep no access times, which reading the file ourselves shows.
-            with file.open("rb") as stream:
-                stream.read(1)
-            return file.stat().st_atime_ns % _SECOND_NS != _UNREAD_NS
-    return False
-
-
-def _mark_unread(file: Path) -> None:
-    with suppress(OSError):
-        written = file.stat().st_mtime_ns
-        os.utime(file, ns=((written // _SECOND_NS - 1) * _SECOND_NS + _UNREAD_NS, written))
 
 
 def text_of(data: bytes, name: str) -> tuple[str, str]:
@@ -203,7 +188,6 @@ def replace(file: Path, data: bytes, expected: bytes, known: Known) -> bool:
     try:
         if file.exists():
             staged.chmod(file.stat().st_mode & 0o777)
-        _mark_unread(staged)
         # The slow part is done, so the gap between this look and the rename is as short as can be.
         if read(file, known) != expected:
             return False

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from citemem.documents.layout import GENERATED
+from citemem.documents.markdown import inert
 from citemem.ledger.changes import list_changes
 from citemem.records import Change
 from citemem.store.database import Database
@@ -104,4 +105,4 @@ def history_text(db: Database) -> str:
         lines += [""] if effects else []
         lines += [f"- {e.action} #{e.fact} {one_line(e.text)}".rstrip() for e in effects]
         lines += [f"- and more: `citemem show {change.id}`"] if more else []
-    return "\n".join(lines) + "\n"
+    return inert("\n".join(lines) + "\n")

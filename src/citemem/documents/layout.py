@@ -163,7 +163,7 @@ def _joined(runs: list[_Run]) -> list[str | _Section]:
 
 
 def _shown(block: BlockRow, entries: Mapping[int, Entry], newline: str) -> Piece | None:
-    source = block.source or ""
+    source = markdown.inert(block.source or "")
     if block.lineage is None:
         return Piece(source, None, block) if source else None
     entry = entries.get(block.lineage)
@@ -228,7 +228,7 @@ def _section_ends(pieces: Sequence[Piece]) -> dict[str, int]:
 
 def section_name(topic: str) -> str:
     """A topic on one line, as it reads back from a heading."""
-    return " ".join(topic.split())[:200].rstrip("# ") or "Notes"
+    return markdown.inert(" ".join(topic.split()))[:200].rstrip("# ") or "Notes"
 
 
 def _closed(runs: list[_Run], newline: str) -> list[_Run]:

@@ -10,6 +10,7 @@ from citemem.documents.history import history_text
 from citemem.documents.markdown import BOM, is_blank, lines_of
 from citemem.documents.merging import parse_against
 from citemem.documents.sync import changing, sync
+from citemem.documents.version_line import find_origin, version_name, without_version
 from citemem.errors import ConflictError, InputError, LimitError, NotFoundError, RefusedError
 from citemem.records import Change
 from citemem.store.database import Database
@@ -41,11 +42,14 @@ class FactLines(NamedTuple):
 
 
 class Document(NamedTuple):
+    """`revision` changes with the text. `version` names the state that `rebased` merges from."""
+
     path: str
     text: str
     revision: str
     editable: bool
     facts: tuple[FactLines, ...] = ()
+    version: str = ""
 
 
 def document_path(ws: Workspace, name: str) -> Path:
@@ -84,6 +88,7 @@ def read_document(ws: Workspace, path: str) -> Document:
     sync(ws)
     with contents_of(ws) as contents:
         pieces = contents.pieces(path) if contents.holds(path) or _is_known(ws, path) else None
+        version = version_name(ws, path, contents.seq)
     if pieces is None:
         text = _generated_text(ws.db, path)
         return Document(path, text, _revision(text), editable=False)
@@ -93,7 +98,18 @@ def read_document(ws: Workspace, path: str) -> Document:
         facts += [FactLines(piece.entry.fact, line, line + length - 1)] if piece.entry else []
         line += length
     text = "".join(piece.text for piece in pieces)
-    return Document(path, text, _revision(text), paths.is_two_way(path), tuple(facts))
+    return Document(path, text, _revision(text), paths.is_two_way(path), tuple(facts), version)
+
+
+def rebased(ws: Workspace, path: str, draft: str, version: str) -> str:
+    """A draft of an older version, with the changes made since and without what was erased."""
+    from citemem.documents.stale_save import merge_save
+
+    draft, names = without_version(draft)
+    with ws.lock():
+        origin = find_origin(ws, path, [version, *names])
+        merged = merge_save(ws, path, draft, origin, screening=False)
+    return "".join(merged.blocks)
 
 
 def save_document(
@@ -115,6 +131,9 @@ def save_document(
                 f"{path} has changed since it was read, so nothing was saved. "
                 "Read it again and repeat your edit."
             )
+        if without_version(text)[1]:
+            # It was copied from the file on disk, perhaps long ago.
+            text = rebased(ws, path, text, "")
         saved = screen(parse_against(text, present), set(present))
         for line, reason in saved.reasons:
             raise RefusedError(f"Nothing was saved, because of line {line}. {reason}")
@@ -141,7 +160,7 @@ def _check_text(path: str, text: str) -> None:
         raise InputError(f"{path} takes text, without NUL or lone surrogates. Remove them.")
     if len(text.encode()) > disk.MAX_FILE_BYTES:
         raise LimitError(f"{path} would be over 5 MB, so nothing was saved. Shorten it.")
-    if is_blank(text):
+    if is_blank(without_version(text)[0]):
         raise InputError(
             f"An empty {path} is taken for an accident, so nothing was saved. "
             "Keep a heading, or run `citemem clear`."

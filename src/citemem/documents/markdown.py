@@ -16,6 +16,8 @@ _ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
 _FENCE = re.compile(r" {0,3}(`{3,}+(?=[^`]*+$)|~{3,})")
 _UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{2,})$")
+# All but those that count as white space, and so as layout.
+_CONTROLS = re.compile("[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 
 
 def lines_of(text: str) -> list[str]:
@@ -74,6 +76,11 @@ def fact_text(block: str) -> str | None:
     width = marker.end() if marker else 0
     text = "\n".join([first[width:], *(_dedent(line, width) for line in rest)]).strip()
     return None if not text or _is_comment(text) else text
+
+
+def inert(text: str) -> str:
+    """Spell out control codes, so that showing a file cannot drive a terminal."""
+    return _CONTROLS.sub(lambda code: f"\\x{ord(code[0]):02x}", text)
 
 
 def tidy(text: str) -> str:

@@ -1,6 +1,6 @@
 """Reading a saved file against the text that it started from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from citemem.documents import markdown
@@ -50,9 +50,7 @@ def _tangles(base: Sequence[str]) -> dict[str, list[tuple[list[str], list[str]]]
     return tangles
 
 
-def merge(
-    base: Sequence[str], saved: Sequence[str], present: Sequence[str], erased: Callable[[str], bool]
-) -> list[str]:
+def merge(base: Sequence[str], saved: Sequence[str], present: Sequence[str]) -> list[str]:
     """Apply to the ledger's `present` blocks what a person did between `base` and `saved`.
 
     Where both rewrote one block, both versions stay.
@@ -63,13 +61,17 @@ def merge(
     in_base, in_present = set(base_keys), set(present_keys)
     # What the ledger has dropped stays out even if it was moved, and nothing is added twice.
     settled = {key for key in in_base ^ in_present if key[1]}
+    moved = {key_of(block) for blocks in present_added.values() for block in blocks} & in_base
+    settled |= {key for key in moved if key[0]}
+    deleted = {key for key in in_base.difference(saved_keys) if key[0]}
     merged: list[str] = []
     for index in range(len(base) + 1):
         typed = saved_added.get(index, [])
-        fresh = [block for block in typed if key_of(block) not in settled and not erased(block)]
+        fresh = [block for block in typed if key_of(block) not in settled]
         if len(fresh) < len(typed) and all(map(is_blank, fresh)):
             fresh = []
-        merged += _interleaved(present_added.get(index, []), fresh)
+        ours = [block for block in present_added.get(index, []) if key_of(block) not in deleted]
+        merged += _interleaved(ours, fresh)
         if index in saved_kept and index in present_kept:
             untouched = saved_kept[index] == base[index]
             merged.append(present_kept[index] if untouched else saved_kept[index])

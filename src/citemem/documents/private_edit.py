@@ -11,9 +11,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from citemem.documents import disk
-from citemem.documents.alignment import differences
-from citemem.documents.library import read_document, save_document
-from citemem.documents.markdown import is_blank, line_end, lines_of
+from citemem.documents.library import Document, read_document, rebased, save_document
+from citemem.documents.markdown import is_blank
 from citemem.errors import BusyError, CitememError
 from citemem.records import Change
 from citemem.store.filelock import file_lock
@@ -24,10 +23,10 @@ _PREFIX = "citemem-edit-"
 
 def edit_privately(ws: Workspace, path: str, editor: Callable[[Path], None]) -> Change | None:
     """No copy can stay, so a text that is refused goes back to the editor rather than be lost."""
-    base = read_document(ws, path).text
+    base = read_document(ws, path)
     with _private_folder(ws) as folder:
         copy = folder / Path(path).name
-        copy.write_bytes(base.encode())
+        copy.write_bytes(base.text.encode())
         refused = None
         while True:
             editor(copy)
@@ -41,28 +40,13 @@ def edit_privately(ws: Workspace, path: str, editor: Callable[[Path], None]) -> 
                 ws.notify(f"{error} The editor opens again; close it unchanged to give up.")
 
 
-def _save(ws: Workspace, path: str, base: str, edited: str) -> Change | None:
-    if edited == base or is_blank(edited):
+def _save(ws: Workspace, path: str, base: Document, edited: str) -> Change | None:
+    if edited == base.text or is_blank(edited):
         return None
     with ws.lock():
         present = read_document(ws, path)
-        text = edited if present.text == base else _merged(base, edited, present.text)
+        text = rebased(ws, path, edited, base.version)
         return save_document(ws, path, text, present.revision)
-
-
-def _merged(base: str, *versions: str) -> str:
-    """Each version's new lines, and the old lines that all of them kept."""
-    old = lines_of(base)
-    added: list[list[str]] = [[] for _ in range(len(old) + 1)]
-    removed: set[int] = set()
-    for new in map(lines_of, versions):
-        for gone, come in differences(old, new):
-            removed.update(gone)
-            there = added[gone.start]
-            there += [new[at] for at in come if is_blank(new[at]) or new[at] not in there]
-    kept = [[] if at in removed else [line] for at, line in enumerate(old)] + [[]]
-    lines = [line for new, same in zip(added, kept, strict=True) for line in new + same]
-    return "".join(line if line_end(line) else line + "\n" for line in lines)
 
 
 @contextmanager

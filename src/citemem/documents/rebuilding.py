@@ -5,6 +5,7 @@ from citemem.documents.contents import contents_of
 from citemem.documents.disk import Home
 from citemem.documents.markdown import BOM, lines_of
 from citemem.documents.sync import sync
+from citemem.documents.version_line import without_version
 from citemem.errors import InputError
 from citemem.store.workspace import Workspace
 
@@ -48,6 +49,7 @@ def _problem(ws: Workspace, home: Home, path: str, text: str) -> str | None:
         return str(error)
     if known.written and known.written.status == "waiting":
         return None
+    saved, _ = without_version(saved)
     withheld = set(known.written.withheld if known.written else ())
     lines = [line for n, line in enumerate(lines_of(saved.removeprefix(BOM))) if n not in withheld]
     same = "".join(lines).rstrip("\r\n") == text.removeprefix(BOM).rstrip("\r\n")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from citemem.documents import paths
 from citemem.documents.layout import GENERATED
+from citemem.documents.markdown import inert
 from citemem.store.database import Database
 from citemem.text.plain import plain
 from citemem.text.times import from_micros, stamp
@@ -56,12 +57,12 @@ def log_text(db: Database, log: SessionLog) -> str:
     parts = [f"# Session {title}", GENERATED]
     for summary in map(summary_from, rows):
         parts += [f"## {stamp(summary.at)}", summary.text.strip()]
-    return "\n\n".join(parts) + "\n"
+    return inert("\n\n".join(parts) + "\n")
 
 
 def summaries_text(db: Database) -> str:
     summaries = latest_summaries(db, SUMMARIES_SHOWN)
     lines = (json.dumps(plain(summary), ensure_ascii=False) for summary in summaries)
-    # Some readers end a line at these, though JSON allows them in a string.
-    breaks = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    # JSON allows these in a string, but they drive a terminal, or end a line for some readers.
+    breaks = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
     return "".join(line.translate(breaks) + "\n" for line in lines)

@@ -61,11 +61,11 @@ def _catch_up(ws: Workspace, home: Home) -> None:
 
 
 def _derive(ws: Workspace, home: Home) -> None:
-    from citemem.documents import damaged, generated, mirror
+    from citemem.documents import damaged, generated, mirror, version_line
 
     stamp, last = _stamp(ws, home), home.stamps.get("derived")
     past_changed = not last or last[0] != home.edition
-    if _epoch(home.edition) != (_epoch(last[0]) if last else 0):
+    if disk.epoch_of(home.edition) != (disk.epoch_of(last[0]) if last else 0):
         damaged.discard(ws)
     elif past_changed and not mirror.is_replaceable(ws):
         (damaged.keep_mirror if last else damaged.keep_orphans)(ws)
@@ -76,11 +76,8 @@ def _derive(ws: Workspace, home: Home) -> None:
         mirror.rebuild(ws)
     else:
         mirror.catch_up(ws)
+    version_line.hide_from_git(ws.folder)
     home.stamps["derived"] = stamp
-
-
-def _epoch(edition: str) -> int:
-    return int(edition.partition(".")[0])
 
 
 def _stamp(ws: Workspace, home: Home) -> list[Any]:
@@ -108,6 +105,8 @@ def _is_as_written(ws: Workspace, home: Home, path: str) -> bool:
         # A project gets its file with its first fact.
         return path.startswith("projects/") and known is None and not file.exists()
     if known.intended or known.written.status != "written" or known.written.seq != home.seq:
+        return False
+    if not known.written.name:
         return False
     stat = disk.settled_stat(file)
     if stat and (stat == known.stat or not ws.light):

@@ -3,24 +3,30 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from citemem.documents import disk, paths
-from citemem.documents.contents import Contents, contents_of
+from citemem.documents.contents import contents_of
 from citemem.documents.disk import Home, Version, edition
-from citemem.documents.markdown import fact_text, is_blank
-from citemem.documents.merging import key_of, merge, parse_against
-from citemem.documents.stale import opened_at
+from citemem.documents.markdown import is_blank
+from citemem.documents.version_line import (
+    Origin,
+    find_origin,
+    version_name,
+    with_version,
+    without_version,
+)
 from citemem.errors import BusyError, FrozenError, InputError, StoreError
 from citemem.ledger.changes import last_seq
 from citemem.ledger.draft import drafting
 from citemem.store.workspace import Workspace
-from citemem.transcript.erased import erased_since
+
+if TYPE_CHECKING:
+    from citemem.documents.stale_save import Merged
 
 _ATTEMPTS = 3
 # Some editors save by removing or emptying the file first.
 _SAVE_SECONDS = 0.1
-# For this long, a line that was erased and is back comes from an old copy of the file.
-_DAY_MICROS = 86_400_000_000
 
 
 def reconcile(ws: Workspace, home: Home, changed: list[str]) -> None:
@@ -104,119 +110,88 @@ class _File:
         version = self.known.version_of(data)
         if version and version.status != "waiting":
             return
+        text, names, codec = self._decoded(data)
+        if not is_blank(text):
+            with suppress(FrozenError):
+                self._commit(data, text, self._origin(data, names), codec)
+
+    def _decoded(self, data: bytes) -> tuple[str, list[str], str]:
+        """A file's text without its version lines, the names in those, and its codec."""
         text, codec = disk.text_of(data, str(self.file))
-        if is_blank(text):
-            return
-        with suppress(FrozenError):
-            self._commit(data, text, codec, version or self.known.written)
+        return (*without_version(text), codec)
 
-    def _commit(self, data: bytes, text: str, codec: str, base: Version | None) -> None:
-        # These bring the gate with them, which no unchanged file should cost.
-        from citemem.documents.edits import record_edit
-        from citemem.documents.withheld import screen
+    def _origin(self, data: bytes, names: list[str]) -> Origin | None:
+        """The version that a save began from, if that is known."""
+        last = self.known.version_of(data) or self.known.written
+        if last and not last.name and not names:
+            # Release 0.1.0 wrote this file, and its record is all that there is to go by.
+            return Origin(min(last.seq, last_seq(self.ws.db)), disk.epoch_of(last.edition))
+        return find_origin(self.ws, self.path, names)
 
-        self.ws.refuse_if_frozen()
-        with (
-            self.home.tentatively(self.path),
-            drafting(self.ws, "file", f"edit {self.path}") as draft,
-        ):
-            with contents_of(self.ws) as contents:
-                pieces = contents.pieces(self.path)
-                present = [piece.text for piece in pieces]
-                base = self._opened(contents, base, text)
-                started = self._base(contents, base, text)
-            saved = screen(parse_against(text, started), {*started, *present})
-            record_edit(
-                draft, self.path, pieces, self._merged(base, started, saved.blocks, present)
-            )
-            seq = last_seq(self.ws.db)
-            # Until it is rewritten, a file that lacks later changes still rests on its old base.
-            if base and started != present:
-                seq = base.seq
-            opened = base.edition if base else edition(self.ws)
-            taken = Version(
-                disk.digest_of(data), len(data), seq, opened, "taken", codec, saved.lines
-            )
-            self.known.written, self.known.intended = taken, None
-            self.home.save()
-        for line, reason in saved.reasons:
-            self.ws.notify(
-                f"Line {line} of {self.path} stays in the file, but out of memory. {reason}"
-            )
+    def _merged(self, text: str, origin: Origin | None, *, screening: bool = True) -> "Merged":
+        # This brings the gate with it, which no unchanged file should cost.
+        from citemem.documents.stale_save import merge_save
 
-    def _opened(self, contents: Contents, last: Version | None, text: str) -> Version | None:
-        """The version that the editor had: the last one written, unless its buffer was stale."""
-        if last is None or last.status != "written":
-            return last
-        seq, written = contents.seq, min(last.seq, contents.seq)
-        last_read = last.last_read if disk.is_unread(self.file) else None
-        opened = opened_at(self.ws, contents, self.path, text, written, last_read)
-        contents.move_to(seq)
-        if opened == written:
-            return last
-        self.ws.notify(
-            f"{self.path} was saved from an older copy, so both your edit and the later changes "
-            "were kept. Reload the file before you edit it again."
+        return merge_save(
+            self.ws,
+            self.path,
+            text,
+            origin,
+            own_edits=() if origin else self.known.unnamed_saves,
+            # A file that we never wrote lacks nothing because it was deleted.
+            may_delete=bool(origin or self.known.written),
+            screening=screening,
         )
-        return last._replace(seq=opened)
 
-    def _base(self, contents: Contents, base: Version | None, text: str) -> list[str]:
-        """The blocks that a saved file started from."""
-        if base is None:
-            # Nothing is known of this file, so what it lacks was not deleted.
-            typed = set(map(key_of, parse_against(text, [])))
-            pieces = contents.pieces(self.path)
-            return [p.text for p in pieces if p.entry is None or key_of(p.text) in typed]
-        seq = contents.seq
-        contents.move_to(min(base.seq, seq))
-        blocks = [piece.text for piece in contents.pieces(self.path)]
-        contents.move_to(seq)
-        return blocks
+    def _commit(self, data: bytes, text: str, origin: Origin | None, codec: str) -> None:
+        from citemem.documents.edits import record_edit
+        from citemem.documents.stale_save import EDITS_TRACED
 
-    def _merged(
-        self, base: Version | None, started: list[str], saved: list[str], present: list[str]
-    ) -> list[str]:
-        erased = self._erased(base, set(saved).difference(present))
-        if started == present and not erased:
-            return saved
-        return merge(started, saved, present, erased.__contains__)
-
-    def _erased(self, base: Version | None, typed: set[str]) -> set[str]:
-        """An erased line is gone from the base too, and must not pass for one newly typed."""
-        ws = self.ws
-        hashes = erased_since(ws.db, ws.now() - _DAY_MICROS)
-        if not base or base.edition != edition(ws):
-            hashes.update(ws.db.column("SELECT hash FROM texts WHERE profile = :p AND body = ''"))
-        erased = {
-            block
-            for block in (typed if hashes else ())
-            if not is_blank(block)
-            and not hashes.isdisjoint(map(ws.digest, (block, fact_text(block) or block)))
-        }
-        if erased:
-            ws.notify(
-                f"{self.path} held text that was erased, which has been taken out again. "
-                "To bring it back, use `citemem remember`."
+        ws, known = self.ws, self.known
+        ws.refuse_if_frozen()
+        with self.home.tentatively(self.path), drafting(ws, "file", f"edit {self.path}") as draft:
+            merged = self._merged(text, origin)
+            with contents_of(ws) as contents:
+                pieces = contents.pieces(self.path)
+            record_edit(draft, self.path, pieces, merged.blocks)
+            if draft.change and origin is None:
+                known.unnamed_saves = [*known.unnamed_saves, draft.change.seq][-EDITS_TRACED:]
+            taken = self._latest()._replace(digest=disk.digest_of(data), size=len(data))
+            known.written = taken._replace(
+                status="taken", codec=codec, withheld=merged.screened.lines
             )
-        return erased
+            known.intended = None
+            self.home.save()
+        for notice in merged.notices:
+            ws.notify(notice)
+        for line, reason in merged.screened.reasons:
+            # The version line stands above it.
+            ws.notify(
+                f"Line {line + 1} of {self.path} stays in the file, but out of memory. {reason}"
+            )
+
+    def _latest(self) -> Version:
+        seq = last_seq(self.ws.db)
+        return Version("", 0, seq, edition(self.ws), name=version_name(self.ws, self.path, seq))
 
     def write_out(self) -> None:
         """Show the latest change, keeping withheld lines and edits that wait for an unfreeze."""
         stat = disk.settled_stat(self.file)
         data = disk.read(self.file, self.known)
-        with contents_of(self.ws) as contents:
-            wanted = self._wanted(contents, data)
+        wanted = self._wanted(data)
         if wanted is None:
             self.saved_meanwhile = True
             return
         text, version = wanted
-        new = text.encode(version.codec)
+        seen = self.known.version_of(data)
+        self.known.written = seen or self.known.written
+        # A file that is right already keeps its name, so that no editor sees it change.
+        alike = seen and (seen.status, seen.edition) == (version.status, version.edition)
+        if seen and alike and with_version(text, seen.name).encode(version.codec) == data:
+            version = version._replace(name=seen.name)
+        new = with_version(text, version.name).encode(version.codec)
         version = version._replace(digest=disk.digest_of(new), size=len(new))
-        last = self.known.written = self.known.version_of(data) or self.known.written
-        if new == data:
-            version = version._replace(last_read=last.last_read if last else None)
-        else:
-            version = version._replace(last_read=self._last_read(last))
+        if new != data:
             self.known.intended, stat = version, None
             self.home.save()
             if not disk.replace(self.file, new, data, self.known):
@@ -224,25 +199,21 @@ class _File:
                 return
         self.known.written, self.known.intended, self.known.stat = version, None, stat
 
-    def _last_read(self, outgoing: Version | None) -> int | None:
-        if outgoing is None:
-            return 0
-        unread = outgoing.status == "written" and disk.is_unread(self.file)
-        return outgoing.last_read if unread else outgoing.seq
-
-    def _wanted(self, contents: Contents, data: bytes) -> tuple[str, Version] | None:
+    def _wanted(self, data: bytes) -> tuple[str, Version] | None:
         """What the file should hold, or None if it has an edit to take in first."""
-        text, last = contents.text(self.path), self.known.written
-        version = Version("", 0, contents.seq, edition(self.ws))
+        with contents_of(self.ws) as contents:
+            text = contents.text(self.path)
+        version, last = self._latest(), self.known.written
         seen = self.known.version_of(data)
         if seen and seen.status != "waiting":
             lines: tuple[int, ...] = ()
             if seen.withheld:
                 from citemem.documents.withheld import put_back
 
-                text, lines = put_back(text, data.decode(seen.codec), seen.withheld)
+                on_disk, _ = without_version(data.decode(seen.codec))
+                text, lines = put_back(text, on_disk, seen.withheld)
             return text, version._replace(codec=seen.codec, withheld=lines)
-        saved, codec = disk.text_of(data, str(self.file))
+        saved, names, codec = self._decoded(data)
         if is_blank(saved):
             if last:
                 self.ws.notify(
@@ -253,8 +224,8 @@ class _File:
         if not self.ws.frozen:
             return None
         tell_once(self.ws, f"Memory is frozen, so the edit to {self.path} waits for the unfreeze.")
-        base = self._opened(contents, seen or last, saved)
-        started = self._base(contents, base, saved)
-        present = [piece.text for piece in contents.pieces(self.path)]
-        merged = self._merged(base, started, parse_against(saved, started), present)
-        return "".join(merged) or text, version._replace(status="waiting", codec=codec)
+        merged = self._merged(saved, self._origin(data, names), screening=False)
+        # Our own writing needs no notice that it is behind.
+        for notice in () if seen else merged.notices:
+            self.ws.notify(notice)
+        return "".join(merged.blocks) or text, version._replace(status="waiting", codec=codec)

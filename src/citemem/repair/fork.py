@@ -30,7 +30,9 @@ def fork(ws: Workspace) -> str:
             name = make_archive(ws, _MEMORY + _SHARED)
             soul = list(filter(is_soul, fact_rows(db, "status = 'active' ORDER BY id")))
             blocks = db.all("SELECT * FROM blocks WHERE profile = :p ORDER BY id")
-            wipe(db, _MEMORY)
+            wipe(db, [table for table in _MEMORY if table != "texts"])
+            # The hashes stay, so that a save from before the fork cannot bring the old facts back.
+            db.run("UPDATE texts SET body = '' WHERE profile = :p")
             index.rebuild(ws)
             db.run("UPDATE profiles SET epoch = epoch + 1 WHERE profile = :p")
             draft.logged()

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from citemem.store.database import Database
 from citemem.store.workspace import Workspace
 from citemem.text.sentences import sentences
 from citemem.text.times import to_micros
@@ -21,11 +20,6 @@ def note_erased(ws: Workspace, texts: Iterable[str]) -> None:
         [{"hash": digest, "at": now} for digest in {ws.digest(text) for text in texts}],
     )
     ws.db.set_mark(_LATEST, now)
-
-
-def erased_since(db: Database, moment: int) -> set[str]:
-    """The hashes of the texts that were erased after a moment."""
-    return set(db.column("SELECT hash FROM erased WHERE profile = :p AND at > :at", at=moment))
 
 
 def without_erased(ws: Workspace, texts: Sequence[tuple[str, datetime | None]]) -> list[str]:

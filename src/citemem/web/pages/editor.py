@@ -18,21 +18,26 @@ router = page_router()
 @router.get("/editor")
 def editor(visit: Visiting, file: str = "USER.md") -> Response:
     document = _editable(visit, file)
-    return _editor(visit, file, document.text.removeprefix(BOM), document.revision)
+    return _editor(
+        visit, file, document.text.removeprefix(BOM), document.revision, document.version
+    )
 
 
 @router.post("/editor")
 def save(visit: Visiting) -> Response:
     file, draft, revision = visit["file"], visit["text"], visit["revision"]
+    version = visit["version"]
     text = with_line_ends_of(_editable(visit, file).text, draft)
     try:
         change = library.save_document(visit.ws, file, text, revision)
     except CitememError as error:
         present = _editable(visit, file)
         if isinstance(error, ConflictError) and present.revision != revision:
+            text = library.rebased(visit.ws, file, text, version)
             conflict = unified(file, present.text, text)
-            return _editor(visit, file, draft, present.revision, error, conflict)
-        return _editor(visit, file, draft, revision, error)
+            merged = text.removeprefix(BOM)
+            return _editor(visit, file, merged, present.revision, present.version, error, conflict)
+        return _editor(visit, file, draft, revision, version, error)
     message = f"Saved {file}." if change else "Nothing had changed."
     return visit.done(message, change, to=visit.url("memory", file=file))
 
@@ -65,6 +70,7 @@ def _editor(
     file: str,
     text: str,
     revision: str,
+    version: str,
     error: CitememError | None = None,
     conflict: str | None = None,
 ) -> Response:
@@ -74,6 +80,7 @@ def _editor(
         file=file,
         text=text,
         revision=revision,
+        version=version,
         problem=error and str(error),
         conflict=None if conflict is None else diff_lines(conflict),
     )
