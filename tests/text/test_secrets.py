@@ -48,6 +48,13 @@ SECRETS = [
     ("cut short:\n{}\nDoes it look right?", PEM),
     ("Charge {} please", "4111 1111 1111 1111"),
     ("my card is {}.", "378282246310005"),
+    ("my app password is {}", "hzsn fdof vhfx dnmz"),
+    ("sshpass -p '{}' ssh me@example.com", "Seeii69mftc!"),
+    ("mysql -u root -p{} shop", "Seeii69mftc!"),
+    ("| user | password |\n|---|---|\n| admin | {} |", "Seeii69mftc!"),
+    ("- name: DB_PASSWORD\n  value: {}", "Seeii69mftc!"),
+    ("here's my API key, can you test it?\n{}", BODY),
+    ("the temporary password that they gave me was {} but it expired", "maple1987"),
 ]
 ORDINARY = [
     "My password manager is Bitwarden.",
@@ -69,6 +76,10 @@ ORDINARY = [
     "Pin 2024 as the year, and pin numpy to 1.26.",
     "My passphrase is too long to type. Wire the pin 1013 to ground.",
     "The first pass: 2024 results. Tests pass: true",
+    'PRIMARY_KEY = "customer_id_v2"\nsecretName: tls-cert-2024',
+    "My PIN code is 560001, Bangalore. Order 4532 0151 1283 0366 shipped",
+    "password auth fails for user deploy01 on Windows11",
+    "OPENAI_API_KEY=sk-your-key-here",
     "My boarding pass is ready. The token limit is 128000.",
 ]
 

@@ -1,7 +1,7 @@
 """Finding secrets, so that they are never stored.
 
 `formats` knows secrets by a fixed form, `named` by the name beside them, and `unnamed` by their
-randomness; `shapes` judges a value. Hooks call this on every turn, so a pattern is compiled only
+own look; `shapes` judges a value. Hooks call this on every turn, so a pattern is compiled only
 when one of its cues is in the text, and every repeat in it is bounded.
 """
 
@@ -11,7 +11,7 @@ from citemem.text.secrets.formats import in_known_formats
 from citemem.text.secrets.named import beside_names, in_tables
 from citemem.text.secrets.shapes import REDACTED as REDACTED
 from citemem.text.secrets.shapes import Found
-from citemem.text.secrets.unnamed import random_strings
+from citemem.text.secrets.unnamed import chosen_passwords, random_strings
 
 
 def redact(text: str) -> str:
@@ -36,7 +36,7 @@ def find_secret(text: str) -> str | None:
 
 
 def _secrets(text: str) -> Iterator[Found]:
-    for find in (in_known_formats, beside_names, in_tables, random_strings):
+    for find in (in_known_formats, beside_names, in_tables, random_strings, chosen_passwords):
         for kind, (start, end) in find(text):
             if REDACTED[:-1] not in text[start:end]:
                 yield kind, (start, end)

@@ -121,8 +121,14 @@ _RULES = (
     ),
     _Rule(
         "token",
-        ("sig=", "signature=", "code="),
-        r"(?ai)[?&](?:sig|code|(?:x-\w+-)?signature)=(?P<value>[\w%+/=-]{20,}+)",
+        ("://",),
+        r"(?a)://(?P<value>[\w-]{20,200}+)@",
+        lambda match: is_random(match["value"]),
+    ),
+    _Rule(
+        "token",
+        ("sig=", "signature=", "code=", "appid="),
+        r"(?ai)[?&](?:sig|code|appid|(?:x-\w+-)?signature)=(?P<value>[\w%+/=-]{20,}+)",
         lambda match: is_random(match["value"]),
     ),
     _Rule(

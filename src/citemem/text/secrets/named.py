@@ -39,6 +39,7 @@ _OPEN_KINDS = (
     r"(?:public|pub|publishable|primary|foreign|sort|partition|cache|idempotency|host|object|row"
     r"|site|page|next|continuation|s3|gpg)[ _.-]?$"
 )
+_LONGEST_VALUE = 500
 _VALUE = r"""
     (?:[bfr]?\\?(?P<quote>["'`“‘]))?
     (?P<value>(?(quote)[^\s"'`”’\\][^\n"'`”’]{0,500}?(?=\\?["'`”’])
@@ -70,10 +71,16 @@ def beside_names(text: str) -> Iterator[Found]:
     lowered = text.lower()
     if not any(cue in lowered for cue in _CUES):
         return
+    read_to = 0
     for word in re.finditer(_NAME, text):
+        if word.start() < read_to:
+            continue
         before = text[max(0, word.start() - 24) : word.start()]
         name = _kind_of_name(before, word["word"])
         given = name and re.compile(_LINK + _VALUE).match(text, word.end())
+        if given and len(given["value"]) > _LONGEST_VALUE:
+            # Judging each name inside an endless value again would take minutes.
+            read_to = given.end()
         if name and given and _is_secret(name, before + word[0], given):
             yield "password" if name == "password" else "key or token", given.span("value")
 
@@ -161,7 +168,8 @@ def in_tables(text: str) -> Iterator[Found]:
     lowered = text.lower()
     if "\n" not in text or not any(cue in lowered for cue in _CUES):
         return
-    separator, columns, width = "", {}, 0
+    columns: dict[int, _Name] = {}
+    separator, width = "", 0
     for line in re.finditer(r"[^\r\n]+", text):
         if columns and line[0].count(separator) == width:
             start = line.start()

@@ -77,7 +77,8 @@ def is_stand_in(value: str) -> bool:
     return bool(
         re.match(
             r"[<{\[(█]|[$#]\{|\$\(|%\w+%|%[s(]|(?:~|\.{1,2})/|/[a-z]+/|[A-Z]:\\|\w+://|[*.•…xX_-]+$"
-            r"|(?i:(?:my|the)?[_-]?(?:your|example|placeholder|change[_-]?me|insert|replace))"
+            r"|(?i:(?:my|the|\w{2,4}[_-])?[_-]?"
+            r"(?:your|example|placeholder|change[_-]?me|insert|replace))"
             r"(?!.*\d)|[A-Z]+(?:_[A-Z]+)+$|.*(?:\.\.\.|…|\*{3}|(?i:x{5}))"
             r"|[\w/-]+\.(?:pem|key|json|txt|env|ya?ml)$",
             value,

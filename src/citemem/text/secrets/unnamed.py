@@ -1,9 +1,17 @@
-"""Secrets with no name attached, known by being long and random."""
+"""Secrets with no name attached, known by being long and random, or by looking like a password."""
 
 import re
 from collections.abc import Iterator
 
-from citemem.text.secrets.shapes import Found, is_random, oddness
+from citemem.text.secrets.named import PASSWORD, PASSWORD_CUES
+from citemem.text.secrets.shapes import (
+    Found,
+    is_mixed,
+    is_random,
+    is_stand_in,
+    names_a_secret,
+    oddness,
+)
 
 # A string inside a path, an address or a file's name is an identifier.
 _STRING = (
@@ -20,6 +28,31 @@ _CREDENTIAL = (
     r"(?i)(?<![a-z])(?:api[ _-]?keys?|(?:my|this|the|our|new|secret|access|private) (?:\w+ )?"
     r"(?:key|token|secret)|password|credentials?|creds)(?![a-z])"
 )
+_LOGIN_CUES = (*PASSWORD_CUES, "sudo -s", "/user:", "ldap")
+_LOGIN = rf"(?i:{PASSWORD}|(?:store|key)pass\b|-pass(?:in|out)\b|/user:|\bldap[a-z]+ -)|sudo -S"
+# People make a password of a word or two and a number, with symbols if they must.
+_CHOSEN = (
+    r"(?a)(?<![^\s\"'`“:=])[A-Za-z][A-Za-z@$!#]{3,20}+(?:\d{2,8}+|\d(?=[!@#$%&*]))"
+    r"(?:[!@#$%^&*]\w{0,4}+){0,3}+(?=[\s\"'`”,;?]|\.(?!\w)|$)"
+)
+_SOMETHING_ELSE = (
+    r"(?i)(?<![a-z])(?:user(?:_?name)?|login|name|host|server|database|db|account|ssid|id|error"
+    r"|for|in|on|as|of|from|the|my|our|-[uhd])(?: is)?\W{1,4}$"
+)
+
+
+def chosen_passwords(text: str) -> Iterator[Found]:
+    """Words that look like a password, close to talk of one, whatever stands between."""
+    lowered = text.lower()
+    if not any(cue in lowered for cue in _LOGIN_CUES):
+        return
+    for found in re.finditer(_CHOSEN, text):
+        value, (start, end) = found[0], found.span()
+        before = text[max(0, start - 60) : start]
+        near = before + " " + text[end : end + 30].partition("\n")[0]
+        is_other = re.search(_SOMETHING_ELSE, before) or names_a_secret(value)
+        if not is_other and re.search(_LOGIN, near) and is_mixed(value) and not is_stand_in(value):
+            yield "password", (start, end)
 
 
 def random_strings(text: str) -> Iterator[Found]:
