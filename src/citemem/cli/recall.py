@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -30,7 +31,7 @@ _WORTH_A_BAR = 300
 @click.option("--limit", "-n", default=10, show_default=True, help="The most hits to show.")
 @click.option("--session", metavar="NAME", help="Only this session.")
 @click.option("--project", metavar="FOLDER", help="Only this project: a folder, or its name.")
-@click.option("--all-projects", is_flag=True, help="Include the facts of other projects.")
+@click.option("--all-projects", is_flag=True, help="Search other projects too.")
 @click.option("--since", metavar="TIME", help="From this time, or age such as 2d.")
 @click.option("--until", metavar="TIME", help="Up to this time; a date alone counts whole.")
 @json_option
@@ -50,28 +51,26 @@ def search(
     """Search facts, turns, sessions and summaries, by words and by meaning.
 
     QUERY is plain words or a question, and may name a speaker or a date ("last May").
+    It is looked for in this project and in global memory.
     """
     start = None if since is None else parse_moment(since, ws.clock())
     end = None if until is None else _end(until, ws.clock())
     _bring_up_to_date(ws)
-    hits = searching.search(
-        ws,
-        " ".join(query),
-        limit=limit,
-        source=source,
-        session=session,
-        since=start,
-        until=end,
-        project=None if project is None else _project_name(ws, project),
-        everywhere=all_projects,
-    )
+    words = " ".join(query)
+    filters: dict[str, Any] = {"limit": limit, "source": source, "session": session}
+    filters |= {"since": start, "until": end}
+    only = None if project is None else _project_name(ws, project)
+    hits = searching.search(ws, words, project=only, everywhere=all_projects, **filters)
     if as_json:
         show_json(hits)
         return
     for hit in hits:
         _show_hit(hit)
+    more = 0 if all_projects or only else searching.count_elsewhere(ws, words, **filters)
     if not hits:
-        say("Nothing matches.", err=True)
+        say("Nothing matches here." if more else "Nothing matches.", err=True)
+    if more:
+        say(f"--all-projects would find {more} more, in other projects.", err=True)
 
 
 @click.command()

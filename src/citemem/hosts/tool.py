@@ -129,11 +129,15 @@ def _told(verdict: Verdict) -> str:
 
 
 def _search(caller: Caller, query: str, source: str | None = None, limit: int = 10) -> str:
-    from citemem.recall.search import search
+    from citemem.recall.search import count_elsewhere, search
 
     sync(caller.ws)
     hits = search(caller.ws, query, source=source, limit=limit, for_prompt=True)
-    return wrap("\n".join(map(_hit_line, hits))) if hits else "Nothing in memory matches."
+    found = wrap("\n".join(map(_hit_line, hits))) if hits else "Nothing in memory matches."
+    if more := count_elsewhere(caller.ws, query, source=source, limit=limit):
+        found += f"\nOther projects have {more} more, which `citemem search --all-projects` shows "
+        found += "to the user."
+    return found
 
 
 def _hit_line(hit: Hit) -> str:

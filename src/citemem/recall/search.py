@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 from citemem.errors import InputError
 from citemem.ledger.facts import IN_SCOPE, scope
 from citemem.recall.ended import Ended, endings
 from citemem.recall.excerpts import excerpt
-from citemem.recall.find import Found, find, foreign_facts, item_rows, understand
+from citemem.recall.find import Found, find, foreign_facts, groups, item_rows, understand
 from citemem.recall.hits import Hit
 from citemem.recall.index import SEARCHED_STATUSES, catch_up
 from citemem.recall.query import Query, read_query
@@ -26,6 +27,7 @@ MAX_LIMIT = 1000
 
 _ENDED_PENALTY = 1.5
 _STEP = 0.001
+_OWNED = ("sessions", "summaries", "facts")
 
 
 def search(
@@ -44,8 +46,8 @@ def search(
 ) -> list[Hit]:
     """The best hits first. With no `source`: facts, turns and summaries together.
 
-    Conversations of every project are searched, but only the facts that hold here, unless
-    `everywhere`. `project`, a project's name, keeps to what belongs to that one.
+    Only this project and global memory are searched, unless `everywhere`. `project`, a project's
+    name, keeps to what belongs to that one.
     `for_prompt` keeps to what `context` could show.
     """
     _check(limit, source)
@@ -54,20 +56,31 @@ def search(
     catch_up(ws)
     asked = read_query(ws, query, now)
     understood = understand(ws, asked)
+    everywhere = everywhere or project is not None
     with ws.db.snapshot():
-        within = _scope(ws, source, everywhere or project is not None)
+        within = _scope(ws, source, everywhere)
         within = within._replace(among=_filtered(ws, session, since, until, project))
         found: list[Found] = []
         by_session = source == "session"
         pages = find(ws, asked, understood, within, now=now, limit=limit, sessions=by_session)
         for page in pages if limit else ():
-            found += filter(partial(fit_for_a_prompt, ws) if for_prompt else _searchable, page)
+            here = [one for one in page if everywhere or one.row["project"] in (None, ws.project)]
+            found += filter(partial(fit_for_a_prompt, ws) if for_prompt else _searchable, here)
             if len(found) >= limit:
                 break
         hits = _marked(ws, asked, found[: limit + 2], within, by_session=by_session)
     if for_prompt:
         hits = [hit for hit in hits if hit.status == "active"]
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def count_elsewhere(ws: Workspace, query: str, **filters: Any) -> int:
+    """How many hits of other projects the same search would give with `everywhere`."""
+    others = (f"SELECT 1 FROM {name} WHERE profile = :p AND project <> :here" for name in _OWNED)
+    if not ws.db.one(f"{' UNION ALL '.join(others)} LIMIT 1", here=ws.project or ""):
+        return 0
+    hits = search(ws, query, everywhere=True, **filters)
+    return sum(hit.project not in (None, ws.project) for hit in hits)
 
 
 def _check(limit: int, source: str | None) -> None:
@@ -82,11 +95,23 @@ def _searchable(found: Found) -> bool:
 
 
 def _scope(ws: Workspace, source: str | None, everywhere: bool) -> Scope:
-    barred = foreign_facts(ws) if source in (None, "fact") and not everywhere else frozenset()
+    barred = frozenset() if everywhere else foreign_facts(ws) | _foreign_conversations(ws)
     if source is None:
         return Scope(barred=barred)
     low = first_key("turn" if source == "session" else source)
     return Scope(low, low + (1 << SOURCE_BITS), barred=barred)
+
+
+def _foreign_conversations(ws: Workspace) -> frozenset[int]:
+    """The sessions and summaries of other projects. A session that moved here is not one."""
+    foreign, here = "profile = :p AND project <> :project", ws.project or ""
+    sessions = ws.db.column(
+        f"SELECT id FROM sessions s WHERE {foreign} AND NOT EXISTS (SELECT 1 FROM turns t WHERE "
+        "t.profile = :p AND t.id = s.last_turn AND COALESCE(t.project, :project) = :project)",
+        project=here,
+    )
+    summaries = ws.db.column(f"SELECT id FROM summaries WHERE {foreign}", project=here)
+    return groups("turn", sessions) | groups("summary", summaries)
 
 
 def _filtered(

@@ -3,19 +3,32 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import Query
+from pydantic import Field
 
 from citemem.documents.sync import sync
 from citemem.recall.context import context
 from citemem.recall.hits import Hit
-from citemem.recall.search import MAX_LIMIT, search
+from citemem.recall.search import MAX_LIMIT, count_elsewhere, search
 from citemem.text.words import count_tokens, storable
-from citemem.web.api.access import Cursor, IsAgent, Limit, Open, Readable, profile_router
+from citemem.web.api.access import (
+    Cursor,
+    IsAgent,
+    Limit,
+    Open,
+    Readable,
+    profile_router,
+    refuse_agent,
+)
 from citemem.web.api.shapes import Context, Moment, Page, Prompt
 
 router = profile_router("recall")
 
 
-@router.get("/search", response_model=Page[Hit])
+class Hits(Page[Hit]):
+    elsewhere: int = Field(0, description="How many other projects' hits `all_projects` adds.")
+
+
+@router.get("/search", response_model=Hits)
 def search_memory(
     ws: Readable,
     agent: IsAgent,
@@ -25,25 +38,30 @@ def search_memory(
     since: Moment | None = None,
     until: Moment | None = None,
     now: Moment | None = None,
+    all_projects: bool = False,
     cursor: Cursor = None,
     limit: Limit = 10,
 ) -> Any:
-    """Best first, to a depth of 1,000. A hit whose `status` is not `active` no longer holds."""
+    """Best first, to a depth of 1,000. A hit whose `status` is not `active` no longer holds.
+
+    The `project` and global memory are searched. Only a person's token may ask for `all_projects`.
+    """
+    if all_projects and agent:
+        raise refuse_agent()
     sync(ws)
     start = int(cursor or 0)
     stop = start + limit
-    hits = search(
-        ws,
-        storable(q),
-        limit=min(stop + 1, MAX_LIMIT),
-        source=source,
-        now=now,
-        session=session,
-        since=since,
-        until=until,
-        for_prompt=agent,
-    )
-    return {"items": hits[start:stop], "next": str(stop) if len(hits) > stop else None}
+    q, depth = storable(q), min(stop + 1, MAX_LIMIT)
+    filters: dict[str, Any] = {"source": source, "now": now, "session": session}
+    filters |= {"since": since, "until": until}
+    hits = search(ws, q, limit=depth, everywhere=all_projects, for_prompt=agent, **filters)
+    return {
+        "items": hits[start:stop],
+        "next": str(stop) if len(hits) > stop else None,
+        "elsewhere": 0
+        if all_projects
+        else count_elsewhere(ws, q, limit=min(stop, depth), **filters),
+    }
 
 
 @router.get("/context")
