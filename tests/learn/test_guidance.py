@@ -47,3 +47,9 @@ def test_a_bad_rule_changes_nothing(ws, rule, error):
     with pytest.raises(error):
         add_rule(ws, rule)
     assert guidance(ws) == DEFAULTS
+
+
+def test_guidance_with_no_model_says_that_it_has_no_effect(cli, monkeypatch):
+    assert "rules.never_store" in cli("dream", "prompt", "init").stderr
+    monkeypatch.setenv("CITEMEM_MODEL", "openai:any")
+    assert not cli("dream", "prompt", "init").stderr

@@ -241,6 +241,7 @@ def prompt(ctx: click.Context, as_json: bool) -> None:
         show_json({"guidance": text, "default": not guidance.own_guidance(ws)})
     else:
         say(text.rstrip())
+        _say_if_without_effect(ws)
 
 
 @prompt.command()
@@ -249,3 +250,9 @@ def init(ws: Workspace) -> None:
     """Create prompts/dream.md from the defaults, for you to edit."""
     guidance.init_guidance(ws)
     say(guidance.guidance_path(ws) or "The guidance is kept in the database. Edit it in `serve`.")
+    _say_if_without_effect(ws)
+
+
+def _say_if_without_effect(ws: Workspace) -> None:
+    if notice := guidance.without_effect(ws):
+        say(notice, err=True)

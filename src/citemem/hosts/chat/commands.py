@@ -136,10 +136,13 @@ class Commands:
     def _dream_prompt(self, argument: str) -> Response:
         action, _, rule = argument.partition(" ")
         if action.lower() == "init":
-            return Response(f"Edit {guidance.init_guidance(self._ws) or 'it in `citemem serve`'}.")
+            place = guidance.init_guidance(self._ws) or "it in `citemem serve`"
+            return Response(f"Edit {place}. {guidance.without_effect(self._ws)}".strip())
         if action.lower() == "add":
             guidance.add_rule(self._ws, rule)
-            return Response("Added to Dream's guidance.")
+            return Response(
+                f"Added to Dream's guidance. {guidance.without_effect(self._ws)}".strip()
+            )
         if action:
             raise InputError("Use /dream-prompt, /dream-prompt init or /dream-prompt add RULE.")
         return Response(guidance.guidance(self._ws).rstrip())

@@ -73,7 +73,8 @@ def switch(visit: Visiting) -> Response:
 def save_guidance(visit: Visiting) -> Response:
     text = "" if visit["defaults"] else visit["text"]
     guidance.save_guidance(visit.ws, text)
-    return visit.done("Saved the guidance." if text.strip() else "The default guidance is back.")
+    saved = f"Saved the guidance. {guidance.without_effect(visit.ws)}".strip()
+    return visit.done(saved if text.strip() else "The default guidance is back.")
 
 
 @router.get("/reset")
