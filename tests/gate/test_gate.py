@@ -97,10 +97,11 @@ def test_ending_many_facts_at_once_waits_for_review(ws):
 
 
 def test_the_users_rules_hold_for_every_proposer_and_leave_no_trace(ws, monkeypatch):
+    turn = say(ws, "I have diabetes. I love chess.")
     monkeypatch.setenv("CITEMEM_RULES_NEVER_STORE", "health")
     monkeypatch.setenv("CITEMEM_RULES_PATTERNS", "(?i)chess")
-    run = teach(ws, "I have diabetes. I love chess.")
-    assert propose(ws, "Has diabetes.", say(ws, "I have diabetes.")).reason == "rule"
+    run = teach(ws, "Thanks.")
+    assert propose(ws, "Has diabetes.", turn, "I have diabetes.").reason == "rule"
     assert facts(ws, None) == []
     assert [verdict.text for verdict in runs.trace(ws.db, run.id)[0].verdicts] == ["[not kept]"] * 2
 

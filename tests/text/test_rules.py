@@ -1,7 +1,7 @@
 import pytest
 
 from citemem.errors import InputError
-from citemem.text.rules import broken_rule
+from citemem.text.rules import broken_rule, without_forbidden
 
 pytestmark = pytest.mark.no_database
 ALL = ["health", "money", "people"]
@@ -36,3 +36,21 @@ def test_the_users_pattern_ignores_case():
 def test_a_bad_rule_is_an_error_and_not_ignored(categories, patterns):
     with pytest.raises(InputError):
         broken_rule("I live in Oslo.", categories, patterns)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The button is disabled in April.",
+        "Run the diagnostics, then echo $1.",
+        "Follow my steps.",
+        "Log the lithium-ion battery level.",
+    ],
+)
+def test_talk_about_code_is_not_blanked(text):
+    assert without_forbidden(text, ALL, []) == text
+
+
+def test_a_pattern_blanks_every_sentence_that_it_touches():
+    text = "One. The Night.\nJar is late. Two."
+    assert without_forbidden(text, [], [r"night\W+jar"]) == "One. [redacted].\n[redacted]. Two."

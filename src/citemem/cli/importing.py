@@ -109,6 +109,8 @@ def _outcomes(report: ImportReport) -> Iterator[str]:
     if report.sessions:
         added = f"{counted(report.turns_added, 'turn')} from {counted(report.sessions, 'session')}"
         yield f"{verb} {added}{_known(report.turns_known)}."
+    if report.turns_private:
+        yield f"Left out {counted(report.turns_private, 'turn')} as off the record."
     if report.summaries_added:
         yield f"{verb} {counted(report.summaries_added, 'summary', 'summaries')}."
     if report.facts_verified:

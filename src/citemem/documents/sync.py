@@ -6,6 +6,7 @@ from typing import Any
 
 from citemem.documents import disk, paths
 from citemem.documents.disk import Home
+from citemem.documents.withdrawn import take_back_withdrawn
 from citemem.errors import BusyError, InputError, StoreError
 from citemem.ledger.changes import last_seq
 from citemem.ledger.draft import Draft, drafting
@@ -32,6 +33,8 @@ def changing(ws: Workspace, actor: str, cause: str, *, repair: bool = False) -> 
 
 def sync(ws: Workspace) -> None:
     """Take in hand edits, and bring every file up to date. A hook leaves the derived ones."""
+    if not ws.cache.get(_DRAFTING):
+        take_back_withdrawn(ws)
     if not ws.files:
         return
     home = Home(ws)

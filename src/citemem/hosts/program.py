@@ -57,7 +57,7 @@ class Plugin:
                 if ws.files or ws.db.encrypted:
                     folder = str(ws.place.root) if ws.place else None
                     turn = (session, role, text, at.isoformat())
-                    spool.keep(ws.folder, spool.Held(self._host, *turn, folder, ws.persona))
+                    spool.keep(ws.folder, spool.Held(self._host, *turn, folder, ws.persona), ws)
                 raise
             if role == "assistant":
                 start_if_due(ws)

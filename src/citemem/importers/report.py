@@ -41,6 +41,8 @@ class ImportReport:
     sessions: int = 0
     turns_added: int = 0
     turns_known: int = 0
+    turns_private: int = 0
+    """Turns that were off the record, with their replies."""
     summaries_added: int = 0
     facts_added: list[ImportedFact] = field(default_factory=list)
     facts_known: int = 0

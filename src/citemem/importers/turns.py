@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from citemem.importers.conversation import Conversation, Message, reporting
+from citemem.importers.off_record import OnTheRecord, States
 from citemem.importers.places import Projects
 from citemem.importers.report import ImportReport
 from citemem.importers.source import Source
@@ -34,9 +35,20 @@ class TurnWriter:
         self._report = report
         self._openings: dict[str, Counter[_Mark]] | None = None
         self._sessions_by_mark: dict[_Mark, list[str]] = {}
+        self._states: States = {}
 
     def store(self, source: Source, conversation: Conversation) -> None:
-        cleaned = _cleaned(source, conversation.messages)
+        record = OnTheRecord(self._ws, conversation, self._states, self._report)
+        added = self._report.turns_added
+        self._store(source, conversation, record.only(_cleaned(source, conversation.messages)))
+        record.finish(has_grown=self._report.turns_added > added)
+
+    def _store(
+        self,
+        source: Source,
+        conversation: Conversation,
+        cleaned: Iterator[tuple[Message, Incoming]],
+    ) -> None:
         opening = list(islice(cleaned, _OPENING_TURNS))
         if not opening:
             return
@@ -109,7 +121,7 @@ def _cleaned(source: Source, messages: Iterable[Message]) -> Iterator[tuple[Mess
             turn = clean(
                 Incoming(message.role, message.text, message.at, message.ref, message.speaker)
             )
-            if turn.text.strip():
+            if turn.text.strip() or turn.privacy:
                 yield message, turn
 
 

@@ -8,6 +8,7 @@ from citemem.recall.ended import endings
 from citemem.recall.entries import PASSAGE
 from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, understand
+from citemem.recall.private import is_private
 from citemem.recall.query import Query, read_query
 from citemem.recall.ranking import Scored
 from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
@@ -143,7 +144,7 @@ def _passage(ws: Workspace, found: Found) -> str:
                 passage = passage[: max(start - entry.start, 0)] + passage[stop - entry.start :]
     if BLANK in passage or endings(ws).echoed(passage, loosely=True):
         return ""
-    if _rests_on_doubt(ws, found) or planted_instruction(passage):
+    if _rests_on_doubt(ws, found) or planted_instruction(passage) or is_private(ws, found, passage):
         return ""
     return passage.strip()
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from citemem.errors import InputError
+from citemem.text.secrets import REDACTED
+from citemem.text.sentences import sentences
 from citemem.text.words import normalise
 
 
@@ -12,22 +14,28 @@ def _any_of(words: str) -> str:
     return rf"\b(?:{'|'.join(words.split()).replace('_', ' ')})\b"
 
 
-_HEALTH = _any_of(
-    r"""
+_HEALTH = _any_of(r"""
     allerg\w+ intoleran\w+ diabet\w+ asthma\w* adhd autis\w+ dyslexi\w+ epilep\w+ co?eliac
     cancer tumou?r chemo\w* hiv ptsd ocd ibs bipolar schizo\w+ depress(?:ion|ed) anxiety
-    insomnia migraines? pregnan\w+ miscarriage ivf menopaus\w+ disabilit\w+ disabled wheelchair
-    (?:colou?r-?)?blind deaf hearing_(?:aids?|loss) screen_reader diagnos\w+ diseases?
-    disorders? syndrome illness chronic\w* symptoms? medications? medicines? meds
-    medical(?!_(?:school|student|device)) prescri\w+ pills? insulin inhaler \d+_?mg
-    antidepressants? therap(?:y|ist) psychiatr\w+ surgery injur\w+ pain
+    insomnia migraines? pregnan\w+ miscarriage ivf menopaus\w+ disabilit\w+ (?:am|i'm)_disabled
+    wheelchair (?:colou?r-?)?blind deaf hearing_(?:aids?|loss) screen_reader diagnos(?:ed|is)
+    diseases? disorders? syndrome illness chronic\w* symptoms? medications? medicines? meds
+    medical(?!_(?:school|student|device)) prescri\w+ pills insulin inhaler \d+_?mg
+    antidepressants? therap(?:y|ist) psychiatr\w+ surgery injur\w+ pain(?!_(?:points?|to)\b)
     blood_(?:pressure|sugar|type) cholesterol hypertension heart_(?:attack|condition|failure)
-    stroke (?:mental|my)_health sober addict\w* alcoholi\w+ rehab eczema dementia alzheimer\w*
-    parkinson\w* \w{3,}(?:itis|osis|a?emia|algia|ectomy|pathy(?<!empathy)(?<!sympathy))
-    \w+(?:formin|statin|pril|sartan|olol|oxetine|traline|azepam|cillin|thyroxine)
-    bad_(?:knee|back|hip) panic_attacks? pacemaker transplant thyroid crohn\w* lupus apno?ea"""
+    had_a_stroke (?:mental|my)_health sober addict\w* alcoholi\w+ rehab eczema dementia
+    alzheimer\w* parkinson\w*
+    \w{3,}(?:itis|osis|a?emia|algia|ectomy|pathy(?<!empathy)(?<!sympathy))
+    \w{2,}(?:formin|statin|pril|sartan|olol|oxetine|traline|azepam|azolam|cillin|mycin|thyroxine)
+    \w{2,}(?:alopram|prazole|apine|idone|triptyline|glutide|codone|profen)
+    lithium(?![-\s](?:ion|batt)) arthritis hepatitis herpes covid anorexi\w+ bulimi\w+ suicid\w+
+    self-harm abortion seizures? dialysis biopsy (?:my|our)_(?:doctor|gp|oncologist)
+    (?:in|to|from)_(?:the_)?hospital bad_(?:knee|back|hip) panic_attacks? pacemaker transplant
+    thyroid crohn\w* lupus apno?ea""")
+_AMOUNT = (
+    r"[€£¥₹] ?\d|\$ ?\d[\d.,km]|\d ?[€£¥₹]|\d\d ?\$"
+    r"|\d ?k? (?:dollars|euros|pounds(?! of)|usd|eur|gbp)\b|"
 )
-_AMOUNT = r"[$€£¥₹] ?\d|\d ?[$€£¥₹]|\d ?k? (?:dollars|euros|pounds(?! of)|usd|eur|gbp)\b|"
 _MONEY = _AMOUNT + _any_of(r"""
     salary salaries income wages? earn(?:s|ings?)? paycheck debts? loans? mortgage savings
     pension net_worth bankrupt\w* credit_(?:card|score) bank(?:_account|s?_with) iban
@@ -35,19 +43,20 @@ _MONEY = _AMOUNT + _any_of(r"""
     overdraft inherit(?:ed|ance) (?:make|makes|paid)_\d+k?""")
 _PEOPLE = _any_of(r"""
     wife husband partner spouse girlfriend boyfriend fianc[eé]e? sons? daughters? kids? child
-    children baby toddler twins mother mum mom father dad parents sisters? brothers? grand\w+
-    aunt uncle cousin niece nephew step\w+ boss manager colleagues? co-?workers? teammate friends?
-    neighbou?rs? roommate flatmate landlord landlady client doctor dentist therapist accountant
-    supervisor advis[eo]r ex""")
+    children baby toddler twins mother mum mom father dad parents sisters? brothers?
+    grand(?:ma|pa|mother|father|parent|son|daughter|child)\w* aunt uncle cousin niece nephew
+    step-?(?:mother|father|mum|mom|dad|son|daughter) boss manager colleagues? co-?workers?
+    teammate friends? neighbou?rs? roommate flatmate landlord landlady client doctor dentist
+    therapist accountant supervisor advis[eo]r ex""")
 _OTHERS = (
     rf"\b(?:my|our|user's|his|her|their|has|have)(?: [\w-]+){{0,2}} {_PEOPLE}"
-    rf"|^(?:he|she|{_PEOPLE})\b"
+    rf"|^(?:he|she|{_PEOPLE})(?:'s)? "
 )
 _NAMED_PERSON = (
     r"^(?!User|The |It |This |That )[A-Z][a-z]+(?: [A-Z][a-z]+)?(?:['’]s (?:birthday|phone|email"
     r"|address)"
     r"| (?:lives|works (?:at|for)|likes|loves|hates|prefers|was born"
-    r"|is (?:my|our|allergic|married)))\b"
+    r"|is (?:(?:my|our)(?! fav)|allergic|married)))\b"
 )
 _CATEGORIES = {
     "health": ("health details", _HEALTH),
@@ -74,9 +83,26 @@ def broken_rule(text: str, never_store: Sequence[str], patterns: Sequence[str]) 
     )
 
 
-def _matches(pattern: str, text: str) -> bool:
+def without_forbidden(text: str, never_store: Sequence[str], patterns: Sequence[str]) -> str:
+    """The text with each sentence that breaks a rule replaced by `[redacted].`"""
+    if not never_store and not patterns:
+        return text
+    # A pattern may run across sentences, or be anchored to the start of one.
+    matched = bytearray(len(text))
+    for start, end in (span for pattern in patterns for span in _matches(pattern, text)):
+        matched[start:end] = b"\1" * (end - start)
+    pieces, position = [], 0
+    for start, end in sentences(text):
+        if 1 in matched[start:end] or broken_rule(text[start:end], never_store, patterns):
+            # With a full stop, or the mark would run into the next sentence.
+            pieces += [text[position:start], f"{REDACTED}."]
+            position = end
+    return "".join(pieces) + text[position:]
+
+
+def _matches(pattern: str, text: str) -> list[tuple[int, int]]:
     try:
-        return re.search(pattern, text, re.IGNORECASE) is not None
+        return [match.span() for match in re.finditer(pattern, text, re.IGNORECASE) if match[0]]
     except re.error as error:
         raise InputError(
             f"The pattern {pattern!r} is not a regular expression ({error}). "

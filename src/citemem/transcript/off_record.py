@@ -19,6 +19,10 @@ State = Literal["on", "unanswered", "answering", "next", "onwards"]
 WITHDRAWN = "withdrawn"
 """The mark that lists stored exchanges which the user has since put off the record."""
 
+_TAKEN_BACK = (
+    "Off the record: your last message and its reply were already stored. They are now hidden "
+    "from memory, and `citemem erase --matching` removes their words for good."
+)
 _RECENTLY = 3_600_000_000
 
 
@@ -74,18 +78,22 @@ def has_had_private_words(ws: Workspace, session: str | None) -> bool:
     return any(Standing(*json.loads(mark)).at >= since for mark in marks)
 
 
-def withdraw_last_exchange(ws: Workspace, host: str | None, session: str) -> None:
+def withdraw_last_exchange(
+    ws: Workspace, host: str | None, session: str, *, only_hash: str | None = None
+) -> None:
     """List the user's last stored turn and its reply, for `documents.withdrawn` to take back."""
     last = ws.db.one(
-        "SELECT s.id, t.id, s.last_turn FROM sessions s JOIN turns t ON t.profile = s.profile "
-        "AND t.session = s.id WHERE s.profile = :p AND s.name = :name AND s.host = :host "
-        "AND t.role = 'user' ORDER BY t.id DESC LIMIT 1",
+        "SELECT s.id AS session, t.id, s.last_turn, t.hash, t.hidden FROM sessions s "
+        "JOIN turns t ON t.profile = s.profile AND t.session = s.id WHERE s.profile = :p "
+        "AND s.name = :name AND s.host = :host AND t.role = 'user' ORDER BY t.id DESC LIMIT 1",
         name=session,
         host=host or "",
     )
-    if last:
+    if last and not last["hidden"] and only_hash in (None, last["hash"]):
         listed = json.loads(ws.db.mark(WITHDRAWN) or "[]")
-        ws.db.set_mark(WITHDRAWN, json.dumps([*listed, list(last)]))
+        exchange = [last["session"], last["id"], last["last_turn"]]
+        ws.db.set_mark(WITHDRAWN, json.dumps([*listed, exchange]))
+        ws.notify(_TAKEN_BACK)
 
 
 def _mark(ws: Workspace, session: str) -> str:

@@ -3,24 +3,30 @@
 import json
 import os
 import time
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from citemem.config import Config
 from citemem.errors import FrozenError, InputError, StoreError
 from citemem.store import keys, projects
 from citemem.store.files import write_atomically
 from citemem.store.log import set_frozen
 from citemem.store.workspace import Workspace
+from citemem.text.machine import strip_machine
 from citemem.text.times import to_micros
+from citemem.transcript import off_record
+from citemem.transcript.off_record import Privacy, State
 from citemem.transcript.sessions import Session, open_session
-from citemem.transcript.turns import Incoming, append, clean, turn_hash
+from citemem.transcript.turns import Incoming, admit, append, clean, obeying_rules, turn_hash
 
 FOLDER = ".spool"
 
 _REF = "held-"
 # How far a host's own time for a message may lie from the time of its hook.
 _SAME_MOMENT = 30_000_000
+_MOST_LOOKED_AT = 100
 
 
 class Held(NamedTuple):
@@ -35,14 +41,47 @@ class Held(NamedTuple):
     persona: str | None = None
     freezes: bool = False
     scripted: bool = False
+    privacy: Privacy | None = None
+    digest: str | None = None
+    """The hash from before the user's rules blanked anything, by which an import knows it."""
 
 
-def keep(profile_folder: Path, held: Held) -> None:
-    """Put a turn by, without its secrets. A file each, so that writers need no lock."""
-    redacted = held._replace(text=clean(Incoming(held.role, held.text)).text)
-    data = json.dumps(redacted._asdict(), ensure_ascii=False).encode("utf-8", "replace")
+def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
+    """Put a turn by, without what may not be stored. A file each, so that writers need no lock.
+
+    Pass the workspace if it could be opened: it knows whether the session is off the record.
+    """
+    message = clean(Incoming(held.role, held.text))
+    state = _state(profile_folder, held, ws)
+    if off_record.step(state, message.role, message.text, message.privacy)[1]:
+        config = ws.config if ws else Config(profile_folder.parents[1], profile_folder.name)
+        digest = turn_hash(ws, message) if ws else None
+        text = obeying_rules(config, message.text)
+        held = held._replace(text=text, privacy=message.privacy, digest=digest)
+    else:
+        # An empty turn is still put by, so that the drain follows the same states.
+        is_users = message.role == "user" and strip_machine(message.text).strip()
+        held = held._replace(text="", privacy=message.privacy or ("this" if is_users else None))
+    data = json.dumps(held._asdict(), ensure_ascii=False).encode("utf-8", "replace")
     name = f"{time.time_ns():020}-{os.getpid()}.turn"
     write_atomically(profile_folder / FOLDER / name, keys.seal(profile_folder, data))
+
+
+def _state(profile_folder: Path, held: Held, ws: Workspace | None) -> State:
+    """Where the turn's session stands, after what is stored and what waits here."""
+    state: State = "on"
+    with suppress(StoreError):
+        state = off_record.standing(ws, held.host, held.session).state if ws else "on"
+    for file in waiting(profile_folder)[-_MOST_LOOKED_AT:]:
+        with suppress(OSError, ValueError, TypeError, StoreError):
+            earlier = _read(profile_folder, file)
+            if (earlier.host, earlier.session) == (held.host, held.session):
+                state = off_record.step(state, earlier.role, earlier.text, earlier.privacy)[0]
+    return state
+
+
+def _read(profile_folder: Path, file: Path) -> Held:
+    return Held(**json.loads(keys.unseal(profile_folder, file.read_bytes())))
 
 
 def waiting(profile_folder: Path) -> list[Path]:
@@ -71,8 +110,7 @@ def drain(ws: Workspace, *, limit: int | None = None, repair: bool = False) -> i
 
 def _take(ws: Workspace, file: Path) -> bool:
     try:
-        held = Held(**json.loads(keys.unseal(ws.folder, file.read_bytes())))
-        _store(ws, held, _REF + file.stem)
+        _store(ws, _read(ws.folder, file), _REF + file.stem)
     except FileNotFoundError:
         return False  # Another process has stored it.
     except (ValueError, TypeError, InputError):
@@ -91,11 +129,13 @@ def _store(ws: Workspace, held: Held, ref: str) -> None:
         set_frozen(ws, True, "doctor token")
         return
     at = datetime.fromisoformat(held.at)
-    message = clean(Incoming(held.role, held.text, at, ref, scripted=held.scripted))
+    message = clean(Incoming(held.role, held.text, at, ref, None, held.scripted, held.privacy))
     project = projects.register(ws.db, projects.locate(held.folder)) if held.folder else None
     session = Session(held.session, held.host, project, held.persona)
+    if not admit(ws, session, message) or not message.text:
+        return
     session_id, automated = open_session(ws.db, session)
-    digest = turn_hash(ws, message)
+    digest = held.digest or turn_hash(ws, message)
     # A drain may have died before it deleted the file, or an import may have brought the turn.
     is_there = ws.db.one(
         "SELECT 1 FROM turns WHERE profile = :p AND session = :session AND (ref = :ref OR "

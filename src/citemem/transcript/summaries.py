@@ -5,10 +5,12 @@ from datetime import datetime
 from citemem.records import Summary
 from citemem.store.database import Database, Row
 from citemem.store.workspace import Workspace
+from citemem.text.private import without_private
 from citemem.text.secrets import redact
 from citemem.text.times import maybe_from_micros, to_micros
 from citemem.text.words import storable
 from citemem.transcript.erased import without_erased
+from citemem.transcript.turns import obeying_rules
 
 SELECT_SUMMARIES = (
     "SELECT m.*, s.name AS session_name FROM summaries m "
@@ -28,6 +30,7 @@ def add_summary(
     """Store a summary. An imported one has no range, and gives None if it was stored before."""
     text = redact(storable(text))
     digest = ws.digest(text)
+    text = obeying_rules(ws.config, without_private(text))
     with ws.writing():
         known = "SELECT 1 FROM summaries WHERE profile = :p AND hash = :hash"
         if turns is None and ws.db.one(known, hash=digest):

@@ -5,27 +5,36 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from citemem.config import Config
 from citemem.errors import InputError, LimitError
 from citemem.records import MAX_TURN_BYTES, ROLES, Turn
 from citemem.store.database import Database, Row
 from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_injected, strip_machine
-from citemem.text.secrets import redact
+from citemem.text.private import without_private
+from citemem.text.secrets import REDACTED, redact
 from citemem.text.times import maybe_from_micros, to_micros
 from citemem.text.words import count_tokens, storable
+from citemem.transcript import off_record
 from citemem.transcript.doctor_token import freeze_on_token, without_tokens
 from citemem.transcript.erased import without_erased
+from citemem.transcript.off_record import Privacy, privacy_of
 from citemem.transcript.sessions import Session, check_label, open_session, session_ids
 
 SELECT_TURNS = (
     "SELECT t.*, s.name AS session_name, s.host FROM turns t "
     "JOIN sessions s ON s.profile = t.profile AND s.id = t.session WHERE t.profile = :p"
 )
+_LEFT_OUT = "Off the record: this message and its reply are not stored."
+_STILL_OFF = 'Off the record: this conversation is not stored until you say "back on the record".'
 
 
 @dataclass(frozen=True)
 class Incoming:
-    """A message on its way in. `scripted` marks a prompt that a program sent."""
+    """A message on its way in. `scripted` marks a prompt that a program sent.
+
+    `clean` sets `privacy`.
+    """
 
     role: str
     text: str
@@ -33,10 +42,11 @@ class Incoming:
     ref: str | None = None
     speaker: str | None = None
     scripted: bool = False
+    privacy: Privacy | None = None
 
 
 def clean(message: Incoming) -> Incoming:
-    """Check a message, and take out secrets and the memory that we ourselves injected."""
+    """Check a message, and take out private words, secrets and the memory that we injected."""
     role = message.role.strip().lower() if isinstance(message.role, str) else message.role
     if role not in ROLES:
         raise InputError(f"{message.role!r} is not a role. Use one of {', '.join(ROLES)}.")
@@ -48,13 +58,20 @@ def clean(message: Incoming) -> Incoming:
     if message.at is not None:
         to_micros(message.at)
     ref = message.ref
+    whole = without_tokens(strip_injected(storable(text)))
+    text, privacy = without_private(whole), message.privacy
+    if role == "user" and privacy is None:
+        privacy = privacy_of(text, has_private_part=text != whole)
+    if privacy not in (None, "part", "resumes") or (text != whole and text.strip() == REDACTED):
+        text = ""
     return Incoming(
         role,
-        redact(without_tokens(strip_injected(storable(text)))),
+        redact(text),
         message.at,
         None if ref is None else check_label("ref", str(ref) if isinstance(ref, int) else ref),
         check_label("speaker", message.speaker) if message.speaker else None,
         message.scripted,
+        privacy,
     )
 
 
@@ -77,13 +94,18 @@ def record(
     automated: bool = False,
     scripted: bool = False,
 ) -> Turn:
-    """Append a turn. One whose ref the session already has is returned as it stands."""
+    """Append a turn. One whose ref the session already has is returned as it stands.
+
+    One that is off the record is not stored, and comes back with the id 0 and no text.
+    """
     message = clean(Incoming(role, text, ws.clock() if at is None else at, ref, speaker, scripted))
     if message.role == "user":
         freeze_on_token(ws, text)
     where = Session(session, host, ws.project, ws.persona, automated)
     with ws.writing():
         session_id, automated = open_session(ws.db, where)
+        if not admit(ws, where, message):
+            return Turn(0, session, message.role, "", message.at, message.ref, host=host or None)
         if message.ref is not None:
             ask = f"{SELECT_TURNS} AND t.session = :session AND t.ref = :ref"
             if known := ws.db.one(ask, session=session_id, ref=message.ref):
@@ -94,7 +116,7 @@ def record(
         turn_id,
         session,
         message.role,
-        message.text,
+        obeying_rules(ws.config, message.text),
         message.at,
         message.ref,
         message.speaker,
@@ -102,6 +124,39 @@ def record(
         ws.project,
         ws.persona,
     )
+
+
+def admit(ws: Workspace, session: Session, message: Incoming) -> bool:
+    """Whether a clean message is on the record. Notes the state in the caller's transaction."""
+    before = off_record.standing(ws, session.host, session.name)
+    if before.state == "on" and message.privacy is None and not before.digest:
+        return True
+    digest = ws.digest(message.text) if message.role == "user" and message.text else ""
+    if digest and digest == before.digest:
+        return False
+    state, is_kept = off_record.step(before.state, message.role, message.text, message.privacy)
+    after = before._replace(state=state)
+    if not is_kept or message.privacy == "part":
+        after = after._replace(at=ws.now())
+    if message.role == "user":
+        after = after._replace(digest="" if is_kept else digest)
+        if message.privacy == "previous" and before.state == "on":
+            off_record.withdraw_last_exchange(ws, session.host, session.name)
+        elif not is_kept:
+            ws.notify(_STILL_OFF if state == "onwards" else _LEFT_OUT)
+    if after != before:
+        off_record.save_standing(ws, session.host, session.name, after)
+    return is_kept
+
+
+def obeying_rules(config: Config, text: str) -> str:
+    """The text without the sentences that the user's rules say never to store."""
+    rules = config["rules.never_store"], config["rules.patterns"]
+    if not any(rules):
+        return text
+    from citemem.text.rules import without_forbidden
+
+    return without_forbidden(text, *rules)
 
 
 def append(
@@ -126,7 +181,7 @@ def append(
             "dream": "waiting" if message.role == "user" and not session.automated else None,
             "scripted": int(message.scripted),
             "hash": digest,
-            "text": texts[index],
+            "text": obeying_rules(ws.config, texts[index]),
         }
         for index, (message, digest) in enumerate(messages)
     ]

@@ -34,7 +34,7 @@ _MOST_SUMMARIES = 20
 
 
 class _Line(NamedTuple):
-    """`turn` is None for what was said while memory was off, which is never stored."""
+    """`turn` is None for what is never stored: words off the record, or with memory off."""
 
     role: str
     text: str
@@ -134,7 +134,7 @@ class Conversation:
         ws = self.remembering
         at = utc_now().astimezone()
         turn = record(ws, self.session, role, text, host=HOST, at=at).id if ws else None
-        self._lines.append(_Line(role, storable(text), turn))
+        self._lines.append(_Line(role, storable(text), turn or None))
 
     def _earlier(self) -> list[tuple[str, str]]:
         """Stored turns are read again, so that what has been erased meanwhile is not sent."""

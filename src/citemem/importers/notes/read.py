@@ -22,6 +22,7 @@ from citemem.records import MAX_FACT_CHARS, MAX_TURN_BYTES
 from citemem.text.dates.stamps import read_time
 from citemem.text.decoding import decode
 from citemem.text.machine import strip_injected
+from citemem.text.private import without_private
 from citemem.text.sentences import sentences
 from citemem.text.words import storable
 
@@ -62,7 +63,8 @@ def read_text(source: Source, limit: int) -> str:
     text = decode(data)[0]
     if "\x00" in text:
         raise InputError("The file is not text. Check that it is the right one.")
-    return storable(strip_injected(text.replace("\r\n", "\n").replace("\r", "\n")))
+    text = storable(strip_injected(text.replace("\r\n", "\n").replace("\r", "\n")))
+    return without_private(text)
 
 
 def read_notes(source: Source, text: str, places: Collection[PurePosixPath]) -> Iterator[Note]:

@@ -1,0 +1,163 @@
+import json
+
+import pytest
+from talking import say, teach, texts
+
+from citemem.documents.sync import sync
+from citemem.learn.dream import dream
+from citemem.learn.tool import agent_write
+from citemem.recall.context import context
+from citemem.recall.search import search
+from citemem.transcript import spool
+from citemem.transcript.sessions import Session, open_session
+from citemem.transcript.summaries import add_summary
+from citemem.transcript.turns import Incoming, append, list_turns
+
+EXCHANGES = {
+    "this": ["Off the record, I take lithium.", "Lithium needs blood tests."],
+    "tags": ["<private>I take lithium.</private>", "Lithium needs blood tests."],
+    "next": ["Can I tell you something off the record?", "Yes.", "I take lithium.", "Lithium, OK."],
+}
+
+
+def stored(ws):
+    return [turn.text for turn in list_turns(ws.db)]
+
+
+def conversation(lines):
+    return [(("user", "assistant")[index % 2], text) for index, text in enumerate(lines)]
+
+
+def talk(ws, *lines):
+    for role, text in conversation(lines):
+        say(ws, text, role=role)
+
+
+def on_disk(home):
+    files = (file for file in home.rglob("*") if file.is_file())
+    return [file.name for file in files if b"lithium" in file.read_bytes().lower()]
+
+
+def saved(tmp_path, lines):
+    turns = ({"role": role, "text": text, "session": "chat"} for role, text in conversation(lines))
+    (tmp_path / "chat.jsonl").write_text("\n".join(map(json.dumps, turns)))
+    return tmp_path / "chat.jsonl"
+
+
+@pytest.fixture(autouse=True)
+def words_alone(home, monkeypatch):
+    monkeypatch.setenv("CITEMEM_EMBEDDING_MODEL", "none")
+
+
+@pytest.fixture
+def rules(monkeypatch):
+    monkeypatch.setenv("CITEMEM_RULES_NEVER_STORE", '["health"]')
+    monkeypatch.setenv("CITEMEM_RULES_PATTERNS", '["project nightjar"]')
+
+
+@pytest.mark.parametrize("way", ["record", "spool", "import"])
+@pytest.mark.parametrize("private", EXCHANGES.values(), ids=EXCHANGES)
+def test_a_private_exchange_never_reaches_the_disk(ws, memory, home, tmp_path, way, private):
+    lines = ["Hello.", "Hi.", *private, "I keep bees.", "Lovely."]
+    if way == "record":
+        talk(ws, *lines)
+    elif way == "import":
+        assert memory.import_path(saved(tmp_path, lines)).turns_private == len(private)
+    else:
+        for role, text in conversation(lines):
+            spool.keep(ws.folder, spool.Held(None, "chat", role, text, ws.clock().isoformat()))
+        assert not on_disk(home)
+        spool.drain(ws)
+    assert stored(ws) == ["Hello.", "Hi.", "I keep bees.", "Lovely."]
+    assert not on_disk(home)
+
+
+def test_the_user_is_told_and_the_caller_gets_an_empty_turn(ws, notices):
+    turn = say(ws, "Don't remember this: I take lithium.")
+    assert (turn.id, turn.text) == (0, "")
+    assert "not stored" in notices[0]
+
+
+def test_the_rest_of_a_message_with_a_private_part_is_kept(ws):
+    talk(ws, "I keep bees. <private>I take lithium.</private>", "Bees and lithium, noted.")
+    assert stored(ws) == ["I keep bees. [redacted]"]
+
+
+def test_a_session_stays_off_until_the_user_goes_back_on_and_others_go_on(ws):
+    talk(ws, "Let's go off the record.", "OK.", "I take lithium.", "OK.", "900 mg.", "OK.")
+    say(ws, "I row.", session="other")
+    talk(ws, "Back on the record. I keep bees.", "Lovely.")
+    assert stored(ws) == ["I row.", "Back on the record. I keep bees.", "Lovely."]
+
+
+def test_a_reply_that_meets_a_locked_store_is_not_put_by(ws, home):
+    say(ws, "Off the record, I take lithium.")
+    reply = spool.Held(None, "chat", "assistant", "Lithium, OK.", ws.clock().isoformat())
+    spool.keep(ws.folder, reply, ws)
+    assert not on_disk(home)
+
+
+@pytest.mark.parametrize("way", ["record", "import"])
+def test_a_request_that_comes_afterwards_takes_the_last_exchange_back(ws, memory, tmp_path, way):
+    lines = ["I keep bees.", "Nice.", "I live in Oslo.", "Oslo is lovely."]
+    later = ["Oops, that was off the record.", "I won't mention Oslo."]
+    memory.import_path(saved(tmp_path, lines))
+    dream(ws)
+    assert len(texts(ws)) == 2
+    if way == "record":
+        talk(ws, *later)
+    else:
+        memory.import_path(saved(tmp_path, lines + later))
+    sync(ws)
+    assert texts(ws) == ["I keep bees."]
+    assert not [hit for hit in search(ws, "Oslo") if hit.source == "turn" and "Oslo" in hit.text]
+    assert "Oslo" not in context(ws, "Do I live in Oslo?")
+    memory.undo(memory.log()[-1].id)
+    assert len(texts(ws)) == 2
+
+
+def test_an_agent_cannot_save_what_was_off_the_record(ws, home):
+    talk(ws, "I am a vegetarian.", "Noted.", "Off the record, I take lithium.")
+    write = {"session": "chat", "records_turns": True}
+    assert agent_write(ws, "add", text="Takes lithium.", **write).outcome == "refused"
+    assert agent_write(ws, "add", text="Takes lithium.").outcome == "refused"
+    assert agent_write(ws, "add", text="I am a vegetarian.", **write).outcome == "saved"
+    assert not on_disk(home)
+
+
+def test_sentences_that_break_a_rule_are_blanked_before_they_are_stored(rules, ws, home):
+    teach(ws, "I take lithium. I live in Oslo. Project Nightjar ships in May.")
+    say(ws, "Lithium needs care. Oslo is lovely.", role="assistant")
+    add_summary(ws, "Takes lithium.", ws.clock(), project=None)
+    spool.keep(ws.folder, spool.Held(None, "chat", "user", "More lithium?", ws.clock().isoformat()))
+    assert stored(ws) == ["[redacted]. I live in Oslo. [redacted].", "[redacted]. Oslo is lovely."]
+    assert texts(ws) == ["I live in Oslo."]
+    assert not on_disk(home)
+
+
+def test_a_new_rule_does_not_double_imported_turns(memory, tmp_path, cli):
+    file = saved(tmp_path, ["I take lithium.", "OK."])
+    memory.import_path(file)
+    cli("config", "set", "rules.never_store", '["health"]')
+    cli("import", file)
+    assert len(memory.turns()) == 2
+
+
+@pytest.mark.parametrize(
+    ("said", "is_recalled"),
+    [
+        ("The kiln cracked.", True),
+        ("Off the record, the kiln cracked.", False),
+        ("<private>The kiln cracked.</private>", False),
+        ("The kiln cracked in Project Nightjar.", False),
+    ],
+)
+def test_private_words_that_were_stored_earlier_stay_out_of_prompts(ws, cli, said, is_recalled):
+    with ws.writing():
+        session = Session("old", None, None, None)
+        reply = Incoming("assistant", "The kiln cracked? Project Nightjar can wait.")
+        append(ws, open_session(ws.db, session)[0], session, [(Incoming("user", said), "a")])
+        append(ws, open_session(ws.db, session)[0], session, [(reply, "b")])
+    if "Nightjar" in said:
+        cli("config", "set", "rules.patterns", '["project nightjar"]')
+    assert ("kiln" in cli("context", "kiln cracked").stdout) == is_recalled
