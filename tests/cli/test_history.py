@@ -14,12 +14,25 @@ def test_a_wrong_fact_is_corrected_shown_undone_and_redone(cli):
     assert "-- I live in Berlin.\n+- I live in Izmir.\n" in cli("show").stdout
     assert "\x1b" not in cli("log", "--since", "6h").stdout
     assert changes(cli, "--fact", "3")[0]["effects"] == [
-        {"action": "added", "fact": 3, "text": "I live in Izmir."}
+        {"action": "added", "fact": 3, "text": "I live in Izmir."},
+        {"action": "superseded", "fact": 1, "text": "I live in Berlin."},
     ]
     assert "dry run" in cli("undo", change["id"], "--dry-run").stdout
     assert "+- I live in Berlin." in cli("undo", change["id"]).stdout
     assert "+- I live in Izmir." in cli("redo").stdout
     assert (len(changes(cli)), changes(cli, "--actor", "dream")) == (5, [])
+
+
+def test_a_facts_history_holds_the_changes_that_superseded_and_restored_it(cli):
+    cli("remember", "I live in Berlin.")
+    cli("correct", 1, "I live in Izmir.")
+    cli("correct", 2, "I live in Oslo.")
+    for change in reversed(changes(cli)[1:]):
+        cli("undo", change["id"])
+    assert [change["seq"] for change in changes(cli, "--fact", "1")] == [1, 2, 5]
+    history = json.loads(cli("why", 1, "--json").stdout)["history"]
+    assert [event["what"] for event in history] == ["written", "superseded by #2", "restored"]
+    assert [effect["action"] for effect in changes(cli)[-1]["effects"]] == ["took back", "restored"]
 
 
 def test_an_ambiguous_piece_of_text_lists_the_candidates_and_changes_nothing(cli):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from citemem.documents.layout import GENERATED
 from citemem.documents.markdown import inert
 from citemem.ledger.changes import list_changes
+from citemem.ledger.succession import displaced_by
 from citemem.records import Change
 from citemem.store.database import Database
 from citemem.text.times import stamp
@@ -29,7 +30,7 @@ _VERBS = {
 
 
 class Effect(NamedTuple):
-    """One operation on a fact. An erased fact has no text."""
+    """One thing that happened to a fact. An erased fact has no text."""
 
     action: str
     fact: int
@@ -56,7 +57,10 @@ def effects_of(db: Database, change: Change, limit: int) -> list[Effect]:
         elif row["kind"] == "assert":
             action = _assertion(row["data"], bool(row["opens"]))
         effects.append(Effect(action, row["fact"], row["text"]))
-    return effects
+    for fact in displaced_by(db, change.seq) if 0 < len(effects) < limit else ():
+        action = "restored" if fact.status == "active" else "superseded"
+        effects.append(Effect(action, fact.id, fact.text))
+    return effects[:limit]
 
 
 def _assertion(data: str, opens: bool) -> str:

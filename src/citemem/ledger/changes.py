@@ -7,6 +7,7 @@ from datetime import datetime
 from citemem.errors import InputError, NotFoundError
 from citemem.ledger.facts import fact_row
 from citemem.ledger.ops import Op, load_ops
+from citemem.ledger.succession import displacements
 from citemem.records import Change
 from citemem.store.database import Database, Row
 from citemem.text.times import from_micros, to_micros
@@ -39,7 +40,7 @@ def list_changes(
     seqs: set[int] | None = None
     if fact is not None:
         ops = load_ops(db, "o.lineage = :lineage", lineage=fact_row(db, fact).lineage)
-        seqs = {op.seq for op in ops if op.fact == fact}
+        seqs = {op.seq for op in ops if op.fact == fact} | displacements(ops, fact).keys()
     if sessions is not None:
         resting = {op.seq for op in ops_resting_on(db, sessions)}
         seqs = resting if seqs is None else seqs & resting

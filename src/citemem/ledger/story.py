@@ -5,6 +5,8 @@ from typing import NamedTuple
 from citemem.ledger.changes import changes_by_seq
 from citemem.ledger.facts import evidence_of, fact_from, fact_row, fact_rows, with_evidence
 from citemem.ledger.ops import Op, load_ops
+from citemem.ledger.replay import FactRow
+from citemem.ledger.succession import displacements
 from citemem.records import Change, Evidence, Fact
 from citemem.store.database import Database
 
@@ -42,14 +44,21 @@ def story_of(db: Database, fact_id: int) -> Story:
         row = fact_row(db, fact_id)
         lineage = load_ops(db, "o.lineage = :lineage", lineage=row.lineage)
         ops = [op for op in lineage if op.fact == row.id and op.kind != "off"]
-        changes = changes_by_seq(db, [op.seq for op in ops])
+        displaced = displacements(lineage, row.id)
+        changes = changes_by_seq(db, [*displaced, *(op.seq for op in ops)])
+        events = [Event(changes[op.seq], _what(op), op.text or None, not op.live) for op in ops]
+        events += [Event(changes[seq], _fate(left), None, False) for seq, left in displaced.items()]
         replaced = fact_rows(db, "superseded_by = :id ORDER BY id", id=row.id)
         return Story(
             with_evidence(db, [row])[0],
             evidence_of(db, [row], earlier=True).get(row.id, []),
-            [Event(changes[op.seq], _what(op), op.text or None, not op.live) for op in ops],
+            sorted(events, key=lambda event: event.change.seq),
             [fact_from(old) for old in replaced],
         )
+
+
+def _fate(row: FactRow) -> str:
+    return "restored" if row.status == "active" else f"superseded by #{row.superseded_by}"
 
 
 def _what(op: Op) -> str:
