@@ -142,13 +142,33 @@ def test_a_silent_server_times_out(model, scripted, monkeypatch):
         (TOO_LONG, "too long"),
         (Fault(400, "the request exceeds the available context size"), "too long"),
         (Reply(" "), "empty"),
-        (Reply("Fine", input_tokens=2048), "only part"),
+        *((Reply("Fine", input_tokens=read), "only part") for read in (2048, 2050, 2051, 1502)),
     ],
 )
 def test_a_fault_of_the_content_says_so(model, scripted, step, told):
     scripted.then(step)
     with pytest.raises(ModelContentError, match=told):
         model.ask("", "word " * 3000, schema=SCHEMA)
+
+
+@pytest.mark.parametrize(("read", "words"), [(2050, 1600), (3002, 3000), (2300, 3000)])
+def test_a_prompt_that_was_read_whole_is_no_fault(model, scripted, read, words):
+    scripted.then(Reply("Fine", input_tokens=read))
+    assert model.ask("", "word " * words).text == "Fine"
+
+
+@pytest.mark.no_database
+def test_a_providers_own_key_goes_to_no_stranger(monkeypatch):
+    own, elsewhere = "sk-" + "proj-abc", "https://models.example/v1"
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    monkeypatch.setenv("OPENAI_API_KEY", own)
+    keys = [find_endpoint("openai:m", url).key for url in (elsewhere, "", "http://localhost:1/v1")]
+    assert keys == ["", own, own]
+    monkeypatch.setenv("OPENAI_API_KEY", "that-servers-key")
+    assert find_endpoint("openai:m", elsewhere).key == "that-servers-key"
+    monkeypatch.setenv("OPENAI_API_KEY", own)
+    monkeypatch.setenv("OPENAI_BASE_URL", elsewhere)
+    assert find_endpoint("openai:m", "").key == own
 
 
 @pytest.mark.parametrize("step", [CUT_OFF, REFUSAL])

@@ -1,6 +1,7 @@
 """Which model a setting names, where it is, and the key that goes with it."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -12,13 +13,22 @@ _ADDRESSES = {
     "openrouter": "https://openrouter.ai/api/v1",
     "ollama": "http://localhost:11434/v1",
 }
+_OWN_KEYS = {
+    "openai": re.compile(r"sk-(?:proj|svcacct|admin)-|sk-.*T3BlbkFJ"),
+    "anthropic": re.compile(r"sk-ant-"),
+    "openrouter": re.compile(r"sk-or-"),
+}
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True)
 class Endpoint:
+    """`foreign`: the address is another machine's, and was not given along with the key."""
+
     provider: str
     model: str
     url: str = field(repr=False)
+    foreign: bool = False
 
     @property
     def hosted(self) -> bool:
@@ -30,7 +40,17 @@ class Endpoint:
         return f"{self.provider.upper()}_API_KEY"
 
     @property
+    def withholds_key(self) -> bool:
+        """A key that the provider issued is often set for other programs, and is no stranger's."""
+        shape = _OWN_KEYS.get(self.provider)
+        return bool(self.foreign and shape and shape.match(self._given_key))
+
+    @property
     def key(self) -> str:
+        return "" if self.withholds_key else self._given_key
+
+    @property
+    def _given_key(self) -> str:
         return os.environ.get(self.key_variable, "").strip()
 
     def __str__(self) -> str:
@@ -46,8 +66,11 @@ def find_endpoint(name: str, base_url: str) -> Endpoint:
             f"{name!r} does not name a model. Write PROVIDER:NAME, with one of "
             f"{', '.join(_ADDRESSES)}. For any other server use openai:NAME and set base_url."
         )
-    given = base_url.strip() or os.environ.get(f"{provider.upper()}_BASE_URL", "").strip()
-    return Endpoint(provider, model, _address(provider, given) if given else _ADDRESSES[provider])
+    paired = os.environ.get(f"{provider.upper()}_BASE_URL", "").strip()
+    given = base_url.strip() or paired
+    url = _address(provider, given) if given else _ADDRESSES[provider]
+    trusted = (*_THIS_MACHINE, urlsplit(_ADDRESSES[provider]).hostname)
+    return Endpoint(provider, model, url, given != paired and urlsplit(url).hostname not in trusted)
 
 
 def _address(provider: str, given: str) -> str:

@@ -46,6 +46,12 @@ def explain(error: Exception, endpoint: Endpoint) -> ModelError:
         return ModelContentError(f"The text is too long for {endpoint}. {_TOO_LONG}")
     if _filtered(error):
         return ModelContentError(f"{endpoint} {_REFUSED}")
+    if endpoint.withholds_key and isinstance(error, provider.ModelAuthenticationError):
+        return ModelError(
+            f"{endpoint} wants a key, and {endpoint.key_variable} holds the provider's own, "
+            "which is not sent to base_url. Put that server's key there. If it is a proxy that "
+            f"should have this key, name it in {endpoint.provider.upper()}_BASE_URL instead."
+        )
     for kinds, cause in _CAUSES:
         if isinstance(error, kinds):
             status, wait = getattr(error, "status_code", None), getattr(error, "retry_after", None)
@@ -102,13 +108,20 @@ def problem_with(response: ModelResponse, endpoint: Endpoint, prompt_tokens: int
         return f"{endpoint} {_REFUSED}"
     if response.finish_reason in ("length", "error"):
         return f"The reply from {endpoint} was cut off. {_TOO_LONG}"
-    if not endpoint.hosted and _fills_a_window(response.usage.input_tokens, prompt_tokens):
+    if not endpoint.hosted and _was_cut(response.usage.input_tokens, prompt_tokens):
         return f"{endpoint} read only part of the text. {_TOO_LONG}"
     if not (response.text or "").strip():
         return f"{endpoint} sent an empty reply. Try again, or choose another model."
     return None
 
 
-def _fills_a_window(read: int, sent: int) -> bool:
-    """Ollama silently drops what passes its context, and reports a prompt of just that size."""
-    return sent > read and any(0 <= 2**power - read <= 2 for power in range(11, 19))
+def _was_cut(read: int, sent: int) -> bool:
+    """Ollama silently drops what passes its context, and only the size that it reports tells.
+
+    Older releases fill the window. Newer ones keep half of it, and two or three tokens more.
+    """
+    if sent > read and any(-3 <= 2**power - read <= 2 for power in range(10, 19)):
+        return True
+    # Other round sizes are met by chance more often, so our rough estimate must be well above.
+    is_round = read > 1000 and any(read % step in (2, 3) for step in (500, 512))
+    return is_round and sent > 1.5 * read
