@@ -1,3 +1,4 @@
+import fcntl
 import sqlite3
 from contextlib import closing
 
@@ -32,6 +33,36 @@ def test_a_name_cannot_be_a_path(home, name):
         with pytest.raises(CitememError, match="cannot name"):
             Memory(home, **arguments)
     assert not home.exists()
+
+
+@pytest.mark.sqlite_only
+def test_a_sqlite_that_is_too_old_is_named(home, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(CitememError, match=r"needs 3\.35"):
+        Memory(home)
+
+
+@pytest.mark.sqlite_only
+def test_no_other_writer_can_start_during_a_commit_or_checkpoint(ws):
+    locked = {}
+
+    def try_the_lock(statement):
+        with (ws.folder / ".write.lock").open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                locked[statement.split()[0]] = True
+
+    ws.db._connection.set_trace_callback(try_the_lock)
+    ws.db.set_mark("alone", 1)
+    ws.db.next_id("in a transaction")
+    ws.db.scrub()
+    assert locked.keys() >= {"INSERT", "COMMIT", "VACUUM", "PRAGMA"}
+    locked.clear()
+    with ws.db.snapshot():
+        ws.db.mark("alone")
+    ws.db.mark("alone")
+    assert not locked
 
 
 def test_a_failed_transaction_leaves_nothing(ws):

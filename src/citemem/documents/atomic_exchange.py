@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 _WORKING_DIRECTORY = -100
+# Linux's RENAME_EXCHANGE, and macOS's RENAME_SWAP.
 _EXCHANGE = 2
 
 
@@ -15,4 +16,6 @@ def exchange(one: Path, other: Path) -> bool:
     if sys.platform == "linux" and hasattr(system, "renameat2"):
         here = _WORKING_DIRECTORY
         return not system.renameat2(here, first, here, second, _EXCHANGE)
+    if hasattr(system, "renamex_np"):
+        return not system.renamex_np(first, second, _EXCHANGE)
     return False

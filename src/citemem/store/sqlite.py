@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,21 @@ from citemem.store.damage import damaged_file
 from citemem.store.database import Database, Row
 from citemem.store.filelock import file_lock, share_lock
 
+_OLDEST_SQLITE = (3, 35)
+_READING = re.compile(r"\s*(?:SELECT|PRAGMA integrity_check|BEGIN$)")
+
 
 def key_literal(key: bytes | None) -> str:
     """SQLCipher's spelling of a raw key, which needs no slow derivation."""
     return f"\"x'{key.hex()}'\"" if key else "''"
+
+
+def _refuse_if_old(driver: Any) -> None:
+    if driver.sqlite_version_info < _OLDEST_SQLITE:
+        raise StoreError(
+            f"This Python has SQLite {driver.sqlite_version}, and citemem needs 3.35 or later. "
+            "Install citemem with a newer Python, such as one from `uv python install`."
+        )
 
 
 class SQLite(Database):
@@ -34,6 +46,7 @@ class SQLite(Database):
         self.path = path
         self._timeout = timeout
         self._driver: Any = sqlite3
+        self._until_commit = ExitStack()
         # Held while the file is open, so that it is never converted under us.
         self._leave = weakref.finalize(self, share_lock(path.parent, timeout))
         try:
@@ -49,6 +62,7 @@ class SQLite(Database):
         unreadable: Exception = StoreError(f"No key is named for {self.path}. Restore a backup.")
         for self.cipher in ciphers:
             self._driver = keys.require("sqlcipher3") if self.cipher else sqlite3
+            _refuse_if_old(self._driver)
             self._connection = self._driver.connect(
                 self.path, timeout=self._timeout, isolation_level=None, check_same_thread=False
             )
@@ -80,7 +94,7 @@ class SQLite(Database):
         return found
 
     def _migrate(self) -> None:
-        with self.lock("migrate", self._timeout):
+        with self._write_lock():
             steps = "\n".join(schema.scripts("sqlite", after=self._version()))
             if steps:
                 self._connection.execute("PRAGMA journal_mode = WAL")
@@ -94,8 +108,10 @@ class SQLite(Database):
                 sql = sql.replace(f"(:{name})", f"(SELECT value FROM json_each(:{name}))")
                 params[name] = json.dumps(value)
         try:
-            cursor = self._connection.execute(sql, params)
-            return cursor.fetchall(), cursor.rowcount
+            commits = not self._connection.in_transaction and not _READING.match(sql)
+            with self._write_lock() if commits else nullcontext():
+                cursor = self._connection.execute(sql, params)
+                return cursor.fetchall(), cursor.rowcount
         except (self._driver.Error, UnicodeDecodeError) as error:
             raise self._explain(error) from error
 
@@ -104,15 +120,28 @@ class SQLite(Database):
             self._connection.executemany(sql, rows)
 
     def _begin(self, *, write: bool) -> None:
-        self._execute("BEGIN IMMEDIATE" if write else "BEGIN", {})
+        with ExitStack() as held:
+            if write:
+                held.enter_context(self._write_lock())
+            self._execute("BEGIN IMMEDIATE" if write else "BEGIN", {})
+            self._until_commit = held.pop_all()
 
     def _end(self, *, commit: bool) -> None:
-        try:
-            if commit:
-                self._execute("COMMIT", {})
-        finally:
-            if self._connection.in_transaction:
-                self._execute("ROLLBACK", {})
+        with self._until_commit:
+            try:
+                if commit:
+                    self._execute("COMMIT", {})
+            finally:
+                if self._connection.in_transaction:
+                    self._execute("ROLLBACK", {})
+
+    def _write_lock(self) -> AbstractContextManager[None]:
+        """Held through each write and the checkpoint that may follow it.
+
+        SQLite's own lock ends before that checkpoint. Before release 3.51.3, a write that meets
+        one can corrupt the file: https://sqlite.org/wal.html#walresetbug
+        """
+        return self.lock("write", self._timeout)
 
     def lock(self, name: str, timeout: float) -> AbstractContextManager[None]:
         return file_lock(self.path.with_name(f".{name}.lock"), timeout)
