@@ -173,3 +173,10 @@ def test_the_commands_round_trip_and_overwrite_nothing(cli):
     assert "exists" in cli("export", path, status=1).output
     cli("restore", path, "--profile", "copy")
     assert "I like tea." in cli("list", "--profile", "copy").output
+
+
+def test_a_program_that_had_the_profile_open_carries_on_after_a_restore(backup, empty):
+    with Workspace(empty.home, profile=empty.profile) as other:
+        restore(other, backup)
+    assert remember(empty, "I live in İzmir now.").id == 4
+    assert verify(empty).sound

@@ -8,6 +8,7 @@ from citemem.cli.common import json_option, open_workspace, profile_option
 from citemem.cli.output import counted, dim, say, show, show_json
 from citemem.errors import ConflictError, InputError
 from citemem.repair import backup, backup_format
+from citemem.store.archives import archive_names
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -33,6 +34,8 @@ def export(file: Path | None, force: bool, as_json: bool) -> None:
         show_json({"path": file, **contents._asdict()})
     else:
         say(f"Wrote {_described(contents)} to {file}.")
+    for name in archive_names(ws):
+        show(dim(f"It leaves out the archive {name}. Export that with --profile."), err=True)
     if ws.db.encrypted:
         show(dim("The backup is not encrypted. Keep it somewhere that is."), err=True)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from citemem.config import Config, find_home
-from citemem.errors import FrozenError, InputError
+from citemem.errors import FrozenError, InputError, StoreError
 from citemem.store import keys, personas, projects
 from citemem.store.connect import connect
 from citemem.text.times import to_micros, utc_now
@@ -117,7 +117,16 @@ class Workspace:
 
     @property
     def epoch(self) -> int:
-        return int(self.db.value("SELECT epoch FROM profiles WHERE profile = :p"))
+        return int(self._profile_value("epoch"))
+
+    def _profile_value(self, column: str) -> Any:
+        value = self.db.value(f"SELECT {column} FROM profiles WHERE profile = :p")
+        if value is None:
+            raise StoreError(
+                f"The profile {self.profile!r} was deleted while it was open. "
+                "Restart this program to begin a new one."
+            )
+        return value
 
     def refuse_if_frozen(self) -> None:
         if self.frozen:
@@ -134,6 +143,8 @@ class Workspace:
     def writing(self, *, repair: bool = False) -> Iterator[None]:
         """A write transaction. Only a repair may run while the profile is frozen."""
         with self.db.transaction():
+            # Another process may have restored a backup, with its key, since this one opened.
+            self._hash_key = bytes.fromhex(self._profile_value("hash_key"))
             if not repair:
                 self.refuse_if_frozen()
             if self.place:
