@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Literal
 
 from citemem.text.secrets import REDACTED
-from citemem.text.sentences import sentences
 from citemem.text.words import Span, normalise
 
 Reach = Literal["previous", "this", "next", "onwards"]
@@ -156,6 +155,7 @@ def is_back_on_the_record(text: str) -> bool:
 
 def _own_sentences(text: str) -> Iterator[str]:
     from citemem.text.ownwords import own_spans
+    from citemem.text.sentences import sentences
 
     for offset, limit in own_spans(text):
         part = text[offset:limit]
