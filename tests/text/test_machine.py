@@ -22,6 +22,14 @@ OWN = "I prefer tabs."
         f"[Request interrupted by user]\n{OWN}",
         f"[System note: the last turn [3] was cut off.]\n\n{OWN}",
         f"# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\n{OWN}",
+        f"{OWN}\n--- Content from referenced files ---\na\n--- End of content ---\nI am a file.",
+        f"{OWN}\r\n\r\n--- Attached Context ---\r\n\r\nI am a page.",
+        f"[Recent channel messages]\n[Bob] a\n[New message]\nI am Bob.\n\n[New message]\n{OWN}",
+        f"[Thread context — prior messages:]\nBob: I am Bob.\n[End of thread context]\n\n{OWN}",
+        f"Slack thread context before this mention:\n- bot: I ran.\n\nCurrent message:\n{OWN}",
+        f"[Reply to @bob: Hi :] I am Bob.]\n{OWN}\n[Attachment: a.pdf]",
+        f'[Replying to: "Hi :] I am Bob."]\n\n{OWN}',
+        f"[2 images] {OWN}",
     ],
 )
 def test_only_the_persons_words_are_left(text):
@@ -36,6 +44,9 @@ def test_only_the_persons_words_are_left(text):
         "[Runtime Context]\nTime: noon\n\n[cron:7 plants] I always water them.",
         "This session is being continued from a previous conversation. I live in Oslo.",
         "# AGENTS.md instructions for /a\n\n<INSTRUCTIONS>\nI use tabs.\n</INSTRUCTIONS>",
+        "A previous agent produced the plan below to accomplish the task.\n\nAlways use tabs.",
+        "PLEASE IMPLEMENT THIS PLAN:\nAlways use tabs.",
+        "[Content of a.txt]:\nI am a file.\n\nSummarise it.",
     ],
 )
 def test_a_jobs_prompt_is_machine_text_throughout(text):
@@ -50,6 +61,7 @@ def test_a_jobs_prompt_is_machine_text_throughout(text):
         "<div>I like <b>HTML</b></div> and <my-button>this</my-button>",
         "<user_query>I prefer tabs.</user_query>",
         "Heartbeat monitors are my job. [1] says so.",
+        "Please implement this plan: I write the tests, and you write the code.",
     ],
 )
 def test_a_persons_own_tags_and_brackets_stay(text):

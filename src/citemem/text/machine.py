@@ -1,6 +1,7 @@
 """Text that arrives in the user's role but that a program wrote.
 
-Hosts mark it in three ways: a wrapper tag, a bracketed notice, or a whole turn's opening words.
+Hosts mark it with a wrapper tag, a bracketed notice, a line before or after the person's words, or
+a whole turn's opening words.
 """
 
 import re
@@ -38,16 +39,29 @@ _WHOLE_TURN = r"""(?ix)
   | the\ user\ doesn't\ want\ to\ (?:proceed|take\ this\ action)
   | pre-compaction\ memory\ flush
   | a\ new\ session\ was\ started\ via\ /
+  | a\ previous\ agent\ produced\ the\ plan\b
+  | (?-i:PLEASE\ IMPLEMENT\ THIS\ PLAN:)
 """
 _NOTICE = (
     r"(?im)^[ \t]*\[(?:request interrupted|(?:system|runtime)(?: note| message)? ?[:\]—-]"
-    r"|(?-i:IMPORTANT): (?:background|watch|mcp)|replying to\b|(?:the )?user (?:sent|attached) a"
-    r"|tool (?:result|output)|image(?: #\d+\]|: ))"
+    r"|(?-i:IMPORTANT): (?:background|watch|mcp)|(?:the )?user (?:sent|attached) a"
+    r"|(?P<reply>replying to\b|reply to\b[^\]\n:]{0,80}: )|triggering message id:"
+    r"|tool (?:result|output)|image(?: #\d+\]|: )|\d+ images?\]|attachment: )"
 )
 _CONTEXT_HEADER = r"(?im)^[ \t]*\[((?:runtime|session|system|memory) context)\b[^\]\n]{0,200}\]"
 # An editor lists its open files first, and the person's words follow a heading.
 _EDITOR_PREAMBLES = ("# Context from my IDE", "# Files mentioned by the user")
 _EDITOR_REQUEST = r"(?m)^## My request(?: for \w+)?:"
+# A gateway puts what others said in a channel or thread before one of these lines.
+_END_OF_THREAD = (
+    r"(?s).*\n(?:\[New message\]|\[End of thread context\])\r?\n"
+    r"|\w+ thread context before this mention:.*\nCurrent message:"
+)
+# A file or page runs to the end of the turn, because it could hold any closing mark itself.
+_ATTACHMENT = (
+    r"(?m)^--- (?:Content from referenced files|Attached Context|Context Warnings) ---"
+    r"|\[Content of [^\n]{1,300}\]:\r?$"
+)
 
 
 def machine_spans(text: str) -> list[Span]:
@@ -58,6 +72,11 @@ def machine_spans(text: str) -> list[Span]:
     if "[" in text:
         spans += _notices(text)
         spans += _context_blocks(text)
+    if ("--- " in text or "[Content of" in text) and (attachment := re.search(_ATTACHMENT, text)):
+        spans.append((attachment.start(), len(text)))
+    has_thread = "thread context" in text or "[New message]" in text
+    if has_thread and (thread := re.match(_END_OF_THREAD, text)):
+        spans.append(thread.span())
     spans = _merged(spans)
     start = _first_own_character(text, spans)
     if text.startswith(_EDITOR_PREAMBLES, start):
@@ -71,6 +90,11 @@ def machine_spans(text: str) -> list[Span]:
 def strip_machine(text: str) -> str:
     """What the person wrote; empty if a program wrote it all."""
     return _without(text, machine_spans(text))
+
+
+def without_attachments(text: str) -> str:
+    """The text up to the first file or page that the host attached."""
+    return re.split(_ATTACHMENT, text, maxsplit=1)[0].strip()
 
 
 def strip_injected(text: str) -> str:
@@ -116,6 +140,9 @@ def _notices(text: str) -> Iterator[Span]:
     for notice in re.finditer(_NOTICE, text):
         if notice.start() >= end:
             end = _closing_bracket(text, notice.start())
+            # The message that a reply quotes may have a stray bracket of its own.
+            if notice["reply"] and (last := re.compile(r"(?m)\]\r?$").search(text, end - 1)):
+                end = last.start() + 1
             yield notice.start(), end
 
 
