@@ -27,6 +27,7 @@ SETTINGS = {
     "key_file": Setting("", "The file with an encrypted profile's key."),
     "memory.enabled": Setting(True, "Whether agents record and recall."),
     "memory.exclude": Setting([], "Folders in which agents neither record nor recall."),
+    "gateway.owners": Setting([], "The senders on a chat gateway who are you."),
     "dream.enabled": Setting(True, "Whether Dream runs. Turns wait while it is off."),
     "dream.model": Setting("", "Dream's own model. `none` keeps it to the verbatim proposer."),
     "dream.judge": Setting(False, "Also ask the model whether the words support each claim."),

@@ -135,14 +135,29 @@ def test_another_hermes_provider_is_not_pushed_out(cli, user_home):
 
 def test_nanobot_gets_the_plugin_only_where_it_is_found(cli, user_home):
     assert "no automatic recall" in cli("connect", "nanobot").output
+    server = json.loads(main_file("nanobot").read_text())["tools"]["mcpServers"]["citemem"]
+    assert "memory" not in server["enabledTools"]
     packages = user_home / "env/lib/python3.12/site-packages"
     (packages / "nanobot_ai-0.3.5.dist-info").mkdir(parents=True)
     (user_home / "env/bin").mkdir()
     (user_home / "env/bin/nanobot").touch(0o755)
     cli("connect", "nanobot")
     assert (packages / "citemem_nanobot/bridge.json").exists()
+    assert not main_file("nanobot").exists() or "citemem" not in main_file("nanobot").read_text()
     cli("connect", "nanobot", "--remove")
     assert [path.name for path in packages.iterdir()] == ["nanobot_ai-0.3.5.dist-info"]
+
+
+def test_codex_passes_the_users_rules_to_the_server(cli, user_home):
+    cli("connect", "codex")
+    assert "CITEMEM_RULES_NEVER_STORE" in (user_home / ".codex/config.toml").read_text()
+
+
+def test_a_nanobot_with_a_chat_channel_gets_no_mcp_server(cli):
+    main_file("nanobot").parent.mkdir()
+    main_file("nanobot").write_text('{"channels": {"telegram": {"enabled": true}, "other": 1}}')
+    assert "senders" in cli("connect", "nanobot", status=1).output
+    assert "senders" in cli("mcp", "--host", "nanobot", status=1).output
 
 
 @pytest.mark.no_database

@@ -14,6 +14,13 @@ def dreaming(user_home, monkeypatch):
     monkeypatch.delenv("CITEMEM_DREAM_ENABLED")
 
 
+@pytest.fixture
+def memory():
+    """Seen from the project, where a rule about the work is kept."""
+    with Memory(project=".") as opened:
+        yield opened
+
+
 def learned(memory):
     memory.dream()
     return [(fact.text, fact.status, fact.reason) for fact in memory.facts(status=None)]
@@ -50,5 +57,19 @@ def test_a_restored_turn_is_still_scripted(hook, cli, tmp_path):
     hook.prompt(RULE, source="sdk")
     cli("export", tmp_path / "backup.jsonl")
     cli("restore", tmp_path / "backup.jsonl", "--profile", "copy")
-    with Memory(profile="copy") as copy:
+    with Memory(profile="copy", project=".") as copy:
         assert learned(copy) == [(RULE, "pending", "scripted")]
+
+
+@pytest.mark.parametrize(("entry", "status"), [("sdk-cli", "pending"), ("cli", "active")])
+def test_claude_code_may_name_only_its_entry_point(entry, status, hook, memory, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", entry)
+    hook.prompt(RULE)
+    assert [fact[1] for fact in learned(memory)] == [status]
+
+
+@pytest.mark.parametrize(("source", "status"), [("exec", "pending"), ("cli", "active")])
+def test_codex_names_its_mode_in_the_rollout(source, status, hook, memory, tmp_path):
+    (tmp_path / "rollout").write_text(f'{{"payload": {{"source": "{source}"}}}}\n')
+    hook.prompt(RULE, host="codex", transcript_path=str(tmp_path / "rollout"))
+    assert [fact[1] for fact in learned(memory)] == [status]

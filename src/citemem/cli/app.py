@@ -57,6 +57,7 @@ COMMANDS = {
         "config": ("settings:config", "Show or change settings."),
         "profile": ("profiles:profile", "List, create, fork or encrypt profiles."),
         "persona": ("settings:persona", "List, create or archive personas."),
+        "sender": ("senders:sender", "List who writes through a gateway; say which are you."),
         "export": ("backup:export", "Write a whole profile to a backup."),
         "restore": ("backup:restore", "Bring a profile back from a backup."),
         "reindex": ("recall:reindex", "Bring the search indexes up to date."),

@@ -88,9 +88,12 @@ def mcp(
     host: str | None, project: str | None, memory: bool, no_memory: bool, temporary: bool
 ) -> None:
     """Serve MCP on standard input and output. An agent starts this; `connect` sets that up."""
+    from citemem.hosts.connect.plans import refuse_mcp_for_nanobots_channels
     from citemem.hosts.link import Link
     from citemem.hosts.mcp_server import serve_stdio
 
+    if host == "nanobot":
+        refuse_mcp_for_nanobots_channels()
     link = Link(
         profile=chosen_profile(),
         project=_served_project(host, project),

@@ -17,13 +17,20 @@ _MOST_DRAINED = 100
 _LONG_TURN = 50_000
 
 
-def put_by(folder: Path, event: Event, persona: str | None, *, freezes: bool = False) -> None:
+def put_by(
+    folder: Path,
+    event: Event,
+    persona: str | None,
+    ws: Workspace | None = None,
+    *,
+    freezes: bool = False,
+) -> None:
     """Keep the event's turn, if it has one, for when the store can be written."""
     if event.text.strip() and not event.read_only:
         at = utc_now().astimezone().isoformat()
         project = str(event.project) if event.project else None
         held = spool.Held(event.host, event.session, event.role, event.text, at, project, persona)
-        spool.keep(folder, held._replace(freezes=freezes, scripted=event.scripted))
+        spool.keep(folder, held._replace(freezes=freezes, scripted=event.scripted), ws)
 
 
 class EventHandler:
@@ -44,7 +51,7 @@ class EventHandler:
             spool.drain(ws, limit=_MOST_DRAINED)
         with self._step():
             self._record()
-        if event.kind in ("start", "prompt"):
+        if event.recalls:
             with self._step():
                 self._take_in_edits()
             with self._step():
@@ -126,7 +133,7 @@ class EventHandler:
                 "A turn met a locked store, and this profile keeps no plain files to put it by in. "
                 "`citemem import` the host's saved conversation to bring it in."
             )
-        put_by(self._ws.folder, self._event, self._ws.persona, freezes=freezes)
+        put_by(self._ws.folder, self._event, self._ws.persona, self._ws, freezes=freezes)
 
     def _take_in_edits(self) -> None:
         from citemem.documents.sync import sync

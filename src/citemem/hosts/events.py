@@ -8,14 +8,20 @@ from typing import Any, NamedTuple
 from citemem.errors import InputError
 from citemem.hosts.catalog import EVENTS
 from citemem.hosts.switch import project_folder
+from citemem.records import MAX_TURN_BYTES
+from citemem.text.machine import without_attachments
 from citemem.transcript.sessions import check_label
 
 # Claude Code says when a prompt was not typed by a person.
 _MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+_LONGEST_HEADER = 1024 * 1024
 
 
 class Event(NamedTuple):
-    """`kind` is start, prompt, reply, end or tool. `name` is the host's own word for it."""
+    """`kind` is start, prompt, reply, end or tool. `name` is the host's own word for it.
+
+    `sender` is who wrote through a chat gateway, and None at the owner's own machine.
+    """
 
     host: str
     name: str
@@ -25,7 +31,10 @@ class Event(NamedTuple):
     project: Path | None
     role: str
     text: str
+    sender: str | None
     scripted: bool
+    temporary: bool
+    recalls: bool
     read_only: bool
     fresh: bool
     history: str
@@ -44,6 +53,13 @@ def read_event(host: str, data: bytes) -> Event | None:
         return None
     cwd = _text(fields, "cwd") if "cwd" in fields else os.getcwd()
     role, text = _message(kind, fields)
+    if host == "gemini" and kind == "prompt":
+        from citemem.hosts.gemini_commands import as_typed
+
+        text = as_typed(text, Path(cwd))
+    # A large attachment must not cost the person's own words their place in memory.
+    if role == "user" and len(text.encode("utf-8", "replace")) > MAX_TURN_BYTES:
+        text = without_attachments(text) or text
     return Event(
         host=host,
         name=name,
@@ -53,7 +69,10 @@ def read_event(host: str, data: bytes) -> Event | None:
         project=project_folder(_project(host, cwd)),
         role=role,
         text=text,
-        scripted=kind == "prompt" and fields.get("source") == "sdk",
+        sender=_sender(fields),
+        scripted=kind == "prompt" and _is_scripted(host, fields),
+        temporary=fields.get("temporary") is True,
+        recalls=kind in ("start", "prompt") and fields.get("recall") is not False,
         read_only=fields.get("read_only") is True,
         fresh=kind == "start" or fields.get("source") == "startup",
         history=_last_compaction(fields) if host == "gemini" else _text(fields, "history"),
@@ -85,6 +104,37 @@ def _message(kind: str, fields: dict[str, Any]) -> tuple[str, str]:
     reply = _text(fields, "last_assistant_message") or _text(fields, "prompt_response")
     # Gemini's stand-in for a turn that ended without words.
     return "assistant", reply if kind == "reply" and reply != "[no response text]" else ""
+
+
+def _sender(fields: dict[str, Any]) -> str | None:
+    if "sender" not in fields:
+        return None
+    from citemem.store.senders import sender_name
+
+    return sender_name(*(_text(fields, name) for name in ("platform", "sender", "room")))
+
+
+def _is_scripted(host: str, fields: dict[str, Any]) -> bool:
+    """Whether a program sent the prompt, as with `claude -p`, an SDK or `codex exec`."""
+    if source := fields.get("source"):
+        return bool(source == "sdk")
+    if host == "claude-code":
+        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+    if host == "codex" and "transcript_path" in fields:
+        # Codex keeps no transcript of the prompts that its desktop app writes for itself.
+        path = _text(fields, "transcript_path")
+        return not path or _started_by_exec(path)
+    return False
+
+
+def _started_by_exec(rollout: str) -> bool:
+    if not os.path.isfile(rollout):
+        return False
+    try:
+        with open(rollout, "rb") as file:
+            return bool(json.loads(file.readline(_LONGEST_HEADER))["payload"]["source"] == "exec")
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
 
 
 def _project(host: str, cwd: str) -> str:

@@ -14,7 +14,7 @@ from citemem.config import Config, find_home
 from citemem.errors import BusyError, CitememError, InputError, StoreError
 from citemem.hosts.catalog import EVENTS
 from citemem.hosts.events import Event, read_event
-from citemem.hosts.switch import Switches, off_message
+from citemem.hosts.switch import MemoryOffError, Switches, off_message, refuse_if_off
 from citemem.store.workspace import Workspace
 
 # No more than three waits for a lock can meet in one hook, and all must fit in a second.
@@ -66,12 +66,39 @@ class _Call:
         event = self._event = read_event(options.host, data)
         if event is None:
             return
-        if off := options.switches.off_by_settings(config, event.cwd, event.project):
+        switches = Switches(temporary=True) if event.temporary else options.switches
+        off = switches.off_reason(find_home(), config.profile, event.cwd, event.project)
+        if event.sender and not off:
+            try:
+                config = Config(find_home(), self._profile_for_sender(switches, config, event))
+                options = options._replace(profile=config.profile)
+            except MemoryOffError as error:
+                off = error.reason
+        if off:
             self._context = off_message(off) if event.kind == "tool" else ""
         elif event.kind == "tool":
             self._call_tool(options, event)
         else:
             self._record_and_recall(options, config, event)
+
+    def _profile_for_sender(self, switches: Switches, owner: Config, event: Event) -> str:
+        """Raises MemoryOffError if no profile may serve the sender."""
+        from citemem.store.senders import profile_for
+
+        home, sender = find_home(), str(event.sender)
+        if owner["database_url"]:
+            # A server keeps some of the owner's settings. If it is down, the turn is put by.
+            with suppress(StoreError), Workspace(profile=owner.profile, light=True) as ws:
+                owner = ws.config
+        refuse_if_off(switches.off_by_settings(owner))
+        if profile := profile_for(home, owner, sender, create=not event.read_only):
+            return profile
+        if event.kind == "prompt" and not event.read_only:
+            self._log(
+                "A message came with no sender's id, so it got no memory. If only you can "
+                f"write that way, run `citemem sender claim {sender}`."
+            )
+        raise MemoryOffError("it is not known who is writing")
 
     def _record_and_recall(self, options: _Options, config: Config, event: Event) -> None:
         from citemem.hosts.event_handler import EventHandler, put_by

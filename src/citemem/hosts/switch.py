@@ -16,6 +16,10 @@ class MemoryOffError(CitememError):
 
     code = "off"
 
+    def __init__(self, reason: str) -> None:
+        super().__init__(off_message(reason))
+        self.reason = reason
+
 
 class Switches(NamedTuple):
     """What the caller was told: --memory, --no-memory and --temporary."""
@@ -58,7 +62,7 @@ def off_message(reason: str) -> str:
 
 def refuse_if_off(reason: str | None) -> None:
     if reason:
-        raise MemoryOffError(off_message(reason))
+        raise MemoryOffError(reason)
 
 
 def project_folder(folder: str | os.PathLike[str] | None, home: Path | None = None) -> Path | None:

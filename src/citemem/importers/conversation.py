@@ -31,6 +31,7 @@ class Message:
     ref: str | None = None
     speaker: str | None = None
     cwd: str | None = None
+    scripted: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Conversation:
     messages: Iterable[Message]
     """To be read once, and before the next conversation is asked for."""
     automated: bool = False
+    sender: str | None = None
+    """Who wrote, if it came through a chat gateway."""
 
 
 def text_of(content: object) -> str:

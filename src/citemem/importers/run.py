@@ -3,7 +3,9 @@
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -27,6 +29,7 @@ from citemem.importers.report import ImportReport, Problem
 from citemem.importers.source import Source
 from citemem.importers.turns import TurnWriter
 from citemem.importers.walk import READ_ERRORS, describe, sources_in, sources_in_content
+from citemem.store.senders import OWNERS
 from citemem.store.workspace import Workspace
 from citemem.text.secrets import redact
 from citemem.text.words import storable
@@ -122,6 +125,16 @@ def _why_nothing(root: Path, sources: list[Source], report: ImportReport) -> str
     return f"{root} holds no conversation or memory file in a known format. {_FORMATS}"
 
 
+@contextmanager
+def _reporting_faults(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        source.report(None, str(error))
+    except (*READ_ERRORS, sqlite3.Error) as error:
+        source.report(None, f"cannot read the file: {describe(error)}")
+
+
 class _Importer:
     def __init__(self, ws: Workspace, report: ImportReport, sources: list[Source]) -> None:
         self.notes: list[Note] = []
@@ -131,6 +144,8 @@ class _Importer:
         self._places = {source.place for source in sources}
         self._projects = Projects(ws, dry_run=report.dry_run)
         self._turns = TurnWriter(ws, self._projects, report)
+        self._unclaimed: dict[str, list[Source]] = {}
+        """The files that hold the chats of each sender whom the owner has not claimed."""
 
     def read_all(self, progress: Progress) -> None:
         total, done = sum(source.size for source in self._sources), 0
@@ -140,14 +155,30 @@ class _Importer:
 
         for found in self._sources:
             source = replace(found, on_problem=self._report.add_problem, on_read=on_read)
-            try:
+            with _reporting_faults(source):
                 self._read(source)
-            except InputError as error:
-                source.report(None, str(error))
-            except (*READ_ERRORS, sqlite3.Error) as error:
-                source.report(None, f"cannot read the file: {describe(error)}")
             done += source.size
             progress(done, total)
+        self._read_lone_senders()
+
+    def _read_lone_senders(self) -> None:
+        """A platform's only sender is taken to be the owner. Among several, none is."""
+        senders = [*self._unclaimed, *self._ws.config[OWNERS]]
+        platforms = Counter(sender.partition(":")[0] for sender in senders)
+        for sender, sources in self._unclaimed.items():
+            if platforms[sender.partition(":")[0]] > 1:
+                reason = (
+                    f"the chats of {sender}, who is one of several senders. If that is you, "
+                    f"run `citemem sender claim {sender}` and import again."
+                )
+                self._report.refused.append(Problem(sources[0].name, None, reason))
+                continue
+            for found in sources:
+                source = replace(found, on_read=lambda position: None)
+                with _reporting_faults(source), conversations_in(source) as opened:
+                    for conversation in opened[1] if opened else ():
+                        if conversation.sender == sender:
+                            self._turns.store(source, conversation)
 
     def _read(self, source: Source) -> None:
         if kind := layout.kind_of(source.place, self._places):
@@ -162,7 +193,11 @@ class _Importer:
                 return self._unknown(source)
             self._count(opened[0])
             for conversation in opened[1]:
-                self._turns.store(source, conversation)
+                sender = conversation.sender
+                if sender is None or sender in self._ws.config[OWNERS]:
+                    self._turns.store(source, conversation)
+                elif source not in (sources := self._unclaimed.setdefault(sender, []))[-1:]:
+                    sources.append(source)
         return None
 
     def _unknown(self, source: Source) -> None:

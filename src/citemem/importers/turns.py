@@ -118,9 +118,8 @@ class TurnWriter:
 def _cleaned(source: Source, messages: Iterable[Message]) -> Iterator[tuple[Message, Incoming]]:
     for message in messages:
         with reporting(source, message.line):
-            turn = clean(
-                Incoming(message.role, message.text, message.at, message.ref, message.speaker)
-            )
+            about = message.at, message.ref, message.speaker, message.scripted
+            turn = clean(Incoming(message.role, message.text, *about))
             if turn.text.strip() or turn.privacy:
                 yield message, turn
 

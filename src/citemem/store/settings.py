@@ -12,6 +12,8 @@ from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace
 
 _FOR_THE_HOME = ("profile", "database_url")
+# These are this home's choice, and are read before the database is opened.
+_ALWAYS_IN_THE_FILE = ("persona", "gateway.owners")
 
 
 def save_setting(home: Path, key: str, value: Any, *, profile: str | None = None) -> None:
@@ -42,8 +44,7 @@ def save_profile_setting(ws: Workspace, key: str, value: Any) -> None:
     """Set something for this profile alone, with effect at once. None removes it."""
     setting_for(key)
     value = None if value is None else _checked(key, value, ws.profile)
-    # The persona in use is this home's choice, and is read before the database is opened.
-    if ws.config["database_url"] and key != "persona":
+    if ws.config["database_url"] and key not in _ALWAYS_IN_THE_FILE:
         with ws.db.transaction():
             saved = json.loads(ws.db.mark("settings") or "{}") | {key: value}
             kept = {name: item for name, item in saved.items() if item is not None}

@@ -8,25 +8,24 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from citemem.config import SETTINGS, read_config_text, variable_for
 from citemem.errors import ConflictError
 from citemem.hosts import plugins
 from citemem.hosts.catalog import host_folder, main_file
 from citemem.hosts.connect.edits import Edit, edit_text, own_file
-from citemem.hosts.connect.json_text import JsonText, Key
+from citemem.hosts.connect.json_text import JsonText
 from citemem.hosts.connect.launch import Launch
 from citemem.hosts.connect.settings import NAME, edit_json, set_hooks, set_server, set_toml_server
 from citemem.hosts.tool_schemas import TOOLS
 
 _NANOBOT_PACKAGE = "citemem_nanobot"
+_GATEWAY_NOTE = (
+    "Everyone who writes through a chat gateway gets a profile of their own. If you do, find "
+    "yourself in `citemem sender`, and run `citemem sender claim SENDER`."
+)
 # Codex hides its environment from a server, the off switches included, unless told what to pass.
-_PASSED_BY_CODEX = [
-    f"CITEMEM_{name}"
-    for names in (
-        ("HOME", "PROFILE", "PERSONA", "DATABASE_URL", "KEY", "KEY_FILE"),
-        ("MEMORY", "MEMORY_EXCLUDE", "TEMPORARY", "DREAM_REVIEW_ALL"),
-    )
-    for name in names
-]
+_PASSED_BY_CODEX = ["CITEMEM_HOME", "CITEMEM_KEY", "CITEMEM_TEMPORARY"]
+_PASSED_BY_CODEX += map(variable_for, SETTINGS)
 
 
 class Plan(NamedTuple):
@@ -47,11 +46,9 @@ def _hooks(host: str, launch: Launch | None) -> Callable[[JsonText], None]:
     return partial(set_hooks, host=host, command=launch.hook_line(host) if launch else None)
 
 
-def _server(
-    host: str, launch: Launch | None, *more: str, under: list[Key] | None = None
-) -> Callable[[JsonText], None]:
+def _server(host: str, launch: Launch | None, *more: str) -> Callable[[JsonText], None]:
     entry = launch.server(host, *more) if launch else None
-    return partial(set_server, under=under or ["mcpServers"], entry=entry)
+    return partial(set_server, under=["mcpServers"], entry=entry)
 
 
 def _claude_code(launch: Launch | None) -> Plan:
@@ -85,7 +82,7 @@ def _hermes(launch: Launch | None) -> Plan:
     files = _plugin_files("hermes", launch) | {"plugin.yaml": manifest}
     edits = _own_files(host_folder("hermes") / "plugins" / NAME, files, launch)
     choice = edit_text(main_file("hermes"), partial(_choose_provider, chosen=bool(launch)))
-    return Plan([*edits, choice])
+    return Plan([*edits, choice], _GATEWAY_NOTE)
 
 
 def _choose_provider(text: str, *, chosen: bool) -> str:
@@ -103,20 +100,40 @@ def _choose_provider(text: str, *, chosen: bool) -> str:
 
 
 def _nanobot(launch: Launch | None) -> Plan:
-    def add_server(document: JsonText) -> None:
+    """The plug-in offers every tool. An MCP server stands in only where it cannot be installed."""
+    packages = _nanobot_packages()
+    entry = None
+    if launch and not packages:
+        refuse_mcp_for_nanobots_channels()
+        entry = launch.server("nanobot") | {"enabledTools": ["search", "context", "why"]}
+
+    def set_entry(document: JsonText) -> None:
         # nanobot reads either spelling, but only one of them.
         spelling = "mcp_servers" if document.get(["tools", "mcp_servers"]) else "mcpServers"
-        _server("nanobot", launch, under=["tools", spelling])(document)
+        set_server(document, ["tools", spelling], entry)
 
-    server = edit_json(main_file("nanobot"), add_server)
-    packages = _nanobot_packages()
-    if packages is None:
-        return Plan(
-            [server],
-            "`nanobot` is not on PATH, so it gets the memory tools but no automatic recall. "
-            "Activate its environment and connect again.",
+    server = edit_json(main_file("nanobot"), set_entry)
+    if packages:
+        return Plan([*_nanobot_plugin(packages, launch), server], _GATEWAY_NOTE)
+    return Plan(
+        [server],
+        "`nanobot` is not on PATH, so it gets the tools that read memory, but no recording and "
+        "no automatic recall. Activate its environment and connect again.",
+    )
+
+
+def refuse_mcp_for_nanobots_channels() -> None:
+    """An MCP server is not told who is asking, so anyone would read the owner's memory."""
+    try:
+        channels = json.loads(read_config_text(main_file("nanobot")))["channels"]
+        is_gateway = any(isinstance(c, dict) and c.get("enabled") for c in channels.values())
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return
+    if is_gateway:
+        raise ConflictError(
+            "nanobot has a chat channel enabled, and only citemem's plug-in can tell its senders "
+            "apart. Put `nanobot` on PATH, and run `citemem connect nanobot`."
         )
-    return Plan([*_nanobot_plugin(packages, launch), server])
 
 
 def _nanobot_packages() -> Path | None:
@@ -131,9 +148,12 @@ def _nanobot_plugin(packages: Path, launch: Launch | None) -> list[Edit]:
     """nanobot finds tools only by entry point, so the plug-in is laid out as pip would."""
     about = f"{_NANOBOT_PACKAGE}-1.dist-info"
     code = _plugin_files("nanobot", launch)
+    tools = "".join(
+        f"{NAME}_{tool['name']} = {_NANOBOT_PACKAGE}:{tool['name'].title()}\n" for tool in TOOLS
+    )
     files = {f"{_NANOBOT_PACKAGE}/{name}": text for name, text in code.items()} | {
         f"{about}/METADATA": "Metadata-Version: 2.1\nName: citemem-nanobot\nVersion: 1\n",
-        f"{about}/entry_points.txt": f"[nanobot.tools]\n{NAME} = {_NANOBOT_PACKAGE}:RecallTool\n",
+        f"{about}/entry_points.txt": f"[nanobot.tools]\n{tools}",
     }
     files[f"{about}/RECORD"] = "".join(f"{name},,\n" for name in [*files, f"{about}/RECORD"])
     return _own_files(packages, files, launch)

@@ -44,7 +44,9 @@ def _rows(source: Source) -> Iterator[Row]:
             role, content = _said(record)
             if text := spoken(role, content):
                 at, ref = first_time(record, "timestamp"), name_of(record.get("uuid"))
-                yield session, Message(role, text, line, at, ref, cwd=name_of(record.get("cwd")))
+                cwd = name_of(record.get("cwd"))
+                scripted = role == "user" and str(record.get("entrypoint")).startswith("sdk")
+                yield session, Message(role, text, line, at, ref, cwd=cwd, scripted=scripted)
 
 
 def _said(record: Record) -> tuple[str, object]:

@@ -34,7 +34,11 @@ def read(source: Source) -> Iterator[Conversation]:
     # The file's name ends with the same id.
     session = name_of(meta.get("id")) or source.place.stem[-36:]
     cwd = name_of(meta.get("cwd"))
-    yield Conversation("codex", session, (replace(said, cwd=cwd) for said in _once_each(source)))
+    messages = (
+        replace(said, cwd=cwd, scripted=origin == "exec" and said.role == "user")
+        for said in _once_each(source)
+    )
+    yield Conversation("codex", session, messages)
 
 
 def _meta(source: Source) -> Record:

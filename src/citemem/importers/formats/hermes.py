@@ -13,9 +13,11 @@ from citemem.importers.conversation import (
     name_of,
     reporting,
     spoken,
+    text_of,
 )
 from citemem.importers.json_stream import Broken, parse_record
 from citemem.importers.source import Record, Source
+from citemem.store.senders import sender_name
 
 COLUMNS = {"session_id", "role", "content", "timestamp"}
 
@@ -37,7 +39,16 @@ def read_database(source: Source, database: sqlite3.Connection) -> Iterator[Conv
             str(key),
             _messages(source, map(dict, group), name_of(session.get("cwd"))),
             automated=is_delegated or session.get("source") in _AUTOMATED,
+            sender=_sender(session),
         )
+
+
+def _sender(session: Record) -> str | None:
+    if not (user := name_of(session.get("user_id"))):
+        return None
+    is_private = session.get("chat_type") in (None, "dm", "private")
+    room = "" if is_private else str(session.get("chat_id") or session["chat_type"])
+    return sender_name(str(session.get("source")), user, room)
 
 
 def _messages(source: Source, rows: Iterable[Record], cwd: str | None) -> Iterator[Message]:
@@ -53,7 +64,10 @@ def _messages(source: Source, rows: Iterable[Record], cwd: str | None) -> Iterat
         if row.get("compacted"):
             archived.add(identity)
         with reporting(source, None, f"message {row['row_number']}"):
-            if text := spoken(row["role"], _content(row["content"])):
+            content = _content(row["content"])
+            # The user's caption follows an attachment with no mark between them, so both are kept.
+            has_caption = "[Content of " in text_of(content)
+            if text := text_of(content) if has_caption else spoken(row["role"], content):
                 yield Message(row["role"], text, None, first_time(row, "timestamp"), cwd=cwd)
 
 

@@ -1,6 +1,7 @@
 """nanobot's sessions: a JSON Lines file each, or together in `sessions.sqlite3`."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -17,10 +18,14 @@ from citemem.importers.conversation import (
 )
 from citemem.importers.json_stream import Broken, parse_record
 from citemem.importers.source import Record, Source
+from citemem.store.senders import sender_name
 
 COLUMNS = {"session_key", "position", "record"}
 
 _NOT_SAID = ("_command", "_hidden_history", "_automation_turn", "_cron_turn", "injected_event")
+_LONGEST_RECORD = 64_000_000
+_AUTOMATED = ("heartbeat", "cron")
+_LOCAL = (*_AUTOMATED, "cli", "sdk", "unified", "websocket")
 
 
 def recognises(record: Record) -> bool:
@@ -45,7 +50,7 @@ def read_database(source: Source, database: sqlite3.Connection) -> Iterator[Conv
 
 def _parsed(source: Source, rows: Iterable[sqlite3.Row]) -> Iterator[tuple[None, Record]]:
     for key, position, data in rows:
-        record = parse_record(data or b"")
+        record = parse_record(_unpacked(data or b""))
         if isinstance(record, dict):
             yield None, record
         else:
@@ -53,13 +58,24 @@ def _parsed(source: Source, rows: Iterable[sqlite3.Row]) -> Iterator[tuple[None,
             source.report(None, f"session {key}, position {position}: {reason}")
 
 
+def _unpacked(data: bytes) -> bytes:
+    """nanobot compresses the records of a chat that has been archived."""
+    try:
+        return zlib.decompressobj().decompress(data, _LONGEST_RECORD) or data
+    except zlib.error:
+        return data
+
+
 def _conversation(
     source: Source, key: str, records: Iterable[tuple[int | None, Record]]
 ) -> Iterator[Conversation]:
-    kind = key.partition(":")[0]
-    if kind != "dream":
+    kind, _, chat = key.partition(":")
+    # A sub-agent's "user" is the agent that started it.
+    if kind not in ("dream", "subagent"):
+        # A saved chat does not name its sender, but a private one mostly has the sender's id.
+        sender = sender_name(kind, chat.partition(":")[0]) if chat and kind not in _LOCAL else None
         messages = _messages(source, key, records)
-        yield Conversation("nanobot", key, messages, automated=kind in ("heartbeat", "cron"))
+        yield Conversation("nanobot", key, messages, kind in _AUTOMATED, sender)
 
 
 def _messages(
