@@ -10,6 +10,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from citemem.documents.sync import sync
+from citemem.erase.resuming import finish_interrupted
 from citemem.errors import InputError
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import select_facts, with_evidence
@@ -20,10 +21,11 @@ from citemem.transcript.spool import drain
 from citemem.transcript.turns import list_turns, record
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from datetime import datetime
     from pathlib import Path
 
+    from citemem.erase.preview import Preview
     from citemem.erase.run import EraseReport
     from citemem.importers.report import ImportReport
     from citemem.recall.hits import Hit
@@ -59,6 +61,7 @@ class Memory:
         if profile is not None:
             check_name("profile", profile)
         self._ws = Workspace(home, profile=profile, project=project, persona=persona)
+        finish_interrupted(self._ws)
 
     def __enter__(self) -> Self:
         return self
@@ -157,11 +160,18 @@ class Memory:
         return change
 
     @_explained
-    def erase(self, fact_id: int) -> EraseReport:
-        """Remove a fact's words from every file that citemem owns. This cannot be undone."""
+    def preview_erase(self, fact_id: int, *, also: Sequence[str] = ()) -> Preview:
+        """What `erase` would take, and the doubtful matches that it would keep, with their keys."""
+        from citemem.erase.preview import plan
+
+        return plan(self._ws, fact=fact_id, also=also).preview
+
+    @_explained
+    def erase(self, fact_id: int, *, also: Sequence[str] = ()) -> EraseReport:
+        """Remove a fact, and the matches whose keys are in `also`, from every file, for good."""
         from citemem.erase.run import erase, plan
 
-        return erase(self._ws, plan(self._ws, fact=fact_id))
+        return erase(self._ws, plan(self._ws, fact=fact_id, also=also))
 
     @_explained
     def freeze(self) -> None:

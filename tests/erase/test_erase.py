@@ -9,6 +9,7 @@ from talking import facts, propose, say, teach, texts
 
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
+from citemem.documents.version_line import without_version
 from citemem.erase import job
 from citemem.erase import run as erasing
 from citemem.erase.run import plan, resume, unfinished
@@ -35,11 +36,6 @@ from citemem.transcript.turns import Incoming, list_turns
 
 SECRET = "My therapist is Dr. Quillfeather."
 WORD = "quillfeather"
-
-
-@pytest.fixture(autouse=True)
-def words_alone(home, monkeypatch):
-    monkeypatch.setenv("CITEMEM_EMBEDDING_MODEL", "none")
 
 
 def erase(ws, **what):
@@ -195,7 +191,10 @@ def test_a_fact_that_shares_words_stays_with_its_evidence_and_is_listed(ws):
     report = erase(ws, fact=mine.id)
     assert facts(ws) == [hers]
     assert turns(ws)[1] == "So you ████ in ██████! And your sister lives in Berlin."
-    assert [(each.source, each.id) for each in report.paraphrases] == [("fact", hers.id)]
+    assert [(each.source, each.id) for each in report.paraphrases] == [
+        ("fact", hers.id),
+        ("turn", 2),
+    ]
     assert report.complete
 
 
@@ -223,6 +222,7 @@ def test_a_word_of_much_other_talk_stays_there_and_is_reported(ws):
     report = erase(ws, fact=facts(ws)[0].id)
     assert BLANK not in "".join(turns(ws, "work"))
     assert report.words_left == (("Python", 30),)
+    assert (len(report.paraphrases), report.complete, report.nothing_left) == (30, True, False)
 
 
 def test_what_a_name_is_given_to_stays_in_other_talk(ws, home, told):
@@ -263,7 +263,7 @@ def test_a_hand_written_file_keeps_every_other_byte(ws, home):
     (ws.folder / "USER.md").write_bytes(text.encode("utf-16"))
     sync(ws)
     erase(ws, fact=facts(ws)[0].id)
-    left = (ws.folder / "USER.md").read_bytes().decode("utf-16")
+    left, _ = without_version((ws.folder / "USER.md").read_bytes().decode("utf-16"))
     assert left == f"# Me\r\n\r\n## {BLANK * 12}\r\n\r\n* I prefer tea.\r\n"
     assert holders(home, WORD) == []
 

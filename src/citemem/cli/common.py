@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from citemem.config import Config, find_home
+from citemem.erase.resuming import finish_interrupted
 from citemem.errors import InputError
 from citemem.hosts.switch import project_folder
 from citemem.store.damage import explaining
@@ -62,6 +63,9 @@ def open_workspace(**overrides: Any) -> Workspace:
     chosen: dict[str, Any] = {"profile": profile, "persona": persona, "project": working_project()}
     ws = ctx.with_resource(Workspace(**(chosen | overrides)))
     ctx.with_resource(explaining(ws.db))
+    # These two finish it themselves, and report on it.
+    if ctx.command.name not in ("erase", "verify"):
+        finish_interrupted(ws)
     return ws
 
 

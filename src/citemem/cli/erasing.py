@@ -1,19 +1,21 @@
 """The commands that erase, clear and fork."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 
 import click
 
 from citemem.cli.common import confirmed, fact_number, json_option, with_workspace, yes_option
 from citemem.cli.output import bold, counted, dim, fact_line, say, show, show_json, styled
 from citemem.erase import run as erasing
-from citemem.erase.doubts import Paraphrase
-from citemem.erase.preview import Passage, Preview
-from citemem.errors import InputError
+from citemem.erase.doubts import Doubt
+from citemem.erase.preview import ErasePlan, Preview
+from citemem.errors import InputError, NotFoundError
 from citemem.records import Fact
 from citemem.repair import clear as clearing
 from citemem.repair import fork as forking
 from citemem.store.workspace import Workspace
+from citemem.text.words import Span
 
 _SHOWN = 20
 
@@ -24,6 +26,9 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would g
 @click.argument("number", required=False)
 @click.option("--session", metavar="NAME", help="Erase a session, and the facts that rest on it.")
 @click.option("--matching", metavar="TEXT", help="Erase this text, and the facts that hold it.")
+@click.option(
+    "--also", metavar="KEY", multiple=True, help="Erase a doubtful match too. Repeatable."
+)
 @click.option("--resume", is_flag=True, help="Finish an erasure that was cut short.")
 @dry_run_option
 @yes_option
@@ -34,6 +39,7 @@ def erase(
     number: str | None,
     session: str | None,
     matching: str | None,
+    also: tuple[str, ...],
     resume: bool,
     dry_run: bool,
     yes: bool,
@@ -41,7 +47,7 @@ def erase(
 ) -> None:
     """Remove a fact, a session or a piece of text from every file. This cannot be undone."""
     if resume:
-        if dry_run or (number, session, matching) != (None, None, None):
+        if dry_run or also or (number, session, matching) != (None, None, None):
             raise InputError("--resume finishes an earlier erasure. Give it alone.")
         report = erasing.resume(ws)
         if report is None and not as_json:
@@ -50,27 +56,67 @@ def erase(
             _report(report or erasing.EraseReport(), as_json)
         return
     fact = None if number is None else fact_number(number)
-    plan = erasing.plan(ws, fact=fact, session=session, matching=matching)
+
+    def plan_with(keys: Sequence[str]) -> ErasePlan:
+        return erasing.plan(ws, fact=fact, session=session, matching=matching, also=[*also, *keys])
+
+    plan = plan_with(())
     if dry_run and as_json:
         show_json(plan.preview)
     elif plan.is_empty and (dry_run or not (as_json or erasing.unfinished(ws.db))):
         say("Nothing that citemem owns holds that, so there is nothing to erase.")
+    elif dry_run:
+        _show_preview(plan.preview, everything=True, err=False)
+        if _show_doubts(plan.preview, None):
+            show(dim("To erase one of these too, add --also KEY."))
+    elif yes or plan.is_empty:
+        if not (plan.is_empty or as_json):
+            _show_preview(plan.preview, everything=False, err=False)
+        _report(erasing.erase(ws, plan), as_json)
+    elif agreed := _agree_on(plan, plan_with, err=as_json):
+        _report(erasing.erase(ws, agreed), as_json)
     else:
-        if not (plan.is_empty or (as_json and yes)):
-            _show_preview(plan.preview, everything=dry_run, err=as_json)
-        if dry_run:
-            _show_remains(plan.preview.paraphrases, tuple(plan.preview.words_left.items()))
-        elif plan.is_empty or confirmed("Erase this for good?", yes):
-            _report(erasing.erase(ws, plan), as_json)
-        else:
-            say("Nothing was erased.", err=as_json)
+        say("Nothing was erased.", err=as_json)
+
+
+def _agree_on(
+    plan: ErasePlan, plan_with: Callable[[Sequence[str]], ErasePlan], *, err: bool
+) -> ErasePlan | None:
+    """Show the plan again after each pick, until the user accepts it or cancels."""
+    keys: list[str] = []
+    while True:
+        _show_preview(plan.preview, everything=False, err=err)
+        if not _show_doubts(plan.preview, _SHOWN, err=err):
+            return plan if confirmed("Erase this for good?", False) else None
+        while True:
+            answer = _ask("Erase this for good? Or type keys to erase those too [y/N/keys]")
+            if answer in ("y", "yes", "", "n", "no"):
+                return plan if answer.startswith("y") else None
+            picked = [*keys, *answer.replace(",", " ").split()]
+            try:
+                plan, keys = plan_with(picked), picked
+                break
+            except (InputError, NotFoundError) as error:
+                say(str(error), err=True)
+
+
+def _ask(question: str) -> str:
+    try:
+        return str(click.prompt(question, default="", show_default=False, err=True)).strip().lower()
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        raise InputError("No answer came, so nothing was changed. Pass --yes to go on.") from None
 
 
 def _show_preview(preview: Preview, *, everything: bool, err: bool) -> None:
     most = None if everything else _SHOWN
+    turns = [
+        f"  {dim(f'{t.session}, {t.role}:')} {_marked(t.text, t.spans)}" for t in preview.turns
+    ]
     show_facts("Facts to erase", preview.facts, most, err=err)
     show_facts("Facts that stay, with the words blanked", preview.altered, most, err=err)
-    _show_list("Turns to blank", [_passage(turn) for turn in preview.turns], most, err=err)
+    _show_list("Turns to blank", turns, most, err=err)
     also = [counted(preview.summaries, "summary", "summaries")] if preview.summaries else []
     also += [*preview.files, *(f"the archive {name}" for name in preview.archives)]
     also += ["Dream's traces", "the search index", "the Git history"]
@@ -90,13 +136,13 @@ def _show_list(title: str, lines: Sequence[str], most: int | None, *, err: bool 
         show(dim(f"  and {len(lines) - most:,} more; --dry-run lists all"), err=err)
 
 
-def _passage(turn: Passage) -> str:
+def _marked(text: str, spans: Sequence[Span]) -> str:
     """Brackets as well as colour, so that a pipe shows what goes too."""
-    text, pieces, done = turn.text.replace("\r", " ").replace("\n", " "), [], 0
-    for start, end in turn.spans:
+    text, pieces, done = text.replace("\r", " ").replace("\n", " "), [], 0
+    for start, end in spans:
         pieces += [styled(text[done:start]), styled(f"[{text[start:end]}]", "red")]
         done = end
-    return f"  {dim(f'{turn.session}, {turn.role}:')} {''.join(pieces)}{styled(text[done:])}"
+    return "".join(pieces) + styled(text[done:])
 
 
 def _report(report: erasing.EraseReport, as_json: bool) -> None:
@@ -109,10 +155,13 @@ def _report(report: erasing.EraseReport, as_json: bool) -> None:
             say(f"Erased {facts} and {summaries}, and blanked {turns}.")
         for name in report.archives:
             say(f"Erased it from the archive {name}.")
-        if report.complete:
+        if report.nothing_left:
             show(styled("A scan of the database, the files and Git found nothing left.", "green"))
-        _show_list("Not citemem's to change", [f"  {styled(at)}" for at in report.unreached], None)
-        _show_remains(report.paraphrases, report.words_left)
+        elif report.complete:
+            say("What was chosen is gone from the database, the files and Git.")
+        _show_list("Not reached", [f"  {styled(at)}" for at in report.unreached], None)
+        if _show_doubts(report, None):
+            show(dim("To erase one of these too: `citemem erase --also KEY`."))
     if not report.complete:
         raise click.ClickException(
             styled(f"The words are still in {', '.join(report.residue)}. ")
@@ -120,16 +169,19 @@ def _report(report: erasing.EraseReport, as_json: bool) -> None:
         )
 
 
-def _show_remains(paraphrases: Sequence[Paraphrase], words: Sequence[tuple[str, int]]) -> None:
-    lines = [
-        f"  {dim(f'#{each.id}' if each.source == 'fact' else f'{each.source} {each.id}')}  "
-        + styled(" ".join(each.text.split())[:200])
-        for each in paraphrases
-    ]
-    lines += [f"  {styled(f'“{word}”')} in other talk ({counted(n, 'turn')})" for word, n in words]
-    _show_list("Kept, but may say the same", lines, None)
-    if lines:
-        show(dim("To erase these too: `citemem erase N`, or `citemem erase --matching TEXT`."))
+def _show_doubts(
+    kept: Preview | erasing.EraseReport, most: int | None, *, err: bool = False
+) -> bool:
+    """Whether there are any."""
+    _show_list("Kept: the facts that it replaced", list(map(_doubt, kept.replaced)), most, err=err)
+    _show_list("Kept, but may say the same", list(map(_doubt, kept.paraphrases)), most, err=err)
+    return bool(kept.replaced or kept.paraphrases)
+
+
+def _doubt(doubt: Doubt) -> str:
+    """All of the text is shown, as all of it would go."""
+    place = dim(f"{doubt.session}, {doubt.role}: ") if doubt.session else ""
+    return f"  {bold(doubt.key)}  {place}{styled(' '.join(doubt.text.split()))}"
 
 
 @click.command()

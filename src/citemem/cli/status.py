@@ -8,6 +8,7 @@ from citemem.cli.output import bold, counted, say, show, show_json, show_table, 
 from citemem.documents.library import list_documents
 from citemem.documents.sync import sync
 from citemem.erase.job import unfinished
+from citemem.erase.resuming import take_warning
 from citemem.hosts.delivery import deliveries
 from citemem.learn.status import Status
 from citemem.learn.status import status as read_status
@@ -30,7 +31,7 @@ def status(ws: Workspace, as_json: bool) -> None:
         show_json(state._asdict() | rest)
         return
     show_table(_facts_of(ws, state, spooled))
-    for warning in _warnings(state, erasing):
+    for warning in filter(None, [*_warnings(state, erasing), take_warning(ws)]):
         show(styled(warning, "yellow"))
     say()
     show_table([(file.path, f"{file.tokens:,}") for file in files], ("File", "Tokens"))
@@ -64,6 +65,6 @@ def _warnings(state: Status, erasing: bool) -> list[str]:
         "Frozen. `citemem doctor unfreeze` ends that.": state.frozen,
         "Memory is switched off for agents (memory.enabled).": not state.memory_enabled,
         "Dream is switched off (dream.enabled).": not state.dream_enabled,
-        "An erasure is unfinished. `citemem doctor verify` finishes it.": erasing,
+        "An erasure is unfinished. `citemem erase --resume` says why.": erasing,
     }
     return [warning for warning, applies in warnings.items() if applies]

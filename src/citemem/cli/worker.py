@@ -7,6 +7,7 @@ import click
 
 from citemem.cli.common import chosen_profile, profile_option
 from citemem.config import Config, find_home
+from citemem.erase.resuming import finish_interrupted
 from citemem.learn.worker import Worker
 from citemem.store.connect import profile_names
 from citemem.store.workspace import check_name
@@ -28,7 +29,9 @@ def worker(ctx: click.Context, once: bool) -> None:
     # A wrong address is an error now, rather than a line in the log every few seconds.
     profile_names(home, Config(home))
     log_as_json()
-    serving = Worker(home, only=None if only is None else check_name("profile", only))
+    serving = Worker(
+        home, on_open=finish_interrupted, only=None if only is None else check_name("profile", only)
+    )
     if once:
         serving.run_once()
         ctx.exit(1 if serving.failures else 0)

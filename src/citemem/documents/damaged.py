@@ -16,7 +16,13 @@ _UNTIL = "until the next erase, clear or fork"
 
 
 def keep_mirror(ws: Workspace) -> None:
-    place = _put_aside(ws, [ws.folder / ".git"])
+    """A copy, so that the rebuild can still take the user's own work from the original."""
+    git = ws.folder / ".git"
+    if git.is_dir() and not git.is_symlink():
+        place = _put_aside(ws, [])
+        shutil.copytree(git, place / ".git", symlinks=True)
+    else:
+        place = _put_aside(ws, [git])
     ws.notify(
         "The Git mirror was damaged or altered, so it is rebuilt from the log. "
         f"The old one is in {place} {_UNTIL}."

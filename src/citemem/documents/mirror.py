@@ -1,9 +1,8 @@
-"""The Git mirror: one commit a change. It is derived from the ledger, and can always be redone."""
+"""The Git mirror: one commit a change. Those come from the ledger, and can always be redone."""
 
 import errno
 import re
 import shutil
-import stat
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -11,20 +10,31 @@ from pathlib import Path
 from dulwich.file import FileLocked
 from dulwich.index import Index, index_entry_from_tree_entry
 from dulwich.object_store import DiskObjectStore
-from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile
 from dulwich.refs import DiskRefsContainer, Ref
 
-from citemem.documents import damaged, paths
+from citemem.documents import damaged, own_work
 from citemem.documents.alignment import changed_lines, differences
 from citemem.documents.contents import Contents, Step, contents_of
+from citemem.documents.git_objects import (
+    BRANCH,
+    COMMITTER,
+    File,
+    change_id,
+    files_in,
+    first_parents,
+    is_tracked,
+    tree_of,
+)
 from citemem.documents.packs import Packer
 from citemem.errors import CitememError
 from citemem.ledger.changes import last_seq, list_changes
 from citemem.records import Change
 from citemem.store.workspace import Workspace
 
-_BRANCH = Ref(b"refs/heads/main")
-_FILE = stat.S_IFREG | 0o644
+FOLDERS = (".git", ".git-spare", ".git-old")
+"""The mirror, and its two other names during a rebuild."""
+
 _PACK_EVERY = 128
 _FEW = 16
 _OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EMFILE)
@@ -39,10 +49,10 @@ class _Damaged(Exception):
     """The repository is not one that we left."""
 
 
-def _survives(ws: Workspace, step: Callable[["_Mirror"], None]) -> bool:
+def _survives(ws: Workspace, step: Callable[["_Mirror"], None], git: Path | None = None) -> bool:
     """False if the repository is damaged. A fault of the disk or the database is raised."""
     try:
-        with closing(_Mirror(ws)) as mirror:
+        with closing(_Mirror(ws, git or ws.folder / ".git")) as mirror:
             step(mirror)
     except CitememError:
         raise
@@ -63,37 +73,67 @@ def catch_up(ws: Workspace) -> None:
     rebuild(ws)
 
 
-def rebuild(ws: Workspace) -> None:
-    """Start from an empty repository, so that no old object survives."""
-    # Both go by way of another name, so that a kill leaves no half of one to pass for damage.
-    git, spare = ws.folder / ".git", ws.folder / ".git-spare"
-    if spare.exists():
-        shutil.rmtree(spare)
-    if git.is_dir() and not git.is_symlink():
-        shutil.rmtree(git.rename(spare))
-    git.unlink(missing_ok=True)
+def rebuild(ws: Workspace, edit: Callable[[str], str] = str) -> None:
+    """Start from an empty repository, so that no old object survives, and add the user's work.
+
+    `edit` is applied to the messages and text files of the user's own commits.
+    """
+    # The swap takes two steps. A kill between them leaves the old one whole, under its other name.
+    git, spare, old = (ws.folder / name for name in FOLDERS)
+    if old.exists() and not git.exists():
+        old.rename(git)
+    for folder in (spare, old):
+        if folder.exists():
+            shutil.rmtree(folder)
     spare.mkdir(mode=0o700)
-    for folder in ("objects/pack", "refs/heads", "info"):
-        (spare / folder).mkdir(parents=True)
+    for name in ("objects/pack", "refs/heads", "info"):
+        (spare / name).mkdir(parents=True)
     for name, text in _SKELETON.items():
         (spare / name).write_text(text, encoding="utf-8")
-    spare.rename(git)
-    with closing(_Mirror(ws)) as mirror:
+    with closing(_Mirror(ws, spare)) as mirror:
         mirror.catch_up()
+    if git.is_dir():
+        own_work.copy_settings(git, spare, _SKELETON)
+        _add_own_commits(ws, git, spare, edit)
+    if git.is_dir() and not git.is_symlink():
+        git.rename(old)
+    git.unlink(missing_ok=True)
+    spare.rename(git)
+    if old.exists():
+        shutil.rmtree(old)
+
+
+def _add_own_commits(ws: Workspace, old: Path, new: Path, edit: Callable[[str], str]) -> None:
+    refs: dict[Ref, ObjectID] = {}
+    _survives(ws, lambda to: refs.update(own_work.copy_commits(old, to.store, to.refs, edit)), new)
+    with closing(_Mirror(ws, new)) as mirror:
+        ours = mirror.refs.as_dict().get(BRANCH)
+        for name, sha in refs.items():
+            mirror.refs[name] = sha
+        if BRANCH not in refs or _survives(ws, _Mirror.take_up_history, new):
+            return
+        # The user has rewritten our commits, so that line of history becomes a branch of theirs.
+        mirror.refs[Ref(b"refs/heads/rewritten-" + refs[BRANCH][:8])] = refs[BRANCH]
+        if ours:
+            mirror.refs[BRANCH] = ours
+        else:
+            del mirror.refs[BRANCH]
+
+
+def edit_own_commits(ws: Workspace, edit: Callable[[str], str]) -> None:
+    """For an erasure, just after a rebuild: no ledger says what the user's commits hold."""
+    if ws.files and (ws.folder / ".git" / own_work.MARKER).exists():
+        rebuild(ws, edit)
 
 
 def is_replaceable(ws: Workspace) -> bool:
-    """Whether a rebuild would lose nothing: there is no mirror, or it is whole and all ours."""
+    """Whether a rebuild would lose nothing: there is no mirror, or it is whole."""
     return not (ws.folder / ".git").exists() or _survives(ws, _Mirror.verify_history)
 
 
 def problems(ws: Workspace) -> list[str]:
     sound = _survives(ws, _Mirror.verify)
     return [] if sound else ["the Git mirror is damaged, or differs from the log"]
-
-
-def is_tracked(path: str) -> bool:
-    return paths.is_two_way(path) or paths.is_skill(path) or path == paths.DREAMS
 
 
 def _message(change: Change, steps: list[Step]) -> str:
@@ -109,13 +149,15 @@ def _message(change: Change, steps: list[Step]) -> str:
 
 
 class _Mirror:
-    def __init__(self, ws: Workspace) -> None:
+    def __init__(self, ws: Workspace, git: Path) -> None:
         self.ws = ws
-        self.git = ws.folder / ".git"
+        self.git = git
         self.store = DiskObjectStore(self.git / "objects", loose_compression_level=1)
         self.refs = DiskRefsContainer(self.git)
         self.head: ObjectID | None = None
-        self.files: dict[str, ObjectID] = {}
+        self.files: dict[str, File] = {}
+        self.on_ours = False
+        """Whether the last commit is citemem's, and so shows the files as the ledger has them."""
 
     def close(self) -> None:
         self.store.close()
@@ -142,7 +184,7 @@ class _Mirror:
                     packer.write()
         assert self.head is not None
         self._write_index()
-        self.refs[_BRANCH] = self.head
+        self.refs[BRANCH] = self.head
         if seq // _PACK_EVERY != changes[-1].seq // _PACK_EVERY:
             self._pack_loose()
 
@@ -151,7 +193,8 @@ class _Mirror:
         if self._open() != last_seq(self.ws.db):
             raise _Damaged
         with contents_of(self.ws) as contents:
-            if self.head and self.files != {p: b.id for p, b in self._blobs(contents).items()}:
+            ours = {path: file.sha for path, file in self.files.items() if is_tracked(path)}
+            if self.on_ours and ours != {p: b.id for p, b in self._blobs(contents).items()}:
                 raise _Damaged
         self.verify_history()
 
@@ -167,33 +210,45 @@ class _Mirror:
             pack.check_length_and_checksum()
             pack.data.check()
         seen: set[ObjectID] = set()
-        parents = [self.head] if self.head else []
+        commits = (commit for commit in self._history() if change_id(commit))
         for change in reversed([each for each in list_changes(self.ws.db) if each.seq <= seq]):
-            commit = self.store[parents[0]] if parents else None
-            if not isinstance(commit, Commit) or _change_id(commit) != change.id:
+            commit = next(commits, None)
+            if commit is None or change_id(commit) != change.id:
                 raise _Damaged
-            for _, sha in self._walk(commit.tree):
-                if sha not in seen and not self.store.contains_packed(sha):
-                    self.store[sha].check()
-                seen.add(sha)
-            parents = commit.parents
+            for file in files_in(self.store, commit.tree).values():
+                if (
+                    file.is_blob
+                    and file.sha not in seen
+                    and not self.store.contains_packed(file.sha)
+                ):
+                    self.store[file.sha].check()
+                seen.add(file.sha)
+
+    def take_up_history(self) -> None:
+        """Go on from a history that holds commits of the user's."""
+        self.verify_history()
+        self.catch_up()
+        self._write_index()
+
+    def _history(self) -> Iterator[Commit]:
+        return first_parents(self.store, self.head)
 
     def _open(self) -> int:
-        """Read the last commit, and give the number of its change."""
+        """Read the last commit, and give the number of the last change that was committed."""
         if any(not (self.git / name).is_file() for name in _SKELETON):
             raise _Damaged
-        if self.refs.read_ref(Ref(b"HEAD")) != b"ref: " + _BRANCH:
+        if self.refs.read_ref(Ref(b"HEAD")) != b"ref: " + BRANCH:
             raise _Damaged
-        if _BRANCH not in self.refs and not (self.git / _BRANCH.decode()).exists():
+        if BRANCH not in self.refs and not (self.git / BRANCH.decode()).exists():
             self.head, self.files = None, {}
             return 0
-        commit = self.store[self.refs[_BRANCH]]
-        if not isinstance(commit, Commit):
-            raise _Damaged
-        self.head, self.files = commit.id, dict(self._walk(commit.tree))
+        self.head = self.refs[BRANCH]
+        commit = next(self._history())
+        self.files, self.on_ours = files_in(self.store, commit.tree), bool(change_id(commit))
+        last = next(filter(None, map(change_id, self._history())), None)
         ask = "SELECT seq FROM changes WHERE profile = :p AND id = :id"
-        seq: int | None = self.ws.db.value(ask, id=_change_id(commit))
-        if seq is None or not all(map(self._holds, self.files.values())):
+        seq: int | None = self.ws.db.value(ask, id=last) if last else 0
+        if seq is None or not all(self._holds(f.sha) for f in self.files.values() if f.is_blob):
             raise _Damaged
         return seq
 
@@ -203,44 +258,37 @@ class _Mirror:
     def _loose_file(self, sha: ObjectID) -> Path:
         return self.git / "objects" / sha[:2].decode() / sha[2:].decode()
 
-    def _walk(self, sha: ObjectID, folder: str = "") -> Iterator[tuple[str, ObjectID]]:
-        tree = self.store[sha]
-        if not isinstance(tree, Tree):
-            raise _Damaged
-        for name, mode, child in tree.iteritems():
-            if stat.S_ISDIR(mode):
-                yield from self._walk(child, f"{folder}{name.decode()}/")
-            else:
-                yield folder + name.decode(), child
-
     def _blobs(self, contents: Contents) -> dict[str, Blob]:
         tracked = filter(is_tracked, contents.paths())
         return {path: Blob.from_string(contents.text(path).encode()) for path in tracked}
 
     def _commit(self, contents: Contents, change: Change, add: Callable[[ShaFile], None]) -> None:
         steps = [step for step in contents.step(change.seq) if is_tracked(step.path)]
-        blobs = {} if self.head else self._blobs(contents)
+        blobs = {} if self.on_ours else self._blobs(contents)
+        if not self.on_ours:
+            self.files = {path: file for path, file in self.files.items() if not is_tracked(path)}
         for path, _, after in steps:
             self.files.pop(path, None)
             blobs |= {} if after is None else {path: Blob.from_string(after.encode())}
         for path, blob in blobs.items():
             add(blob)
-            self.files[path] = blob.id
+            self.files[path] = File(blob.id)
         commit = Commit()
-        commit.tree = _tree(self.files, add)
+        commit.tree = tree_of(self.files, add)
         commit.parents = [self.head] if self.head else []
         commit.author = f"{change.actor} <citemem@localhost>".encode()
-        commit.committer = b"citemem <citemem@localhost>"
+        commit.committer = COMMITTER
         commit.author_time = commit.commit_time = max(0, int(change.at.timestamp()))
         commit.author_timezone = commit.commit_timezone = 0
         commit.message = _message(change, steps).encode()
         add(commit)
-        self.head = commit.id
+        self.head, self.on_ours = commit.id, True
 
     def _write_index(self) -> None:
         index = Index(self.git / "index", read=False)
-        for path, sha in self.files.items():
-            index[path.encode()] = index_entry_from_tree_entry(_FILE, sha)
+        for path, file in self.files.items():
+            name = path.encode(errors="surrogateescape")
+            index[name] = index_entry_from_tree_entry(file.mode, file.sha)
         index.write()
 
     def _pack_loose(self) -> None:
@@ -252,23 +300,3 @@ class _Mirror:
         packer.write()
         for file in loose:
             file.unlink()
-
-
-def _change_id(commit: Commit) -> str:
-    found = re.search(rb"^Change: (\w+)$", commit.message, re.MULTILINE)
-    return found[1].decode() if found else ""
-
-
-def _tree(files: dict[str, ObjectID], add: Callable[[ShaFile], None]) -> ObjectID:
-    tree = Tree()
-    folders: dict[str, dict[str, ObjectID]] = {}
-    for path, sha in files.items():
-        name, _, rest = path.partition("/")
-        if rest:
-            folders.setdefault(name, {})[rest] = sha
-        else:
-            tree.add(name.encode(), _FILE, sha)
-    for name, inside in folders.items():
-        tree.add(name.encode(), stat.S_IFDIR, _tree(inside, add))
-    add(tree)
-    return tree.id

@@ -11,7 +11,8 @@ from citemem.documents.contents import contents_of
 from citemem.documents.disk import Home
 from citemem.documents.markdown import lines_of
 from citemem.documents.session_logs import is_session_log
-from citemem.erase.matching import Sieve, blank
+from citemem.erase.matching import Matcher
+from citemem.erase.spans import blank
 from citemem.errors import InputError, StoreError
 from citemem.store import keys
 from citemem.store.files import write_atomically
@@ -72,7 +73,7 @@ def in_mirror(ws: Workspace, file: Path) -> bool:
     return file.is_relative_to(ws.folder / ".git")
 
 
-def blank_files(ws: Workspace, sieve: Sieve) -> None:
+def blank_files(ws: Workspace, matcher: Matcher) -> None:
     """For held hand edits, lines that were never taken in, and editors' backups."""
     for file in files_of(ws):
         if not is_ours(ws, file) or in_mirror(ws, file):
@@ -80,30 +81,31 @@ def blank_files(ws: Workspace, sieve: Sieve) -> None:
         # What cannot be read or written is found, and named, by the scan that follows.
         with suppress(OSError, InputError, StoreError):
             if file.suffix == ".unreadable":
-                if _may_hold(ws, file, sieve):
+                if _may_hold(ws, file, matcher):
                     file.unlink()
-            elif _may_be_edited(file.relative_to(ws.folder).as_posix()):
-                _blank_file(ws, file, sieve)
+            elif may_be_edited(file.relative_to(ws.folder).as_posix()):
+                _blank_file(ws, file, matcher)
 
 
-def _may_hold(ws: Workspace, spooled: Path, sieve: Sieve) -> bool:
+def _may_hold(ws: Workspace, spooled: Path, matcher: Matcher) -> bool:
     try:
         data = keys.unseal(ws.folder, spooled.read_bytes())
     except ValueError:
         return True
-    return bool(sieve.spans(data.decode(errors="replace")))
+    text = data.decode(errors="replace")
+    return bool(matcher.giveaways(text) or matcher.quotations(text))
 
 
-def _may_be_edited(path: str) -> bool:
+def may_be_edited(path: str) -> bool:
     generated = path in (paths.DREAMS, paths.HISTORY, paths.SUMMARIES) or is_session_log(path)
     return not (generated or path.endswith(".turn"))
 
 
-def _blank_file(ws: Workspace, file: Path, sieve: Sieve) -> None:
+def _blank_file(ws: Workspace, file: Path, matcher: Matcher) -> None:
     if file.stat().st_size > _LARGEST:
         return
     text, encoding = decode(file.read_bytes())
-    spans = sieve.copies(text)
+    spans = matcher.copies(text)
     if not spans:
         return
     with contents_of(ws) as contents:

@@ -1,219 +1,263 @@
-"""Finding erased words in any text: word for word, and in echoes."""
+"""Finding a fact's words in a text: its distinctive ones, its sentences and its ordinary ones."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import takewhile
+from typing import Any, Self
 
-from citemem.text.sentences import sentences
-from citemem.text.terms import located_terms, terms
-from citemem.text.words import BLANK, Span
+import Stemmer
 
-Hit = tuple[str, Span]
+from citemem.erase.frequency import zipf
+from citemem.erase.spans import blank, merged
+from citemem.erase.spelling import LETTER, fold, is_unspaced, packed_texts, readings, romanise
+from citemem.erase.words import RARE_NAME, RARE_WORD, Word
+from citemem.text.words import Span
 
-_REACH = 150
-"""Words further apart than this are no one statement, even in a line of minified JSON."""
 GOES_ON = r"[+#]|[.,:]\d"
 """What makes a word another one: C++ is not C, nor 3.11 3."""
-_BETWEEN = r"(?-i:[\s,.;:'‘’\"“”*_`~–—-])"
-_ESCAPE = re.compile(r"\\[nrt]")
-# Scripts from Thai on are left out: most of them put no spaces between words.
-_LETTER = r"(?-i:[0-9A-Za-z\u00c0-\u0dff])"
+_BETWEEN = r"[\s,.;:'\"“”*_`~+-]"
+_LONG_WORD = 7
+"""From this length a rare word counts inside a longer one too, as in a web address."""
+_STARTS_SENTENCE = re.compile(r"(?:[\r\n][\W\d_]*|[.!?。][\s*_]*)\Z")
+_ENDS_SENTENCE = re.compile(r"[*_ ]*(?:[\r\n]|\Z|[.!?。](?![a-z\d]))")
+_STARTS_CLAUSE = re.compile(r"(?:[,;、]|(?<=[a-z]):)[\s*_]*\Z")
+_ENDS_CLAUSE = re.compile(r"[*_ ]*[,;、](?!\d)")
+_DECLINES_NAMES = ("cs", "pl", "ru", "sh", "sk", "sl", "uk")
+"""Stemmers mistake the case endings of names in these languages."""
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
 
 
 @dataclass(frozen=True)
-class Sieve:
-    """What to look for. All but the phrases, literals and numbers are index terms.
+class Matcher:
+    """What an erasure looks for. `literals` are texts that the user asked for by name."""
 
-    A `mark` gives a fact away by itself. A `rare` word does so beside most of the others, or in
-    the reply to the turn that said the fact. Everyday words count only where nearly all of a
-    wording stands together.
-    """
-
-    phrases: Sequence[str] = ()
+    distinctive: Sequence[Word] = ()
     literals: Sequence[str] = ()
-    """Matched inside longer words too."""
-    numbers: Sequence[str] = ()
-    """Digits, matched however they are grouped."""
-    wordings: Sequence[Sequence[str]] = ()
-    rare: Sequence[str] = ()
-    marks: Sequence[str] = ()
-    local_marks: Sequence[str] = ()
-    """Marks only in the sessions that said the fact, since other talk uses them too."""
-    kept: Sequence[Sequence[str]] = ()
-    """The terms of facts that stay and share words with the erased ones."""
-    needles: Sequence[str] = ()
-    """The spellings that a scan of bytes looks for."""
+    phrases: Sequence[str] = ()
 
-    def plain(self) -> dict[str, Any]:
-        return asdict(self)
+    @classmethod
+    def joining(cls, matchers: Sequence["Matcher"]) -> Self:
+        return cls(
+            [word for each in matchers for word in each.distinctive],
+            [text for each in matchers for text in each.literals],
+            [text for each in matchers for text in each.phrases],
+        )
 
-    def spans(self, text: str, *, reply: bool = False, guarded: Sequence[Span] = ()) -> list[Span]:
-        """Where a text gives the words away. Guarded spans lose only phrases and marks."""
-        # Tools quote text as JSON, where an escape would join the word after it.
-        view = _ESCAPE.sub("  ", text) if "\\" in text else text
-        found = [match.span() for match in self._pattern.finditer(text)]
-        if view != text:
-            found += [match.span() for match in self._pattern.finditer(view)]
-        if self._may_echo(view, reply):
-            for cluster, said in self._clusters(view):
-                echoed = self._echoed(cluster, said, reply)
-                found += [
-                    span
-                    for term, span in cluster
-                    if term in self._marks or (term in echoed and not overlaps(span, guarded))
-                ]
-        return merged(found)
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        """A job that release 0.1.0 left unfinished has no distinctive words."""
+        words = [Word(*word) for word in saved.get("distinctive", ())]
+        return cls(words, saved["literals"], saved["phrases"])
+
+    @property
+    def spellings(self) -> list[str]:
+        return [*(word.spelling for word in self.distinctive), *self.literals, *self.phrases]
+
+    def giveaways(self, text: str) -> list[Span]:
+        """The literals and the distinctive words, which go whatever stands around them."""
+        if not (self.distinctive or self.literals):
+            return []
+        packed = [span for inner, span in packed_texts(text) if any(self._giveaways(inner))]
+        return merged([*self._giveaways(text), *packed])
+
+    def quotations(self, text: str) -> list[Span]:
+        """The phrases, even as part of a sentence that says something else."""
+        return merged(span for each in readings(text) for _, span in each.find(self._phrases))
+
+    def statements(self, text: str) -> list[Span]:
+        """The phrases that are a whole sentence or clause, and so say what the fact says."""
+        return merged(
+            span
+            for reading in readings(text)
+            for found, span in reading.find(self._phrases)
+            if _stands_alone(found, introduced=bool(self.giveaways(text[slice(*span)])))
+        )
 
     def copies(self, text: str) -> list[Span]:
-        """Only what is beyond doubt: phrases and marks."""
-        return self.spans(text, guarded=[(0, len(text))])
+        return merged([*self.giveaways(text), *self.statements(text)])
 
-    def holds_phrase(self, text: str) -> bool:
-        return self._pattern.search(text) is not None
+    def blanked(self, text: str) -> str:
+        return blank(text, self.copies(text))
 
-    def blanked(self, text: str, *, reply: bool = False) -> str:
-        return blank(text, self.spans(text, reply=reply))
-
-    def _may_echo(self, text: str, reply: bool) -> bool:
-        if not self.wordings:
-            return False
-        shared = self._terms.intersection(terms(text))
-        return len(shared) > (0 if reply else 1) or not self._marks.isdisjoint(shared)
-
-    def _clusters(self, text: str) -> Iterator[tuple[list[Hit], list[Hit]]]:
-        """The wordings' terms that stand near one another, and all the terms around them."""
-        for start, end in sentences(text):
-            said = [
-                (term, (start + first, start + last))
-                for term, (first, last) in located_terms(text[start:end])
-                if is_word(term)
-            ]
-            places = [index for index, (term, _) in enumerate(said) if term in self._terms]
-            first = 0
-            for at, place in enumerate(places, 1):
-                if at == len(places) or said[places[at]][1][0] - said[place][1][1] > _REACH:
-                    around = said[max(0, places[first] - 8) : place + 9]
-                    yield [said[index] for index in places[first:at]], around
-                    first = at
-
-    def _echoed(self, cluster: list[Hit], around: list[Hit], reply: bool) -> set[str]:
-        present, said = {term for term, _ in cluster}, [term for term, _ in around]
-        echoed: set[str] = set()
-        for wording in self._wordings:
-            hits = wording & present
-            rare, half = hits & self._rare, 2 * len(hits) >= len(wording)
-            most = len(rare - self._spared) > max(1, len(wording & self._rare) // 2)
-            if hits & self._marks or most or (reply and rare):
-                echoed |= hits if half else rare
-            elif _restates(said, wording) or (reply and half and not wording & self._rare):
-                echoed |= hits
-        for kept in self._kept if echoed else ():
-            own = kept - self._terms
-            if own.intersection(said) and 4 * len(kept.intersection(said)) >= 3 * len(kept):
-                echoed -= kept
-        return echoed
+    def _giveaways(self, text: str) -> Iterator[Span]:
+        for reading in readings(text):
+            yield from (span for _, span in reading.find(self._anywhere))
+        for word, span in self._inflected.find(text):
+            found = text[slice(*span)]
+            # A cat called Marzipan is not the sweet, and "Harding" is no form of "hard".
+            is_homonym = word.is_name and word.zipf >= RARE_WORD and _is_plain_word(text, span)
+            is_form = fold(found) == fold(word.spelling) or zipf(found, word.language) < RARE_NAME
+            if is_form and not is_homonym:
+                yield span
+        for pattern, script in self._romanised:
+            if script == "LATIN" and text.isascii():
+                continue
+            for reading in readings(text, romanise):
+                # In its own script, a name that only sounds the same is someone else's.
+                yield from (
+                    span
+                    for _, span in reading.find(pattern)
+                    if _script(readings(text[slice(*span)])[-1].text) != script
+                )
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        choices = [_loosely(each) for text in self.literals for each in _spellings(text)]
-        choices += [
-            rf"(?<!{_LETTER}){_loosely(each)}(?!{_LETTER}|{GOES_ON})"
-            if _is_spaced(each)
-            else _loosely(each)
-            for text in self.phrases
-            for each in _spellings(text)
+    def _anywhere(self) -> re.Pattern[str]:
+        unmistakable = [w.spelling for w in self.distinctive if w.zipf < RARE_WORD]
+        choices = [
+            _digits(text)
+            if text.isdecimal()
+            else _loosely(form, inside=_may_be_inside(form, least))
+            for texts, least in ((self.literals, 5), (unmistakable, _LONG_WORD))
+            for text in texts
+            for form in _forms(text)
         ]
-        choices += [rf"(?<!\d){'[ ().-]{0,2}'.join(digits)}(?!\d)" for digits in self.numbers]
-        return re.compile("|".join(sorted(choices, key=len, reverse=True)) or "(?!)", re.I)
+        return _any_of(choices)
 
     @cached_property
-    def _wordings(self) -> list[frozenset[str]]:
-        return list({frozenset(wording) for wording in self.wordings})
+    def _inflected(self) -> "WordFinder":
+        return WordFinder(word for word in self.distinctive if not word.spelling.isdecimal())
 
     @cached_property
-    def _kept(self) -> list[frozenset[str]]:
-        return list({frozenset(fact) for fact in self.kept})
+    def _romanised(self) -> list[tuple[re.Pattern[str], str]]:
+        patterns = []
+        for text in [*(word.spelling for word in self.distinctive), *self.literals]:
+            parts = romanise(text).split()
+            sound = "".join(parts)
+            if len(sound) >= 6 and sound.isalpha() and zipf(sound, "en") < 4:
+                # The family name comes first in East Asia, and often last in Latin letters.
+                orders = {sound, "".join(parts[1:] + parts[:1])}
+                choices = "|".join(map(_sounding_like, orders))
+                pattern = re.compile(rf"(?<![a-z])(?:{choices})(?![a-z])")
+                patterns.append((pattern, _script(fold(text))))
+        return patterns
 
     @cached_property
-    def _terms(self) -> frozenset[str]:
-        return frozenset().union(*self._wordings)
-
-    @cached_property
-    def _spared(self) -> frozenset[str]:
-        return frozenset().union(*self._kept)
-
-    @cached_property
-    def _rare(self) -> frozenset[str]:
-        return frozenset(self.rare)
-
-    @cached_property
-    def _marks(self) -> frozenset[str]:
-        return frozenset(self.marks)
+    def _phrases(self) -> re.Pattern[str]:
+        return _any_of(_loosely(fold(text), inside=False) for text in self.phrases)
 
 
-def is_word(term: str) -> bool:
-    """One letter or ideograph says too little, and models add "user" to what they reword."""
-    return (len(term) > 1 or term.isdigit()) and term != "user"
+class WordFinder:
+    """Finds words in any of their inflections."""
+
+    def __init__(self, words: Iterable[Word]) -> None:
+        self._by_start: dict[str, list[tuple[Word, set[str]]]] = {}
+        for word in words:
+            folded = fold(word.spelling)
+            stems = _stems(word.spelling, folded, word)
+            columns = zip(folded, *stems, strict=False)
+            start = "".join(c[0] for c in takewhile(lambda c: len(set(c)) == 1, columns))
+            self._by_start.setdefault(start or folded, []).append((word, stems))
+        self._patterns = {start: re.compile(_starting_with(start)) for start in self._by_start}
+
+    def find(self, text: str) -> Iterator[tuple[Word, Span]]:
+        for reading in readings(text) if self._by_start else ():
+            for start in (start for start in self._by_start if start in reading.text):
+                for found, span in reading.find(self._patterns[start]):
+                    for word, stems in self._by_start[start]:
+                        if stems & _stems(text[slice(*span)], found[0], word):
+                            yield word, span
 
 
-def words_of(text: str) -> set[str]:
-    return set(filter(is_word, terms(text)))
+def _stems(written: str, folded: str, like: Word) -> set[str]:
+    """Folding lets a word be typed without accents, but hides the endings that have one."""
+    stems = {_stem(folded, like.language)}
+    if not written.isascii():
+        stems.add(fold(_stem(written.lower(), like.language)))
+    if like.is_name and like.language in _DECLINES_NAMES:
+        stems.add(_without_ending(folded))
+    return stems
 
 
-def _restates(said: list[str], wording: frozenset[str]) -> bool:
-    """Whether nearly all of a wording stands together, with few other words between."""
-    needed = max(2, len(wording) if len(wording) < 4 else (3 * len(wording) + 3) // 4)
-    width = len(wording) + len(wording) // 3
-    return any(
-        len(wording.intersection(said[at : at + width])) >= needed
-        for at, term in enumerate(said)
-        if term in wording
+def _without_ending(folded: str) -> str:
+    return re.sub(r"(?<=\w{4})(?:[aeiouyаеиоуыяюії]+[mм]?)$", "", folded)
+
+
+def _stem(folded: str, language: str) -> str:
+    if is_unspaced(folded):
+        return folded
+    try:
+        # A stemmer may not be shared between threads, and one without a cache is cheap to make.
+        return str(Stemmer.Stemmer(language, 0).stemWord(folded))
+    except KeyError:
+        return _without_ending(folded)
+
+
+def _starting_with(start: str) -> str:
+    if is_unspaced(start):
+        return re.escape(start)
+    if start[-1].isdigit():
+        return rf"(?<!{LETTER}|\d){re.escape(start)}(?!\d|{GOES_ON})"
+    return rf"(?<!{LETTER}){re.escape(start)}{LETTER}*+(?![+#]{{1}}(?!\w))"
+
+
+def _is_plain_word(text: str, span: Span) -> bool:
+    """Whether it is in lower case, and in a sentence rather than an address."""
+    around = text[max(0, span[0] - 1) : span[0]] + text[span[1] : span[1] + 1]
+    return text[slice(*span)].islower() and not re.search(r"[/@_=%]", around)
+
+
+def _stands_alone(found: re.Match[str], *, introduced: bool) -> bool:
+    """A colon may bring in an example, so what follows it counts only if `introduced` allows."""
+    before = ("\n" if found.start() < 40 else "") + found.string[: found.start()][-40:]
+    is_clause = len(found[0].split()) > 2 or (is_unspaced(found[0]) and len(found[0]) > 3)
+    opening = _STARTS_CLAUSE.search(before) if is_clause else None
+    starts = _STARTS_SENTENCE.search(before) or (opening and (introduced or opening[0][0] != ":"))
+    ends = _ENDS_SENTENCE.match(found.string, found.end()) or (
+        is_clause and _ENDS_CLAUSE.match(found.string, found.end())
     )
+    return bool(starts and ends)
 
 
-def _spellings(text: str) -> set[str]:
+def _forms(text: str) -> set[str]:
+    """Folded as it is, with German's spelled-out umlauts, and as UTF-8 misread for a code page."""
     composed = unicodedata.normalize("NFC", text)
-    escaped = json.dumps(composed)[1:-1]
-    return {text, composed, unicodedata.normalize("NFD", text), composed.upper(), escaped}
+    data = composed.encode(errors="replace")
+    misread = [data.decode(page, "replace") for page in ("cp1252", "latin-1")]
+    return {fold(form) for form in (composed, composed.translate(_UMLAUTS), *misread)}
 
 
-def _loosely(text: str) -> str:
+def _may_be_inside(folded: str, least: int) -> bool:
+    return len(folded) >= least or is_unspaced(folded)
+
+
+def _loosely(folded: str, *, inside: bool) -> str:
     """A pattern for the text with any spacing, punctuation or emphasis between its words."""
-    pieces = re.split(f"({_BETWEEN}+)", text.strip())
-    return "".join(
+    pieces = re.split(f"({_BETWEEN}+)", folded.strip())
+    pattern = "".join(
         f"{_BETWEEN}{{1,{len(piece) + 8}}}+"
         if at % 2 and pieces[at - 1] and pieces[at + 1]
         else re.escape(piece)
         for at, piece in enumerate(pieces)
     )
+    before = "" if inside or is_unspaced(folded) else rf"(?<!{LETTER}|\d)"
+    after = "" if inside or is_unspaced(folded[-1:]) else rf"(?!{LETTER}|\d|{GOES_ON})"
+    return before + pattern + after
 
 
-def _is_spaced(text: str) -> bool:
-    return text[0] < "\u0e00" and text[-1] < "\u0e00"
+def _digits(number: str) -> str:
+    """A long number may be grouped in any way, and a phone's may have any country's prefix."""
+    digits = [f"[{digit}{'〇一二三四五六七八九'[int(digit)]}]" for digit in fold(number)]
+    gap = "[ ()./-]{0,2}" if len(digits) >= 7 else ""
+    if len(digits) >= 10:
+        return rf"(?<!\d)(?:\d{gap}){{0,{len(digits) - 6}}}{gap.join(digits[-9:])}(?!\d)"
+    # A short one comes about by chance in a hash.
+    edge = r"\d" if gap else r"[\da-z]"
+    return rf"(?<!{edge})(?<!\d[.,]){gap.join(digits)}(?!{edge}|[.,]\d)"
 
 
-def overlaps(span: Span, others: Iterable[Span]) -> bool:
-    return any(start < span[1] and span[0] < end for start, end in others)
+def _sounding_like(sound: str) -> str:
+    """Systems of romanisation differ in i, j and y, in doubled letters and in word breaks."""
+    letters = re.sub(r"(.)\1+", r"\1", re.sub("[jy]", "i", sound))
+    choices = ["[ijy]" if letter == "i" else re.escape(letter) for letter in letters]
+    return "[ '-]{0,3}".join(f"{each}(?:[ '-]{{0,2}}{each}){{0,2}}" for each in choices)
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
-        else:
-            joined.append((start, end))
-    return joined
+def _script(text: str) -> str:
+    return unicodedata.name(next(filter(str.isalpha, text), "a"), "?").split()[0]
 
 
-def blank(text: str, spans: Iterable[Span]) -> str:
-    """Overwrite spans, keeping the text's length and its line breaks."""
-    pieces, done = [], 0
-    for start, end in merged(spans):
-        pieces += [text[done:start], re.sub(r"[^\r\n]", BLANK, text[start:end])]
-        done = end
-    return "".join(pieces) + text[done:]
+def _any_of(choices: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(sorted(set(choices), key=len, reverse=True)) or "(?!)")

@@ -1,12 +1,14 @@
 """The preview of an erasure."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from citemem.documents.sync import sync
-from citemem.erase.doubts import Paraphrase, likely_paraphrases
+from citemem.erase.doubts import Doubt, find_doubts, read_key
 from citemem.erase.files import files_of, in_mirror, is_ours
+from citemem.erase.matching import Matcher
 from citemem.erase.scan import Needles, in_file
-from citemem.erase.targets import Request, Survey, survey
+from citemem.erase.targets import Request, Targets, find_targets
 from citemem.errors import InputError, LimitError, NotFoundError
 from citemem.ledger.facts import fact_from, fact_row
 from citemem.records import MAX_FACT_CHARS, Fact
@@ -34,7 +36,11 @@ class Passage:
 
 @dataclass(frozen=True)
 class Preview:
-    """`altered` facts quote the words and stay. `words_left` counts turns by a word that stays."""
+    """What would go, and what would stay unless it is picked.
+
+    `altered` facts stay and lose a distinctive word. `replaced` are the facts that an erased one
+    superseded, and `paraphrases` may say the same. `words_left` counts turns by a name that stays.
+    """
 
     facts: tuple[Fact, ...]
     altered: tuple[Fact, ...]
@@ -42,18 +48,19 @@ class Preview:
     summaries: int
     files: tuple[str, ...]
     archives: tuple[str, ...]
-    paraphrases: tuple[Paraphrase, ...]
+    replaced: tuple[Doubt, ...]
+    paraphrases: tuple[Doubt, ...]
     words_left: dict[str, int]
 
 
 @dataclass(frozen=True)
 class ErasePlan:
     preview: Preview
-    survey: Survey = field(repr=False)
+    targets: Targets = field(repr=False)
 
     @property
     def is_empty(self) -> bool:
-        return not (self.survey or self.preview.files or self.preview.archives)
+        return not (self.targets or self.preview.files or self.preview.archives)
 
 
 def plan(
@@ -62,14 +69,21 @@ def plan(
     fact: int | None = None,
     session: str | None = None,
     matching: str | None = None,
+    also: Sequence[str] = (),
 ) -> ErasePlan:
-    """What erasing a fact, a session or a piece of text would touch, in every project."""
-    request = _checked(Request(fact, session, matching))
+    """What erasing a fact, a session or a piece of text would touch, in every project.
+
+    `also` holds the keys of doubtful matches that are to go too.
+    """
+    if isinstance(also, str) or not isinstance(also, Sequence):
+        raise InputError("`also` is a list of keys from a preview, such as ['f12', 't34:0-56'].")
+    picks = [read_key(ws.db, key) for key in also]
+    request = _checked(Request(fact, session, matching, picks=picks))
     spool.drain(ws, repair=True)
     sync(ws)
     if fact is not None:
         request = request._replace(wordings=_archived_wordings(ws, fact))
-    found = survey(ws.db, request)
+    found = find_targets(ws.db, request)
     archives = [name for name in archive_names(ws) if _archive_holds(ws, name, found)]
     if session is not None and not archives:
         require_session(ws.db, session)
@@ -78,16 +92,16 @@ def plan(
         altered=tuple(fact_from(fact_row(ws.db, number)) for number in found.altered),
         turns=_passages(ws, found),
         summaries=len(found.summaries),
-        files=_files(ws, Needles(found.sieve.needles)),
+        files=_files(ws, found.matcher),
         archives=tuple(archives),
-        paraphrases=likely_paraphrases(ws, found),
-        words_left=found.words_left,
+        **find_doubts(ws, found)._asdict(),
     )
     return ErasePlan(preview, found)
 
 
 def _checked(request: Request) -> Request:
-    if sum(part is not None for part in request[:3]) != 1:
+    asked = sum(part is not None for part in request[:3])
+    if asked > 1 or not (asked or request.picks):
         raise InputError("Say what to erase: one of a fact's number, a session, or matching text.")
     text = request.matching
     if text is None:
@@ -106,23 +120,23 @@ def _archived_wordings(ws: Workspace, fact: int) -> list[str]:
     except NotFoundError:
         for name in archive_names(ws):
             with open_archive(ws, name) as archive:
-                if wordings := survey(archive.db, Request(fact)).wordings:
+                if wordings := find_targets(archive.db, Request(fact)).wordings:
                     return wordings
         raise
     return []
 
 
-def for_archives(found: Survey) -> Request:
-    """An archive may hold the same words under another number."""
-    return found.request._replace(fact=None, wordings=found.wordings)
+def for_archives(found: Targets) -> Request:
+    """An archive may hold the same words under another number, so it is asked for the words."""
+    return found.request._replace(fact=None, wordings=found.wordings, picks=())
 
 
-def _archive_holds(ws: Workspace, name: str, found: Survey) -> bool:
+def _archive_holds(ws: Workspace, name: str, found: Targets) -> bool:
     with open_archive(ws, name) as archive:
-        return bool(survey(archive.db, for_archives(found)))
+        return bool(find_targets(archive.db, for_archives(found)))
 
 
-def _passages(ws: Workspace, found: Survey) -> tuple[Passage, ...]:
+def _passages(ws: Workspace, found: Targets) -> tuple[Passage, ...]:
     passages = []
     for number, turn in sorted(turns_by_id(ws.db, list(found.turns)).items()):
         spans = found.turns[number]
@@ -135,7 +149,8 @@ def _passages(ws: Workspace, found: Survey) -> tuple[Passage, ...]:
     return tuple(passages)
 
 
-def _files(ws: Workspace, needles: Needles) -> tuple[str, ...]:
+def _files(ws: Workspace, matcher: Matcher) -> tuple[str, ...]:
+    needles = Needles(matcher.spellings)
     return tuple(
         file.relative_to(ws.folder).as_posix()
         for file in (files_of(ws) if needles.all else ())

@@ -2,8 +2,8 @@
 
 import json
 
-from citemem.erase.matching import blank, overlaps
-from citemem.erase.targets import Survey
+from citemem.erase.spans import blank, overlaps
+from citemem.erase.targets import Targets
 from citemem.gate.decide import RETRACTION
 from citemem.ledger import cache
 from citemem.ledger.draft import Draft
@@ -12,14 +12,14 @@ from citemem.ledger.ops import Op, load_ops
 from citemem.store.database import Database
 from citemem.store.workspace import Workspace
 from citemem.text.sentences import sentences
-from citemem.text.words import BLANK
+from citemem.text.words import BLANK, Span
 from citemem.transcript.erased import note_erased
 from citemem.transcript.summaries import remove_summaries
 
 LABELS = ("topic", "speaker")
 
 
-def blank_rows(draft: Draft, found: Survey) -> None:
+def blank_rows(draft: Draft, found: Targets) -> None:
     db = draft.ws.db
     draft.logged()
     _blank_turns(draft.ws, found)
@@ -61,8 +61,9 @@ def _remove_summaries(db: Database, ids: list[int]) -> None:
     )
 
 
-def _blank_turns(ws: Workspace, found: Survey) -> None:
+def _blank_turns(ws: Workspace, found: Targets) -> None:
     gone = list(found.wordings)
+    chosen = {pick.id for pick in found.request.picked("turn")}
     for number, spans in found.turns.items():
         text = ws.db.value("SELECT text FROM turns WHERE profile = :p AND id = :id", id=number)
         left = blank(text, spans)
@@ -73,7 +74,7 @@ def _blank_turns(ws: Workspace, found: Survey) -> None:
             sentence = text[slice(*span)]
             # All of a session goes, but its "Thanks!" says nothing about any other.
             if overlaps(span, spans) and (
-                len(sentence) >= 30 or found.sieve.spans(sentence, reply=True)
+                len(sentence) >= 30 or number in chosen or _echoes_in(found, sentence)
             ):
                 gone.append(sentence)
     ws.db.run(
@@ -84,33 +85,38 @@ def _blank_turns(ws: Workspace, found: Survey) -> None:
     note_erased(ws, gone)
 
 
-def _blank_traces(db: Database, found: Survey) -> None:
+def _echoes_in(found: Targets, text: str) -> list[Span]:
+    return [*found.matcher.copies(text), *found.echoes.in_reply(text)]
+
+
+def _blank_traces(db: Database, found: Targets) -> None:
     """A model's reply about a blanked turn goes whole: it may say the same in any words."""
-    sieve, erased = found.sieve, {fact.id for fact in found.facts}
+    matcher, erased = found.matcher, {fact.id for fact in found.facts}
     tainted = set()
     for row in db.all("SELECT run, id, turns, error, reply FROM batches WHERE profile = :p"):
         read = not found.turns.keys().isdisjoint(json.loads(row["turns"]))
         if read:
             tainted.add((row["run"], row["id"]))
-        if read or sieve.spans(f"{row['reply']}\n{row['error']}"):
+        said = f"{row['reply']}\n{row['error']}"
+        if read or matcher.giveaways(said) or matcher.quotations(said):
             db.run(
                 "UPDATE batches SET reply = '', error = :error "
                 "WHERE profile = :p AND run = :run AND id = :id",
                 run=row["run"],
                 id=row["id"],
-                error=row["error"] and sieve.blanked(row["error"], reply=True),
+                error=row["error"] and blank(row["error"], _echoes_in(found, row["error"])),
             )
     standing = set(db.column("SELECT text FROM facts WHERE profile = :p"))
     for row in db.all("SELECT * FROM verdicts WHERE profile = :p"):
         unstored = (row["run"], row["batch"]) in tainted and row["text"] not in standing
-        if row["fact"] in erased or unstored or sieve.copies(f"{row['text']}\n{row['message']}"):
+        if row["fact"] in erased or unstored or matcher.copies(f"{row['text']}\n{row['message']}"):
             db.run(
                 "UPDATE verdicts SET text = '', message = '' "
                 "WHERE profile = :p AND run = :run AND batch = :batch AND id = :id",
                 **{name: row[name] for name in ("run", "batch", "id")},
             )
     for number, error in db.all("SELECT id, error FROM runs WHERE profile = :p AND error <> ''"):
-        if (left := sieve.blanked(error)) != error:
+        if (left := matcher.blanked(error)) != error:
             db.run(
                 "UPDATE runs SET error = :left WHERE profile = :p AND id = :id",
                 id=number,
@@ -118,22 +124,22 @@ def _blank_traces(db: Database, found: Survey) -> None:
             )
 
 
-def _blank_labels(db: Database, found: Survey) -> None:
+def _blank_labels(db: Database, found: Targets) -> None:
     """A topic comes from a heading or a skill's name, and a speaker from a transcript."""
-    sieve, erased = found.sieve, {fact.id for fact in found.facts}
+    matcher, erased = found.matcher, {fact.id for fact in found.facts}
     for op in load_ops(db, "o.fact IS NOT NULL"):
         if op.data.get("kind") == RETRACTION:
             continue
         labels = {
             name: blank(op.data[name], spans)
             for name in LABELS
-            if op.data.get(name) and (spans := sieve.copies(op.data[name]))
+            if op.data.get(name) and (spans := matcher.copies(op.data[name]))
         }
         if op.fact in erased and op.kind != "off" and "topic" in op.data:
             labels["topic"] = BLANK
         relabel(db, op, labels)
     for speaker in db.column("SELECT DISTINCT speaker FROM turns WHERE profile = :p"):
-        if speaker and (spans := sieve.copies(speaker)):
+        if speaker and (spans := matcher.copies(speaker)):
             db.run(
                 "UPDATE turns SET speaker = :left WHERE profile = :p AND speaker = :speaker",
                 speaker=speaker,

@@ -1,24 +1,26 @@
 """Erasing for good: one transaction, then a job that resumes until a scan has ended it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
-from citemem.documents import rebuilding
+from citemem.documents import mirror, rebuilding
 from citemem.documents.sync import sync
 from citemem.erase import job
-from citemem.erase.doubts import Paraphrase
+from citemem.erase.doubts import Doubt, find_doubts
 from citemem.erase.files import (
     blank_files,
     database_files,
     files_of,
+    in_mirror,
     is_ours,
+    may_be_edited,
     remove_all_but_souls,
 )
 from citemem.erase.job import unfinished
-from citemem.erase.matching import Sieve
+from citemem.erase.matching import Matcher
 from citemem.erase.preview import ErasePlan, for_archives, plan
 from citemem.erase.rows import blank_rows
 from citemem.erase.scan import Needles, in_database_file, in_file, in_git, scan_rows
-from citemem.erase.targets import Request, Survey, survey, version
+from citemem.erase.targets import Request, Targets, find_targets, version
 from citemem.errors import BusyError
 from citemem.ledger.draft import Draft
 from citemem.recall import index
@@ -32,10 +34,11 @@ __all__ = ["EraseReport", "erase", "plan", "resume", "unfinished"]
 
 @dataclass(frozen=True)
 class EraseReport:
-    """`complete` means that the scan found no `residue` in anything that citemem owns.
+    """`complete` means that the scan found no `residue` of what was to be erased.
 
-    `unreached` names copies that are not citemem's to change. `paraphrases` may say the same in
-    other words, and `words_left` counts the turns of other talk that still use a word.
+    `nothing_left` means more: the scan saw the words nowhere, and nothing doubtful was kept.
+    `unreached` names copies that are not citemem's to change. `replaced` and `paraphrases` stay
+    until their keys are picked, and `words_left` counts the turns that still use a name.
     """
 
     complete: bool = True
@@ -46,8 +49,10 @@ class EraseReport:
     archives: tuple[str, ...] = ()
     residue: tuple[str, ...] = ()
     unreached: tuple[str, ...] = ()
-    paraphrases: tuple[Paraphrase, ...] = ()
+    paraphrases: tuple[Doubt, ...] = ()
     words_left: tuple[tuple[str, int], ...] = ()
+    replaced: tuple[Doubt, ...] = ()
+    nothing_left: bool = False
 
 
 def erase(ws: Workspace, planned: ErasePlan) -> EraseReport:
@@ -55,7 +60,11 @@ def erase(ws: Workspace, planned: ErasePlan) -> EraseReport:
     with ws.lock():
         spool.drain(ws, repair=True)
         sync(ws)
-        found, change = _commit(ws, planned.survey)
+        found = planned.targets
+        if found.version != version(ws.db):
+            found = find_targets(ws.db, found.request)
+        doubts = planned.preview if found is planned.targets else find_doubts(ws, found)
+        found, change = _commit(ws, found)
         report = _finish(ws)
     hosts = sorted({turn.host for turn in planned.preview.turns if turn.host})
     return replace(
@@ -68,62 +77,77 @@ def erase(ws: Workspace, planned: ErasePlan) -> EraseReport:
             *report.unreached,
             *(f"{host}'s own copy of the conversation" for host in hosts),
         ),
-        paraphrases=planned.preview.paraphrases,
-        words_left=tuple(found.words_left.items()),
+        replaced=doubts.replaced,
+        paraphrases=doubts.paraphrases,
+        words_left=tuple(doubts.words_left.items()),
+        nothing_left=report.nothing_left and not (doubts.replaced or doubts.paraphrases),
     )
 
 
 def resume(ws: Workspace) -> EraseReport | None:
     """Finish an erasure that was cut short. None if there is none."""
     with ws.lock():
-        return _finish(ws) if unfinished(ws.db) else None
+        # The doubtful matches were in the preview, so this report cannot say that there are none.
+        return replace(_finish(ws), nothing_left=False) if unfinished(ws.db) else None
 
 
-def _commit(ws: Workspace, found: Survey) -> tuple[Survey, Change | None]:
+def _commit(ws: Workspace, found: Targets) -> tuple[Targets, Change | None]:
     request = found.request
     cause = "erase " + (
         f"#{request.fact}" if request.fact else "a session" if request.session else "matching text"
     )
     with ws.db.transaction():
         if found.version != version(ws.db):
-            found = survey(ws.db, request)
+            found = find_targets(ws.db, request)
         draft = Draft(ws, "user", cause)
         if found:
             blank_rows(draft, found)
         job.add_job(
-            ws.db, {"sieve": found.sieve.plain(), "archives": for_archives(found)._asdict()}
+            ws.db, {"sieve": asdict(found.matcher), "archives": for_archives(found)._asdict()}
         )
     return found, draft.change
 
 
 def _finish(ws: Workspace) -> EraseReport:
     """Every step may be taken again, so a kill between any two loses nothing."""
+    report, telling = _clean_files(ws) if job.jobs(ws.db) else (EraseReport(), Needles(()))
+    residue = job.residue(ws.db)
+    _scrub(ws)
+    residue += [str(file) for file in database_files(ws) if in_database_file(file, telling)]
+    job.close(ws.db)
+    server = ["the database server's own log and backups"] if ws.config["database_url"] else []
+    return replace(
+        report,
+        complete=not residue,
+        residue=tuple(residue),
+        unreached=(*report.unreached, *server),
+        nothing_left=report.nothing_left and not residue,
+    )
+
+
+def _clean_files(ws: Workspace) -> tuple[EraseReport, Needles]:
+    """Also gives the spellings that no row holds, and that the database's file must not."""
     everything = job.EVERYTHING in job.jobs(ws.db)
     if everything:
         _drop_everything(ws)
     jobs = [each for each in job.jobs(ws.db) if each != job.EVERYTHING]
-    sieves = [Sieve(**each["sieve"]) for each in jobs]
+    matcher = Matcher.joining([Matcher.from_json(each["sieve"]) for each in jobs])
     index.purge(ws)
     rebuilding.rebuild(ws)
-    for sieve in sieves:
-        blank_files(ws, sieve)
-    report = _in_archives(ws, [Request(**each["archives"]) for each in jobs])
-    needles = Needles(text for sieve in sieves for text in sieve.needles)
-    residue, unreached, telling = _scan(ws, needles)
+    if matcher.spellings:
+        blank_files(ws, matcher)
+        mirror.edit_own_commits(ws, matcher.blanked)
+    archives = _in_archives(ws, [Request(**each["archives"]) for each in jobs])
+    residue, unreached, telling = _scan(ws, matcher)
     if everything or any(each["archives"]["session"] for each in jobs):
         # Whole conversations are too much to look for, so each file must be what the rows give.
         residue += rebuilding.check(ws)
-    residue += [*report.residue, *job.residue(ws.db)]
-    job.drop_words(ws.db, residue)
-    _scrub(ws)
-    residue += [str(file) for file in database_files(ws) if in_database_file(file, telling)]
-    job.close(ws.db)
-    return EraseReport(
-        complete=not residue,
-        archives=report.archives,
-        residue=tuple(residue),
-        unreached=(*unreached, *report.unreached),
-    )
+    job.drop_words(ws.db, [*residue, *archives.residue, *job.residue(ws.db)])
+    return replace(
+        archives,
+        unreached=(*unreached, *archives.unreached),
+        nothing_left=archives.nothing_left and not unreached,
+    ), telling
 
 
 def _drop_everything(ws: Workspace) -> None:
@@ -143,31 +167,42 @@ def _scrub(ws: Workspace) -> None:
 
 
 def _in_archives(ws: Workspace, requests: list[Request]) -> EraseReport:
-    reports = {}
+    """A doubtful match in an archive has a key that holds only there, so it is only named."""
+    reports, doubtful = {}, []
     for name in archive_names(ws):
         with open_archive(ws, name) as archive, archive.lock():
             for request in requests:
-                if found := survey(archive.db, request):
+                found = find_targets(archive.db, request)
+                doubts = find_doubts(archive, found)
+                doubtful += [
+                    f"{name}: {d.key} may say the same"
+                    for d in (*doubts.replaced, *doubts.paraphrases)
+                ]
+                if found:
                     _commit(archive, found)
-            if report := resume(archive):
-                reports[name] = report
+            if unfinished(archive.db):
+                reports[name] = _finish(archive)
+    unreached = [f"{name}: {at}" for name in reports for at in reports[name].unreached]
     return EraseReport(
         archives=tuple(reports),
         residue=tuple(f"{name}: {at}" for name in reports for at in reports[name].residue),
-        unreached=tuple(f"{name}: {at}" for name in reports for at in reports[name].unreached),
+        unreached=(*unreached, *doubtful),
+        nothing_left=not doubtful and all(report.nothing_left for report in reports.values()),
     )
 
 
-def _scan(ws: Workspace, needles: Needles) -> tuple[list[str], list[str], Needles]:
+def _scan(ws: Workspace, matcher: Matcher) -> tuple[list[str], list[str], Needles]:
     """Where the words still stand, in what is ours and what is not; and which no row explains."""
-    residue, unreached, unexplained = scan_rows(ws.db, needles)
-    telling = Needles(unexplained)
+    residue, unreached, unexplained = scan_rows(ws.db, matcher)
+    needles, telling = Needles(matcher.spellings), Needles(unexplained)
     if in_git(ws.folder / ".git", telling):
         residue.append(str(ws.folder / ".git"))
     for file in files_of(ws) if needles.all else ():
-        ours = is_ours(ws, file)
-        if in_file(file, telling if ours else needles):
-            (residue if ours else unreached).append(str(file))
-    if ws.config["database_url"]:
-        unreached.append("the database server's own log and backups")
+        if not is_ours(ws, file):
+            unreached += [str(file)] if in_file(file, needles, matcher) else []
+            continue
+        # The other files are written from rows, which the matcher has read already.
+        edited = may_be_edited(file.relative_to(ws.folder).as_posix()) and not in_mirror(ws, file)
+        if in_file(file, telling, matcher if edited else None):
+            residue.append(str(file))
     return residue, unreached, telling

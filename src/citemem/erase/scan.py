@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from citemem.erase import job
-from citemem.erase.matching import GOES_ON
+from citemem.erase.matching import GOES_ON, Matcher
 from citemem.store import schema
 from citemem.store.archives import pages, tables
 from citemem.store.database import Database
@@ -50,22 +50,26 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 
 
-def scan_rows(db: Database, needles: Needles) -> tuple[list[str], list[str], set[str]]:
-    """The texts that still hold a needle, the names that do, and the needles that no row explains.
+def scan_rows(db: Database, matcher: Matcher) -> tuple[list[str], list[str], set[str]]:
+    """The texts that still give the fact away, the names that do, and spellings in no row at all.
 
     A word may also be one of our own, or a piece of another. Finding it on disk proves nothing.
     """
-    residue, names = set(), set()
+    residue, names, needles = set(), set(), Needles(matcher.spellings)
     explained = needles.inside("\n".join(schema.scripts("sqlite", after=0)))
     for table in tables() if needles.all else ():
         for rows in pages(db, table):
             rows = [row for row in rows if table != "marks" or row["name"] != job.MARK]
             for column in rows[0].keys() if rows else ():
-                text = "\n".join(row[column] for row in rows if isinstance(row[column], str))
-                explained |= needles.inside(text)
-                if (table, column) in _NAMES and needles.standing_in(text):
+                texts = [row[column] for row in rows if isinstance(row[column], str)]
+                explained |= needles.inside("\n".join(texts))
+                if (table, column) in _NAMES and any(map(matcher.copies, texts)):
                     names.add(_NAMES[table, column])
-                elif column in _TEXTS and table != "model_usage" and needles.standing_in(text):
+                elif (
+                    column in _TEXTS
+                    and table != "model_usage"
+                    and any(map(matcher.giveaways, texts))
+                ):
                     residue.add(f"the database ({table}.{column})")
     return sorted(residue), sorted(names), needles.all - explained
 
@@ -83,20 +87,20 @@ def in_database_file(path: Path, needles: Needles) -> bool:
     return any(found) or reader.returncode != 0
 
 
-def in_file(path: Path, needles: Needles) -> bool:
-    """A file that cannot be read may hold anything."""
+def in_file(path: Path, needles: Needles, matcher: Matcher | None = None) -> bool:
+    """A matcher finds other scripts and encodings too. An unreadable file may hold anything."""
     try:
         with path.open("rb") as stream:
-            return any(in_bytes(part, needles) for part in _parts(stream))
+            return any(in_bytes(part, needles, matcher) for part in _parts(stream))
     except FileNotFoundError:
         return False
     except OSError:
         return True
 
 
-def in_bytes(data: bytes, needles: Needles) -> bool:
-    readings = {"utf-8", detect_encoding(data).name}
-    return any(needles.standing_in(data.decode(name, "replace")) for name in readings)
+def in_bytes(data: bytes, needles: Needles, matcher: Matcher | None = None) -> bool:
+    texts = (data.decode(name, "replace") for name in {"utf-8", detect_encoding(data).name})
+    return any(needles.standing_in(text) or (matcher and matcher.giveaways(text)) for text in texts)
 
 
 def in_git(folder: Path, needles: Needles) -> bool:

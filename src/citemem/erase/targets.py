@@ -1,11 +1,14 @@
 """Working out what an erasure touches in one store, without changing anything."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from citemem.erase.distinctive import build_sieve
-from citemem.erase.matching import Sieve, blank, merged, overlaps, words_of
+from citemem.erase.distinctive import build_matcher
+from citemem.erase.echoes import Echoes
+from citemem.erase.matching import Matcher
+from citemem.erase.spans import blank, merged, overlaps
 from citemem.ledger.changes import last_seq, ops_resting_on
 from citemem.ledger.facts import fact_rows
 from citemem.ledger.ops import Op, grouped, load_ops
@@ -17,6 +20,17 @@ from citemem.transcript.sessions import session_ids
 Spans = dict[int, list[Span]]
 """By turn."""
 
+_FOLLOW_UP = 3
+"""A conversation has moved on from a fact once this many turns have not mentioned it."""
+
+
+class Pick(NamedTuple):
+    """A doubtful match that the user chose: a fact, a summary, or a span of a turn."""
+
+    source: str
+    id: int
+    span: Span = (0, 0)
+
 
 class Request(NamedTuple):
     """One of the first three. An archive is asked for the `wordings` that its profile erased."""
@@ -25,20 +39,27 @@ class Request(NamedTuple):
     session: str | None = None
     matching: str | None = None
     wordings: Sequence[str] = ()
+    picks: Sequence[Pick] = ()
+
+    def picked(self, source: str) -> list[Pick]:
+        return [pick for pick in self.picks if pick.source == source]
 
 
 @dataclass
-class Survey:
+class Targets:
     request: Request
     version: tuple[int, int]
     """The log's length and the last turn, when this was worked out."""
     sessions: list[int] = field(default_factory=list)
     facts: list[FactRow] = field(default_factory=list)
+    staying: list[FactRow] = field(default_factory=list)
+    cited: dict[int, Spans] = field(default_factory=dict)
+    """The evidence of each fact that stays."""
     wordings: list[str] = field(default_factory=list)
     withdrawn: list[Op] = field(default_factory=list)
     """What an erased session added to facts that also stand without it."""
-    sieve: Sieve = field(default_factory=Sieve)
-    words_left: dict[str, int] = field(default_factory=dict)
+    matcher: Matcher = field(default_factory=Matcher)
+    echoes: Echoes = field(default_factory=lambda: Echoes(()))
     turns: Spans = field(default_factory=dict)
     texts: dict[int, str] = field(default_factory=dict)
     """New bodies, by operation, for texts that quote the words and stay."""
@@ -53,59 +74,71 @@ def version(db: Database) -> tuple[int, int]:
     return last_seq(db), int(db.mark("last.turn") or 0) + int(db.mark("last.summary") or 0)
 
 
-def survey(db: Database, request: Request) -> Survey:
+def find_targets(db: Database, request: Request) -> Targets:
     with db.snapshot():
-        found = Survey(request, version(db))
-        facts = fact_rows(db, "status <> 'erased' ORDER BY id")
+        found = Targets(request, version(db))
         ops = grouped(load_ops(db, "o.fact IS NOT NULL AND o.text IS NOT NULL"), "fact")
-        cited = _citations(db)
-        _choose_facts(db, found, facts, ops, cited)
-        doomed = {fact.id for fact in found.facts}
-        staying = [fact for fact in facts if fact.id not in doomed]
+        evidence = _evidence(db)
+        _choose_facts(db, found, ops, evidence)
         gone = {op.id for op in found.withdrawn}
-        sources = _spans_of(cited, [op for fact in found.facts for op in ops[fact.id]])
-        standing = [op for fact in staying if fact.status == "active" for op in ops[fact.id]]
-        guarded = _spans_of(cited, [op for op in standing if op.live and op.id not in gone])
-        _build_sieve(db, found, staying, sources, guarded)
-        found.turns = _in_turns(db, found, sources, guarded)
-        _in_texts(db, found, staying)
+        for fact in found.staying:
+            standing = [op for op in ops[fact.id] if op.live and op.id not in gone]
+            found.cited[fact.id] = _spans_of(evidence, standing)
+        sources = _spans_of(evidence, [op for fact in found.facts for op in ops[fact.id]])
+        guards = _guards(found)
+        _describe_words(db, found, sources, guards)
+        found.turns = _in_turns(db, found, sources, guards)
+        _in_texts(db, found)
         found.summaries = _summaries(db, found)
     return found
 
 
+def all_turns(db: Database) -> Iterator[Row]:
+    ask = "SELECT id, session, role, speaker, text FROM turns WHERE profile = :p AND id > :after"
+    after = 0
+    while rows := db.all(f"{ask} ORDER BY id LIMIT 500", after=after):
+        yield from rows
+        after = rows[-1]["id"]
+
+
 def _choose_facts(
-    db: Database,
-    found: Survey,
-    facts: list[FactRow],
-    ops: dict[int, list[Op]],
-    cited: dict[int, list[Row]],
+    db: Database, found: Targets, ops: dict[int, list[Op]], evidence: dict[int, list[Row]]
 ) -> None:
     """The facts asked for, their copies, and what is not active and came from the same words."""
-    request, chosen = found.request, set()
+    request, facts = found.request, fact_rows(db, "status <> 'erased' ORDER BY id")
+    chosen = {pick.id for pick in request.picked("fact")}
     if request.fact is not None:
         chosen.add(request.fact)
     if request.matching is not None:
-        asked = build_sieve([], [], active=(), ended=(), talk=(), matching=request.matching)[0]
-        chosen |= {fact.id for fact in facts if asked.holds_phrase(fact.text)}
+        asked = Matcher(literals=[request.matching.strip()])
+        chosen |= {fact.id for fact in facts if asked.giveaways(fact.text)}
     if request.session is not None:
         found.sessions = session_ids(db, request.session)
         chosen |= _resting_wholly(db, found, ops)
     wordings = {*request.wordings, *(op.text for n in chosen for op in ops.get(n, ()) if op.text)}
     spellings = set(map(normalise, wordings))
-    chosen |= {fact.id for fact in facts if normalise(fact.text) in spellings}
-    sources = _spans_of(cited, [op for number in chosen for op in ops.get(number, ())])
+    # The same words from someone else's mouth are another fact.
+    speakers = {fact.speaker for fact in facts if fact.id in chosen}
+    copies = [fact for fact in facts if normalise(fact.text) in spellings]
+    chosen |= {fact.id for fact in copies if _may_be_one_of(fact.speaker, speakers)}
+    sources = _spans_of(evidence, [op for number in chosen for op in ops.get(number, ())])
     for fact in facts:
-        spans = [span for op in ops[fact.id] for span in cited.get(op.id, ())]
+        spans = [span for op in ops[fact.id] for span in evidence.get(op.id, ())]
         inside = [overlaps((s["start"], s["stop"]), sources.get(s["turn"], ())) for s in spans]
         if fact.status != "active" and inside and all(inside):
             chosen.add(fact.id)
     found.facts = [fact for fact in facts if fact.id in chosen]
+    found.staying = [fact for fact in facts if fact.id not in chosen]
     found.withdrawn = [op for op in found.withdrawn if op.fact not in chosen]
     wordings |= {op.text for fact in found.facts for op in ops[fact.id] if op.text}
     found.wordings = sorted(text for text in wordings if text.strip(BLANK + " "))
 
 
-def _resting_wholly(db: Database, found: Survey, ops: dict[int, list[Op]]) -> set[int]:
+def _may_be_one_of(speaker: str | None, speakers: set[str | None]) -> bool:
+    return speaker is None or not speakers or not speakers.isdisjoint({None, speaker})
+
+
+def _resting_wholly(db: Database, found: Targets, ops: dict[int, list[Op]]) -> set[int]:
     """The facts that have nothing but these sessions to stand on."""
     found.withdrawn = ops_resting_on(db, found.sessions)
     resting = {op.id for op in found.withdrawn}
@@ -120,23 +153,34 @@ def _resting_wholly(db: Database, found: Survey, ops: dict[int, list[Op]]) -> se
     return wholly
 
 
-def _citations(db: Database) -> dict[int, list[Row]]:
-    cited: dict[int, list[Row]] = {}
+def _evidence(db: Database) -> dict[int, list[Row]]:
+    by_op: dict[int, list[Row]] = {}
     for row in db.all("SELECT op, turn, start, stop FROM evidence WHERE profile = :p"):
-        cited.setdefault(row["op"], []).append(row)
-    return cited
+        by_op.setdefault(row["op"], []).append(row)
+    return by_op
 
 
-def _spans_of(cited: dict[int, list[Row]], ops: list[Op]) -> Spans:
+def _spans_of(evidence: dict[int, list[Row]], ops: list[Op]) -> Spans:
     spans: Spans = {}
-    for row in (row for op in ops for row in cited.get(op.id, ())):
+    for row in (row for op in ops for row in evidence.get(op.id, ())):
         spans.setdefault(row["turn"], []).append((row["start"], row["stop"]))
     return spans
 
 
-def _build_sieve(
-    db: Database, found: Survey, staying: list[FactRow], sources: Spans, guarded: Spans
-) -> None:
+_Guards = dict[int, dict[Span, list[str]]]
+"""By turn, the spans that other facts cite, with those facts' texts."""
+
+
+def _guards(found: Targets) -> _Guards:
+    guards: _Guards = defaultdict(dict)
+    for fact in found.staying:
+        for turn, spans in found.cited[fact.id].items():
+            for span in spans:
+                guards[turn].setdefault(span, []).append(fact.text)
+    return guards
+
+
+def _describe_words(db: Database, found: Targets, sources: Spans, guards: _Guards) -> None:
     rows = db.all(
         "SELECT id, session, text FROM turns WHERE profile = :p AND id IN (:ids)", ids=list(sources)
     )
@@ -144,85 +188,99 @@ def _build_sieve(
         row["text"][start:end]
         for row in rows
         for start, end in sources[row["id"]]
-        if not overlaps((start, end), guarded.get(row["id"], ()))
+        if not overlaps((start, end), guards[row["id"]])
     ]
-    own = {*found.sessions, *(row["session"] for row in rows)}
-    # A fact that repeats the words in full is about to lose them, so it cannot vouch for them.
-    phrases = build_sieve(found.wordings, quotes, active=(), ended=(), talk=())[0].phrases
-    exact = Sieve(phrases=phrases)
-    found.sieve, found.words_left = build_sieve(
+    active = [fact.text for fact in found.staying if fact.status == "active"]
+    found.echoes = Echoes(found.wordings, active)
+    found.matcher = build_matcher(
         found.wordings,
         quotes,
-        active=[exact.blanked(fact.text) for fact in staying if fact.status == "active"],
-        ended=[fact.text for fact in staying if fact.status != "active"],
-        talk=(turn["text"] for turn in _turns(db) if turn["session"] not in own),
-        matching=found.request.matching,
+        literal=found.request.matching,
+        other_facts=active,
+        turns=all_turns(db),
+        own_sessions=[*found.sessions, *(row["session"] for row in rows)],
     )
 
 
-def _turns(db: Database) -> Iterator[Row]:
-    ask = "SELECT id, session, role, text FROM turns WHERE profile = :p AND id > :after"
-    after = 0
-    while rows := db.all(f"{ask} ORDER BY id LIMIT 500", after=after):
-        yield from rows
-        after = rows[-1]["id"]
-
-
-def _in_turns(db: Database, found: Survey, sources: Spans, guarded: Spans) -> Spans:
-    changed: Spans = {}
+def _in_turns(db: Database, found: Targets, sources: Spans, guards: _Guards) -> Spans:
+    """Ordinary words go only from a conversation that said the fact, and only from there on."""
+    matcher, echoes, changed = found.matcher, found.echoes, {}
+    speakers = {fact.speaker for fact in found.facts}
+    picked: Spans = defaultdict(list)
+    for pick in found.request.picked("turn"):
+        picked[pick.id].append(pick.span)
     answering: set[int] = set()
-    said_in: set[int] = set()
-    local = replace(found.sieve, marks=[*found.sieve.marks, *found.sieve.local_marks])
-    for number, session, role, text in _turns(db):
-        guards = guarded.get(number, [])
+    quiet: dict[int, int] = {}
+    """For each session that has said the fact, how many turns have not mentioned it since."""
+    for number, session, role, speaker, text in all_turns(db):
+        cited = guards.get(number, {})
+        # A fact that was written by hand cites no turn, but may have been said in one.
+        said = matcher.statements(text) if _may_be_one_of(speaker, speakers) else []
+        if role == "assistant" and session not in quiet:
+            # Elsewhere an assistant's "I like tea." is an example, unless it names names.
+            said = [span for span in said if matcher.giveaways(text[slice(*span)])]
+        said = [span for span in said if not overlaps(span, cited)]
+        if role == "user":
+            answering.discard(session)
+        if number in sources or (role == "user" and said):
+            answering.add(session)
+            quiet[session] = 0
+        echoed = []
+        if session in quiet and role in ("user", "assistant"):
+            if session in answering and role == "assistant":
+                echoed = echoes.in_reply(text)
+            elif quiet[session] < _FOLLOW_UP:
+                echoed = echoes.in_follow_up(text)
+            quiet[session] = 0 if echoed or said else quiet[session] + 1
+            echoed += echoes.named(text)
+        elif session in answering:
+            echoed = echoes.restated(text)
+        spans = [*matcher.giveaways(text), *said, *picked[number]]
+        spans += [span for span in echoed if not overlaps(span, cited)]
+        for source in sources.get(number, ()):
+            spans += _in_source(echoes, text, source, cited)
         if session in found.sessions:
             spans = [(0, len(text))]
-        else:
-            # A fact that was written by hand cites no turn, but may have been said in one.
-            if number in sources or (role == "user" and found.sieve.holds_phrase(text)):
-                said_in.add(session)
-            sieve = local if session in said_in else found.sieve
-            spans = sieve.spans(text, reply=role != "user" and session in answering, guarded=guards)
-            for source in sources.get(number, ()):
-                spans += _source_spans(found.sieve, text, source, guards)
-        if role == "user":
-            (answering.add if spans else answering.discard)(session)
         if spans and blank(text, spans) != text:
             changed[number] = merged(spans)
     return changed
 
 
-def _source_spans(sieve: Sieve, text: str, source: Span, guards: list[Span]) -> list[Span]:
+def _in_source(echoes: Echoes, text: str, source: Span, cited: dict[Span, list[str]]) -> list[Span]:
     """All of a quote, or only the fact's own words if a fact that stays rests on it too."""
-    if not overlaps(source, guards):
+    others = [fact for span in cited if overlaps(span, [source]) for fact in cited[span]]
+    if not others:
         return [source]
     start, end = source
-    staying = {term for kept in sieve.kept for term in kept}
-    found = [(start + a, start + b) for a, b in sieve.spans(text[start:end], reply=True)]
-    return [(a, b) for a, b in found if not words_of(text[a:b]) <= staying]
+    return [(start + a, start + b) for a, b in echoes.apart_from(text[start:end], others)]
 
 
-def _in_texts(db: Database, found: Survey, staying: list[FactRow]) -> None:
-    """Other facts and the files' blocks lose only what is beyond doubt."""
-    doomed = {fact.id for fact in found.facts}
+def _in_texts(db: Database, found: Targets) -> None:
+    """Other facts lose only distinctive words, and the files' blocks whole copies too."""
+    matcher, staying = found.matcher, {fact.id: normalise(fact.text) for fact in found.staying}
     lineages = {fact.lineage for fact in found.facts} | {op.lineage for op in found.withdrawn}
     spellings = {normalise(text) for text in found.wordings}
     shown = spellings | {normalise(op.text) for op in found.withdrawn if op.text}
     for op in load_ops(db, "o.text IS NOT NULL"):
-        if not op.text or op.fact in doomed:
+        if not op.text or (op.fact is not None and op.fact not in staying):
             continue
         plain = normalise(op.text)
-        if plain in spellings and op.fact is not None:
+        if op.fact is not None and plain in spellings and plain != staying[op.fact]:
             found.texts[op.id] = blank(op.text, [(0, len(op.text))])
         elif op.data.get("lineage") in lineages and any(each in plain for each in shown):
             found.texts[op.id] = ""
-        elif spans := found.sieve.copies(op.text):
+        elif op.fact is None and op.data.get("lineage") is None:
+            if spans := matcher.copies(op.text):
+                found.texts[op.id] = blank(op.text, spans)
+        elif spans := matcher.giveaways(op.text):
+            spans += [span for span in matcher.statements(op.text) if overlaps(span, spans)]
             found.texts[op.id] = blank(op.text, spans)
-    found.altered = [fact.id for fact in staying if found.sieve.copies(fact.text)]
+    found.altered = [fact.id for fact in found.staying if matcher.giveaways(fact.text)]
 
 
-def _summaries(db: Database, found: Survey) -> list[int]:
-    """Those that echo the words, and those made from a blanked turn, in whatever words."""
+def _summaries(db: Database, found: Targets) -> list[int]:
+    """Those that copy the words, and those made from a blanked turn, in whatever words."""
+    picked = {pick.id for pick in found.request.picked("summary")}
     blanked: dict[int, list[int]] = {}
     for number, session in db.all(
         "SELECT id, session FROM turns WHERE profile = :p AND id IN (:ids)", ids=list(found.turns)
@@ -235,6 +293,7 @@ def _summaries(db: Database, found: Survey) -> list[int]:
             "WHERE profile = :p AND text <> '' ORDER BY id"
         )
         if session in found.sessions
+        or number in picked
         or (first and any(first <= turn <= last for turn in blanked.get(session, ())))
-        or found.sieve.spans(text)
+        or found.matcher.copies(text)
     ]

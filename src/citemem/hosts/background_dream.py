@@ -3,6 +3,7 @@
 import os
 import sys
 
+from citemem.erase.job import unfinished
 from citemem.store.workspace import Workspace
 
 
@@ -10,7 +11,10 @@ def start_if_due(ws: Workspace, *, session_ended: bool = False) -> None:
     from citemem.learn.compaction import any_due
     from citemem.learn.schedule import is_due
 
-    if not ws.frozen and (is_due(ws, session_ended=session_ended) or any_due(ws)):
+    # The command finishes an interrupted erasure as it opens the profile.
+    if unfinished(ws.db) or (
+        not ws.frozen and (is_due(ws, session_ended=session_ended) or any_due(ws))
+    ):
         _start_detached(ws, session_ended)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from citemem.config import Config, find_home
+from citemem.erase.resuming import finish_interrupted
 from citemem.errors import BusyError
 from citemem.hosts.live import current_session
 from citemem.hosts.switch import Switches, refuse_if_off
@@ -57,6 +58,7 @@ class Link:
                     persona=self._persona or config["persona"] or None,
                     timeout=_TIMEOUT,
                 )
+                finish_interrupted(self._ws)
             if config["database_url"]:
                 refuse_if_off(self._switches.off_by_settings(self._ws.config, self._project))
             yield self._ws

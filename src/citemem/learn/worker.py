@@ -40,11 +40,13 @@ class Worker:
         *,
         only: str | None = None,
         clock: Callable[[], datetime] = utc_now,
+        on_open: Callable[[Workspace], None] = lambda ws: None,
     ) -> None:
         self._home = find_home(home)
         self._config = Config(self._home)
         self._only = only
         self._clock = clock
+        self._on_open = on_open
         self._agenda = open_agenda(self._home)
         self._unopened: dict[str, int] = {}
         self.failures = 0
@@ -84,6 +86,7 @@ class Worker:
             try:
                 ws = stack.enter_context(self._open(name))
                 stack.enter_context(ws.db.lock("worker", 0))
+                self._on_open(ws)
             except BusyError:
                 return False
             except Exception as error:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from citemem.config import Config
-from citemem.documents import paths
+from citemem.documents import mirror, paths
 from citemem.documents.disk import Home
 from citemem.documents.sync import sync
 from citemem.erase.files import is_ours
@@ -167,8 +167,9 @@ def _remove_plain_files(ws: Workspace) -> list[Path]:
     # With no record of files, a later decryption writes them all as new.
     ws.db.set_mark("files", None)
     left = []
-    if (ws.folder / ".git").is_dir() and not (ws.folder / ".git").is_symlink():
-        shutil.rmtree(ws.folder / ".git")
+    for git in (ws.folder / name for name in mirror.FOLDERS):
+        if git.is_dir() and not git.is_symlink():
+            shutil.rmtree(git)
     for file in sorted(ws.folder.rglob("*"), reverse=True):
         path = file.relative_to(ws.folder).as_posix()
         if file.suffix == ".unreadable":

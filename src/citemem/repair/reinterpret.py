@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citemem.documents.sync import changing, sync
-from citemem.erase.matching import overlaps, words_of
+from citemem.erase.spans import overlaps
 from citemem.errors import ConflictError
 from citemem.gate.known import Known
 from citemem.gate.neighbours import Neighbours
@@ -17,6 +17,7 @@ from citemem.models.language import LanguageModel, open_model
 from citemem.records import Change, Fact
 from citemem.repair.freeze import require_freeze
 from citemem.store.workspace import Workspace
+from citemem.text.terms import terms
 from citemem.text.words import normalise
 
 _MOST_TURNS = 3
@@ -80,10 +81,10 @@ def _best_claim(ws: Workspace, model: LanguageModel | None, fact: Fact) -> Claim
             )
             claims += [c for proposal in proposed.proposals for c in verifier.verify(proposal)]
         claims += [verifier.from_statement(source, statement) for statement in source.statements]
-    words = words_of(fact.text)
+    words = set(terms(fact.text))
     return max(
         (claim for claim in claims if _is_stated(claim) and _cites_the_same(claim, fact)),
-        key=lambda claim: len(words & words_of(claim.assertion.text)),
+        key=lambda claim: len(words.intersection(terms(claim.assertion.text))),
         default=None,
     )
 

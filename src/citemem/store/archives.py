@@ -47,14 +47,14 @@ def wipe(db: Database, names: Collection[str]) -> None:
         db.run(f"DELETE FROM {table} WHERE profile = :p")
 
 
-def open_archive(ws: Workspace, name: str) -> Workspace:
+def open_archive(ws: Workspace, name: str, *, timeout: float | None = None) -> Workspace:
     return Workspace(
         ws.home,
         profile=name,
         flags={key: ws.config[key] for key in ("database_url", "key_file")},
         clock=ws.clock,
         notify=ws.notify,
-        timeout=ws.timeout,
+        timeout=ws.timeout if timeout is None else timeout,
         files=ws.files,
     )
 

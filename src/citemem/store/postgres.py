@@ -158,11 +158,18 @@ class Postgres(Database):
         return bool(cursor.fetchall()[0][0])
 
     def scrub(self) -> None:
+        # A standby always lags a little, so a second try waits for the same point as the first.
+        epoch = str(self.value("SELECT epoch FROM profiles WHERE profile = :p"))
+        tried_in, _, deleted_by = (self.mark("scrubbing") or "").partition(" ")
+        if tried_in != epoch:
+            deleted_by = self.value("SELECT CAST(pg_current_xact_id() AS text)")
+            self.set_mark("scrubbing", f"{epoch} {deleted_by}")
         with self._pool.connect_directly(self._timeout) as connection:
             try:
-                postgres_scrub.scrub(connection, self._timeout)
+                postgres_scrub.scrub(connection, deleted_by, self._timeout)
             except psycopg.Error as error:
                 raise self._pool.explain(error) from None
+        self.set_mark("scrubbing", None)
 
     def check(self) -> list[str]:
         with self._turn, self._session() as connection:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import uvicorn
 
+from citemem.erase.resuming import finish_interrupted
 from citemem.errors import InputError
 from citemem.learn.worker import Worker
 from citemem.web.app import create_app
@@ -47,7 +48,9 @@ def http_server(site: Site) -> uvicorn.Server:
 def upkeep(site: Site) -> Iterator[None]:
     """Run what is due, in every profile, for as long as the block lasts."""
     stop = threading.Event()
-    thread = threading.Thread(target=Worker(site.home).run, args=(stop,), daemon=True)
+    thread = threading.Thread(
+        target=Worker(site.home, on_open=finish_interrupted).run, args=(stop,), daemon=True
+    )
     thread.start()
     try:
         yield

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from citemem.config import Config
+from citemem.erase.resuming import finish_interrupted
 from citemem.errors import CitememError, NotFoundError, StoreError
 from citemem.store import personas
 from citemem.store.connect import profile_exists, profile_names
@@ -102,6 +103,7 @@ class Workspaces:
             timeout=_TIMEOUT,
             files=not self.config["database_url"],
         )
+        finish_interrupted(ws)
         ws.project = view.project
         return ws, (settings, _identity(ws))
 

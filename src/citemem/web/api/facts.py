@@ -109,7 +109,8 @@ def discard(ws: Open, fact_id: int) -> Change:
 def erase_fact(ws: Open, fact_id: int) -> Any:
     """Remove a fact's words from everything that citemem owns. This cannot be undone."""
     report = erase.erase(ws, erase.plan(ws, fact=fact_id))
-    return plain(report) | {"paraphrases": [each.text for each in report.paraphrases]}
+    kept = [each.text for each in (*report.replaced, *report.paraphrases)]
+    return plain(report) | {"paraphrases": kept}
 
 
 def _within_reach(ws: Workspace, fact_id: int) -> str:

@@ -133,6 +133,7 @@ class Document(BaseModel):
 
 class Erasure(BaseModel):
     complete: bool = Field(description="Whether a scan found no residue.")
+    nothing_left: bool = Field(description="Whether, besides, nothing doubtful was kept.")
     change: Change | None
     facts: list[int]
     turns: int
