@@ -6,30 +6,34 @@ Each method imports its own work, so that a program which only searches starts q
 from __future__ import annotations
 
 import os
+import threading
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
+from citemem.config import find_home
 from citemem.documents.sync import sync
 from citemem.erase.resuming import finish_interrupted
 from citemem.errors import InputError
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import select_facts, with_evidence
+from citemem.records import Turn
 from citemem.store.damage import explaining
+from citemem.store.switch import Switches
 from citemem.store.workspace import Folder, Workspace, check_name
 from citemem.transcript.sessions import check_label
 from citemem.transcript.spool import drain
-from citemem.transcript.turns import list_turns, record
+from citemem.transcript.turns import Incoming, clean, list_turns, record
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from datetime import datetime
-    from pathlib import Path
 
     from citemem.erase.preview import Preview
     from citemem.erase.run import EraseReport
     from citemem.importers.report import ImportReport
     from citemem.recall.hits import Hit
-    from citemem.records import Change, DreamRun, Fact, Summary, Turn
+    from citemem.records import Change, DreamRun, Fact, Summary
 
 _Method = TypeVar("_Method", bound="Callable[..., Any]")
 
@@ -60,8 +64,35 @@ class Memory:
         _check_folder("project", project)
         if profile is not None:
             check_name("profile", profile)
-        self._ws = Workspace(home, profile=profile, project=project, persona=persona)
-        finish_interrupted(self._ws)
+        self._home, self._profile, self._persona = find_home(home), profile, persona
+        self._project = None if project is None else Path(project).expanduser().absolute()
+        self._opened: Workspace | None = None
+        self._opening = threading.Lock()
+        # Opening creates files, so while memory is off it waits for a call that needs them.
+        if not Switches().off_reason(self._home, profile, self._project):
+            self._opened = self._open()
+
+    def _open(self) -> Workspace:
+        ws = Workspace(
+            self._home, profile=self._profile, project=self._project, persona=self._persona
+        )
+        finish_interrupted(ws)
+        return ws
+
+    @property
+    def _ws(self) -> Workspace:
+        with self._opening:
+            if self._opened is None:
+                self._opened = self._open()
+            return self._opened
+
+    def _is_off(self) -> bool:
+        """Read the switches afresh, so that one set while a program runs holds at once."""
+        switches = Switches()
+        return bool(
+            switches.off_reason(self._home, self._profile, self._project)
+            or switches.off_by_server(self._ws, self._project)
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -70,9 +101,9 @@ class Memory:
         self.close()
 
     def close(self) -> None:
-        self._ws.close()
+        if self._opened:
+            self._opened.close()
 
-    @_explained
     def record(
         self,
         session: str,
@@ -84,8 +115,14 @@ class Memory:
         ref: str | None = None,
         host: str | None = None,
     ) -> Turn:
-        """Store one message, with secrets redacted. A `ref` already stored adds nothing."""
-        return record(self._ws, session, role, text, speaker=speaker, at=at, ref=ref, host=host)
+        """Store one message, with secrets redacted. A `ref` already stored adds nothing.
+
+        While memory is switched off, nothing is stored, and the turn has the id 0 and no text.
+        """
+        if self._is_off():
+            return Turn(0, session, clean(Incoming(role, text, at, ref, speaker)).role, "", at)
+        with explaining(self._ws.db):
+            return record(self._ws, session, role, text, speaker=speaker, at=at, ref=ref, host=host)
 
     @_explained
     def import_path(self, path: Folder) -> ImportReport:
@@ -219,17 +256,22 @@ class Memory:
             until=until,
         )
 
-    @_explained
     def context(
         self, query: str | None = None, *, session: str | None = None, max_tokens: int = 2000
     ) -> str:
-        """The block for a prompt: standing memory, then what bears on the query."""
+        """The block for a prompt: standing memory, then what bears on the query.
+
+        It is empty while memory is switched off.
+        """
         from citemem.recall.context import context
 
         if session:
             check_label("session", session)
-        sync(self._ws)
-        return context(self._ws, query, session=session, max_tokens=max_tokens)
+        if self._is_off():
+            return ""
+        with explaining(self._ws.db):
+            sync(self._ws)
+            return context(self._ws, query, session=session, max_tokens=max_tokens)
 
     @_explained
     def path(self, name: str) -> Path:

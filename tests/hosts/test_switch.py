@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from citemem import Memory
 from citemem.errors import InputError
 from citemem.hosts.plain import MemoryTool
-from citemem.hosts.switch import Switches
-from citemem.store.settings import save_setting
+from citemem.store.settings import save_profile_setting, save_setting
+from citemem.store.switch import Switches
 
 
 def everything(folder):
@@ -61,6 +62,41 @@ def test_a_tool_that_is_off_says_so_and_writes_no_byte(options, home):
     with MemoryTool(**options) as tool:
         assert "Memory is off" in tool({"action": "add", "text": "I keep bees."})
     assert not home.exists()
+
+
+OFF = [("CITEMEM_MEMORY", "0"), ("CITEMEM_TEMPORARY", "1")]
+
+
+@pytest.mark.parametrize("variable", OFF)
+def test_the_library_and_the_context_command_obey_a_variable(variable, cli, memory, monkeypatch):
+    memory.remember("I keep bees.")
+    monkeypatch.setenv(*variable)
+    shown = cli("context", "bees")
+    assert (shown.stdout, "Memory is off" in shown.stderr) == ("", True)
+    assert (memory.context("bees"), memory.record("s", "user", "I keep hens.").id) == ("", 0)
+    assert memory.turns() == []
+    with Memory() as opened_while_off:
+        assert [fact.text for fact in opened_while_off.facts()] == ["I keep bees."]
+        monkeypatch.delenv(variable[0])
+        assert "bees" in opened_while_off.context()
+
+
+@pytest.mark.parametrize("variable", OFF)
+def test_a_program_that_is_off_writes_no_byte(variable, cli, home, monkeypatch):
+    monkeypatch.setenv(*variable)
+    with Memory() as memory:
+        memory.record("s", "user", "I keep hens.")
+        assert memory.context("hens") == ""
+    assert '"text": ""' in cli("context", "--json").stdout
+    assert not home.exists()
+
+
+def test_the_library_obeys_a_setting_that_changes_while_it_runs(memory, ws):
+    memory.remember("I keep bees.")
+    save_profile_setting(ws, "memory.enabled", False)
+    assert (memory.context(), memory.record("s", "user", "I keep hens.").id) == ("", 0)
+    save_profile_setting(ws, "memory.enabled", True)
+    assert "bees" in memory.context()
 
 
 def test_switching_off_deletes_nothing(hook, memory, home):

@@ -184,6 +184,7 @@ def test_switching_memory_off_holds_for_agents_at_once(api, agent, visitor):
     assert agent.get("context").status_code == 200
     visitor.post("settings/switch", key="memory.enabled", value="off")
     assert code(agent.get("context")) == code(say(agent, "Hi")) == (409, "off")
+    assert code(api.get("context")) == code(say(api, "Hi")) == (409, "off")
     assert api.get("facts").status_code == 200
 
 

@@ -23,8 +23,8 @@ from citemem.errors import CitememError, FrozenError
 from citemem.hosts.background_dream import start_if_due
 from citemem.hosts.chat.commands import Commands
 from citemem.hosts.chat.conversation import Conversation
-from citemem.hosts.switch import Switches
 from citemem.store.settings import save_profile_setting
+from citemem.store.switch import Switches
 from citemem.store.workspace import Workspace
 
 

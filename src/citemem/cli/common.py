@@ -11,8 +11,8 @@ import click
 from citemem.config import Config, find_home
 from citemem.erase.resuming import finish_interrupted
 from citemem.errors import InputError
-from citemem.hosts.switch import project_folder
 from citemem.store.damage import explaining
+from citemem.store.switch import project_folder
 from citemem.store.workspace import Workspace
 
 Callback = Callable[..., Any]

@@ -15,7 +15,7 @@ from citemem.cli.common import (
 )
 from citemem.cli.output import bold, say, show, show_diff, show_json
 from citemem.hosts.catalog import EVENTS, HOSTS
-from citemem.hosts.switch import Switches, project_folder
+from citemem.store.switch import Switches, project_folder
 
 
 def switch_options(command: Callback) -> Callback:

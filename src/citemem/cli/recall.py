@@ -9,8 +9,17 @@ from typing import Any
 
 import click
 
-from citemem.cli.common import json_option, with_workspace
+from citemem.cli.common import (
+    chosen_profile,
+    json_option,
+    open_workspace,
+    persona_option,
+    profile_option,
+    with_workspace,
+    working_project,
+)
 from citemem.cli.output import counted, dim, say, show, show_json, styled
+from citemem.config import find_home
 from citemem.documents.sync import sync
 from citemem.recall import context as prompts
 from citemem.recall import index
@@ -18,6 +27,7 @@ from citemem.recall import search as searching
 from citemem.recall.hits import Hit
 from citemem.recall.state import read_state
 from citemem.store import projects
+from citemem.store.switch import Switches
 from citemem.store.workspace import Workspace
 from citemem.text.times import parse_moment, stamp
 from citemem.text.words import count_tokens
@@ -78,21 +88,27 @@ def search(
 @click.option("--session", metavar="NAME", help="The session whose turns the prompt has already.")
 @click.option("--max-tokens", default=2000, show_default=True, help="The block's budget.")
 @json_option
-@with_workspace
-def context(
-    ws: Workspace, query: tuple[str, ...], session: str | None, max_tokens: int, as_json: bool
-) -> None:
-    """Print the block that goes into a prompt: standing facts, and what bears on QUERY."""
-    if query:
-        _bring_up_to_date(ws)
-    else:
-        sync(ws)
-    text = prompts.context(ws, " ".join(query) or None, session=session, max_tokens=max_tokens)
+@profile_option
+@persona_option
+def context(query: tuple[str, ...], session: str | None, max_tokens: int, as_json: bool) -> None:
+    """Print the block that goes into a prompt: standing facts, and what bears on QUERY.
+
+    While memory is switched off, the block is empty.
+    """
+    text, folder = "", working_project()
+    if not (off := Switches().off_reason(find_home(), chosen_profile(), folder)):
+        ws = open_workspace()
+        if not (off := Switches().off_by_settings(ws.config, folder)):
+            (_bring_up_to_date if query else sync)(ws)
+            words = " ".join(query) or None
+            text = prompts.context(ws, words, session=session, max_tokens=max_tokens)
     if as_json:
         show_json({"text": text, "tokens": count_tokens(text)})
     elif text:
         say(text)
-    else:
+    if off:
+        say(f"Memory is off: {off}. Nothing goes into a prompt.", err=True)
+    elif not (text or as_json):
         say("There is nothing to put in a prompt.", err=True)
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from citemem.errors import InputError
 from citemem.hosts.catalog import EVENTS
-from citemem.hosts.switch import project_folder
 from citemem.records import MAX_TURN_BYTES
+from citemem.store.switch import project_folder
 from citemem.text.machine import without_attachments
 from citemem.transcript.sessions import check_label
 

@@ -14,7 +14,7 @@ from citemem.config import Config, find_home
 from citemem.errors import BusyError, CitememError, InputError, StoreError
 from citemem.hosts.catalog import EVENTS
 from citemem.hosts.events import Event, read_event
-from citemem.hosts.switch import MemoryOffError, Switches, off_message, refuse_if_off
+from citemem.store.switch import MemoryOffError, Switches, off_message, refuse_if_off
 from citemem.store.workspace import Workspace
 
 # No more than three waits for a lock can meet in one hook, and all must fit in a second.

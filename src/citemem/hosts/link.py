@@ -11,8 +11,8 @@ from citemem.config import Config, find_home
 from citemem.erase.resuming import finish_interrupted
 from citemem.errors import BusyError
 from citemem.hosts.live import current_session
-from citemem.hosts.switch import Switches, refuse_if_off
 from citemem.hosts.tool import Caller
+from citemem.store.switch import Switches, refuse_if_off
 from citemem.store.workspace import Folder, Workspace
 from citemem.transcript import spool
 

@@ -17,9 +17,9 @@ from citemem.documents.contents import contents_of
 from citemem.documents.sync import sync
 from citemem.errors import CitememError, FrozenError, NotFoundError
 from citemem.hosts.link import Link
-from citemem.hosts.switch import MemoryOffError
 from citemem.hosts.tool import FROZEN, Caller, call_tool
 from citemem.hosts.tool_schemas import MEMORY, TOOLS
+from citemem.store.switch import MemoryOffError
 
 Request = ServerRequestContext[Any, Any]
 Opener = Callable[[Request], AbstractContextManager[Caller]]

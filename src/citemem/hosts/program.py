@@ -9,8 +9,8 @@ from citemem.documents.sync import sync
 from citemem.errors import CitememError, FrozenError, StoreError
 from citemem.hosts.background_dream import start_if_due
 from citemem.hosts.link import Link
-from citemem.hosts.switch import MemoryOffError, Switches
 from citemem.recall.context import context
+from citemem.store.switch import MemoryOffError, Switches
 from citemem.store.workspace import Folder
 from citemem.transcript import spool
 from citemem.transcript.turns import record

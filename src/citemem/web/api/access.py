@@ -7,8 +7,8 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, Path, Query, Request
 
 from citemem.errors import FrozenError
-from citemem.hosts.switch import Switches, refuse_if_off
 from citemem.hosts.tool import FROZEN
+from citemem.store.switch import Switches, refuse_if_off
 from citemem.store.workspace import Workspace
 from citemem.web.api.shapes import Failure
 from citemem.web.faults import ForbiddenError
@@ -72,7 +72,14 @@ def _readable(ws: Open, agent: IsAgent) -> Workspace:
     return ws
 
 
+def _switched_on(ws: Open) -> Workspace:
+    """Only a program records turns or builds prompts, whoever's token it holds."""
+    refuse_if_off(Switches().off_by_settings(ws.config))
+    return ws
+
+
 Readable = Annotated[Workspace, Depends(_readable)]
+SwitchedOn = Annotated[Workspace, Depends(_switched_on)]
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[

@@ -11,7 +11,15 @@ from citemem.learn import compaction, runs
 from citemem.learn.dream import dream
 from citemem.records import DreamRun, Summary, Turn
 from citemem.transcript import turns
-from citemem.web.api.access import Cursor, Limit, Open, Readable, page_of, profile_router
+from citemem.web.api.access import (
+    Cursor,
+    Limit,
+    Open,
+    Readable,
+    SwitchedOn,
+    page_of,
+    profile_router,
+)
 from citemem.web.api.shapes import NewTurn, Page, SessionName
 
 router = profile_router("learning")
@@ -33,7 +41,7 @@ def list_turns(
 
 
 @router.post("/turns", status_code=201)
-def record(ws: Open, body: NewTurn) -> Turn:
+def record(ws: SwitchedOn, body: NewTurn) -> Turn:
     """Store one message, with secrets redacted. Give a `ref`, and a retry adds nothing."""
     return turns.record(ws, **dict(body))
 

@@ -14,8 +14,8 @@ from citemem.web.api.access import (
     Cursor,
     IsAgent,
     Limit,
-    Open,
     Readable,
+    SwitchedOn,
     profile_router,
     refuse_agent,
 )
@@ -66,7 +66,7 @@ def search_memory(
 
 @router.get("/context")
 def read_context(
-    ws: Open,
+    ws: SwitchedOn,
     q: str | None = None,
     session: str | None = None,
     max_tokens: Annotated[int, Query(ge=0, le=1_000_000)] = 2000,
@@ -78,6 +78,6 @@ def read_context(
 
 
 @router.post("/context")
-def context_for_prompt(ws: Open, body: Prompt) -> Context:
+def context_for_prompt(ws: SwitchedOn, body: Prompt) -> Context:
     """The same, for a prompt too long or too private for an address."""
     return read_context(ws, body.q, body.session, body.max_tokens)

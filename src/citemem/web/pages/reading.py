@@ -3,10 +3,10 @@
 from fastapi import Response
 
 from citemem.errors import InputError
-from citemem.hosts.switch import Switches
 from citemem.learn.skills import skills
 from citemem.recall.context import context
 from citemem.recall.search import MAX_LIMIT, search
+from citemem.store.switch import Switches
 from citemem.text.words import count_tokens, storable
 from citemem.transcript.sessions import require_session
 from citemem.transcript.turns import turns_by_id

@@ -1,5 +1,6 @@
 """Whether an agent gets memory at all. Decided before a profile is opened, which creates files."""
 
+import json
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from citemem.config import Config, convert, find_home, variable_for
 from citemem.errors import CitememError, InputError
 from citemem.store.projects import locate
+from citemem.store.workspace import Workspace
 
 TEMPORARY = "CITEMEM_TEMPORARY"
 
@@ -36,6 +38,14 @@ class Switches(NamedTuple):
         """Why memory is off for work in these folders, if it is. Nothing is written."""
         return self._off_whatever_is_set() or self.off_by_settings(Config(home, profile), *folders)
 
+    def off_by_server(self, ws: Workspace, *folders: Path | None) -> str | None:
+        """Why memory is off by the settings that a server's database holds now, if it is."""
+        if not ws.config["database_url"]:
+            return None
+        config = Config(ws.home, ws.profile)
+        config.own |= json.loads(ws.db.mark("settings") or "{}")
+        return self.off_by_settings(config, *folders)
+
     def _off_whatever_is_set(self) -> str | None:
         """These hold even if `config.toml` cannot be read."""
         if self.no_memory:
@@ -48,6 +58,8 @@ class Switches(NamedTuple):
 
     def off_by_settings(self, config: Config, *folders: Path | None) -> str | None:
         """Ask again with an open profile's settings: a server keeps some in its database."""
+        if reason := self._off_whatever_is_set():
+            return reason
         if not self.memory and not config["memory.enabled"]:
             return "the setting memory.enabled is false"
         excluded = [entry.strip() for entry in config["memory.exclude"] if entry.strip()]
