@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from citemem.cli.unknown_profile import admit_profile
 from citemem.config import Config, find_home
 from citemem.erase.resuming import finish_interrupted
 from citemem.errors import InputError
@@ -59,10 +60,13 @@ def working_project() -> Path | None:
 def open_workspace(**overrides: Any) -> Workspace:
     ctx = click.get_current_context()
     profile = chosen_profile()
+    created = admit_profile(ctx, profile)
     persona = ctx.meta.get("persona") or Config(find_home(), profile)["persona"] or None
     chosen: dict[str, Any] = {"profile": profile, "persona": persona, "project": working_project()}
     ws = ctx.with_resource(Workspace(**(chosen | overrides)))
     ctx.with_resource(explaining(ws.db))
+    if created:
+        ws.notify(created)
     # These two finish it themselves, and report on it.
     if ctx.command.name not in ("erase", "verify"):
         finish_interrupted(ws)

@@ -1,25 +1,41 @@
 """`citemem profile`."""
 
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
-from citemem.cli.common import chosen_profile, json_option, open_workspace, profile_option
+from citemem.cli.common import (
+    chosen_profile,
+    confirmed,
+    json_option,
+    open_workspace,
+    profile_option,
+    yes_option,
+)
 from citemem.cli.erasing import fork
 from citemem.cli.output import counted, dim, say, show, show_json
 from citemem.config import Config, find_home
 from citemem.documents.sync import sync
-from citemem.errors import ConflictError, InputError, NotFoundError
+from citemem.errors import ConflictError, InputError
 from citemem.repair import encryption
 from citemem.store import keys
-from citemem.store.connect import profile_names
+from citemem.store.connect import connect_shared, profile_names, require_profile
 from citemem.store.settings import save_setting
+from citemem.store.workspace import check_name
 
 
 def _names() -> list[str]:
     return profile_names(find_home(), Config(find_home()))
+
+
+def _existing(name: str | None = None) -> str:
+    config = Config(find_home(), chosen_profile())
+    name = check_name("profile", config.profile if name is None else name)
+    require_profile(find_home(), config, name)
+    return name
 
 
 @click.group(invoke_without_command=True)
@@ -56,10 +72,31 @@ def create(name: str) -> None:
 @profile_option
 def use(name: str) -> None:
     """Make a profile the one that commands use."""
-    if name not in (*_names(), "default"):
-        raise NotFoundError(f"There is no profile {name!r}. Run `citemem profile create {name}`.")
-    save_setting(find_home(), "profile", name)
+    save_setting(find_home(), "profile", _existing(name))
     say(f"Using {name}.")
+
+
+@profile.command()
+@click.argument("name")
+@yes_option
+@profile_option
+def delete(name: str, yes: bool) -> None:
+    """Delete a profile for good, with its folder, archives, settings and tokens."""
+    from citemem.repair.delete_profile import delete_profiles, with_archives
+    from citemem.web.tokens import Tokens
+
+    home = find_home()
+    names = with_archives(home, _existing(name))
+    archives = f" and its {counted(len(names) - 1, 'archive')}" if names[1:] else ""
+    say(f"This deletes the profile {name}{archives}, and all in {home / 'profiles' / name}.")
+    if not confirmed("It cannot be undone. Delete?", yes):
+        say("Nothing was deleted.")
+        return
+    delete_profiles(home, names)
+    with closing(connect_shared(home, Config(home))) as shared:
+        for each in names:
+            Tokens(shared).withdraw(each)
+    say(f"Deleted {name}{archives}.")
 
 
 def _key_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -81,13 +118,6 @@ def _place(key_file: Path | None, print_key: bool) -> str | None:
         return keys.VARIABLE
     named = key_file or Config(find_home(), chosen_profile())["key_file"]
     return str(Path(named).expanduser().absolute()) if named else None
-
-
-def _existing() -> str:
-    name = Config(find_home(), chosen_profile()).profile
-    if name not in (*_names(), "default"):
-        raise NotFoundError(f"There is no profile {name!r}. Run `citemem profile create {name}`.")
-    return name
 
 
 def _report(done: str, converted: encryption.Converted) -> None:

@@ -24,7 +24,7 @@ def _config() -> Config:
     config = Config(find_home(), chosen_profile())
     if config["database_url"]:
         # A profile's own settings are in the database.
-        with suppress(StoreError):
+        with suppress(StoreError, NotFoundError):
             return open_workspace(persona=None).config
     return config
 

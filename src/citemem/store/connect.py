@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citemem.config import Config
-from citemem.errors import StoreError
+from citemem.errors import NotFoundError, StoreError
 from citemem.store import keys
 from citemem.store.database import Database
 from citemem.store.sqlite import SQLite
@@ -70,3 +70,27 @@ def profile_exists(home: Path, config: Config, name: str) -> bool:
         ask = "SELECT 1 FROM directory WHERE profile = :name"
         return open_postgres(config).one(ask, name=name) is not None
     return name == Path(name).name and (home / "profiles" / name / "memory.db").is_file()
+
+
+def is_known(home: Path, config: Config, name: str) -> bool:
+    """The default always counts, as does a folder whose Markdown has outlived its database."""
+    if name == "default" or profile_exists(home, config, name):
+        return True
+    return not config["database_url"] and (home / "profiles" / name).is_dir()
+
+
+def nearest_profile(home: Path, config: Config, name: str) -> str | None:
+    """The profile that a mistyped name most likely meant."""
+    from difflib import get_close_matches
+
+    names = {each.casefold(): each for each in profile_names(home, config) if each != name}
+    return next((names[close] for close in get_close_matches(name.casefold(), names, 1)), None)
+
+
+def require_profile(home: Path, config: Config, name: str) -> None:
+    if not is_known(home, config, name):
+        nearest = nearest_profile(home, config, name)
+        hint = f"Did you mean {nearest!r}?" if nearest else "`citemem profile` lists them."
+        raise NotFoundError(
+            f"There is no profile {name!r}. {hint} `citemem profile create {name}` makes it."
+        )

@@ -99,6 +99,17 @@ class Tokens:
         if not self.db.run(ask, id=id_of(id_or_secret)):
             raise NotFoundError("There is no such token. `citemem token list` shows their ids.")
 
+    def withdraw(self, profile: str) -> None:
+        """Take a deleted profile off every token, and end those that are left with none."""
+        with self.db.transaction():
+            for token in map(_token_from, self.db.all("SELECT * FROM tokens WHERE profile = :p")):
+                rest = [name for name in token.profiles if name != profile]
+                if not rest:
+                    self.db.run("DELETE FROM tokens WHERE profile = :p AND id = :id", id=token.id)
+                elif profile in token.profiles:
+                    ask = "UPDATE tokens SET profiles = :rest WHERE profile = :p AND id = :id"
+                    self.db.run(ask, rest=json.dumps(rest), id=token.id)
+
     def sign_out_browsers(self) -> int:
         self.db.run("DELETE FROM tokens WHERE profile = :p AND kind = 'link'")
         return self.db.run("DELETE FROM tokens WHERE profile = :p AND kind = 'browser'")

@@ -1,0 +1,66 @@
+"""Removing a whole profile: its memory, archives, folder and settings."""
+
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+from citemem.config import Config
+from citemem.errors import BusyError, ConflictError, StoreError
+from citemem.store.archives import archive_names, remove_archive
+from citemem.store.filelock import file_lock
+from citemem.store.settings import save_setting
+from citemem.store.workspace import Workspace, check_name
+
+_WAIT_SECONDS = 3.0
+
+
+def with_archives(home: Path, name: str) -> list[str]:
+    """The profiles that go with this one, and then itself."""
+    try:
+        with Workspace(home, profile=check_name("profile", name), files=False) as ws:
+            return [*archive_names(ws), name]
+    except StoreError as error:
+        if isinstance(error, BusyError) or Config(home)["database_url"]:
+            raise
+        # One that is damaged or has lost its key can still go. Its archives stay in the list.
+        return [name]
+
+
+def delete_profiles(home: Path, names: list[str]) -> None:
+    """Delete them in order, unless any is in use."""
+    config = Config(home)
+    folders = [home / "profiles" / check_name("profile", name) for name in names]
+    with ExitStack() as locks:
+        for folder in filter(Path.exists, folders):
+            _have_alone(locks, folder)
+        if config["database_url"]:
+            _delete_rows(home, names)
+        for folder in filter(Path.exists, folders):
+            shutil.rmtree(folder)
+    for name in names:
+        for key in Config(home, name).own:
+            save_setting(home, key, None, profile=name)
+    if config.shared.get("profile") in names:
+        save_setting(home, "profile", None)
+
+
+def _have_alone(locks: ExitStack, folder: Path) -> None:
+    if folder.is_symlink():
+        raise ConflictError(
+            f"{folder} is a link, so nothing was deleted. Remove it and its target yourself."
+        )
+    try:
+        locks.enter_context(file_lock(folder, _WAIT_SECONDS))
+    except BusyError:
+        raise BusyError(
+            f"Another process has {folder.name!r} open, so nothing was deleted. Stop "
+            "`citemem serve` and the agents that use this memory, then try again."
+        ) from None
+
+
+def _delete_rows(home: Path, names: list[str]) -> None:
+    with Workspace(home, profile=names[-1], files=False) as ws:
+        with ws.lock():
+            for name in names:
+                remove_archive(ws, name)
+        ws.db.scrub()
