@@ -89,6 +89,7 @@ def test_a_reply_loses_its_echo(fact, marked):
         ("Je suis allergique aux noix.", "Je suis aux anges."),
         ("The launch is on 2026-03-04.", "20260304 is a build number."),
         ("I use Python 3.11.4.", "It broke in 3.11.4 only."),
+        ("मेरे डॉक्टर का नाम हर्षवर्धन त्रिपाठी है।", "इस फूल का नाम क्या है?"),
         ("I use C.", "I use C++."),
         ("Yes", "Yes, that works."),
     ],

@@ -61,6 +61,12 @@ def test_a_name_without_spaces_around_it_leaves_every_file(memory, home):
     assert holders(home, "思雨") == []
 
 
+def test_a_name_in_a_script_without_a_word_list_is_listed(memory):
+    memory.record("b", "user", "โทรหาสมชายพรุ่งนี้")
+    report = memory.erase(memory.remember("ฉันชื่อสมชาย").id)
+    assert ([each.session for each in report.paraphrases], report.nothing_left) == (["b"], False)
+
+
 @pytest.mark.parametrize(
     ("also", "error"),
     [

@@ -44,7 +44,8 @@ def test_opening_the_profile_finishes_it(ws, home, cli, cut_short, opener):
 
 
 def test_a_hook_has_it_finished_in_the_background(ws, home, cut_short):
-    event = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(home.parent)}
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Hello there"}
+    event["cwd"] = str(home.parent)
     command = [sys.executable, "-m", "citemem", "hook", "claude-code"]
     subprocess.run(command, input=json.dumps(event), text=True, check=True, capture_output=True)
     deadline = time.monotonic() + 90

@@ -15,9 +15,6 @@ from citemem.store import schema
 
 
 class Operation:
-    repaired = ()
-    """The checks of `doctor verify` that may have something to finish."""
-
     def __init__(self, home, profile, rng):
         self.home, self.profile, self.rng = home, profile, rng
         self.folder = home / "profiles" / profile
@@ -53,7 +50,7 @@ class Operation:
             self.type_line("SOUL.md")
         with self.open() as memory:
             self.on_opening(memory)
-            life.assert_sound(memory, self.repaired)
+            life.assert_sound(memory)
             self.finish(memory, told)
             assert life.texts(memory) == sorted(self.facts)
             assert sorted(turn.text for turn in memory.turns()) == sorted(self.turns)
@@ -145,8 +142,6 @@ class FileSync(Operation):
 
 
 class Erase(Operation):
-    repaired = ("erasure",)
-
     def set_up(self, memory):
         self.name = word(next(self.numbers))
         self.secret = memory.remember(f"My therapist is {self.name}.")
@@ -160,11 +155,10 @@ class Erase(Operation):
             assert memory.erase(self.secret.id).complete
 
     def on_opening(self, memory):
-        self.begun = unfinished(memory._ws.db)
+        assert not unfinished(memory._ws.db)
 
     def finish(self, memory, told):
         if self.secret.text in life.texts(memory):
-            assert not self.begun
             assert memory.erase(self.secret.id).complete
         assert not unfinished(memory._ws.db)
         assert holders(self.folder, self.name) == []

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from citemem.erase.matching import Matcher, WordFinder
-from citemem.erase.words import EVERYDAY, RARE_NAME, Word, content_words
+from citemem.erase.words import EVERYDAY, RARE_NAME, UNLISTED, Word, content_words
 from citemem.text.sentences import sentences
 from citemem.text.words import Span
 
@@ -56,7 +56,9 @@ class Echoes:
         quoted = matcher.quotations(text)
         for sentence, hits in self._by_sentence(text):
             present = {word for word, _ in hits}
-            if present & self.telling or self._restating(present, 2 / 3):
+            # Where rarity is unknown, any shared word may be a name.
+            unknown = any(word.language == UNLISTED for word in present)
+            if unknown or present & self.telling or self._restating(present, 2 / 3):
                 yield sentence, hits, max(len(own & present) / len(own) for own in self._wordings)
                 quoted = [span for span in quoted if not sentence[0] <= span[0] < sentence[1]]
         yield from ((span, [], 1.0) for span in quoted)

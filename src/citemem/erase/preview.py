@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from citemem.documents import damaged
 from citemem.documents.sync import sync
 from citemem.erase.doubts import Doubt, find_doubts, read_key
 from citemem.erase.files import files_of, in_mirror, is_ours
@@ -92,7 +93,7 @@ def plan(
         altered=tuple(fact_from(fact_row(ws.db, number)) for number in found.altered),
         turns=_passages(ws, found),
         summaries=len(found.summaries),
-        files=_files(ws, found.matcher),
+        files=(*_files(ws, found.matcher), *_put_aside(ws, found)),
         archives=tuple(archives),
         **find_doubts(ws, found)._asdict(),
     )
@@ -147,6 +148,11 @@ def _passages(ws: Workspace, found: Targets) -> tuple[Passage, ...]:
             Passage(number, turn.session, turn.role, turn.host, turn.text[start:end], within)
         )
     return tuple(passages)
+
+
+def _put_aside(ws: Workspace, found: Targets) -> list[str]:
+    goes = found and (ws.folder / damaged.FOLDER).exists()
+    return [f"{damaged.FOLDER}/ (deleted whole)"] if goes else []
 
 
 def _files(ws: Workspace, matcher: Matcher) -> tuple[str, ...]:

@@ -19,6 +19,9 @@ RARE_WORD = 2.3
 _RARE_PAIR = 8.6
 """For the sum of a first and a last name."""
 
+UNLISTED = "und"
+"""The language of a script for which there is no list of words."""
+
 _WORD = re.compile(
     rf"[\w.+-]+@\w[\w-]*(?:\.[\w-]+)+|\d+(?:[.,]\d+)+"
     rf"|(?:{LETTER}|\d)+(?:['’](?!s\b){LETTER}+)?(?:\+\+|#)?"
@@ -58,7 +61,7 @@ def _long_numbers(text: str) -> Iterator[Word]:
 
 def _spaced_words(text: str) -> Iterator[Word]:
     found = list(_WORD.finditer(text))
-    language = language_of([each[0] for each in found if each[0].isalpha()])
+    language = language_of([each[0] for each in found if each[0][0].isalpha()])
     openings = {start for start, _ in sentences(text)}
     grouped = [number.span() for number in _LONG_NUMBER.finditer(text)]
     words = []
@@ -110,7 +113,7 @@ def _unspaced_words(text: str) -> Iterator[Word]:
             yield _korean_word(run)
         elif run < "\u3000":
             # Thai and its neighbours have no list, so any four letters may be a word.
-            yield from (Word(run[at : at + 4], "en", 3.5) for at in range(max(1, len(run) - 3)))
+            yield from (Word(run[at : at + 4], UNLISTED, 3.5) for at in range(max(1, len(run) - 3)))
         elif is_japanese:
             yield from _japanese_words(run)
         else:

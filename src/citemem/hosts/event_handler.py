@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from citemem.erase.job import unfinished
 from citemem.errors import BusyError, FrozenError, InputError, StoreError
 from citemem.hosts import live
 from citemem.hosts.events import Event
@@ -60,10 +61,10 @@ class EventHandler:
             self._notes.append(lambda: live.note_end(ws, event.host, event.session))
         with self._step():
             self._save_notes()
-        if event.kind != "prompt" and not self._unwritable:
-            from citemem.hosts.background_dream import start_if_due
+        with self._step():
+            if not self._unwritable and (event.kind != "prompt" or unfinished(ws.db)):
+                from citemem.hosts.background_dream import start_if_due
 
-            with self._step():
                 start_if_due(ws, session_ended=event.kind == "end")
 
     @contextmanager
