@@ -127,7 +127,8 @@ def test_a_damaged_mirror_is_rebuilt_and_a_copy_is_kept(home, folder):
             copies = [file, *folder.glob(f"{damaged.FOLDER}/*/{name}")]
             # The index only repeats the last commit, and Git reads a line without its end.
             harmless = file.name == "index" or broken == whole.rstrip()
-            assert harmless or broken in [c.read_bytes() for c in copies if c.exists()]
+            # The version line's filter is appended again to a setting that has lost it.
+            assert harmless or any(c.read_bytes().startswith(broken) for c in copies if c.exists())
 
 
 def assert_git_reads(folder):
