@@ -54,7 +54,7 @@ def correct(ws: Workspace, reference: str, words: tuple[str, ...], as_json: bool
     """Replace a fact. FACT is its number, or a piece of text that only it holds."""
     old = editing.find_fact(ws, reference)
     new = editing.correct(ws, old.id, " ".join(words))
-    change = None if new.id == old.id else list_changes(ws.db, fact=new.id)[0]
+    change = None if new.id == old.id else list_changes(ws.db, fact=old.id, actor="user")[-1]
     if change and not as_json:
         output.show_fact(get_fact(ws.db, old.id))
     _report(ws, new.id, change, "Corrected", as_json)

@@ -7,6 +7,7 @@ from citemem.gate.written import one_of, written_assertion
 from citemem.ledger.facts import fact_row, fact_rows, get_fact, select_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.records import LEVELS, Change, Fact
+from citemem.repair.replacing import replace_fact
 from citemem.store.workspace import Workspace
 from citemem.text.words import normalise
 
@@ -61,7 +62,7 @@ def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> F
             speaker=old.speaker,
             level=old.level,
         )
-        new_id = draft.new_fact(assertion, lineage=old.lineage)
+        new_id = replace_fact(draft, old, assertion)
         if old.status == "pending":
             draft.act("discard", old)
         return get_fact(ws.db, new_id)
