@@ -84,6 +84,16 @@ def test_a_damaged_mirror_is_rebuilt(ws, damage):
     assert (git(ws, "rev-list", "--count", "HEAD"), check(ws)) == ("2\n", [])
 
 
+def test_a_git_config_that_was_cut_short_is_found_and_mended(ws):
+    remember(ws, "I like tea.")
+    config = ws.folder / ".git/config"
+    config.write_bytes(config.read_bytes()[:-20])
+    remember(ws, "I row.")
+    assert check(ws)
+    rebuild(ws)
+    assert (git(ws, "status", "--porcelain"), check(ws)) == ("", [])
+
+
 def test_the_mirror_goes_on_after_git_gc(ws, notices):
     remember(ws, "I like tea.")
     git(ws, "gc", "--quiet")

@@ -204,6 +204,8 @@ class _Mirror:
         for name, text in _SKELETON.items():
             if not (self.git / name).read_text(encoding="utf-8").startswith(text):
                 raise _Damaged
+        if not own_work.is_valid_config((self.git / "config").read_bytes()):
+            raise _Damaged
         Index(self.git / "index")
         for pack in self.store.packs:
             pack.index.check()

@@ -5,8 +5,10 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 
+from dulwich.config import ConfigFile
 from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, Tag
 from dulwich.refs import DiskRefsContainer, Ref
@@ -35,6 +37,7 @@ def copy_settings(old: Path, new: Path, skeleton: Mapping[str, str]) -> None:
         if (old / name).is_file():
             ours, theirs = skeleton[name].encode(), (old / name).read_bytes()
             is_whole = theirs.startswith(ours) and b"\0" not in theirs and _is_text(theirs)
+            is_whole = is_whole and (name != "config" or is_valid_config(theirs))
             (new / name).write_bytes(
                 theirs if is_whole else ours + b"".join(_REMOTE.findall(theirs))
             )
@@ -42,6 +45,14 @@ def copy_settings(old: Path, new: Path, skeleton: Mapping[str, str]) -> None:
         shutil.copy(old / "info/attributes", new / "info")
     if (old / "hooks").is_dir():
         shutil.copytree(old / "hooks", new / "hooks", symlinks=True)
+
+
+def is_valid_config(data: bytes) -> bool:
+    try:
+        ConfigFile.from_file(BytesIO(data))
+    except ValueError:
+        return False
+    return True
 
 
 def _is_text(data: bytes) -> bool:

@@ -73,7 +73,8 @@ def hide_from_git(folder: Path) -> None:
         file = folder / ".git" / name
         held = file.read_bytes() if file.exists() else b""
         if setting.encode() not in held:
-            write_atomically(file, held + setting.encode())
+            line_break = b"\n" if held and not held.endswith(b"\n") else b""
+            write_atomically(file, held + line_break + setting.encode())
 
 
 def _tag(ws: Workspace, path: str) -> str:
