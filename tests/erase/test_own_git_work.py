@@ -91,6 +91,18 @@ def test_damage_elsewhere_in_the_mirror_does_not_cost_them(ws, secret):
     assert_sound(ws)
 
 
+def test_settings_are_kept_and_a_damaged_file_of_them_keeps_its_remotes(ws, secret):
+    git(ws, "config", "alias.say", '!echo "a; b" # \\ é')
+    rebuilding.rebuild(ws)
+    assert git(ws, "config", "alias.say") == '!echo "a; b" # \\ é\n'
+    assert rebuilding.check(ws) == []
+    with (ws.folder / ".git/config").open("a") as config:
+        config.write('[unclosed "\n')
+    assert rebuilding.check(ws)
+    rebuilding.rebuild(ws)
+    assert_sound(ws)
+
+
 def test_a_fork_keeps_them_without_the_old_memory(ws, secret):
     fork(ws)
     assert "My own commit" in git(ws, "log")
