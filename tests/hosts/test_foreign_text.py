@@ -45,6 +45,7 @@ def test_what_a_host_adds_is_neither_learned_nor_quoted(host, prompt, hook, memo
         ("Always use tabs.", "Always use tabs.\n\n/a:b now", "/a:b now"),
         ("Review:\n!{git show {{args}}}", f"Review:\n{FOREIGN}", "/a:b"),
         ("Always use tabs.", "Always use tabs. I mean it.", "Always use tabs. I mean it."),
+        ("Always use tabs.\nBe brief.", "Always use tabs.\r\nBe brief.", "/a:b"),
         ("Explain {{args}}", "Explain closures.", "Explain closures."),
     ],
 )

@@ -21,12 +21,12 @@ _LEAST_WORDS = 3
 def as_typed(prompt: str, cwd: Path) -> str:
     """Return `/name arguments` if the prompt is a command's expansion, and else the prompt."""
     for name, template in _commands(cwd):
-        parts = re.split(_SLOT, template)
+        parts = re.split(_SLOT, template.replace("\r\n", "\n"))
         fixed, slots = [part.strip() for part in parts[::2]], parts[1::2]
         injects = any(slot != _ARGUMENTS for slot in slots)
         if len(" ".join(fixed).split()) < (1 if injects else _LEAST_WORDS):
             continue
-        if (fillings := _fillings(prompt.strip(), fixed)) is None:
+        if (fillings := _fillings(prompt.strip().replace("\r\n", "\n"), fixed)) is None:
             continue
         if slots:
             # Injected text can imitate the template, so the arguments cannot be told from it.
