@@ -29,7 +29,7 @@ store.write_user(user.replace("[ ] Casual", "[x] Casual"))
 store.write_memory(store.read_memory().replace("(Things to remember)", "- I prefer tabs."))
 store.write_soul(store.read_soul() + "- Answer in haiku on Fridays.")
 store.append_history("Reformatted the shop.")
-store.raw_archive([{{"role": "user", "content": "I am a raw dump."}}])
+store.append_history("[RAW] 1 messages\\nUSER: I am a raw dump.")
 
 sessions = SessionManager(workspace)
 session = sessions.get_or_create("cli:direct")
