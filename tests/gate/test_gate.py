@@ -68,8 +68,9 @@ def test_a_second_judge_can_veto_but_not_grant(ws):
 def test_a_models_word_alone_replaces_nothing(ws):
     teach(ws, "I'm allergic to shellfish.")
     turn = say(ws, "I'm allergic to penicillin.")
-    assert propose(ws, turn.text, turn, replaces=(1,)).reason == "conflict"
-    assert texts(ws) == ["I'm allergic to shellfish."]
+    propose(ws, turn.text, turn, replaces=(1,))
+    assert texts(ws) == ["I'm allergic to shellfish.", turn.text]
+    assert [(fact.reason, fact.replaces) for fact in facts(ws, "pending")] == [("conflict", (1,))]
 
 
 def test_a_written_fact_yields_only_to_an_explicit_correction(ws):

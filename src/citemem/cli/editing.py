@@ -106,9 +106,15 @@ def resolve(ws: Workspace, reference: str, as_json: bool) -> None:
 
 def _report(ws: Workspace, fact_id: int, change: Change | None, verb: str, as_json: bool) -> None:
     fact = get_fact(ws.db, fact_id)
+    retellings = editing.retellings_found(ws, change) if change else []
     if as_json:
-        output.show_json({"change": change, "fact": fact})
+        found = {"retellings": retellings} if retellings else {}
+        output.show_json({"change": change, "fact": fact} | found)
         return
     output.show_fact(fact)
     done = f"{verb}. To take this back: citemem undo {change.id}" if change else None
     output.say(done or "It was so already.")
+    if retellings:
+        output.say("These facts retell it. Prompts leave that out until you run `citemem review`:")
+        for retelling in retellings:
+            output.show_fact(retelling)

@@ -4,7 +4,7 @@ import json
 
 from citemem.erase.spans import blank, overlaps
 from citemem.erase.targets import Targets
-from citemem.gate.decide import RETRACTION
+from citemem.gate.conflicts.ending import RETRACTION
 from citemem.ledger import cache
 from citemem.ledger.draft import Draft
 from citemem.ledger.facts import fact_row

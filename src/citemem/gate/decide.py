@@ -1,25 +1,21 @@
 """The gate's second half: how a claim stands with memory, decided inside the transaction."""
 
-from dataclasses import replace
-
-from citemem.gate.known import Known
-from citemem.gate.later_words import LaterWords
-from citemem.gate.neighbours import Neighbours, said_before
+from citemem.gate.conflicts.ending import RETRACTION, ask_to_end, gist, keep_the_rest
+from citemem.gate.conflicts.entries import ended_parts, without
+from citemem.gate.conflicts.known import Known
+from citemem.gate.conflicts.later_words import LaterWords
+from citemem.gate.conflicts.nearness import nearest
+from citemem.gate.conflicts.neighbours import Neighbours, said_before
+from citemem.gate.conflicts.rewording import amended, is_order, without_old_value
 from citemem.gate.proposal import Verdict
 from citemem.gate.reasons import WAITING
-from citemem.gate.statements.relate import remainder, replacement_text
-from citemem.gate.statements.types import Statement
 from citemem.gate.verify import Claim, Verifier
-from citemem.gate.written import traits_of
-from citemem.ledger.draft import Assertion, Draft
-from citemem.ledger.facts import evidence_of, fact_row, replaced_ids
-from citemem.ledger.ops import Citation
+from citemem.ledger.draft import Draft
+from citemem.ledger.facts import fact_row, replaced_ids
 from citemem.ledger.replay import FactRow
 
-RETRACTION = "retraction"
-"""The kind of a pending fact that asks for others to end. Its topic is the operation."""
-
 _MANY = 3
+_LATER_STANDS = "Something said later stands."
 
 
 class Gate:
@@ -29,19 +25,23 @@ class Gate:
         self._known = known or Known(draft.ws.db)
         self._later = LaterWords(draft.ws)
 
-    def admit(self, claim: Claim) -> Verdict:
+    def admit(self, claim: Claim, piece: str | None = None) -> Verdict:
+        """`piece` is the words by which an agent named the fact that the claim replaces."""
         if claim.refusal:
             return claim.refusal
         self._known.catch_up()
         self._later.note(claim)
-        near = Neighbours(self._ws, self._known, claim, by_agent=self._draft.actor == "agent")
+        actor, change = self._draft.actor, self._draft.change
+        beside = change.seq if change and actor == "import" else None
+        near = Neighbours(self._ws, self._known, claim, actor == "agent", beside)
         if claim.action == "assert":
-            return self._assert(claim, near)
+            return self._assert(claim, near, piece)
         return self._end(claim, near)
 
-    def _assert(self, claim: Claim, near: Neighbours) -> Verdict:
+    def _assert(self, claim: Claim, near: Neighbours, piece: str | None) -> Verdict:
+        rivals, doubts = near.rivals(), near.doubts()
         if twin := near.twin("active"):
-            return self._again(claim, twin)
+            return self._again(claim, near, twin, piece)
         stone = near.tombstone()
         if stone == "same":
             message = "It was forgotten, undone or erased after this was said."
@@ -50,33 +50,48 @@ class Gate:
             return self._note(claim, near)
         if not claim.assertion.pending and (newer := near.said_since()):
             return self._outdated(claim, near, newer)
-        rivals, doubts = near.rivals(), near.doubts()
-        if (
-            claim.statement
-            and claim.statement.dependent
-            and not (rivals or doubts or near.vacant())
-        ):
+        old = next(iter(rivals or near.is_amendment * doubts), None)
+        worded = self._in_place_of(claim, near, old) if old else None
+        if near.is_amendment and not old:
             return _verdict(claim, "refused", "no_match", "It changes something that is not known.")
-        if claim.statement and rivals:
-            claim = self._without_old_value(claim, claim.statement, rivals[0])
+        # An amendment is no fact alone, and a report may not stand against the user's word.
+        is_unclear = near.is_amendment and not (worded and len(rivals) == 1)
+        is_outranked = claim.assertion.basis != "stated" and any(
+            fact.basis != "reported" or fact.id in claim.named for fact in doubts
+        )
         reason = (
             claim.assertion.pending
             or ("tombstone" if stone or self._later.take_back(claim) else None)
             or self._protection(claim, rivals)
-            or ("conflict" if doubts else None)
+            or ("conflict" if is_unclear or is_outranked else None)
             or _still_waiting(claim, near)
         )
         if reason:
-            return self._hold(claim, near, reason, rivals + doubts)
-        return self._save(claim, near, rivals)
+            ending = [old] if old and near.is_amendment else rivals or doubts
+            return self._hold(worded or claim, near, reason, ending)
+        verdict = self._save(worded or claim, near, rivals, piece)
+        if verdict.outcome == "saved" and not near.is_amendment:
+            why = claim.assertion._replace(pending="conflict")
+            for fact in [fact for fact in doubts if not said_before(why.said, fact.said)]:
+                ask_to_end(self._draft, "retire", fact, ended_parts(near.news, fact.text), why)
+        return verdict
 
-    def _without_old_value(self, claim: Claim, statement: Statement, old: FactRow) -> Claim:
+    def _in_place_of(self, claim: Claim, near: Neighbours, old: FactRow) -> Claim | None:
         """A replacement takes the old fact's place, and does not repeat what it corrects."""
         new = claim.assertion
-        text = replacement_text(replace(statement, text=new.text), old.text)
-        traits = traits_of(self._ws, text, old.target, old.project, old.persona)
-        traits |= {"topic": old.topic} if old.basis != "inferred" else {}
-        return claim._replace(assertion=new._replace(text=text, **traits))
+        if not claim.statement:
+            return None
+        was = nearest(new.text, old.text).old
+        amends = near.is_amendment or is_order(new.text)
+        text = amended(new.text, was) if amends else without_old_value(new.text, was)
+        if not text or Verifier(self._ws).screen(text):
+            return None
+        new = new._replace(text=text, slot_value=gist(self._ws, text))
+        if near.is_amendment or (old.basis != "inferred" and old.project == new.project):
+            new = new._replace(target=old.target, topic=old.topic, persona=old.persona)
+        if near.is_amendment or old.project:
+            new = new._replace(target=old.target, project=old.project)
+        return claim._replace(assertion=new._replace(kind=old.kind) if near.is_amendment else new)
 
     def _protection(self, claim: Claim, ending: list[FactRow]) -> str | None:
         """Why a person must agree before this claim ends these facts."""
@@ -93,11 +108,20 @@ class Gate:
             return "many"
         return "review_all" if self._ws.config["dream.review_all"] else None
 
-    def _again(self, claim: Claim, twin: FactRow) -> Verdict:
+    def _again(self, claim: Claim, near: Neighbours, twin: FactRow, piece: str | None) -> Verdict:
+        new = claim.assertion
+        self._add_source(claim, twin)
+        rivals = [fact for fact in near.rivals() if not said_before(new.said, fact.said)]
+        if not new.pending and not self._protection(claim, rivals):
+            for rival in rivals:
+                self._draft.act("retire", rival, said=new.said, evidence=new.evidence, by=twin.id)
+            self._keep_the_rest(rivals, near, piece)
+        return _verdict(claim, "known", "known", f"It is already known, as #{twin.id}.", twin.id)
+
+    def _add_source(self, claim: Claim, twin: FactRow) -> None:
         # A guess or a report adds no weight, and must not make an old fact look newly said.
         if claim.assertion.basis == "stated" and not self._cites(twin, claim):
             self._draft.assert_again(twin, claim.assertion._replace(pending=None))
-        return _verdict(claim, "known", "known", f"It is already known, as #{twin.id}.", twin.id)
 
     def _cites(self, fact: FactRow, claim: Claim) -> bool:
         return all(
@@ -115,11 +139,18 @@ class Gate:
         """Keep it as history: it joins the lineage, where what was said later still wins."""
         twin = near.twin("superseded", "resolved", lineage=newer.lineage)
         if twin:
-            self._again(claim, twin)
-        fact_id = twin.id if twin else self._draft.new_fact(claim.assertion, lineage=newer.lineage)
-        return _verdict(claim, "outdated", "outdated", "Something said later stands.", fact_id)
+            self._add_source(claim, twin)
+            return _verdict(claim, "outdated", "outdated", _LATER_STANDS, twin.id)
+        new, verdict = claim.assertion, None
+        if rest := without(new.text, ended_parts(newer.text, new.text)):
+            standing = new._replace(text=rest, slot_value=gist(self._ws, rest))
+            verdict = self.admit(claim._replace(assertion=standing))
+        fact_id = self._draft.new_fact(new, lineage=newer.lineage)
+        return verdict or _verdict(claim, "outdated", "outdated", _LATER_STANDS, fact_id)
 
-    def _save(self, claim: Claim, near: Neighbours, rivals: list[FactRow]) -> Verdict:
+    def _save(
+        self, claim: Claim, near: Neighbours, rivals: list[FactRow], piece: str | None
+    ) -> Verdict:
         joined = rivals[0] if rivals else near.vacant()
         waiting = near.twin("pending")
         assertion = claim.assertion
@@ -138,9 +169,9 @@ class Gate:
                 "retire", rival, said=assertion.said, evidence=assertion.evidence, by=fact_id
             )
         if fact_row(self._ws.db, fact_id).status != "active":
-            return _verdict(claim, "outdated", "outdated", "Something said later stands.", fact_id)
+            return _verdict(claim, "outdated", "outdated", _LATER_STANDS, fact_id)
         replacing = f", replacing {_numbers(rivals)}" if rivals else ""
-        message = f"Saved as #{fact_id}{replacing}."
+        message = f"Saved as #{fact_id}{replacing}.{self._keep_the_rest(rivals, near, piece)}"
         return _verdict(claim, "saved", assertion.basis, message, fact_id)
 
     def _hold(self, claim: Claim, near: Neighbours, reason: str, ending: list[FactRow]) -> Verdict:
@@ -188,7 +219,7 @@ class Gate:
         active = [fact for fact in ending if fact.status == "active"]
         reason = assertion.pending or self._protection(claim, active) or near.unconfirmed(active)
         if reason:
-            request = assertion._replace(kind=RETRACTION, topic=kind, slot=None, slot_value=None)
+            request = assertion._replace(kind=RETRACTION, topic=kind, slot_value=None)
             if Verifier(self._ws).screen(request.text):
                 # The request waits as a fact, so it may not hold what the user's rules keep out.
                 request = request._replace(text=f"{kind.capitalize()} {_numbers(ending)}.")
@@ -200,28 +231,17 @@ class Gate:
                 said=assertion.said,
                 evidence=assertion.evidence,
             )
-        for fact in active:
-            self._keep_the_rest(claim, fact)
         done = "Forgot" if kind == "forget" else "Retired"
-        return _verdict(claim, "removed", kind, f"{done} {_numbers(ending)}.", ending[0].id)
+        message = f"{done} {_numbers(ending)}.{self._keep_the_rest(active, near)}"
+        return _verdict(claim, "removed", kind, message, ending[0].id)
 
-    def _keep_the_rest(self, claim: Claim, ended: FactRow) -> None:
-        """Taking back one item of "I like jazz and techno" leaves the other standing."""
-        text = remainder(claim.statement, ended.text) if claim.statement else None
-        if text and claim.action == "retract":
-            cited = evidence_of(self._ws.db, [ended]).get(ended.id, [])
-            traits = traits_of(self._ws, text, ended.target, ended.project, ended.persona)
-            evidence = [Citation(one.turn, one.start, one.end) for one in cited]
-            self._draft.new_fact(
-                Assertion(
-                    text,
-                    ended.basis,
-                    ended.said,
-                    speaker=ended.speaker,
-                    evidence=evidence,
-                    **traits,
-                )
-            )
+    def _keep_the_rest(
+        self, ended: list[FactRow], near: Neighbours, piece: str | None = None
+    ) -> str:
+        """Keep the other statements of entries that ended, and give the words that say so."""
+        named = {fact.id: piece for fact in ended if piece and piece.lower() in fact.text.lower()}
+        kept = [keep_the_rest(self._draft, fact, near.news, named.get(fact.id)) for fact in ended]
+        return "".join(f" Its other statements stay, as #{rest}." for rest in kept if rest)
 
     def _worth_keeping(self, claim: Claim) -> Verdict:
         """Having given something up is a fact too, if it ends nothing and corrects nothing."""

@@ -9,8 +9,8 @@ from citemem.gate.proposal import Proposal, Verdict
 from citemem.gate.quotes import locate, overlaps
 from citemem.gate.source import Source
 from citemem.gate.statements.find import is_lasting
-from citemem.gate.statements.relate import content_words
 from citemem.gate.statements.types import Statement
+from citemem.gate.statements.wording import content_words
 from citemem.gate.support.check import check_support
 from citemem.gate.written import danger, traits_of
 from citemem.ledger.draft import Assertion

@@ -3,9 +3,9 @@
 from typing import Any
 
 from citemem.errors import InputError, LimitError, RefusedError
+from citemem.gate.conflicts.ending import gist
 from citemem.gate.extract.traits import describe
 from citemem.gate.planted import planted_instruction
-from citemem.gate.statements.slots import slot
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.facts import fact_rows
 from citemem.records import LEVELS, MAX_FACT_CHARS, TARGETS
@@ -57,9 +57,8 @@ def traits_of(
     persona: str | None,
     about_work: bool | None = None,
 ) -> dict[str, Any]:
-    """Where a text belongs, and the slot that it fills, as fields of an Assertion."""
+    """Where a text belongs, as fields of an Assertion."""
     traits = describe(text, in_project=project is not None, about_work=about_work)
-    filled = slot(text)
     target = target or traits.target
     return {
         "target": target,
@@ -67,9 +66,7 @@ def traits_of(
         "topic": traits.topic if target == traits.target else _TOPICS[target],
         "project": project if target == "memory" and not traits.everywhere else None,
         "persona": persona if target == "soul" else None,
-        # Hashed, so that an erased fact keeps its place without keeping its words.
-        "slot": filled and ws.digest(filled.name),
-        "slot_value": filled and ws.digest(filled.value),
+        "slot_value": gist(ws, text),
     }
 
 

@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from citemem.documents.sync import changing
 from citemem.errors import ConflictError
 from citemem.gate.decide import Gate
-from citemem.gate.statements.wording import content_sequence
 from citemem.gate.unquoted import reported
 from citemem.gate.verify import Claim
 from citemem.importers.notes.read import Note
@@ -17,7 +16,9 @@ from citemem.ledger.draft import Draft, drafting
 from citemem.ledger.facts import fact_row, fact_rows
 from citemem.ledger.replay import FactRow
 from citemem.ledger.tombstones import BLOCKING
+from citemem.models import entailment
 from citemem.store.workspace import Workspace
+from citemem.text.terms import term_set
 
 _TURNS_TRIED = 5
 _PAGE_TURNS = 200
@@ -34,6 +35,8 @@ def store_notes(ws: Workspace, notes: list[Note], report: ImportReport, since_tu
     upgrades = list(_upgrades(ws, since_turn))
     if not claims and not upgrades:
         return
+    if fact_rows(ws.db, "1 = 1 LIMIT 1"):
+        entailment.entailment_model()  # A first download must not hold the lock.
     with _change(ws, report.dry_run) as draft:
         if ws.epoch != epoch:
             raise ConflictError("Something was erased during the import. Run it again.")
@@ -121,11 +124,11 @@ def _likely_turns(ws: Workspace, texts: Sequence[str], since_turn: int) -> list[
     """For each text, the user's turns that hold most of its words: the shortest, then newest."""
     holders: dict[str, list[int]] = defaultdict(list)
     for index, text in enumerate(texts):
-        for word in set(content_sequence(text)):
+        for word in term_set(text):
             holders[word].append(index)
     best: list[list[tuple[int, int, int]]] = [[] for _ in texts]
     for turn_id, text in _users_turns(ws, since_turn) if holders else ():
-        words = set(content_sequence(text))
+        words = term_set(text)
         shared = Counter(index for word in holders.keys() & words for index in holders[word])
         for index, count in shared.items():
             keep = heapq.heappush if len(best[index]) < _TURNS_TRIED else heapq.heappushpop

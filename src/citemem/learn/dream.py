@@ -12,8 +12,8 @@ from citemem.errors import (
     ModelContentError,
     ModelError,
 )
+from citemem.gate.conflicts.known import Known
 from citemem.gate.decide import Gate
-from citemem.gate.known import Known
 from citemem.gate.quotes import overlaps
 from citemem.gate.source import Source
 from citemem.gate.verify import Claim, Verifier

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 
 from citemem.documents.sync import changing
 from citemem.errors import ConflictError
-from citemem.gate.decide import RETRACTION
-from citemem.gate.neighbours import said_before
+from citemem.gate.conflicts.ending import RETRACTION, keep_the_rest
+from citemem.gate.conflicts.nearness import nearest, overlap
+from citemem.gate.conflicts.neighbours import said_before
+from citemem.gate.conflicts.relations import Relation, as_request, ending
 from citemem.gate.written import written_assertion
 from citemem.learn import runs
 from citemem.ledger.draft import Draft
 from citemem.ledger.facts import fact_row, fact_rows, replaced_ids, select_facts, with_evidence
-from citemem.ledger.replay import FactRow
+from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.records import Change, Fact
 from citemem.store.workspace import Workspace
+
+_MOST_JUDGED = 3
 
 
 def pending(ws: Workspace, *, after: int = 0, limit: int = 1_000_000) -> list[Fact]:
@@ -77,44 +81,56 @@ def draft_approval(
     draft: Draft, fact_id: int, *, text: str | None = None, keep_both: bool = False
 ) -> None:
     fact = _reviewable(draft.ws, fact_id)
-    ending = [] if keep_both else would_end(draft.ws, fact)
+    ended = [] if keep_both else would_end(draft.ws, fact)
     if fact.kind == RETRACTION:
         if text is not None:
             raise ConflictError(f"#{fact.id} asks to end other facts. Apply it, or discard it.")
         draft.act("approve", fact)
         draft.act("resolve", fact)
-        for old in ending:
+        for old in ended:
             draft.act("forget" if fact.topic == "forget" else "retire", old, by=fact.id)
+            keep_the_rest(
+                draft, old, as_request(fact.text) if fact.topic == "forget" else fact.text
+            )
         return
-    if fact.kind == "skill" and ending and ending[0].topic != fact.topic:
-        draft.act("move", fact, topic=ending[0].topic)
+    if fact.kind == "skill" and ended and ended[0].topic != fact.topic:
+        draft.act("move", fact, topic=ended[0].topic)
     draft.act("approve", fact)
     if text is not None:
         _reword(draft, fact_row(draft.ws.db, fact.id), text)
-    for old in ending:
+    for old in ended:
         if old.level == "seared":
             draft.act("level", fact, level="seared")
         if old.lineage != fact.lineage:
             draft.act("retire", old, by=fact.id)
+        keep_the_rest(draft, old, fact.text)
 
 
 def would_end(ws: Workspace, fact: FactRow) -> list[FactRow]:
-    """What a proposal named, and whatever has come to fill its slot or be its skill since."""
+    """What a proposal named, and what has come to be its skill or contradict it since."""
+    named = replaced_ids(fact)
     rows = fact_rows(
         ws.db,
-        "status = 'active' AND (id IN (:named) OR doc = :skill OR "
-        "(slot = :slot AND slot_value <> :value)) ORDER BY id",
-        named=list(replaced_ids(fact)),
+        "status = 'active' AND (id IN (:named) OR doc = :skill OR changed >= :asked) ORDER BY id",
+        named=list(named),
         skill=fact.doc if fact.kind == "skill" else "",
-        slot=fact.slot or "",
-        value=fact.slot_value or "",
+        asked=2**62 if fact.kind in (*NOTE_KINDS, "skill", RETRACTION) else fact.changed,
     )
     place = (fact.project, fact.persona, fact.speaker)
+    since = [row for row in rows if (row.project, row.persona, row.speaker) == place]
+    likely = sorted(since, key=lambda row: -overlap(fact.text, row.text))[:_MOST_JUDGED]
     return [
         row
         for row in rows
-        if row.id in replaced_ids(fact) or (row.project, row.persona, row.speaker) == place
+        if row.id in named or (row in likely and (fact.kind == "skill" or _clash(fact, row)))
     ]
+
+
+def _clash(fact: FactRow, other: FactRow) -> bool:
+    if other.kind == "skill" or not overlap(fact.text, other.text):
+        return False
+    _, new, old = nearest(fact.text, other.text)
+    return ending(new, old, is_news=False) is Relation.ENDS
 
 
 def _reword(draft: Draft, fact: FactRow, text: str) -> None:

@@ -4,11 +4,15 @@ import re
 
 from citemem.documents.sync import changing, sync
 from citemem.errors import InputError, NotFoundError
-from citemem.gate.decide import RETRACTION, Gate
+from citemem.gate.conflicts.ending import RETRACTION, request_text
+from citemem.gate.conflicts.entries import holding
+from citemem.gate.conflicts.known import Known
+from citemem.gate.conflicts.nearness import nearest
+from citemem.gate.conflicts.neighbours import Neighbours
+from citemem.gate.conflicts.relations import Relation, ending, forgetting
+from citemem.gate.decide import Gate
 from citemem.gate.proposal import Proposal, Verdict
 from citemem.gate.statements.find import is_lasting
-from citemem.gate.statements.relate import relate
-from citemem.gate.statements.types import Relation
 from citemem.gate.unquoted import reported
 from citemem.gate.verify import Claim, Verifier, refused
 from citemem.gate.written import checked_text, one_of
@@ -49,11 +53,12 @@ def agent_write(
     sync(ws)
     named = None if action == "add" else _unique(ws, old)
     session_id = _session(ws, session, host) if records_turns or session else None
+    piece = old if named and old and not _is_number(ws, normalise(old)) else None
     while True:
         epoch = ws.epoch
         turns = _recent_turns(ws, session_id) if records_turns else []
         if named and action == "remove":
-            claim = _removal(ws, named, turns)
+            claim = _removal(ws, named, piece, turns)
         else:
             claim = _addition(
                 ws, checked_text(text), target or (named and named.target), named, turns
@@ -63,9 +68,13 @@ def agent_write(
         assertion = claim.assertion._replace(session=session_id)
         if records_turns and assertion.basis == "reported":
             assertion = assertion._replace(basis="inferred", pending="awaiting_turn")
+        known = Known(ws.db)
+        known.catch_up()
+        # The judge's answers are cached, so its models load and run before the lock is taken.
+        Neighbours(ws, known, claim, by_agent=True)
         with changing(ws, "agent", f"memory tool: {action}") as draft:
             if ws.epoch == epoch:
-                return Gate(draft).admit(claim._replace(assertion=assertion))
+                return Gate(draft, known).admit(claim._replace(assertion=assertion), piece)
 
 
 def _may_be_private(ws: Workspace, claim: Claim, text: str, session: str | None) -> bool:
@@ -104,15 +113,23 @@ def _doubted_unless_lasting(ws: Workspace, claim: Claim) -> Claim:
     return claim
 
 
-def _removal(ws: Workspace, fact: FactRow, turns: list[int]) -> Claim:
+def _removal(ws: Workspace, fact: FactRow, piece: str | None, turns: list[int]) -> Claim:
     """The user's own request, if they made one; otherwise the agent's word for it."""
     verifier = Verifier(ws)
     for source in filter(None, map(verifier.source, turns)):
         for statement in source.statements:
-            if statement.action != "assert" and relate(statement, fact.text) is Relation.REPLACES:
+            if statement.action != "assert" and _ends(statement.text, statement.action, fact):
                 return verifier.from_statement(source, statement, (fact.id,))
-    request = Assertion(f"Forget #{fact.id}.", "reported", ws.now(), fact.target)
+    parts = holding(piece, fact.text) if piece and fact.kind != "skill" else []
+    text = request_text("forget", fact, parts or [(0, len(fact.text))])
+    request = Assertion(text, "reported", ws.now(), fact.target)
     return Claim(request, "forget", named=(fact.id,), project=ws.project, persona=ws.persona)
+
+
+def _ends(words: str, action: str, fact: FactRow) -> bool:
+    old = nearest(words, fact.text).old
+    found = forgetting(words, old) if action == "forget" else ending(words, old, is_news=True)
+    return found is Relation.ENDS
 
 
 def _unique(ws: Workspace, old: str | None) -> FactRow:

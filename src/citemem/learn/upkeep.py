@@ -1,10 +1,12 @@
-"""Dream's housekeeping, which needs no model: merging duplicates and archiving old proposals."""
+"""Dream's housekeeping: merging duplicates and archiving old proposals."""
 
 from datetime import timedelta
 
 from citemem.documents.sync import changing
-from citemem.gate.known import Known
-from citemem.gate.neighbours import says_the_same
+from citemem.gate.conflicts.ending import TRAITS
+from citemem.gate.conflicts.known import Known
+from citemem.gate.conflicts.nearness import overlap
+from citemem.gate.conflicts.relations import says_the_same
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.facts import evidence_of, fact_row, fact_rows
 from citemem.ledger.ops import Citation
@@ -38,12 +40,13 @@ def duplicates(ws: Workspace, *, after: int = 0) -> list[tuple[FactRow, FactRow]
     known.catch_up()
     pairs, extras = [], set()
     for fact in fact_rows(ws.db, "status = 'active' AND id > :after ORDER BY id", after=after):
-        for other in known.facts.near(fact.text, fact.hash, fact.slot, most=8):
+        for other in known.facts.near(fact.text, fact.hash, most=4):
             if (
                 other.id < fact.id
                 and other.status == "active"
                 and other.id not in extras
                 and _place(other) == _place(fact)
+                and overlap(fact.text, other.text) >= 0.5
                 and says_the_same(fact.text, other.text)
             ):
                 kept, extra = sorted((other, fact), key=_standing, reverse=True)
@@ -57,15 +60,12 @@ def merge(draft: Draft, kept: FactRow, extra: FactRow) -> None:
     """Move the extra fact's evidence to the one that is kept, and retire it."""
     for cited in evidence_of(draft.ws.db, [extra]).get(extra.id, ()):
         said = min(to_micros(cited.at), extra.said or 0) if cited.at else None
-        traits = {name: getattr(kept, name) for name in _TRAITS}
+        traits = {name: getattr(kept, name) for name in (*TRAITS, "slot_value")}
         evidence = [Citation(cited.turn, cited.start, cited.end)]
         draft.assert_again(
             kept, Assertion(extra.text, extra.basis, said, evidence=evidence, **traits)
         )
     draft.act("retire", extra, by=kept.id)
-
-
-_TRAITS = ("target", "kind", "topic", "project", "persona", "speaker", "slot", "slot_value")
 
 
 def _place(fact: FactRow) -> tuple[object, ...]:

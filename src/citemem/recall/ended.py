@@ -36,7 +36,10 @@ class Endings:
         for op, *row in ws.db.all(
             "SELECT d.op, d.reason, f.id, d.text, f.text FROM tombstones d "
             "LEFT JOIN facts f ON f.profile = d.profile AND f.lineage = d.lineage "
-            "AND f.status = 'active' WHERE d.profile = :p AND NOT EXISTS (SELECT 1 FROM facts a "
+            "AND f.status = 'active' "
+            "JOIN facts own ON own.profile = d.profile AND own.id = d.fact "
+            "WHERE d.profile = :p AND own.kind <> 'retraction' "
+            "AND NOT EXISTS (SELECT 1 FROM facts a "
             "WHERE a.profile = d.profile AND a.hash = d.hash AND a.status = 'active')"
         ):
             self._by_op[op] = Ended(*row)

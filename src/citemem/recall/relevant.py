@@ -11,6 +11,7 @@ from citemem.recall.find import Found, find, foreign_facts, groups, understand
 from citemem.recall.private import is_private
 from citemem.recall.query import Query, read_query
 from citemem.recall.ranking import Scored
+from citemem.recall.retold import without_retellings
 from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
 from citemem.recall.state import read_state
 from citemem.recall.wording import Line, day, fact_line, inert
@@ -110,10 +111,11 @@ def _lines(
 ) -> Iterator[tuple[Line, str]]:
     """Each line that may be shown, with its bare wording, by which repeats are known."""
     fact_ids = [found.row["id"] for found in page if found.source == "fact"]
-    facts = {fact.id: fact for fact in fact_rows(ws.db, "id IN (:ids)", ids=fact_ids)}
+    rows = fact_rows(ws.db, "id IN (:ids)", ids=fact_ids)
+    facts = {fact.id: fact for fact in without_retellings(ws.db, rows)}
     for found in page:
         if found.source == "fact":
-            if holds(fact := facts[found.row["id"]], ws.now()):
+            if (fact := facts.get(found.row["id"])) and holds(fact, ws.now()):
                 yield fact_line(fact, LOW_AUTHORITY if is_guess(fact) else _FACTS), fact.hash
         elif _belongs(ws, found, session) and (passage := _passage(ws, found)):
             quoted = " ".join(passage.split())

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from citemem.ledger.facts import IN_SCOPE, fact_rows, scope
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.recall.fading import DAY, HALF_LIFE_DAYS
+from citemem.recall.retold import without_retellings
 from citemem.recall.wording import fact_line, fit, sections
 from citemem.store.workspace import Workspace
 from citemem.text.words import count_tokens
@@ -86,7 +87,8 @@ def _foremost(ws: Workspace, most: int) -> tuple[list[FactRow], int]:
         ask = f"SELECT id {holding} ORDER BY {_PRIORITY} DESC, id DESC LIMIT :most"
         ids = ws.db.column(ask, newest=max(newest or 0, 0), most=min(most, count), **here)
         rows = {row.id: row for row in fact_rows(ws.db, "id IN (:ids)", ids=ids)}
-    return [rows[number] for number in ids], count
+        shown = without_retellings(ws.db, (rows[number] for number in ids))
+    return shown, count - len(ids) + len(shown)
 
 
 def _left_out(count: int) -> str:

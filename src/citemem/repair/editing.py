@@ -2,7 +2,8 @@
 
 from citemem.documents.sync import changing, sync
 from citemem.errors import ConflictError, InputError, NotFoundError
-from citemem.gate.decide import RETRACTION
+from citemem.gate.conflicts.ending import RETRACTION
+from citemem.gate.conflicts.retellings import find_retellings, hold_back
 from citemem.gate.written import one_of, written_assertion
 from citemem.ledger.facts import fact_row, fact_rows, get_fact, select_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
@@ -45,6 +46,8 @@ def _ambiguous(reference: str, found: list[FactRow]) -> str:
 def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> Fact:
     """Replace a fact by a new one, which takes its place, kind and level."""
     written = written_assertion(ws, text, said=ws.now())
+    sync(ws)
+    retellings = find_retellings(ws, fact_row(ws.db, fact_id), written.text)
     with changing(ws, actor, f"correct #{fact_id}", repair=True) as draft:
         old = _standing(ws, fact_id, "corrected", ("active", "pending"))
         if old.kind == RETRACTION:
@@ -65,14 +68,26 @@ def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> F
         new_id = replace_fact(draft, old, assertion)
         if old.status == "pending":
             draft.act("discard", old)
+        hold_back(draft, retellings)
         return get_fact(ws.db, new_id)
 
 
 def forget(ws: Workspace, fact_id: int, *, actor: str = "user") -> Change:
+    sync(ws)
+    retellings = find_retellings(ws, fact_row(ws.db, fact_id))
     with changing(ws, actor, f"forget #{fact_id}", repair=True) as draft:
         allowed = ("active", "pending", "superseded", "resolved", "archived")
         draft.act("forget", _standing(ws, fact_id, "forgotten", allowed))
+        hold_back(draft, retellings)
         return draft.logged()
+
+
+def retellings_found(ws: Workspace, change: Change) -> list[Fact]:
+    """The facts that retell what this change forgot or corrected, and now await review."""
+    asked = fact_rows(
+        ws.db, "status = 'pending' AND reason = 'retelling' AND changed = :seq", seq=change.seq
+    )
+    return [get_fact(ws.db, int(request.replaces)) for request in asked]
 
 
 def set_level(ws: Workspace, fact_id: int, level: str, *, actor: str = "user") -> Change | None:

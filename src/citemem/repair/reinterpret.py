@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from citemem.documents.sync import changing, sync
 from citemem.erase.spans import overlaps
 from citemem.errors import ConflictError
-from citemem.gate.known import Known
-from citemem.gate.neighbours import Neighbours
+from citemem.gate.conflicts.known import Known
+from citemem.gate.conflicts.neighbours import Neighbours
 from citemem.gate.verify import Claim, Verifier
 from citemem.learn.model_proposer import ModelProposer
 from citemem.learn.proposer import Exchange

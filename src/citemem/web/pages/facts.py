@@ -35,12 +35,20 @@ def correct(visit: Visiting, fact_id: int) -> Response:
     fact = editing.correct(visit.ws, fact_id, visit["text"])
     if fact.id == fact_id:
         return visit.done("The words are the same, so nothing was changed.")
-    return _show(visit, fact.id, f"Corrected: #{fact.id} replaces #{fact_id}.")
+    retold = _retold(visit, visit.last_change())
+    return _show(visit, fact.id, f"Corrected: #{fact.id} replaces #{fact_id}.{retold}")
+
+
+def _retold(visit: Visiting, change: Change | None) -> str:
+    found = editing.retellings_found(visit.ws, change) if change else []
+    numbers = ", ".join(f"#{fact.id}" for fact in found)
+    return numbers and f" It is retold in {numbers}, which prompts leave out until you review it."
 
 
 @router.post("/facts/{fact_id}/forget")
 def forget(visit: Visiting, fact_id: int) -> Response:
-    return visit.done(f"Forgot #{fact_id}.", editing.forget(visit.ws, fact_id))
+    change = editing.forget(visit.ws, fact_id)
+    return visit.done(f"Forgot #{fact_id}.{_retold(visit, change)}", change)
 
 
 @router.post("/facts/{fact_id}/resolve")

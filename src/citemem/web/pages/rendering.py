@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from citemem.gate.decide import RETRACTION
+from citemem.gate.conflicts.ending import RETRACTION
 from citemem.gate.reasons import explain
 from citemem.records import LEVELS
 from citemem.text.times import stamp

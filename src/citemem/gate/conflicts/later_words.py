@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from citemem.gate.neighbours import said_before
+from citemem.gate.conflicts.nearness import nearest, words
+from citemem.gate.conflicts.neighbours import said_before
+from citemem.gate.conflicts.relations import ending, forgetting
 from citemem.gate.source import Source
-from citemem.gate.statements.relate import content_words, relate
-from citemem.gate.statements.types import Relation, Statement
 from citemem.gate.verify import Claim, Verifier
 from citemem.store.workspace import Workspace
 
@@ -22,7 +22,6 @@ class LaterWords:
     def __init__(self, ws: Workspace) -> None:
         self._db = ws.db
         self._verifier = Verifier(ws)
-        self._words: dict[int, frozenset[str]] = {}
 
     @cached_property
     def _said(self) -> dict[int, int]:
@@ -32,7 +31,7 @@ class LaterWords:
 
     def note(self, claim: Claim) -> None:
         said = claim.assertion.said
-        if claim.statement and _takes_back(claim.statement) and said is not None:
+        if claim.statement and _takes_back(claim.action, claim.statement.dependent) and said:
             for citation in claim.assertion.evidence:
                 self._db.set_mark(f"{_MARK}{citation.turn}", said)
                 self._said[citation.turn] = said
@@ -42,23 +41,23 @@ class LaterWords:
         new = claim.assertion
         later = (turn for turn, said in self._said.items() if said_before(new.said, said))
         return any(
-            relate(statement, new.text) is Relation.REPLACES
+            forgetting(one.text, old) if one.action == "forget" else ending(one.text, old, True)
             for source in filter(None, map(self._verifier.source, later))
             if self._bears_on(source, claim)
-            for statement in filter(_takes_back, source.statements)
+            for one in source.statements
+            if _takes_back(one.action, one.dependent) and words(one.text) & words(new.text)
+            for old in [nearest(one.text, new.text).old]
         )
 
     def _bears_on(self, source: Source, claim: Claim) -> bool:
         turn, new = source.turn, claim.assertion
-        if turn.id not in self._words:
-            self._words[turn.id] = content_words(turn.text)
         return (
-            not self._words[turn.id].isdisjoint(content_words(new.text))
+            not words(turn.text).isdisjoint(words(new.text))
             and new.project in (None, turn.project)
             and new.persona in (None, turn.persona)
             and (None in (new.speaker, turn.speaker) or new.speaker == turn.speaker)
         )
 
 
-def _takes_back(statement: Statement) -> bool:
-    return (statement.action != "assert" or bool(statement.old_value)) and not statement.vague
+def _takes_back(action: str, dependent: bool) -> bool:
+    return action != "assert" or dependent

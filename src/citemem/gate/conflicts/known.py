@@ -5,23 +5,13 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Generic, TypeVar
 
-from citemem.gate.statements.relate import keys
+from citemem.gate.conflicts.nearness import words
 from citemem.ledger.facts import fact_rows
 from citemem.ledger.replay import FactRow, Tombstone
 from citemem.ledger.tombstones import tombstones
 from citemem.store.database import Database
 
 _Row = TypeVar("_Row", bound=FactRow | Tombstone)
-
-
-def _words(text: str) -> frozenset[str]:
-    """These suggest a match."""
-    return keys(text[:4000])
-
-
-def _hashes(digest: str, slot: str | None) -> list[str]:
-    """These make one."""
-    return [f"={key}" for key in (digest, slot) if key]
 
 
 class _Index(Generic[_Row]):
@@ -34,20 +24,21 @@ class _Index(Generic[_Row]):
             self._rows.pop(lineage, None)
         for row in rows:
             self._rows.setdefault(row.lineage, []).append(row)
-            for key in (*_words(row.text), *_hashes(row.hash, row.slot)):
+            for key in (*words(row.text), f"={row.hash}", f"={row.slot_value}"):
                 self._lineages[key].add(row.lineage)
 
-    def latest(self, most: int) -> list[_Row]:
+    def latest(self, most: int = 300) -> list[_Row]:
+        """News may share no word with what it ends, so these are looked at as well."""
         return [row for rows in islice(reversed(self._rows.values()), most) for row in rows]
 
-    def near(self, text: str, digest: str, slot: str | None, most: int = 100) -> list[_Row]:
-        words, hashes = _words(text), _hashes(digest, slot)
+    def near(self, text: str, *hashes: str | None, most: int = 50) -> list[_Row]:
+        """The lineages that share the rarest words with the text, and any with these hashes."""
         weights: Counter[int] = Counter()
-        for word in words:
+        for word in words(text):
             holders = self._lineages.get(word, set())
             weights.update(dict.fromkeys(holders, 1 + 1000 // (len(holders) + 1)))
         found = {lineage for lineage, _ in weights.most_common(most)}
-        found.update(*(self._lineages.get(key, ()) for key in hashes))
+        found.update(*(self._lineages.get(f"={key}", ()) for key in hashes if key))
         return [row for lineage in sorted(found) for row in self._rows.get(lineage, ())]
 
 

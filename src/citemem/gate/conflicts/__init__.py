@@ -1,0 +1,1 @@
+"""What a claim repeats, contradicts or ends among the facts that are known."""

@@ -1,0 +1,71 @@
+"""How near two texts are in words and meaning. It chooses the few pairs that the judge reads."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from citemem.models import embedding
+from citemem.text.sentences import sentences, trimmed
+from citemem.text.terms import term_set
+from citemem.text.words import Span
+
+if TYPE_CHECKING:
+    from citemem.models.embedding_onnx import OnnxEmbedder, Vectors
+
+_SHARED_WORDS_WEIGHT = 0.25
+_PARTICULAR = re.compile(r"(?<=[\w,] )[A-Z]\w+|\w*\d\w*")
+
+
+class Nearest(NamedTuple):
+    """The statement of each text that is nearest to the other. Like meanings are 1 near."""
+
+    nearness: float
+    new: str
+    old: str
+
+
+@lru_cache(maxsize=8192)
+def words(text: str) -> frozenset[str]:
+    """A text's terms, alike for "I live in Oslo" and "The user lives in Oslo"."""
+    return term_set(text[:4000]) - {"user"}
+
+
+def particulars(text: str) -> frozenset[str]:
+    """The terms of its names and numbers, which a rewording would keep."""
+    return words(" ".join(_PARTICULAR.findall(text)))
+
+
+def overlap(one: str, other: str) -> float:
+    """The share of all their terms that both have."""
+    return len(words(one) & words(other)) / (len(words(one) | words(other)) or 1)
+
+
+@lru_cache(maxsize=8192)
+def statement_spans(entry: str) -> tuple[Span, ...]:
+    """An entry's sentences, divided at semicolons."""
+    spans = tuple(
+        trimmed(entry, *part.span())
+        for start, end in sentences(entry)
+        for part in re.compile(r"(?:[^;]|;(?! ))+").finditer(entry, start, end)
+    )
+    return spans or ((0, len(entry)),)
+
+
+def nearest(new: str, old: str) -> Nearest:
+    ours, theirs = ([text[a:b] for a, b in statement_spans(text)] for text in (new, old))
+    return max(Nearest(_nearness(one, other), one, other) for one in ours for other in theirs)
+
+
+def _nearness(one: str, other: str) -> float:
+    shared = len(words(one) & words(other)) / (min(len(words(one)), len(words(other))) or 1)
+    embedder = embedding.default_embedder()
+    if embedder is None or not (embedder.reads(one) and embedder.reads(other)):
+        return shared
+    return float(_vector(one, embedder) @ _vector(other, embedder)) + _SHARED_WORDS_WEIGHT * shared
+
+
+@lru_cache(maxsize=8192)
+def _vector(text: str, embedder: OnnxEmbedder) -> Vectors:
+    return embedder.embed([text[:400]]).ravel()

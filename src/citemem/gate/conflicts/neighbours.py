@@ -1,0 +1,270 @@
+"""How one claim relates to the facts and tombstones near it."""
+
+from citemem.gate.conflicts.ending import RETRACTION
+from citemem.gate.conflicts.known import Known
+from citemem.gate.conflicts.nearness import Nearest, nearest, overlap, statement_spans, words
+from citemem.gate.conflicts.relations import (
+    Relation,
+    as_request,
+    ending,
+    forgetting,
+    is_named,
+    obeying,
+    retells,
+    says,
+    says_the_same,
+)
+from citemem.gate.quotes import overlaps
+from citemem.gate.verify import Claim
+from citemem.ledger.facts import evidence_of, fact_rows
+from citemem.ledger.replay import NOTE_KINDS, FactRow, Tombstone
+from citemem.ledger.tombstones import BLOCKING, withheld_spans
+from citemem.store.workspace import Workspace
+
+_CONTENDED = ("active", "superseded", "resolved", "forgotten")
+_UNVERIFIED = ("reported", "inferred")
+_MOST_ACTIVE, _MOST_OTHERS = 3, 2
+_NEAR_FOR_NEWS, _NEAR, _NEAR_FOR_A_REPORT, _NEAR_FOR_A_TWIN = 0.25, 0.4, 0.45, 0.6
+"""How near a fact must be for the judge to read it."""
+
+
+def said_before(one: int | None, other: int | None) -> bool:
+    """What is undated counts as oldest."""
+    return other is not None and (one is None or one < other)
+
+
+class Neighbours:
+    """`by_agent` lets a claim rewrite the reports that it names. `beside` is a change whose own
+    facts are no neighbours, as the entries of one import are meant to stand together."""
+
+    def __init__(
+        self,
+        ws: Workspace,
+        known: Known,
+        claim: Claim,
+        by_agent: bool = False,
+        beside: int | None = None,
+    ) -> None:
+        self._ws = ws
+        self._by_agent = by_agent
+        self._claim = claim
+        self._new = new = claim.assertion
+        self._hash = ws.digest(new.text)
+        self.is_amendment = claim.action == "assert" and bool(
+            claim.statement and claim.statement.dependent
+        )
+        self._sentence = claim.statement.news if claim.statement else ""
+        self._is_news = bool(
+            claim.correction or claim.action != "assert" or self.is_amendment or self._sentence
+        )
+        self.news = as_request(new.text) if claim.action == "forget" else new.text
+        near = known.facts.near(new.text, self._hash)
+        if new.basis == "stated":
+            near += known.facts.latest()
+        if claim.named:
+            ids = [number for number in claim.named if 0 < number < 2**62]
+            near += fact_rows(ws.db, "id IN (:ids)", ids=ids)
+        self._seen = [f for f in dict.fromkeys(near) if self._sees(f) and self._same_person(f)]
+        self._related: dict[FactRow, Relation | None] = {
+            fact: Relation.SAME for fact in self._seen if fact.hash == self._hash
+        }
+        if claim.action != "assert" or not (claim.note or self.twin("active")) or claim.correction:
+            facts = [fact for fact in self._seen if fact.changed != beside]
+            self._related |= {
+                fact: self._relation(fact, pair) for fact, pair in self._likely(facts)
+            }
+            self._doubt_further_rivals()
+        stones = known.stones.near(new.text, self._hash, new.slot_value, most=5)
+        self._stones = [stone for stone in stones if self._sees(stone)]
+
+    def _likely(self, facts: list[FactRow]) -> list[tuple[FactRow, Nearest]]:
+        """The few facts that are worth the judge's time, nearest first."""
+        claim, text = self._claim, self._new.text
+        # The sentence that a statement was cut from may be what names the old value.
+        told = {text} if claim.action == "forget" else {text, self._sentence or text}
+        pairs = {
+            fact: max(nearest(one, fact.text) for one in told)
+            for fact in facts
+            if fact.text
+            and fact.kind not in ("skill", RETRACTION)
+            and (fact.hash != self._hash or claim.action != "assert")
+        }
+        ranked = sorted(pairs, key=lambda fact: (pairs[fact].nearness, fact.id), reverse=True)
+        least = _NEAR_FOR_NEWS if self._is_news else _NEAR
+        least = least if self._new.basis == "stated" else _NEAR_FOR_A_REPORT
+        close = [fact for fact in ranked if pairs[fact].nearness >= least]
+        chosen = set(claim.named)
+        if self.is_amendment:
+            # "I meant Trieste" is about what was just said, unless it names something else.
+            close = [fact for fact in close if words(text) & words(fact.text)]
+            chosen.update(self._just_said())
+        elif claim.action != "assert" and not claim.statement:
+            close = []
+        elif claim.action == "forget":
+            chosen.update(fact.id for fact in ranked if is_named(text, pairs[fact].old))
+        chosen.update([fact.id for fact in close if fact.status == "active"][:_MOST_ACTIVE])
+        others = [f for f in close if f.status != "active" and pairs[f].nearness >= _NEAR]
+        chosen.update(fact.id for fact in others[:_MOST_OTHERS])
+        return [(fact, pairs[fact]) for fact in ranked if fact.id in chosen]
+
+    def _doubt_further_rivals(self) -> None:
+        """News that ends the nearest fact ends another only if that is about the same thing."""
+        rivals = self.rivals() if self._claim.action != "forget" else []
+        for fact in rivals[1:]:
+            is_alike = overlap(fact.text, rivals[0].text) > 1 / 3 or overlap(fact.text, self.news)
+            if fact.id not in self._claim.named and (self.is_amendment or not is_alike):
+                self._related[fact] = Relation.MAY_END if is_alike else None
+
+    def _just_said(self) -> list[int]:
+        """The facts of this turn and of the user's turn before it."""
+        return self._ws.db.column(
+            "SELECT o.fact FROM evidence e JOIN ops o ON o.profile = e.profile AND o.id = e.op "
+            "WHERE e.profile = :p AND o.kind = 'assert' AND e.turn IN (SELECT id FROM turns "
+            "WHERE profile = :p AND id <= :turn AND role = 'user' ORDER BY id DESC LIMIT 2)",
+            turn=max((cited.turn for cited in self._new.evidence), default=0),
+        )
+
+    def _sees(self, row: FactRow | Tombstone) -> bool:
+        claim = self._claim
+        return row.project in (None, claim.project) and row.persona in (None, claim.persona)
+
+    def _same_person(self, fact: FactRow) -> bool:
+        return None in (fact.speaker, self._new.speaker) or fact.speaker == self._new.speaker
+
+    def _relation(self, fact: FactRow, pair: Nearest) -> Relation | None:
+        claim, new = self._claim, self._new
+        named = fact.id in claim.named
+        if claim.action == "forget" and not claim.statement:
+            relation = None
+        elif claim.action == "forget":
+            relation = forgetting(new.text, pair.old)
+        elif not (named and self._by_agent) and self._is_told_by(fact, pair):
+            # The user's words must not lend their weight to a guess that says more than they do.
+            proven = fact.basis not in _UNVERIFIED and fact.status == "active"
+            return Relation.SAME if proven or says(new.text, fact.text) else None
+        elif claim.action == "assert" and not self._may_replace(fact):
+            return None
+        elif claim.action == "assert" and not named and said_before(new.said, fact.said):
+            return ending(pair.old, pair.new, is_news=False)
+        elif self.is_amendment and pair.nearness < _NEAR_FOR_A_TWIN:
+            relation = obeying(new.text, pair.old)
+        else:
+            in_passing = claim.action == "retract" and claim.statement and claim.statement.dependent
+            relation = ending(pair.new, pair.old, self._is_news, bool(in_passing))
+        if named and relation is not Relation.ENDS:
+            # An agent may rewrite what was only reported. A number in a model's reply is a guess.
+            yields = fact.basis in _UNVERIFIED and self._by_agent
+            return Relation.ENDS if yields or (relation and claim.correction) else Relation.MAY_END
+        return None if relation and not named and self._said_together(fact) else relation
+
+    def _is_told_by(self, fact: FactRow, pair: Nearest) -> bool:
+        text = self._new.text
+        is_near = pair.nearness >= _NEAR_FOR_A_TWIN or words(text) <= words(fact.text)
+        known = fact.text if statement_spans(text)[1:] else pair.old
+        return is_near and not self.is_amendment and says(known, text)
+
+    def _said_together(self, fact: FactRow) -> bool:
+        """Words never end the sentence that they came from, nor their turn unless to amend it."""
+        amends = self.is_amendment or self._claim.action == "forget"
+        return not amends and any(
+            old.turn == new.turn
+            and (not self._claim.correction or overlaps((old.start, old.end), new[1:]))
+            for old in evidence_of(self._ws.db, [fact]).get(fact.id, ())
+            for new in self._new.evidence
+        )
+
+    def _may_replace(self, fact: FactRow) -> bool:
+        """A project's or persona's own way overrides the general one, and does not end it."""
+        new = self._new
+        return new.project in (None, fact.project) and new.persona in (None, fact.persona)
+
+    def _with(self, relation: Relation, *statuses: str) -> list[FactRow]:
+        return [
+            fact
+            for fact, found in self._related.items()
+            if found is relation and fact.status in statuses
+        ]
+
+    def twin(self, *statuses: str, lineage: int | None = None) -> FactRow | None:
+        """A fact that already says this."""
+        if self._claim.action == "assert":
+            twins = self._with(Relation.SAME, *statuses)
+        else:
+            twins = [f for f in self._seen if f.hash == self._hash and f.status in statuses]
+        twins.sort(key=lambda fact: fact.hash != self._hash)
+        return next((fact for fact in twins if lineage in (None, fact.lineage)), None)
+
+    def rivals(self) -> list[FactRow]:
+        return self._with(Relation.ENDS, "active")
+
+    def doubts(self) -> list[FactRow]:
+        return self._with(Relation.MAY_END, "active")
+
+    def said_since(self) -> FactRow | None:
+        """A fact whose lineage has already had a later word on this."""
+        overtaken = {
+            fact.lineage
+            for fact in self._seen
+            if fact.status in _CONTENDED and said_before(self._new.said, fact.said)
+        }
+        for fact in self._with(Relation.ENDS, *_CONTENDED):
+            if fact.lineage in overtaken:
+                return fact
+        for fact in self._with(Relation.SAME, "superseded", "resolved"):
+            ended = [stone.at for stone in self._stones if stone.fact == fact.id]
+            if any(said_before(self._new.said, at) for at in ended):
+                return fact
+        return None
+
+    def vacant(self) -> FactRow | None:
+        """An ended fact whose place this takes, in a lineage with nothing active."""
+        taken = {fact.lineage for fact in self._seen if fact.status == "active"}
+        ended = self._with(Relation.SAME, *_CONTENDED) + self._with(Relation.ENDS, *_CONTENDED)
+        return next((fact for fact in ended if fact.lineage not in taken), None)
+
+    def meant(self) -> list[FactRow]:
+        """The facts, standing or not, that a retraction or a request to forget is about."""
+        named = self._with(Relation.MAY_END, "active")
+        return self._with(Relation.ENDS, *_CONTENDED, "pending") or named
+
+    def unconfirmed(self, facts: list[FactRow]) -> str | None:
+        doubted = any(self._related[fact] is not Relation.ENDS for fact in facts)
+        return "conflict" if doubted else None
+
+    def same_role(self) -> list[FactRow]:
+        """What a note or skill takes over from: there is one focus, one mood, one of each skill."""
+        new = self._new
+        if new.kind not in (*NOTE_KINDS, "skill") or new.kind == "noise":
+            return []
+        facts = fact_rows(
+            self._ws.db, "status IN ('active', 'pending') AND kind = :kind", kind=new.kind
+        )
+        if new.kind == "skill":
+            facts = [f for f in facts if f.project == new.project]
+            return [f for f in facts if f.topic == new.topic or overlap(f.text, new.text) >= 0.5]
+        return [f for f in facts if (f.project, f.persona) == (new.project, new.persona)]
+
+    def tombstone(self) -> str | None:
+        """`same` if this is what a tombstone stops, `similar` if it may be."""
+        new = self._new
+        for citation in new.evidence:
+            for span, reason in withheld_spans(self._ws.db, [citation.turn]).get(citation.turn, ()):
+                if reason in BLOCKING and overlaps(span, (citation.start, citation.stop)):
+                    return "same"
+        found = None
+        for stone in self._stones:
+            older = not said_before(stone.at, new.said) and new.said != stone.at
+            older = older or (new.said == stone.at and stone.reason in BLOCKING)
+            # Only the user can bring something back by saying it again.
+            if not older and new.basis == "stated":
+                continue
+            same = stone.hash == self._hash or (
+                says_the_same(new.text, stone.text)
+                if stone.text
+                else bool(new.slot_value) and stone.slot_value == new.slot_value
+            )
+            if same and older and stone.reason in BLOCKING:
+                return "same"
+            if same or (stone.text and retells(new.text, stone.text)):
+                found = "similar"
+        return found

@@ -1,0 +1,111 @@
+"""Whether one text repeats or ends another, and what counts as proof of it."""
+
+import re
+from difflib import SequenceMatcher
+from enum import Enum
+from statistics import fmean
+
+from citemem.gate.conflicts.judge import Reading, read
+from citemem.gate.conflicts.nearness import nearest, overlap, particulars, words
+from citemem.gate.conflicts.rewording import without_old_value
+from citemem.gate.support.claims import first_person
+from citemem.text.words import normalise
+
+SURE, UNSURE, _SAYS = 3.0, 1.3, 1.5
+"""The judge's log-odds at which a fact ends, review is asked, and one text says another."""
+
+_NEARNESS_WEIGHT, _USUAL_NEARNESS = 5, 0.6
+_ABOUT_MEMORY = words("forget note memory mention thing stuff bit everything anything said told")
+
+
+class Relation(Enum):
+    SAME = "same"
+    ENDS = "ends"
+    MAY_END = "may_end"
+
+
+def says(one: str, other: str) -> bool:
+    """Whether the first text says all that the second does."""
+    if _bare(other) in (_bare(one), *map(_bare, re.split(r"[,;.] |\n", one))):
+        return True
+    kept = particulars(other) <= words(one) and len(words(other) - words(one)) <= 3
+    return kept and read(one, other).says >= _SAYS
+
+
+def says_the_same(one: str, other: str) -> bool:
+    """Whether neither adds anything to the other."""
+    return overlap(one, other) >= 0.25 and says(one, other) and says(other, one)
+
+
+def retells(one: str, other: str) -> bool:
+    """Whether a statement of either text says what a statement of the other does."""
+    nearness, ours, theirs = nearest(one, other)
+    return nearness >= 0.45 and (says(ours, theirs) or says(theirs, ours))
+
+
+def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relation | None:
+    """Words that tell of no change end a statement only if each contradicts the other.
+
+    A remark made in passing, such as "I stopped the server", needs more proof than a statement.
+    """
+    odds = read(new, old).ends - in_passing
+    if -2 < odds < SURE + 1 and _differ_in_a_value(new, old):
+        # The subject is the same, and four readings even out the judge's feeling for the values.
+        pairs = [(new, old), (old, new)]
+        odds = fmean(read(a.rstrip(".!") + now, b).ends for a, b in pairs for now in ("", " now"))
+        return _relation(odds + 1, odds + 1 + is_news)
+    if odds > 0 and not is_news:
+        odds = min(odds, read(old, new).ends + 1)
+    # The judge errs most on statements about different things, which lie further apart.
+    nearer = _NEARNESS_WEIGHT * (nearest(new, old).nearness - _USUAL_NEARNESS)
+    if is_news and without_old_value(new, old) != new:
+        nearer = max(nearer, 0.5)
+    return _relation(odds + min(nearer, 1), odds + (nearer if is_news else min(nearer, 0)))
+
+
+def obeying(order: str, old: str) -> Relation | None:
+    """An order to change or forget shows that some fact is meant, so less proof serves."""
+    odds = read(order, old).ends + 1
+    return _relation(odds, odds)
+
+
+def _relation(proof: float, suspicion: float) -> Relation | None:
+    return Relation.ENDS if proof >= SURE else Relation.MAY_END if suspicion >= UNSURE else None
+
+
+def _differ_in_a_value(new: str, old: str) -> bool:
+    """ "I live in Rome" and "Lives in New York"; but "I have a…" may be said of many."""
+    ours, theirs = (re.findall(r"[\w']+", first_person(text).lower()) for text in (new, old))
+    edits = SequenceMatcher(None, ours, theirs).get_opcodes()
+    swaps = [(a, b - a, d - c) for kind, a, b, c, d in edits if kind != "equal"]
+    if len(swaps) != 1:
+        return False
+    start, *lengths = swaps[0]
+    return (
+        start >= 2 and set(lengths) <= {1, 2} and ours[1:3] not in (["have", "a"], ["have", "an"])
+    )
+
+
+def is_named(topic: str, old: str) -> bool:
+    """Whether a statement has every word of what the user asks us to forget."""
+    named = words(topic) - _ABOUT_MEMORY
+    return bool(named) and named <= words(old)
+
+
+def forgetting(topic: str, old: str) -> Relation | None:
+    """The words alone do not settle it: "my age" is not "she is at the age where…"."""
+    reading = read(as_request(topic), old)
+    if f" {_bare(topic)}".endswith(f" {_bare(old)}"):
+        return Relation.ENDS
+    is_a_name = words(topic) - _ABOUT_MEMORY <= particulars(f"about {topic}")
+    if is_named(topic, old) and (is_a_name or reading.ends > -2 or reading == Reading()):
+        return Relation.ENDS
+    return obeying(as_request(topic), old)
+
+
+def as_request(topic: str) -> str:
+    return topic if topic.lower().startswith("forget") else f"Forget {topic}"
+
+
+def _bare(text: str) -> str:
+    return normalise(text).rstrip(".!")

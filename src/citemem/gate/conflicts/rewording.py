@@ -1,0 +1,61 @@
+"""The wording of a fact that takes another's place."""
+
+import re
+
+from citemem.gate.conflicts.judge import marked, read
+from citemem.gate.conflicts.nearness import particulars, words
+
+_VALUE = r"(?P<old>[^,;()]{1,50}?)"
+_CONTRASTS = [
+    (re.compile(pattern, re.IGNORECASE), instead)
+    for pattern, instead in (
+        (rf" from (?!now\b){_VALUE}(?= to |[,;]|[.!]?$)", ""),
+        (rf"(?:,? \(?(?:instead of|rather than)|(?:,| and| [–—-]) not| \(not) {_VALUE}\)?"
+         r"(?=[,;]|[.!]?$| from now on| now\b)", ""),
+        (rf"\bnot {_VALUE},? but ", ""),
+        (rf"\b(?:replaced|swapped|traded(?: in)?) {_VALUE} (?:with|for) ", "changed to "),
+    )
+]  # fmt: skip
+_ORDER = re.compile(
+    r"(?i)(?:please )?(?:change|replace|update|correct|move|reschedule|set|switch) "
+    r"(?P<whose>my|our|the) (?:old )?(?P<what>.+?) (?:to|with) (?P<value>.+?)[.!]?"
+)
+
+
+def is_order(text: str) -> bool:
+    return bool(_ORDER.fullmatch(text))
+
+
+def without_old_value(new: str, old: str) -> str:
+    """ "I moved from Lyon to Nantes" must not keep Lyon in every prompt."""
+    for pattern, instead in _CONTRASTS:
+        found = pattern.search(new)
+        if found and (gone := words(found["old"])) and 2 * len(gone & words(old)) >= len(gone):
+            shorter = new[: found.start()] + instead + new[found.end() :]
+            if words(shorter) - words(old):
+                return shorter
+    return new
+
+
+def amended(order: str, old: str) -> str | None:
+    """The old statement with the value of an order such as "make that Friday", if that is clear."""
+    reading = read(order, old)
+    value, was = marked(reading.new_value), marked(reading.old_value)
+    named = _ORDER.fullmatch(without_old_value(order, old))
+    if value and was:
+        given = order[slice(*_whole_words(order, *value))]
+        if named and particulars(f"to {named['value']}") - words(given):
+            given = named["value"]
+        start, end = _whole_words(old, *was)
+        result = old[:start] + given + old[end:]
+        if words(result) != words(old) and particulars(order) <= words(result) | words(old):
+            return result
+    if named and words(named["what"]) & words(old):
+        return f"{named['whose'].capitalize()} {named['what']}: {named['value']}"
+    return None
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    """A token may be a piece of a word, and a value such as 16:00 is never cut."""
+    tail = re.match(r"\S*?(?=[,;.!?)]*(?:\s|$))", text[end:])
+    return text.rfind(" ", 0, start + 1) + 1, end + (tail.end() if tail else 0)

@@ -1,0 +1,64 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from citemem.gate.conflicts.entries import without
+from citemem.gate.conflicts.nearness import nearest, statement_spans, words
+from citemem.gate.conflicts.relations import Relation, ending, says, says_the_same
+
+pytestmark = pytest.mark.no_database
+
+CROWD = json.loads((Path(__file__).parents[3] / "benchmarks/cases/crowd.json").read_text("utf-8"))
+
+
+def test_news_does_not_end_the_fact_nearest_to_it():
+    pairs = [max(nearest(news, fact) for fact in CROWD["facts"]) for news in CROWD["news"]]
+    assert [pair for pair in pairs if ending(*pair[1:], is_news=True) is Relation.ENDS] == []
+
+
+def test_most_real_changes_end_their_fact():
+    found = [ending(new, old, is_news=True) for new, old in CROWD["changes"].items()]
+    assert found.count(Relation.ENDS) >= 0.85 * len(found)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Lives in Oslo.", "I live in Oslo"),
+        ("I have a peanut allergy.", "I'm allergic to peanuts."),
+        ("Prefers metric units.", "Always use metric units."),
+    ],
+)
+def test_a_rewording_says_the_same(one, other):
+    assert says_the_same(one, other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("I love playing chess.", "Loves playing competitive chess."),
+        ("I don't drink coffee.", "I drink coffee."),
+        ("My sister lives in Oslo.", "I live in Oslo."),
+        ("I prefer tabs over spaces.", "I prefer spaces over tabs."),
+        ("The port is 8081.", "The port is 8082."),
+    ],
+)
+def test_what_differs_is_not_said(one, other):
+    assert not says(one, other)
+
+
+@given(
+    st.lists(st.sampled_from(["Keeps bees", "Is 1.8 m tall", "Knows Dr. Roy", "Café owner"]),
+             min_size=2, unique=True),
+    st.sampled_from([". ", "; ", "\n", ".\n- "]),
+    st.data(),
+)  # fmt: skip
+def test_taking_out_a_statement_keeps_each_of_the_others(parts, link, data):
+    entry = link.join(parts)
+    gone = data.draw(st.integers(0, len(parts) - 1))
+    rest = without(entry, [statement_spans(entry)[gone]])
+    assert not words(parts.pop(gone)) & words(rest)
+    assert [rest[a:b].rstrip(".") for a, b in statement_spans(rest)] == parts
