@@ -105,3 +105,20 @@ PIECES = [frame.format(secret) for frame, secret in SECRETS] + ORDINARY + [" ", 
 @given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
 def test_redacting_twice_changes_nothing(text):
     assert redact(redact(text)) == redact(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "is_secret"),
+    [
+        ("the password email uses template {}", "welcome2024", False),
+        ("Wie ändere ich mein Passwort unter {}?", "Windows11", False),
+        ("redis key {} never expires", "session:3f2b8c1e-9d4a-4b7f-a6c2-5e8d1f0b7a93", False),
+        ("job {} timed out", "q7Xk2Vw9ZpL4mT8rB1nJ6cY3hF5sD0gA", False),
+        ("use {} for the weather service", "q7Xk2Vw9ZpL4mT8rB1nJ6cY3hF5sD0gA", True),
+        ("use {} to get in", "banjo1987", True),
+        ("mitt lösenord är {}", "banjo1987", True),
+        ("smbclient //nas/share -U kim%{}", "banjo1987", True),
+    ],
+)
+def test_the_words_around_a_value_tell_a_name_from_a_secret(text, value, is_secret):
+    assert redact(text.format(value)) == text.format("[redacted]" if is_secret else value)

@@ -149,6 +149,12 @@ _RULES = (
     ),
     _Rule(
         "password",
+        (" -u ",),
+        rf" -u [\w.@-]{{1,100}}+ -[pP] {_ARGUMENT}",
+        lambda match: _is_mixed(match) and match["value"][0].isalpha(),
+    ),
+    _Rule(
+        "password",
         ("identified ",),
         r"(?i)\bidentified (?:with \w{1,40} )?by (?P<quote>['\"])(?P<value>[^'\"\n]{3,200}+)",
         _is_given,
@@ -168,15 +174,16 @@ _RULES = (
     ),
     _Rule(
         "password",
-        ("auth", "login("),
-        r"(?i)(?:auth ?= ?|auth|login)\((?:['\"][^'\"\n]{1,100}+['\"]|\w{1,40}), ?['\"]"
+        ("auth", "login(", "credential"),
+        r"(?i)(?:auth ?= ?|auth|login|credentials?)\("
+        r"(?:['\"][^'\"\n]{1,100}+['\"]|\w{1,40}), ?['\"]"
         r"(?P<value>[^'\"\n]{4,200}+)['\"]\)",
         _is_mixed,
     ),
     _Rule(
         "password",
-        ("curl ", "http "),
-        r"\s(?:-u|--user) ['\"]?[\w.@-]{1,100}+:(?P<value>[^\s'\"]{4,200}+)",
+        ("curl ", "http ", "smb", "rpcclient"),
+        r"\s(?:-[uU]|--user) ['\"]?[\w.@-]{1,100}+[:%](?P<value>[^\s'\"]{4,200}+)",
         lambda match: not is_stand_in(match["value"]) and not match["value"].isdigit(),
     ),
     _Rule(

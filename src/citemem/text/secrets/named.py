@@ -20,9 +20,13 @@ from citemem.text.secrets.shapes import (
 
 PASSWORD = (
     r"pass(?:word|wd|phrase|code|wort)|\bpw\b|kennwort|contraseña|senha|şifre\w{0,3}|пароль"
-    r"|mot de passe|wachtwoord"
+    r"|mot de passe|wachtwoord|hasło|heslo|lösenord|passord|adgangskode|salasana|jelszó"
+    r"|kata sandi|mật khẩu"
 )
-PASSWORD_CUES = ("pass", "pw", "kennwort", "contraseña", "senha", "şifre", "пароль", "wachtwoord")
+PASSWORD_CUES = (
+    *("pass", "pw", "kennwort", "contraseña", "senha", "şifre", "пароль", "wachtwoord", "hasło"),
+    *("heslo", "lösenord", "adgangskode", "salasana", "jelszó", "kata sandi", "mật khẩu"),
+)
 
 _Name = Literal["password", "key", "vague"]
 
@@ -63,6 +67,8 @@ _DESCRIPTIONS = frozenset(
     unknown unsafe unset valid varchar weak what work wrong
     """.split()  # noqa: SIM905
 )
+_NAMESPACED = r"[a-z_-]{2,20}[:/]"
+"""The key of a cache or a bucket, such as `session:…` or `uploads/…`."""
 _DESCRIBES = r"(?:ed|ing|ble|ly|ive|ous|ful|less|ent|ary|al|ory|ic|Str)$"
 _SMALL_WORD = r"(?i)\b(?:\w\w|the|and|your|for|not|must|new|please|too|enter|\w+ed)\b"
 
@@ -106,6 +112,8 @@ def _is_secret(name: _Name, label: str, given: re.Match[str]) -> bool:
         return False
     if name == "password":
         return _is_password(label, given)
+    if name == "vague" and label.lower().endswith("key") and re.match(_NAMESPACED, value):
+        return False
     if is_random(value, 16 if given["beside"] else 12):
         return True
     if name == "vague":

@@ -45,7 +45,7 @@ def is_random(value: str, shortest: int = 12) -> bool:
     """Whether it, or a long part of it, was drawn by chance and not made of words."""
     if len(value) < shortest or " " in value:
         return False
-    if re.fullmatch(r"(?=.*[a-fA-F])(?=.*\d)[\da-fA-F-]{16,}", value):
+    if re.fullmatch(r"(?=.*[a-fA-F])(?=.*\d)(?:0x)?[\da-fA-F-]{16,}", value):
         return True
     parts = [value, *re.findall(r"[A-Za-z0-9]{16,}", value)]
     return any(oddness(part) >= 0.38 for part in parts)

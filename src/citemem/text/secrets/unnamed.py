@@ -26,10 +26,14 @@ _CALLED_OTHERWISE = (
 )
 _CREDENTIAL = (
     r"(?i)(?<![a-z])(?:api[ _-]?keys?|(?:my|this|the|our|new|secret|access|private) (?:\w+ )?"
-    r"(?:key|token|secret)|password|credentials?|creds)(?![a-z])"
+    r"(?:key|token|secret)|password|credentials?|creds|(?:2fa|mfa|t?otp) (?:seed|secret|key)"
+    r"|(?<=\w )login(?=  ))(?![a-z])"
 )
-_LOGIN_CUES = (*PASSWORD_CUES, "sudo -s", "/user:", "ldap")
-_LOGIN = rf"(?i:{PASSWORD}|(?:store|key)pass\b|-pass(?:in|out)\b|/user:|\bldap[a-z]+ -)|sudo -S"
+_LOGIN_CUES = (*PASSWORD_CUES, "sudo -s", "/user:", "ldap", "get in", "log in", "sign in", "wifi.")
+_LOGIN = (
+    rf"(?i:{PASSWORD}|(?:store|key)pass\b|-pass(?:in|out)\b|/user:|\bldap[a-z]+ -"
+    r"|  to (?:get|log|sign) in\b|wifi\.\w+\(\S+, )|sudo -S"
+)
 # People make a password of a word or two and a number, with symbols if they must.
 _CHOSEN = (
     r"(?a)(?<![^\s\"'`“:=])[A-Za-z][A-Za-z@$!#]{3,20}+(?:\d{2,8}+|\d(?=[!@#$%&*]))"
@@ -39,6 +43,14 @@ _SOMETHING_ELSE = (
     r"(?i)(?<![a-z])(?:user(?:_?name)?|login|name|host|server|database|db|account|ssid|id|error"
     r"|for|in|on|as|of|from|the|my|our|-[uhd])(?: is)?\W{1,4}$"
 )
+# In prose, a value straight after a noun is that noun's name: "the build X", "uses template X".
+_NOUN = (
+    r"\b(?!(?:is|was|be|to|it|its|use|using|try|tried|typed?|enter|with|now|still|just|like|and|or"
+    r"|one|following|other|value|string|here|maybe|probably|either|says?|said|me|new|old"
+    rf"|ist|war|lautet|est|es|era|é|è|är|er|je|это|\w*pass|{PASSWORD}) $)[^\W\d_]+ $"
+)
+_IN_A_COMMAND = r" [-/]\w"
+_FOR_WHAT = rf"(?i)(?:{PASSWORD}) (?:for|to|of|für|de|del|du|от|для)\b"
 
 
 def chosen_passwords(text: str) -> Iterator[Found]:
@@ -51,6 +63,8 @@ def chosen_passwords(text: str) -> Iterator[Found]:
         before = text[max(0, start - 60) : start]
         near = before + " " + text[end : end + 30].partition("\n")[0]
         is_other = re.search(_SOMETHING_ELSE, before) or names_a_secret(value)
+        if value.isalnum() and re.search(f"(?i){_NOUN}", before):
+            is_other = is_other or not re.search(f"{_FOR_WHAT}|{_IN_A_COMMAND}", before)
         if not is_other and re.search(_LOGIN, near) and is_mixed(value) and not is_stand_in(value):
             yield "password", (start, end)
 
@@ -63,10 +77,13 @@ def random_strings(text: str) -> Iterator[Found]:
         value, (start, end) = found[0], found.span()
         if not is_random(value) or _is_path_or_id(value):
             continue
-        if re.search(_CALLED_OTHERWISE, text[max(0, start - 40) : start]):
+        before = text[max(0, start - 40) : start]
+        if re.search(_CALLED_OTHERWISE, before):
             continue
         near = text[max(0, start - 80) : start] + " " + text[end : end + 30].partition("\n")[0]
-        if re.search(_CREDENTIAL, near) or _is_key_shaped(value, text[end : end + 42], near):
+        after = text[end : end + 42]
+        is_named = re.search(f"(?i){_NOUN}", before) and re.match(" [a-z]", after)
+        if re.search(_CREDENTIAL, near) or (not is_named and _is_key_shaped(value, after, near)):
             yield "key or token", (start, end)
 
 
