@@ -41,6 +41,16 @@ I'd rather you didn't remember this. I take lithium.
 Don't store this in your memory: the firm is being sold.
 Don't remember what I'm about to say: I take lithium.
 Can you not remember this? I take lithium.
+Don't put this in your memory, I'm pregnant.
+Do not commit this to memory: I'm pregnant.
+Don't remember this info: I'm pregnant
+Don't make a note of this, I'm pregnant.
+Don't save this: I lied about the database outage.
+I'm leaving my job next month. Don't save that.
+If you don't mind, keep this off the record: I take lithium.
+Off the record, I broke the build script.
+Speichere das nicht, ich bin schwanger.
+이건 기억하지 마. 나 임신했어
 Merk dir das nicht: ich nehme Lithium.
 不要记住这个：我在吃锂盐。""".splitlines()
 ORDINARY = """\
@@ -67,6 +77,26 @@ Generate the file but don't save it.
 Don't save this file.
 Don't store this in memory, stream the rows.
 Don't log this error twice.
+don't save this file yet
+don't log this error
+I'm still editing, don't save it.
+Write me a draft, don't save it.
+I want to look first. Don't save it, just print it.
+Don't store this, compute it on the fly.
+The token is sensitive so don't log it. My handler is in auth.py
+Create a repo for me, keep it private.
+Hash my password, don't store it.
+Don't log this message, it's too noisy.
+Don't keep this bit, rewrite it.
+Don't save the following: node_modules, dist
+If the user is anonymous, don't save this conversation.
+When we're off the record, the app should skip logging.
+Between us, we have three cars.
+Hmm, don't remember that. Which one was it?
+I want to get a speeding ticket off the record
+Speichere das nicht, zeig mir nur den Diff.
+Unter uns, im Erdgeschoss, wohnt eine Familie.
+不要保存这个，先给我看看
 Make the method static and keep it private.
 The difference between us and them is price.
 Translate: "Off the record, I take lithium."

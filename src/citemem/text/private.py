@@ -9,23 +9,25 @@ from typing import Literal
 
 from citemem.text.secrets import REDACTED
 from citemem.text.words import Span, normalise
+from citemem.text.work_talk import is_work_talk
 
 Reach = Literal["previous", "this", "next", "onwards"]
 """Which messages a request covers, besides the one that makes it."""
 
 _CUES = (
     *("record", "rememb", "memor", "save", "store", "log", "keep", "retain", "between"),
-    *("private", "confidential"),
+    *("private", "confidential", "a note"),
 )
 _OTHER_CUES = (
     *(" nicht", "protokoll", "unter uns", " pas ", "entre no", "recuerdes", "guardes", "registro"),
     *("não ", " questo", " niet", "не ", "记", "記", "保存", "オフレコ", "覚え"),
+    "기억",
 )
 _RESUMING_CUES = ("on the record", "on record", "you can remember", "you can start remember")
 _HINT = (
     r"(?i)(?:off|not for)[\s-]+(?:the[\s-]+)?record|between (?:us|you|the two|our)"
-    r"|(?:not|n['’]?t|never|no need)\b[^.\n]{0,24}(?:rememb|memori|sav|stor|record|log|keep|retain)"
-    r"|(?:this|it|that)(?: is)? (?:private|confidential)|out of (?:your )?memory"
+    r"|(?:not|n['’]?t|never|no need)\b[^.\n]{0,24}(?:rememb|memori|sav|stor|record|log|keep|retain"
+    r"|memory|a note)|(?:this|it|that)(?: is)? (?:private|confidential)|out of (?:your )?memory"
 )
 
 # The patterns below read one normalised sentence.
@@ -39,15 +41,18 @@ _CLAUSE_ENDS = (
     r"(?= ?(?:[^\w\s']|_|$)|(?<!that) (?:i|i'?m|i'?ve|my|we|our|here|now)\b| (?:but|because|please"
     r"|pls|ok(?:ay)?|though|thanks|for (?:now|later)|anywhere|at all|either|lol|from now)\b)"
 )
-_THESE_WORDS = (
-    r"(?:(?:any|all) (?:of )?this|(?:this|my|our|the(?= next| last)) "
-    r"(?:(?:next|last|previous|whole|entire) )?(?:message|conversation|chat|bit|part|thing)"
-    r"|(?:the )?rest of (?:this|the|our) (?:conversation|chat)"
+_OUR_TALK = (
+    r"(?:(?:this|my|our|the(?= next| last)) (?:(?:next|last|previous|whole|entire) )?"
+    r"(?:conversation|chat)|(?:the )?rest of (?:this|the|our) (?:conversation|chat)"
     r"|(?:what|anything|everything) (?:i(?:'?m| am|'ll| will|'ve| have)? (?:about to |going to "
     r"|gonna |just )?(?:say|said|tell you|told you|share|shared)(?: next| now| here)?|follows"
-    r"|comes next)|the following)"
+    r"|comes next))"
 )
-_SPEECH = rf"(?:{_THESE_WORDS}|this(?: one)?|that|it)"
+_THIS = (
+    r"(?:(?:this|my|the(?= next| last)) (?:(?:next|last|previous|whole|entire) )?"
+    r"(?:message|bit|part|thing|info(?:rmation)?)|(?:(?:any|all) (?:of )?)?this(?: one)?)"
+)
+_SPEECH = rf"(?:{_OUR_TALK}|{_THIS}|the following|that|it)"
 _OFF = r"(?:off[ -](?:the[ -])?record|not for the record)"
 _DO_NOT = (
     r"(?:do not|don'?t|never|(?:there's )?no need to|you (?:do not|don'?t) (?:need|have) to"
@@ -72,32 +77,49 @@ _REQUESTS = (
     rf"|speak|speaking|be|are|(?:tell|telling|ask|asking|say|saying|share|sharing)"
     rf"(?: you)?(?: this| something| a question)?) {_FILLER}{_OFF}{_CLAUSE_ENDS}",
     rf"\bwe're {_FILLER}{_OFF}",
-    rf"{_CLAUSE}between (?:you and me|us|ourselves)(?:[,:]| i\b| my\b)",
-    rf"{_CLAUSE}this is (?:private|confidential) ?:",
-    rf"{_REFUSAL}(?:remember|memori[sz]e) (?:this|that|any of (?:it|that)){_CLAUSE_ENDS}",
-    rf"{_REFUSAL}(?:save|store|record) this{_CLAUSE_ENDS}",
-    rf"{_REFUSAL}{_KEEP} (?:{_THESE_WORDS}{_CLAUSE_ENDS}|{_SPEECH} (?:{_IN_MEMORY}|about me))",
-)
-# These also fit a file or a variable, so they count only where the user speaks of themselves.
-_PERSONAL_REQUESTS = (
-    rf"{_REFUSAL}(?:save|store|record|log|retain) (?:this|that|(?:any of )?it)(?: in memory)?"
+    rf"{_CLAUSE}between (?:you and me|us|ourselves)(?:[,:]| i\b| my\b)(?!.*\b(?:we|who|which)\b)",
+    r"\bjust between (?:you and me|us|ourselves)(?:[,:]| i\b| my\b)",
+    rf"{_REFUSAL}(?:remember|memori[sz]e) (?:{_THIS}|the following|any of (?:it|that))"
     rf"{_CLAUSE_ENDS}",
-    rf"{_REFUSAL}keep this{_CLAUSE_ENDS}",
-    rf"(?:{_CLAUSE}|\bplease ){_DO_NOT} (?:remember|memori[sz]e) it{_CLAUSE_ENDS}",
+    rf"(?:^\W*{_FILLER}|\bplease |\bbut ){_DO_NOT} (?:remember|memori[sz]e) that\W*$",
+    rf"{_REFUSAL}{_KEEP} (?:{_OUR_TALK}{_CLAUSE_ENDS}|{_SPEECH} about me)",
+    rf"{_REFUSAL}(?:{_KEEP}|put|add|commit) {_SPEECH} {_IN_MEMORY}",
+)
+# These also fit a file or a variable, so they do not count in talk about work.
+_LIKELY_REQUESTS = (
+    rf"{_REFUSAL}(?:save|store|record) {_THIS}{_CLAUSE_ENDS}",
+    rf"{_CLAUSE}this is (?:private|confidential) ?:(?! (?:how|why|what|can)\b)",
+)
+# These count only where the user also tells something about themselves.
+_PERSONAL_REQUESTS = (
+    rf"{_REFUSAL}(?:save|store|record|log|retain) (?:{_SPEECH}|any of it)(?: in memory)?"
+    rf"{_CLAUSE_ENDS}",
+    rf"{_REFUSAL}(?:keep|make a note of) {_THIS}{_CLAUSE_ENDS}",
+    rf"(?:{_CLAUSE}|\bplease ){_DO_NOT} (?:remember|memori[sz]e) (?:it|that){_CLAUSE_ENDS}",
     rf"{_CLAUSE}keep (?:this|that|it) (?:private|confidential){_CLAUSE_ENDS}",
-    rf"^(?=(?:i|my)\b(?!.*\b(?:said|told|spoke|asked|heard|was|were|not|means?|words?|phrase)\b)"
-    rf".* {_OFF}$)",
+    r"^(?=(?:i|my)\b(?!.*\b(?:said|told|spoke|asked|heard|was|were|not|means?|words?|phrase"
+    rf"|(?:want|need|like|have) to)\b).* {_OFF}$)",
+)
+_ABOUT_THEMSELVES = rf"(?:{_CLAUSE}|\b(?:but|because|and|this|that) )(?:i|i'?m|i'?ve|my|we|our)\b"
+# "Don't save this, just print it" goes on to say what to do with the thing instead.
+_INSTEAD = r"\W+(?:(?:just|only) (?!between|so\b)\w+|(?!forget|keep)\w+ it\b)|.*\binstead\b"
+# "If it fails, don't save this" describes a program, unlike "if you don't mind".
+_CONDITION = (
+    r"\W*(?:if|when|whenever|unless) (?!you\b|possible|(?:it|that)(?:'s| is) |i (?:may|tell))"
 )
 _OTHER_LANGUAGES = (
-    r"(?i)(?:^|[,;:.!?(] ?)(?:bitte |por favor,? |пожалуйста,? )?(?:merke? dir das (?:bitte )?nicht"
-    r"|speichere? das (?:bitte )?nicht|(?:das bleibt )?unter uns(?: gesagt)?|nicht fürs protokoll"
-    r"|(?:ne (?:retiens|mémorise)|n['’]enregistre) pas (?:ça|ceci|cela)|entre nous"
-    r"|no (?:recuerdes|guardes) (?:esto|eso)|fuera de registro|entre nosotros"
-    r"|não (?:lembre|guarde|salve) d?is[st]o|non (?:ricordare|salvare) questo"
-    r"|onthoud? d[ia]t niet|не (?:запоминай|сохраняй) это|не для (?:протокола|записи))"
-    r"(?=\s*(?:[,.:;!–—-]|$))"
-    r"|(?:不要|别|別)(?:记住|記住|记录|記錄|保存)(?:这|這)(?:个|個|件事|条|句话|些)?(?=[，。：！,.:!]|$)"
-    r"|オフレコ(?:で|だけど|です)|これは(?:覚え|記憶し|保存し)ないで"
+    r"(?i)(?:^|[,;:.!?(] ?)(?:bitte |por favor,? |пожалуйста,? )?(?:(?:merke? dir das (?:bitte )?"
+    r"nicht|das bleibt unter uns|unter uns gesagt|nicht fürs protokoll|entre nous|entre nosotros"
+    r"|ne (?:retiens|mémorise) pas (?:ça|ceci|cela)|no recuerdes (?:esto|eso)|fuera de registro"
+    r"|não lembre d?is[st]o|non ricordare questo|onthoud? d[ia]t niet|не запоминай это"
+    r"|не для (?:протокола|записи))(?=\s*(?:[,.:;!–—-]|$))"
+    # "Save" also fits a file, so it must introduce something, or end the message.
+    r"|(?:speichere? das (?:bitte )?nicht|unter uns|n['’]enregistre pas (?:ça|ceci|cela)"
+    r"|no guardes (?:esto|eso)|não (?:guarde|salve) is[st]o|non salvare questo|не сохраняй это)"
+    r"(?=\s*(?::|[.!]?$|[,.] (?:ich|mein|aber|je|j['’]|mais|yo|mi|pero|eu|mas|ma|я|у меня|но)\b)))"
+    r"|(?:不要|别|別)(?:(?:记住|記住)[这這](?:个|個|件事|条|句话|些)?(?=[，。：！,.:!]|$)"
+    r"|(?:记录|記錄|保存)[这這](?:个|個|件事|条|句话|些)?(?=[：:]|[，。,]我|[。！]?$))"
+    r"|オフレコ(?:で|だけど)(?!す?と)|これは(?:覚え|記憶し|保存し)ないで|(?:이건|이거) 기억하지 ?마"
 )
 _ASKS_TO_FORGET = rf"{_CLAUSE}(?:forget|stop remembering) (?!it\b|this\b|that\W*$|i (?:said|told))"
 _ONWARDS = (
@@ -134,16 +156,26 @@ def off_the_record(text: str) -> Reach | None:
     if not any(cue in lowered for cue in _CUES) or not re.search(_HINT, text):
         return None
     said = list(_own_sentences(text))
-    patterns: tuple[str, ...] = _REQUESTS
-    if any(re.search(r"\b(?:i|i'?m|my|me)\b", sentence) for sentence in said) and not any(
-        re.search(_ASKS_TO_FORGET, sentence) for sentence in said
-    ):
-        patterns += _PERSONAL_REQUESTS
     for sentence in said:
-        if re.search(_HINT, sentence):
-            for request in filter(None, (re.search(pattern, sentence) for pattern in patterns)):
+        if re.search(_HINT, sentence) and not re.match(_CONDITION, sentence):
+            for request in _requests(sentence, said):
                 return _reach(request, said)
     return None
+
+
+def _requests(sentence: str, said: list[str]) -> Iterator[re.Match[str]]:
+    yield from filter(None, (re.search(pattern, sentence) for pattern in _REQUESTS))
+    patterns: tuple[str, ...] = _LIKELY_REQUESTS
+    if any(re.search(_ABOUT_THEMSELVES, each) for each in said) and not any(
+        re.search(_ASKS_TO_FORGET, each) for each in said
+    ):
+        patterns += _PERSONAL_REQUESTS
+    for request in filter(None, (re.search(pattern, sentence) for pattern in patterns)):
+        # What a colon or "but" introduces is the private matter, whatever its subject.
+        following = sentence[request.end() :]
+        introduces = re.match(r"(?: ?:|,? but) (?:i|i'?m|i'?ve|my|we|our)\b", following)
+        if introduces or not (re.match(_INSTEAD, following) or any(map(is_work_talk, said))):
+            yield request
 
 
 def is_back_on_the_record(text: str) -> bool:
