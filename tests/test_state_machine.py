@@ -11,6 +11,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from residue import holders
 from talking import say
 
+from citemem.actions.freeze import freeze, unfreeze
+from citemem.actions.rollback import rollback
+from citemem.actions.undo import redo, undo
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
 from citemem.documents.version_line import without_version
@@ -22,9 +25,6 @@ from citemem.ledger import cache
 from citemem.ledger.changes import list_changes, ops_of
 from citemem.ledger.facts import fact_rows
 from citemem.repair.editing import correct, forget, set_level
-from citemem.repair.freeze import freeze, unfreeze
-from citemem.repair.rollback import rollback
-from citemem.repair.undo import redo, undo
 from citemem.store.workspace import Workspace
 
 # The first two have one value at a time, so that Dream builds lineages.

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from citemem.errors import InputError
 
+Folder = str | os.PathLike[str]
+
 
 class Setting(NamedTuple):
     """The default's type is the setting's type."""
@@ -62,8 +64,18 @@ _SWITCH = {"1": True, "true": True, "on": True, "yes": True}
 _SWITCH |= {"0": False, "false": False, "off": False, "no": False}
 
 
-def find_home(home: str | os.PathLike[str] | None = None) -> Path:
+def find_home(home: Folder | None = None) -> Path:
     return Path(home or os.environ.get("CITEMEM_HOME") or "~/.citemem").expanduser().absolute()
+
+
+def check_name(what: str, name: str) -> str:
+    """Profile and persona names become folder names, so they can never be paths."""
+    if not isinstance(name, str) or not re.fullmatch(r"\w(?:[\w.@-]{0,62}\w)?", name):
+        raise InputError(
+            f"{name!r} cannot name a {what}. Use up to 64 letters and digits, "
+            "with - _ . or @ between them."
+        )
+    return name
 
 
 def variable_for(key: str) -> str:

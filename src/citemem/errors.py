@@ -53,6 +53,18 @@ class FrozenError(CitememError):
     code = "frozen"
 
 
+class MemoryOffError(CitememError):
+    """Memory is switched off here. This is the user's choice, not a fault."""
+
+    code = "off"
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"Memory is off: {reason}. Nothing is saved or recalled. Answer without memory."
+        )
+        self.reason = reason
+
+
 class StoreError(CitememError):
     """The database or the home cannot be used."""
 

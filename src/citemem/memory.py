@@ -7,33 +7,25 @@ from __future__ import annotations
 
 import os
 import threading
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
-from citemem.config import find_home
-from citemem.documents.sync import sync
-from citemem.erase.resuming import finish_interrupted
-from citemem.errors import InputError
-from citemem.ledger.changes import list_changes
-from citemem.ledger.facts import select_facts, with_evidence
-from citemem.records import Turn
-from citemem.store.damage import explaining
-from citemem.store.switch import Switches
-from citemem.store.workspace import Folder, Workspace, check_name
-from citemem.transcript.sessions import check_label
-from citemem.transcript.spool import drain
-from citemem.transcript.turns import Incoming, clean, list_turns, record
+from citemem.actions import facts, history, turns
+from citemem.actions.opening import OpenProfile
+from citemem.actions.switches import Switches, refuse_if_off
+from citemem.config import Folder, check_name, find_home
+from citemem.errors import InputError, MemoryOffError
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from datetime import datetime
 
-    from citemem.erase.preview import Preview
-    from citemem.erase.run import EraseReport
     from citemem.importers.report import ImportReport
-    from citemem.recall.hits import Hit
-    from citemem.records import Change, DreamRun, Fact, Summary
+    from citemem.records import Change, DreamRun, Fact, Summary, Turn
+    from citemem.records.erasure import EraseReport, Preview
+    from citemem.records.search import Hit
 
 _Method = TypeVar("_Method", bound="Callable[..., Any]")
 
@@ -43,7 +35,7 @@ def _explained(method: _Method) -> _Method:
 
     @wraps(method)
     def run(self: Memory, *arguments: Any, **options: Any) -> Any:
-        with explaining(self._ws.db):
+        with self._ws.explaining_faults():
             return method(self, *arguments, **options)
 
     return cast(_Method, run)
@@ -66,33 +58,25 @@ class Memory:
             check_name("profile", profile)
         self._home, self._profile, self._persona = find_home(home), profile, persona
         self._project = None if project is None else Path(project).expanduser().absolute()
-        self._opened: Workspace | None = None
+        self._opened: OpenProfile | None = None
         self._opening = threading.Lock()
         # Opening creates files, so while memory is off it waits for a call that needs them.
-        if not Switches().off_reason(self._home, profile, self._project):
-            self._opened = self._open()
-
-    def _open(self) -> Workspace:
-        ws = Workspace(
-            self._home, profile=self._profile, project=self._project, persona=self._persona
-        )
-        finish_interrupted(ws)
-        return ws
+        with suppress(MemoryOffError):
+            self._open_if_on()
 
     @property
-    def _ws(self) -> Workspace:
+    def _ws(self) -> OpenProfile:
         with self._opening:
             if self._opened is None:
-                self._opened = self._open()
+                self._opened = OpenProfile(
+                    self._home, profile=self._profile, project=self._project, persona=self._persona
+                )
             return self._opened
 
-    def _is_off(self) -> bool:
-        """Read the switches afresh, so that one set while a program runs holds at once."""
-        switches = Switches()
-        return bool(
-            switches.off_reason(self._home, self._profile, self._project)
-            or switches.off_by_server(self._ws, self._project)
-        )
+    def _open_if_on(self) -> OpenProfile:
+        if self._opened is None:
+            refuse_if_off(Switches().off_reason(self._home, self._profile, self._project))
+        return self._ws
 
     def __enter__(self) -> Self:
         return self
@@ -119,69 +103,65 @@ class Memory:
 
         While memory is switched off, nothing is stored, and the turn has the id 0 and no text.
         """
-        if self._is_off():
-            return Turn(0, session, clean(Incoming(role, text, at, ref, speaker)).role, "", at)
-        with explaining(self._ws.db):
-            return record(self._ws, session, role, text, speaker=speaker, at=at, ref=ref, host=host)
+        with suppress(MemoryOffError), (ws := self._open_if_on()).explaining_faults():
+            return turns.record(ws, session, role, text, speaker=speaker, at=at, ref=ref, host=host)
+        return turns.unstored(session, role, text, at)
 
     @_explained
     def import_path(self, path: Folder) -> ImportReport:
         """Add what is new in a transcript, or in another agent's memory file or folder."""
-        from citemem.importers.run import import_path
+        from citemem.actions.importing import import_path
 
         return import_path(self._ws, path)
 
     @_explained
     def compact(self, session: str) -> Summary | None:
         """Summarise a session's new turns, if it has any. The transcript stays whole."""
-        from citemem.learn.compaction import compact
+        from citemem.actions.compaction import compact
 
         return compact(self._ws, session)
 
     @_explained
     def dream(self) -> DreamRun:
         """Learn from the waiting turns. If a model fails, the run's status and error say so."""
-        from citemem.learn.dream import dream
+        from citemem.actions.dream import dream
 
-        return dream(self._ws, wait=self._ws.timeout)
+        return dream(self._ws)
 
     @_explained
     def turns(self, session: str | None = None) -> list[Turn]:
-        """Turns in the order stored, with any that a hook had put by."""
-        drain(self._ws)
-        return list_turns(self._ws.db, session)
+        """Turns in the order stored, with any that a hook had spooled."""
+        return turns.list_turns(self._ws, session)
 
     @_explained
     def facts(self, status: str | None = "active") -> list[Fact]:
         """Global facts and those of this project and persona, by number. None is any status."""
-        sync(self._ws)
-        with self._ws.db.snapshot():
-            return with_evidence(self._ws.db, select_facts(self._ws, status))
+        return facts.list_facts(self._ws, status)
 
     @_explained
     def remember(self, text: str, *, target: str = "user", level: str = "normal") -> Fact:
         """Store a person's own words as they are."""
-        from citemem.learn.writing import remember
+        from citemem.actions.editing import remember
 
         return remember(self._ws, text, target=target, level=level)
 
     @_explained
     def correct(self, fact_id: int, text: str) -> Fact:
         """Give the new fact, which supersedes the old."""
-        from citemem.repair.editing import correct
+        from citemem.actions.editing import correct
 
         return correct(self._ws, fact_id, text)
 
     @_explained
     def forget(self, fact_id: int) -> Change:
-        from citemem.repair.editing import forget
+        from citemem.actions.editing import forget
 
         return forget(self._ws, fact_id)
 
     @_explained
     def undo(self, change_id: str) -> Change:
         """Take back one change, and leave later ones. Undoing an undo is redo."""
-        from citemem.repair.undo import undo
+        from citemem.actions.undo import undo
 
         change = undo(self._ws, change_id).change
         assert change is not None
@@ -190,7 +170,7 @@ class Memory:
     @_explained
     def rollback(self, to: datetime) -> Change:
         """Restore memory as of a moment, except for seared facts and erasures. Needs a freeze."""
-        from citemem.repair.rollback import rollback
+        from citemem.actions.rollback import rollback
 
         change = rollback(self._ws, to).change
         assert change is not None
@@ -199,35 +179,34 @@ class Memory:
     @_explained
     def preview_erase(self, fact_id: int, *, also: Sequence[str] = ()) -> Preview:
         """What `erase` would take, and the doubtful matches that it would keep, with their keys."""
-        from citemem.erase.preview import plan
+        from citemem.actions.erasure import preview
 
-        return plan(self._ws, fact=fact_id, also=also).preview
+        return preview(self._ws, fact=fact_id, also=also)
 
     @_explained
     def erase(self, fact_id: int, *, also: Sequence[str] = ()) -> EraseReport:
         """Remove a fact, and the matches whose keys are in `also`, from every file, for good."""
-        from citemem.erase.run import erase, plan
+        from citemem.actions.erasure import erase
 
-        return erase(self._ws, plan(self._ws, fact=fact_id, also=also))
+        return erase(self._ws, fact=fact_id, also=also)
 
     @_explained
     def freeze(self) -> None:
         """Stop recording, learning and recall in every process, until `unfreeze`."""
-        from citemem.repair.freeze import freeze
+        from citemem.actions.freeze import freeze
 
         freeze(self._ws)
 
     @_explained
     def unfreeze(self) -> None:
-        from citemem.repair.freeze import unfreeze
+        from citemem.actions.freeze import unfreeze
 
         unfreeze(self._ws)
 
     @_explained
     def log(self) -> list[Change]:
         """Every change, oldest first."""
-        sync(self._ws)
-        return list_changes(self._ws.db)
+        return history.list_changes(self._ws)
 
     @_explained
     def search(
@@ -242,9 +221,8 @@ class Memory:
         until: datetime | None = None,
     ) -> list[Hit]:
         """Best first. `source` is `fact`, `turn`, `session` or `summary`."""
-        from citemem.recall.search import search
+        from citemem.actions.recall import search
 
-        sync(self._ws)
         return search(
             self._ws,
             query,
@@ -263,20 +241,16 @@ class Memory:
 
         It is empty while memory is switched off.
         """
-        from citemem.recall.context import context
+        from citemem.actions.recall import context
 
-        if session:
-            check_label("session", session)
-        if self._is_off():
-            return ""
-        with explaining(self._ws.db):
-            sync(self._ws)
-            return context(self._ws, query, session=session, max_tokens=max_tokens)
+        with suppress(MemoryOffError), (ws := self._open_if_on()).explaining_faults():
+            return context(ws, query, session=session, max_tokens=max_tokens)
+        return ""
 
     @_explained
     def path(self, name: str) -> Path:
         """Where a file such as `USER.md` is, once it is up to date."""
-        from citemem.documents.library import document_path
+        from citemem.actions.documents import document_path
 
         return document_path(self._ws, name)
 

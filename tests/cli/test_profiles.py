@@ -6,7 +6,7 @@ import pytest
 from residue import holders
 
 from citemem import CitememError, Memory
-from citemem.repair import delete_profile
+from citemem.actions import delete_profile
 
 
 def names(cli):

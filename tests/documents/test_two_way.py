@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from citemem.actions.freeze import freeze, unfreeze
+from citemem.actions.undo import undo
 from citemem.documents import disk
 from citemem.documents.rebuilding import check
 from citemem.documents.sync import changing, sync
@@ -20,8 +22,6 @@ from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import select_facts
 from citemem.repair.editing import correct, forget, set_level
-from citemem.repair.freeze import freeze, unfreeze
-from citemem.repair.undo import undo
 from citemem.store.workspace import Workspace
 from citemem.transcript.turns import record
 

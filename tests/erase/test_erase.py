@@ -7,6 +7,10 @@ from residue import holders
 from scripted_model import proposing
 from talking import facts, propose, say, teach, texts
 
+from citemem.actions.fork import fork
+from citemem.actions.freeze import freeze, unfreeze
+from citemem.actions.rollback import rollback
+from citemem.actions.undo import undo
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
 from citemem.documents.version_line import without_version
@@ -23,10 +27,6 @@ from citemem.ledger import cache
 from citemem.ledger.facts import get_fact
 from citemem.recall import index
 from citemem.repair.editing import correct
-from citemem.repair.fork import fork
-from citemem.repair.freeze import freeze, unfreeze
-from citemem.repair.rollback import rollback
-from citemem.repair.undo import undo
 from citemem.store.workspace import Workspace
 from citemem.text.words import BLANK
 from citemem.transcript import spool

@@ -4,7 +4,7 @@ import json
 import os
 from collections import Counter
 
-from citemem.repair.verify import verify
+from citemem.actions.verify import verify
 
 
 def word(number):

@@ -13,8 +13,8 @@ from faults.scale import seeded, times
 from residue import holders
 
 from citemem import Memory
+from citemem.actions.verify import verify
 from citemem.documents import damaged
-from citemem.repair.verify import verify
 
 PAGE = 4096
 

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from citemem import Memory
+from citemem.actions.switches import Switches
 from citemem.errors import InputError
 from citemem.hosts.plain import MemoryTool
 from citemem.store.settings import save_profile_setting, save_setting
-from citemem.store.switch import Switches
 
 
 def everything(folder):

@@ -1,13 +1,13 @@
 import pytest
 from talking import facts, propose, say, teach, texts
 
+from citemem.actions.skills import remove_skill, skills
+from citemem.actions.undo import undo
 from citemem.errors import ConflictError
 from citemem.learn import review, runs
 from citemem.learn.dream import dream
-from citemem.learn.skills import remove_skill, skills
 from citemem.learn.writing import remember
 from citemem.recall.context import context
-from citemem.repair.undo import undo
 
 RELEASE = "Here is how I do a release:\n1. Run the tests.\n2. Bump the version.\n3. {last}"
 

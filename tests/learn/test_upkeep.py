@@ -1,6 +1,7 @@
 import pytest
 from talking import facts, say, teach, texts
 
+from citemem.actions.undo import undo
 from citemem.errors import ConflictError
 from citemem.learn import prune, runs
 from citemem.learn.background import run_due
@@ -8,7 +9,6 @@ from citemem.learn.dream import dream
 from citemem.learn.schedule import is_due
 from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
-from citemem.repair.undo import undo
 
 
 def test_dream_merges_a_duplicate_once_and_keeps_its_evidence(ws):

@@ -5,7 +5,8 @@ import pytest
 from citemem.errors import BudgetError
 from citemem.models.endpoint import Endpoint
 from citemem.models.language import LanguageModel, open_model
-from citemem.models.usage import Spend, entries, record_usage, total, totals_by
+from citemem.models.usage import entries, record_usage, total, totals_by
+from citemem.records.usage import Spend
 from citemem.store.workspace import Workspace
 
 

@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+from citemem.actions.freeze import freeze, unfreeze
+from citemem.actions.rollback import rollback
+from citemem.actions.undo import undo
 from citemem.learn.compaction import compact
 from citemem.learn.dream import dream
 from citemem.ledger.changes import list_changes
@@ -13,9 +16,6 @@ from citemem.recall.index import catch_up
 from citemem.recall.standing import LOW_AUTHORITY
 from citemem.recall.state import read_state
 from citemem.repair.editing import correct, forget
-from citemem.repair.freeze import freeze, unfreeze
-from citemem.repair.rollback import rollback
-from citemem.repair.undo import undo
 from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_injected
 from citemem.text.words import count_tokens

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from citemem import Memory
+from citemem.actions.backup import export
 from citemem.documents.version_line import without_version
-from citemem.repair.backup import export
 from citemem.store.workspace import Workspace
 
 FILES = ("USER.md", "SOUL.md", "MEMORY.md")

@@ -25,10 +25,10 @@ _CALLABLES = [
 _RECORDS = [
     *(f"citemem.records:{name}" for name in ("Turn", "Summary", "Evidence", "Fact", "Change")),
     "citemem.records:DreamRun",
-    "citemem.recall.hits:Hit",
+    "citemem.records.search:Hit",
     "citemem.gate.support.verdict:Support",
     "citemem.importers.report:ImportReport",
-    "citemem.erase.run:EraseReport",
+    "citemem.records.erasure:EraseReport",
 ]
 
 

@@ -6,6 +6,12 @@ from residue import holders
 from scripted_model import proposing
 from talking import facts, say, teach, texts
 
+from citemem.actions.delete_all import delete_all
+from citemem.actions.fork import fork
+from citemem.actions.freeze import freeze, unfreeze
+from citemem.actions.rollback import rollback
+from citemem.actions.undo import undo
+from citemem.actions.verify import verify
 from citemem.documents.sync import changing, sync
 from citemem.documents.version_line import without_version
 from citemem.errors import ConflictError, FrozenError
@@ -17,14 +23,8 @@ from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import fact_row, get_fact
 from citemem.recall import index
 from citemem.repair.check_facts import check_facts
-from citemem.repair.delete_all import delete_all
 from citemem.repair.editing import correct, forget, resolve, set_level
-from citemem.repair.fork import fork
-from citemem.repair.freeze import freeze, unfreeze
 from citemem.repair.reinterpret import reinterpret
-from citemem.repair.rollback import rollback
-from citemem.repair.undo import undo
-from citemem.repair.verify import verify
 from citemem.store.connect import profile_names
 from citemem.store.workspace import Workspace
 from citemem.transcript.turns import list_turns

@@ -3,18 +3,18 @@ import json
 import pytest
 from talking import facts, say, teach, texts
 
+from citemem.actions.clear import clear, plan
+from citemem.actions.fork import fork
+from citemem.actions.freeze import unfreeze
+from citemem.actions.undo import undo
+from citemem.actions.verify import verify
 from citemem.documents.sync import sync
 from citemem.errors import ConflictError, FrozenError, InputError
 from citemem.learn.compaction import compact
 from citemem.learn.dream import dream
 from citemem.learn.writing import remember
 from citemem.recall import index
-from citemem.repair.clear import clear, plan
 from citemem.repair.editing import forget
-from citemem.repair.fork import fork
-from citemem.repair.freeze import unfreeze
-from citemem.repair.undo import undo
-from citemem.repair.verify import verify
 from citemem.store.workspace import Workspace
 from citemem.transcript.turns import list_turns
 

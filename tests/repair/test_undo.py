@@ -1,5 +1,7 @@
 import pytest
 
+from citemem.actions.freeze import freeze
+from citemem.actions.undo import redo, undo, undo_session
 from citemem.documents.sync import changing
 from citemem.erase.run import erase, plan
 from citemem.errors import ConflictError, NotFoundError
@@ -9,8 +11,6 @@ from citemem.ledger.changes import list_changes
 from citemem.ledger.draft import Assertion
 from citemem.ledger.facts import fact_row, select_facts
 from citemem.repair.editing import correct, find_fact, forget, resolve, set_level
-from citemem.repair.freeze import freeze
-from citemem.repair.undo import redo, undo, undo_session
 from citemem.transcript.turns import record
 
 

@@ -12,10 +12,10 @@ from keyring.backend import KeyringBackend
 from keyring.backends import fail
 
 from citemem import CitememError, Memory
+from citemem.actions import encryption
 from citemem.documents.checkout import edit_with
 from citemem.documents.version_line import without_version
 from citemem.learn.guidance import own_guidance, save_guidance
-from citemem.repair import encryption
 from citemem.store import keys
 from citemem.store.workspace import Workspace
 

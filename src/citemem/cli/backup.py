@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
+from citemem.actions import backup
 from citemem.cli.common import json_option, open_workspace, profile_option
 from citemem.cli.output import counted, dim, say, show, show_json
 from citemem.errors import ConflictError, InputError
-from citemem.repair import backup, backup_format
+from citemem.repair import backup_format
 from citemem.store.archives import archive_names
 
 _FILE = click.Path(dir_okay=False, path_type=Path)

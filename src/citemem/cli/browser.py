@@ -10,9 +10,10 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Footer, OptionList, Static
 from textual.widgets.option_list import Option
 
-from citemem.documents.library import Listing, delete_session_log, list_documents, read_document
+from citemem.documents.library import delete_session_log, list_documents, read_document
 from citemem.errors import CitememError
 from citemem.recall import index
+from citemem.records.documents import Listing
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
 from citemem.text.words import printable

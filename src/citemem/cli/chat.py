@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import click
 
+from citemem.actions.switches import Switches
 from citemem.cli.common import (
     chosen_profile,
     json_option,
@@ -24,7 +25,6 @@ from citemem.hosts.background_dream import start_if_due
 from citemem.hosts.chat.commands import Commands
 from citemem.hosts.chat.conversation import Conversation
 from citemem.store.settings import save_profile_setting
-from citemem.store.switch import Switches
 from citemem.store.workspace import Workspace
 
 

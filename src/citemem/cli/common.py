@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
+from citemem.actions.switches import project_folder
 from citemem.cli.unknown_profile import admit_profile
 from citemem.config import Config, find_home
 from citemem.erase.resuming import finish_interrupted
 from citemem.errors import InputError
 from citemem.store.damage import explaining
-from citemem.store.switch import project_folder
 from citemem.store.workspace import Workspace
 
 Callback = Callable[..., Any]

@@ -2,6 +2,10 @@
 
 import click
 
+from citemem.actions import freeze as freezing
+from citemem.actions.delete_all import delete_all, holdings
+from citemem.actions.rollback import RolledBack, rollback
+from citemem.actions.verify import verify
 from citemem.cli.common import (
     confirmed,
     fact_number,
@@ -22,10 +26,7 @@ from citemem.cli.output import (
     show_json,
     styled,
 )
-from citemem.repair import freeze as freezing
-from citemem.repair.delete_all import delete_all, holdings
-from citemem.repair.rollback import RolledBack, rollback
-from citemem.repair.verify import verify
+from citemem.repair.freeze import require_freeze
 from citemem.store.workspace import Workspace
 from citemem.text.times import parse_moment, stamp
 from citemem.transcript.doctor_token import new_token
@@ -92,7 +93,7 @@ def rollback_(ws: Workspace, to: str, dry_run: bool, yes: bool, as_json: bool) -
     """Take memory back to a moment. Needs a freeze."""
     moment = parse_moment(to, ws.clock())
     if not dry_run:
-        freezing.require_freeze(ws, "A rollback")
+        require_freeze(ws, "A rollback")
     result = rollback(ws, moment, dry_run=True)
     if not as_json:
         _show_rollback(result, stamp(moment))
@@ -174,7 +175,7 @@ def reinterpret_(ws: Workspace, numbers: tuple[str, ...], as_json: bool) -> None
 @with_workspace
 def delete_all_(ws: Workspace, yes: bool, as_json: bool) -> None:
     """Erase all facts, turns and sessions, keeping SOUL.md. Needs a freeze."""
-    freezing.require_freeze(ws, "Deleting everything")
+    require_freeze(ws, "Deleting everything")
     held = holdings(ws)
     going = [counted(held.facts, "fact"), counted(held.turns, "turn")]
     going += [counted(held.sessions, "session"), *(f"the archive {n}" for n in held.archives)]

@@ -22,10 +22,10 @@ from citemem.cli.output import (
 from citemem.cli.recall import indexing_bar
 from citemem.cli.reviewing import show_decision
 from citemem.learn import guidance, queue, review, runs
-from citemem.learn.background import Round, run_due, run_now
+from citemem.learn.background import run_due, run_now
 from citemem.ledger.facts import fact_rows, with_evidence
 from citemem.recall.index import catch_up
-from citemem.records import DreamRun, Fact
+from citemem.records import DreamRun, Fact, Round
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
 

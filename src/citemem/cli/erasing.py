@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 
 import click
 
+from citemem.actions import clear as clearing
+from citemem.actions import fork as forking
 from citemem.cli.common import confirmed, fact_number, json_option, with_workspace, yes_option
 from citemem.cli.output import bold, counted, dim, fact_line, say, show, show_json, styled
 from citemem.erase import run as erasing
-from citemem.erase.doubts import Doubt
-from citemem.erase.preview import ErasePlan, Preview
+from citemem.erase.preview import ErasePlan
 from citemem.errors import InputError, NotFoundError
 from citemem.records import Fact
-from citemem.repair import clear as clearing
-from citemem.repair import fork as forking
+from citemem.records.erasure import Doubt, EraseReport, Preview
 from citemem.store.workspace import Workspace
 from citemem.text.words import Span
 
@@ -53,7 +53,7 @@ def erase(
         if report is None and not as_json:
             say("No erasure is unfinished.")
         else:
-            _report(report or erasing.EraseReport(), as_json)
+            _report(report or EraseReport(), as_json)
         return
     fact = None if number is None else fact_number(number)
 
@@ -63,14 +63,14 @@ def erase(
     plan = plan_with(())
     if dry_run and as_json:
         show_json(plan.preview)
-    elif plan.is_empty and (dry_run or not (as_json or erasing.unfinished(ws.db))):
+    elif plan.preview.is_empty and (dry_run or not (as_json or erasing.unfinished(ws.db))):
         say("Nothing that citemem owns holds that, so there is nothing to erase.")
     elif dry_run:
         _show_preview(plan.preview, everything=True, err=False)
         if _show_doubts(plan.preview, None):
             show(dim("To erase one of these too, add --also KEY."))
-    elif yes or plan.is_empty:
-        if not (plan.is_empty or as_json):
+    elif yes or plan.preview.is_empty:
+        if not (plan.preview.is_empty or as_json):
             _show_preview(plan.preview, everything=False, err=False)
         _report(erasing.erase(ws, plan), as_json)
     elif agreed := _agree_on(plan, plan_with, err=as_json):
@@ -145,7 +145,7 @@ def _marked(text: str, spans: Sequence[Span]) -> str:
     return "".join(pieces) + styled(text[done:])
 
 
-def _report(report: erasing.EraseReport, as_json: bool) -> None:
+def _report(report: EraseReport, as_json: bool) -> None:
     if as_json:
         show_json(report)
     else:
@@ -169,9 +169,7 @@ def _report(report: erasing.EraseReport, as_json: bool) -> None:
         )
 
 
-def _show_doubts(
-    kept: Preview | erasing.EraseReport, most: int | None, *, err: bool = False
-) -> bool:
+def _show_doubts(kept: Preview | EraseReport, most: int | None, *, err: bool = False) -> bool:
     """Whether there are any."""
     _show_list("Kept: the facts that it replaced", list(map(_doubt, kept.replaced)), most, err=err)
     _show_list("Kept, but may say the same", list(map(_doubt, kept.paraphrases)), most, err=err)

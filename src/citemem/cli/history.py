@@ -9,11 +9,11 @@ from citemem.cli import output
 from citemem.cli.common import fact_number, json_option, with_workspace
 from citemem.cli.output import dim, styled
 from citemem.documents.diffs import diff_of
-from citemem.documents.history import Effect, brief_effects, effects_of, one_line
+from citemem.documents.history import brief_effects, effects_of, one_line
 from citemem.documents.sync import sync
 from citemem.errors import NotFoundError
 from citemem.ledger.changes import find_change, list_changes
-from citemem.records import Change
+from citemem.records import Change, Effect
 from citemem.store.workspace import Workspace
 from citemem.text.plain import plain
 from citemem.text.times import parse_moment, stamp

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from citemem.actions.switches import Switches, project_folder
 from citemem.cli.common import (
     Callback,
     chosen_profile,
@@ -15,7 +16,6 @@ from citemem.cli.common import (
 )
 from citemem.cli.output import bold, say, show, show_diff, show_json
 from citemem.hosts.catalog import EVENTS, HOSTS
-from citemem.store.switch import Switches, project_folder
 
 
 def switch_options(command: Callback) -> Callback:

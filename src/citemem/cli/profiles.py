@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from citemem.actions import encryption
 from citemem.cli.common import (
     chosen_profile,
     confirmed,
@@ -17,14 +18,12 @@ from citemem.cli.common import (
 )
 from citemem.cli.erasing import fork
 from citemem.cli.output import counted, dim, say, show, show_json
-from citemem.config import Config, find_home
+from citemem.config import Config, check_name, find_home
 from citemem.documents.sync import sync
 from citemem.errors import ConflictError, InputError
-from citemem.repair import encryption
 from citemem.store import keys
 from citemem.store.connect import connect_shared, profile_names, require_profile
 from citemem.store.settings import save_setting
-from citemem.store.workspace import check_name
 
 
 def _names() -> list[str]:
@@ -82,7 +81,7 @@ def use(name: str) -> None:
 @profile_option
 def delete(name: str, yes: bool) -> None:
     """Delete a profile for good, with its folder, archives, settings and tokens."""
-    from citemem.repair.delete_profile import delete_profiles, with_archives
+    from citemem.actions.delete_profile import delete_profiles, with_archives
     from citemem.web.tokens import Tokens
 
     home = find_home()

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from citemem.actions.switches import Switches
 from citemem.cli.common import (
     chosen_profile,
     json_option,
@@ -24,10 +25,9 @@ from citemem.documents.sync import sync
 from citemem.recall import context as prompts
 from citemem.recall import index
 from citemem.recall import search as searching
-from citemem.recall.hits import Hit
 from citemem.recall.state import read_state
+from citemem.records.search import SOURCES, Hit
 from citemem.store import projects
-from citemem.store.switch import Switches
 from citemem.store.workspace import Workspace
 from citemem.text.times import parse_moment, stamp
 from citemem.text.words import count_tokens
@@ -37,7 +37,7 @@ _WORTH_A_BAR = 300
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
-@click.option("--source", type=click.Choice(searching.SOURCES), help="Only this kind of hit.")
+@click.option("--source", type=click.Choice(SOURCES), help="Only this kind of hit.")
 @click.option("--limit", "-n", default=10, show_default=True, help="The most hits to show.")
 @click.option("--session", metavar="NAME", help="Only this session.")
 @click.option("--project", metavar="FOLDER", help="Only this project: a folder, or its name.")

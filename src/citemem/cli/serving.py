@@ -6,10 +6,9 @@ import click
 
 from citemem.cli.common import chosen_profile, json_option, profile_option
 from citemem.cli.output import counted, dim, say, show, show_json, show_table
-from citemem.config import Config, find_home
+from citemem.config import Config, check_name, find_home
 from citemem.errors import InputError
 from citemem.store.connect import connect_shared
-from citemem.store.workspace import check_name
 from citemem.text.times import stamp
 from citemem.web.tokens import EVERY_PROFILE, Tokens, id_of
 

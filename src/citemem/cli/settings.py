@@ -9,12 +9,11 @@ import click
 
 from citemem.cli.common import chosen_profile, json_option, open_workspace, profile_option
 from citemem.cli.output import dim, say, show, show_json, show_table
-from citemem.config import SETTINGS, Config, find_home, variable_for
+from citemem.config import SETTINGS, Config, check_name, find_home, variable_for
 from citemem.errors import NotFoundError, StoreError
 from citemem.models.endpoint import find_endpoint
 from citemem.store import personas
 from citemem.store.settings import save_profile_setting, save_setting
-from citemem.store.workspace import check_name
 
 _MODELS = ("model", "dream.model", "compaction.model", "chat.model")
 

@@ -2,6 +2,8 @@
 
 import click
 
+from citemem.actions.status import Status
+from citemem.actions.status import status as read_status
 from citemem.cli.common import json_option, with_workspace
 from citemem.cli.dreaming import outcome_of
 from citemem.cli.output import bold, counted, say, show, show_json, show_table, styled
@@ -10,8 +12,6 @@ from citemem.documents.sync import sync
 from citemem.erase.job import unfinished
 from citemem.erase.resuming import take_warning
 from citemem.hosts.delivery import deliveries
-from citemem.learn.status import Status
-from citemem.learn.status import status as read_status
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
 from citemem.transcript import spool

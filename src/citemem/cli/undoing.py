@@ -2,11 +2,11 @@
 
 import click
 
+from citemem.actions import undo as undoing
 from citemem.cli import output
 from citemem.cli.common import fact_number, json_option, with_workspace
 from citemem.errors import InputError
 from citemem.ledger.facts import fact_rows
-from citemem.repair import undo as undoing
 from citemem.store.workspace import Workspace
 
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")

@@ -2,9 +2,8 @@
 
 import click
 
-from citemem.config import Config, find_home
+from citemem.config import Config, check_name, find_home
 from citemem.store.connect import is_known, nearest_profile, require_profile
-from citemem.store.workspace import check_name
 
 _CREATING = {
     "remember",

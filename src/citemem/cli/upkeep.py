@@ -4,6 +4,8 @@ import sys
 
 import click
 
+from citemem.actions.skills import remove_skill
+from citemem.actions.skills import skills as list_skills
 from citemem.cli.common import (
     fact_number,
     json_option,
@@ -14,8 +16,6 @@ from citemem.cli.common import (
 from citemem.cli.output import counted, dim, say, show, show_json, show_table
 from citemem.documents.sync import sync
 from citemem.learn import prune as pruning
-from citemem.learn.skills import remove_skill
-from citemem.learn.skills import skills as list_skills
 from citemem.store.workspace import Workspace
 
 

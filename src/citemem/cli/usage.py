@@ -6,8 +6,9 @@ from citemem.cli.common import json_option, with_workspace
 from citemem.cli.output import bold, counted, say, show, show_json, show_table, styled
 from citemem.documents.sync import sync
 from citemem.errors import BudgetError
-from citemem.models.usage import Spend, entries, refuse_past_daily_cap, total, totals_by
+from citemem.models.usage import entries, refuse_past_daily_cap, total, totals_by
 from citemem.recall.context import context
+from citemem.records.usage import Spend
 from citemem.store.workspace import Workspace
 from citemem.text.words import count_tokens
 

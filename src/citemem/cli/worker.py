@@ -6,11 +6,10 @@ import threading
 import click
 
 from citemem.cli.common import chosen_profile, profile_option
-from citemem.config import Config, find_home
+from citemem.config import Config, check_name, find_home
 from citemem.erase.resuming import finish_interrupted
 from citemem.learn.worker import Worker
 from citemem.store.connect import profile_names
-from citemem.store.workspace import check_name
 
 
 @click.command()

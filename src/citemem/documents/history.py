@@ -1,12 +1,10 @@
 """What each change did to facts, in a few words: for `citemem log` and HISTORY.md."""
 
-from typing import NamedTuple
-
 from citemem.documents.layout import GENERATED
 from citemem.documents.markdown import inert
 from citemem.ledger.changes import list_changes
 from citemem.ledger.succession import displaced_by
-from citemem.records import Change
+from citemem.records import Change, Effect
 from citemem.store.database import Database
 from citemem.text.times import stamp
 
@@ -27,14 +25,6 @@ _VERBS = {
     "archive": "archived",
     "erase": "erased",
 }
-
-
-class Effect(NamedTuple):
-    """One thing that happened to a fact. An erased fact has no text."""
-
-    action: str
-    fact: int
-    text: str
 
 
 def effects_of(db: Database, change: Change, limit: int) -> list[Effect]:

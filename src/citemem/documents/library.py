@@ -1,9 +1,5 @@
 """Listing, reading and saving a profile's files, from the database: no file need be on disk."""
 
-from datetime import datetime
-from pathlib import Path
-from typing import NamedTuple
-
 from citemem.documents import disk, paths, session_logs
 from citemem.documents.contents import contents_of
 from citemem.documents.history import history_text
@@ -13,6 +9,7 @@ from citemem.documents.sync import changing, sync
 from citemem.documents.version_line import find_origin, version_name, without_version
 from citemem.errors import ConflictError, InputError, LimitError, NotFoundError, RefusedError
 from citemem.records import Change
+from citemem.records.documents import Document, FactLines, Listing
 from citemem.store.database import Database
 from citemem.store.personas import personas
 from citemem.store.projects import project_names
@@ -20,43 +17,6 @@ from citemem.store.workspace import Workspace
 from citemem.text.times import maybe_from_micros
 from citemem.text.words import count_tokens, storable
 from citemem.transcript.summaries import remove_summaries
-
-
-class Listing(NamedTuple):
-    """`kind` is `memory` (two-way), `generated` or `session`. `size` is in bytes."""
-
-    path: str
-    kind: str
-    size: int
-    tokens: int
-    entries: int
-    updated: datetime | None
-
-
-class FactLines(NamedTuple):
-    """The first and last line, counted from 1, that show a fact."""
-
-    fact: int
-    first: int
-    last: int
-
-
-class Document(NamedTuple):
-    """`revision` changes with the text. `version` names the state that `rebased` merges from."""
-
-    path: str
-    text: str
-    revision: str
-    editable: bool
-    facts: tuple[FactLines, ...] = ()
-    version: str = ""
-
-
-def document_path(ws: Workspace, name: str) -> Path:
-    """Where a file is, once the files are up to date."""
-    file = paths.file_at(ws, name)
-    sync(ws)
-    return file
 
 
 def list_documents(ws: Workspace, *, sessions: bool = True) -> list[Listing]:

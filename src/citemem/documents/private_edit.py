@@ -11,10 +11,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from citemem.documents import disk
-from citemem.documents.library import Document, read_document, rebased, save_document
+from citemem.documents.library import read_document, rebased, save_document
 from citemem.documents.markdown import is_blank
 from citemem.errors import BusyError, CitememError
 from citemem.records import Change
+from citemem.records.documents import Document
 from citemem.store.filelock import file_lock
 from citemem.store.workspace import Workspace
 

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from citemem.erase.spans import blank, merged, overlaps
@@ -15,6 +14,7 @@ from citemem.ledger.replay import FactRow
 from citemem.recall.entries import load_entries, passages_of
 from citemem.recall.state import index_of, read_state
 from citemem.recall.vectors import embedder_of
+from citemem.records.erasure import Doubt
 from citemem.store.database import Database
 from citemem.store.search import Scope, source_of
 from citemem.store.workspace import Workspace
@@ -25,24 +25,6 @@ _NEAREST = 20
 _ALIKE = 0.55
 """How far from the cosine of unrelated texts to that of equal ones a paraphrase lies."""
 _KEY = re.compile(r"[f#]?(\d{1,18})|s(\d{1,18})|t(\d{1,18}):(\d{1,9})-(\d{1,9})")
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """Something that may give the fact away, and goes only if its `key` is picked.
-
-    `source` is `fact`, `turn` or `summary`, and `id` is its number. All of `text` would go.
-    `spans` are where in it the fact's words stand. A key names the place itself, so it holds
-    from one preview to the next, and after the erasure.
-    """
-
-    key: str
-    source: str
-    id: int
-    text: str
-    spans: tuple[Span, ...] = ()
-    session: str | None = None
-    role: str | None = None
 
 
 class Doubts(NamedTuple):

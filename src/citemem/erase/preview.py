@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 
 from citemem.documents import damaged
 from citemem.documents.sync import sync
-from citemem.erase.doubts import Doubt, find_doubts, read_key
+from citemem.erase.doubts import find_doubts, read_key
 from citemem.erase.files import files_of, in_mirror, is_ours
 from citemem.erase.matching import Matcher
 from citemem.erase.scan import Needles, in_file
 from citemem.erase.targets import Request, Targets, find_targets
 from citemem.errors import InputError, LimitError, NotFoundError
 from citemem.ledger.facts import fact_from, fact_row
-from citemem.records import MAX_FACT_CHARS, Fact
+from citemem.records import MAX_FACT_CHARS
+from citemem.records.erasure import Passage, Preview
 from citemem.store.archives import archive_names, open_archive
 from citemem.store.workspace import Workspace
-from citemem.text.words import Span, storable
+from citemem.text.words import storable
 from citemem.transcript import spool
 from citemem.transcript.sessions import require_session
 from citemem.transcript.turns import turns_by_id
@@ -24,44 +25,9 @@ _MARGIN, _LONGEST = 40, 300
 
 
 @dataclass(frozen=True)
-class Passage:
-    """What is to be blanked in a turn, with its surroundings. `spans` are within `text`."""
-
-    turn: int
-    session: str
-    role: str
-    host: str | None
-    text: str
-    spans: tuple[Span, ...]
-
-
-@dataclass(frozen=True)
-class Preview:
-    """What would go, and what would stay unless it is picked.
-
-    `altered` facts stay and lose a distinctive word. `replaced` are the facts that an erased one
-    superseded, and `paraphrases` may say the same. `words_left` counts turns by a name that stays.
-    """
-
-    facts: tuple[Fact, ...]
-    altered: tuple[Fact, ...]
-    turns: tuple[Passage, ...]
-    summaries: int
-    files: tuple[str, ...]
-    archives: tuple[str, ...]
-    replaced: tuple[Doubt, ...]
-    paraphrases: tuple[Doubt, ...]
-    words_left: dict[str, int]
-
-
-@dataclass(frozen=True)
 class ErasePlan:
     preview: Preview
     targets: Targets = field(repr=False)
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.targets or self.preview.files or self.preview.archives)
 
 
 def plan(
@@ -88,13 +54,15 @@ def plan(
     archives = [name for name in archive_names(ws) if _archive_holds(ws, name, found)]
     if session is not None and not archives:
         require_session(ws.db, session)
+    files = (*_files(ws, found.matcher), *_put_aside(ws, found))
     preview = Preview(
         facts=tuple(map(fact_from, found.facts)),
         altered=tuple(fact_from(fact_row(ws.db, number)) for number in found.altered),
         turns=_passages(ws, found),
         summaries=len(found.summaries),
-        files=(*_files(ws, found.matcher), *_put_aside(ws, found)),
+        files=files,
         archives=tuple(archives),
+        is_empty=not (found or files or archives),
         **find_doubts(ws, found)._asdict(),
     )
     return ErasePlan(preview, found)

@@ -1,11 +1,11 @@
 """Erasing for good: one transaction, then a job that resumes until a scan has ended it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 
 from citemem.documents import mirror, rebuilding
 from citemem.documents.sync import sync
 from citemem.erase import job
-from citemem.erase.doubts import Doubt, find_doubts
+from citemem.erase.doubts import find_doubts
 from citemem.erase.files import (
     blank_files,
     database_files,
@@ -25,34 +25,12 @@ from citemem.errors import BusyError
 from citemem.ledger.draft import Draft
 from citemem.recall import index
 from citemem.records import Change
+from citemem.records.erasure import EraseReport
 from citemem.store.archives import archive_names, open_archive, remove_archive
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool
 
-__all__ = ["EraseReport", "erase", "plan", "resume", "unfinished"]
-
-
-@dataclass(frozen=True)
-class EraseReport:
-    """`complete` means that the scan found no `residue` of what was to be erased.
-
-    `nothing_left` means more: the scan saw the words nowhere, and nothing doubtful was kept.
-    `unreached` names copies that are not citemem's to change. `replaced` and `paraphrases` stay
-    until their keys are picked, and `words_left` counts the turns that still use a name.
-    """
-
-    complete: bool = True
-    change: Change | None = None
-    facts: tuple[int, ...] = ()
-    turns: int = 0
-    summaries: int = 0
-    archives: tuple[str, ...] = ()
-    residue: tuple[str, ...] = ()
-    unreached: tuple[str, ...] = ()
-    paraphrases: tuple[Doubt, ...] = ()
-    words_left: tuple[tuple[str, int], ...] = ()
-    replaced: tuple[Doubt, ...] = ()
-    nothing_left: bool = False
+__all__ = ["erase", "plan", "resume", "unfinished"]
 
 
 def erase(ws: Workspace, planned: ErasePlan) -> EraseReport:

@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from citemem.actions.switches import project_folder
 from citemem.errors import InputError
 from citemem.hosts.catalog import EVENTS
 from citemem.records import MAX_TURN_BYTES
-from citemem.store.switch import project_folder
 from citemem.text.machine import without_attachments
 from citemem.transcript.sessions import check_label
 

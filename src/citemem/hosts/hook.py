@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from citemem.actions.switches import Switches, refuse_if_off
 from citemem.config import Config, find_home
-from citemem.errors import BusyError, CitememError, InputError, StoreError
+from citemem.errors import BusyError, CitememError, InputError, MemoryOffError, StoreError
 from citemem.hosts.catalog import EVENTS
 from citemem.hosts.events import Event, read_event
-from citemem.store.switch import MemoryOffError, Switches, off_message, refuse_if_off
 from citemem.store.workspace import Workspace
 
 # No more than three waits for a lock can meet in one hook, and all must fit in a second.
@@ -56,7 +56,10 @@ class _Call:
             if not (off := options.switches.off_reason(find_home(), options.profile)):
                 self._answer(options, data)
             elif b'"ToolCall"' in data:
-                self._event, self._context = read_event(options.host, data), off_message(off)
+                self._event, self._context = (
+                    read_event(options.host, data),
+                    str(MemoryOffError(off)),
+                )
         except Exception as error:
             self._report(error)
 
@@ -75,7 +78,7 @@ class _Call:
             except MemoryOffError as error:
                 off = error.reason
         if off:
-            self._context = off_message(off) if event.kind == "tool" else ""
+            self._context = str(MemoryOffError(off)) if event.kind == "tool" else ""
         elif event.kind == "tool":
             self._call_tool(options, event)
         else:

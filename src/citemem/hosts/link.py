@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from citemem.config import Config, find_home
+from citemem.actions.switches import Switches, refuse_if_off
+from citemem.config import Config, Folder, find_home
 from citemem.erase.resuming import finish_interrupted
 from citemem.errors import BusyError
 from citemem.hosts.live import current_session
 from citemem.hosts.tool import Caller
-from citemem.store.switch import Switches, refuse_if_off
-from citemem.store.workspace import Folder, Workspace
+from citemem.store.workspace import Workspace
 from citemem.transcript import spool
 
 # An agent is waiting, and most hosts give a tool 30 seconds or more.

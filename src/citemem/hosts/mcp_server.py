@@ -15,11 +15,10 @@ from mcp.server.stdio import stdio_server
 from citemem.documents import paths
 from citemem.documents.contents import contents_of
 from citemem.documents.sync import sync
-from citemem.errors import CitememError, FrozenError, NotFoundError
+from citemem.errors import CitememError, FrozenError, MemoryOffError, NotFoundError
 from citemem.hosts.link import Link
 from citemem.hosts.tool import FROZEN, Caller, call_tool
 from citemem.hosts.tool_schemas import MEMORY, TOOLS
-from citemem.store.switch import MemoryOffError
 
 Request = ServerRequestContext[Any, Any]
 Opener = Callable[[Request], AbstractContextManager[Caller]]

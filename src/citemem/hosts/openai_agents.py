@@ -7,10 +7,10 @@ from typing import Any
 from agents import FunctionTool, Session
 from agents.run_config import CallModelData, ModelInputData
 
+from citemem.config import Folder
 from citemem.hosts.program import Plugin
 from citemem.hosts.tool import call_tool
 from citemem.hosts.tool_schemas import MEMORY
-from citemem.store.workspace import Folder
 
 __all__ = ["MemorySession"]
 

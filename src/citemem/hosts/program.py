@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
+from citemem.actions.switches import Switches
+from citemem.config import Folder
 from citemem.documents.sync import sync
-from citemem.errors import CitememError, FrozenError, StoreError
+from citemem.errors import CitememError, FrozenError, MemoryOffError, StoreError
 from citemem.hosts.background_dream import start_if_due
 from citemem.hosts.link import Link
 from citemem.recall.context import context
-from citemem.store.switch import MemoryOffError, Switches
-from citemem.store.workspace import Folder
 from citemem.transcript import spool
 from citemem.transcript.turns import record
 

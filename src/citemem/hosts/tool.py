@@ -6,14 +6,13 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from citemem.documents.sync import sync
-from citemem.errors import CitememError, FrozenError, InputError, RefusedError
+from citemem.errors import CitememError, FrozenError, InputError, MemoryOffError, RefusedError
 from citemem.gate.proposal import Verdict
 from citemem.hosts.tool_schemas import TOOLS
 from citemem.ledger.facts import get_fact
 from citemem.recall.context import context
-from citemem.recall.hits import Hit
 from citemem.recall.wording import inert, wrap
-from citemem.store.switch import MemoryOffError
+from citemem.records.search import Hit
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
 from citemem.text.words import storable

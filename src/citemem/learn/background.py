@@ -1,7 +1,5 @@
 """Everything that is due: Dream, compaction, and what hooks leave for later."""
 
-from typing import NamedTuple
-
 from citemem.documents.sync import sync
 from citemem.errors import ModelError
 from citemem.learn.compaction import compact_due
@@ -9,21 +7,9 @@ from citemem.learn.dream import dream
 from citemem.learn.schedule import is_due
 from citemem.learn.tool import regate
 from citemem.recall.index import catch_up
-from citemem.records import DreamRun
+from citemem.records import DreamRun, Round
 from citemem.store.workspace import Workspace
 from citemem.transcript.spool import drain
-
-
-class Round(NamedTuple):
-    """`run` is None if Dream was not due. `error` is compaction's; the run has its own."""
-
-    run: DreamRun | None
-    summaries: int = 0
-    error: str | None = None
-
-    @property
-    def failed(self) -> bool:
-        return bool(self.error or (self.run and self.run.status in ("failed", "capped")))
 
 
 def run_now(ws: Workspace, *, wait: float = 0) -> Round:

@@ -14,14 +14,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from citemem.config import Config, find_home
+from citemem.config import Config, Folder, find_home
 from citemem.errors import BusyError, CitememError, StoreError
 from citemem.learn import queue
-from citemem.learn.background import Round, run_due, run_now
+from citemem.learn.background import run_due, run_now
 from citemem.recall.index import catch_up
+from citemem.records import Round
 from citemem.store.agenda import open_agenda
 from citemem.store.connect import profile_exists
-from citemem.store.workspace import Folder, Workspace
+from citemem.store.workspace import Workspace
 from citemem.text.times import to_micros, utc_now
 
 _POLL_SECONDS = 1.0

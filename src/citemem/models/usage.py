@@ -1,32 +1,13 @@
 """What model calls have cost, by source and UTC day, and the daily caps."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, date, timedelta
 
 from citemem.errors import BudgetError
+from citemem.records.usage import Entry, Spend
 from citemem.store.workspace import Workspace
 
 _NANO = 10**9
-
-
-@dataclass(frozen=True)
-class Spend:
-    """`dollars` covers the calls that have a price, and is None if calls were made and none has."""
-
-    calls: int
-    input_tokens: int
-    output_tokens: int
-    dollars: float | None
-    unpriced_calls: int
-
-
-@dataclass(frozen=True)
-class Entry:
-    day: str
-    source: str
-    model: str
-    spend: Spend
 
 
 def today(ws: Workspace) -> date:

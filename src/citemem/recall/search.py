@@ -11,19 +11,16 @@ from citemem.ledger.facts import IN_SCOPE, scope
 from citemem.recall.ended import Ended, endings
 from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, item_rows, understand
-from citemem.recall.hits import Hit
 from citemem.recall.index import SEARCHED_STATUSES, catch_up
 from citemem.recall.query import Query, read_query
 from citemem.recall.relevant import fit_for_a_prompt
+from citemem.records.search import MAX_LIMIT, SOURCES, Hit
 from citemem.store.database import Row
 from citemem.store.search import PLACE_BITS, SOURCE_BITS, Scope, first_key
 from citemem.store.workspace import Workspace
 from citemem.text.times import maybe_from_micros, to_micros
 from citemem.text.words import Span
 from citemem.transcript.sessions import session_ids
-
-SOURCES = ("fact", "turn", "session", "summary")
-MAX_LIMIT = 1000
 
 _ENDED_PENALTY = 1.5
 _STEP = 0.001

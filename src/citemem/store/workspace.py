@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -12,24 +11,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from citemem.config import Config, find_home
-from citemem.errors import FrozenError, InputError, StoreError
+from citemem.config import Config, Folder, check_name, find_home
+from citemem.errors import FrozenError, StoreError
 from citemem.store import keys, personas, projects
 from citemem.store.connect import connect
 from citemem.text.times import to_micros, utc_now
 from citemem.text.words import normalise, printable
-
-Folder = str | os.PathLike[str]
-
-
-def check_name(what: str, name: str) -> str:
-    """Profile and persona names become folder names, so they can never be paths."""
-    if not isinstance(name, str) or not re.fullmatch(r"\w(?:[\w.@-]{0,62}\w)?", name):
-        raise InputError(
-            f"{name!r} cannot name a {what}. Use up to 64 letters and digits, "
-            "with - _ . or @ between them."
-        )
-    return name
 
 
 def _print_notice(message: str) -> None:

@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from citemem.config import Config
+from citemem.config import Config, check_name
 from citemem.erase.resuming import finish_interrupted
 from citemem.errors import CitememError, NotFoundError, StoreError
 from citemem.store import personas
 from citemem.store.connect import profile_exists, profile_names
-from citemem.store.workspace import Workspace, check_name
+from citemem.store.workspace import Workspace
 from citemem.web.faults import ForbiddenError
 from citemem.web.tokens import EVERY_PROFILE, Token
 

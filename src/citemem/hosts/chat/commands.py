@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from citemem.actions.undo import undo
 from citemem.documents.diffs import diff_of, preview
 from citemem.errors import InputError
 from citemem.gate import written
@@ -12,7 +13,6 @@ from citemem.learn import guidance, writing
 from citemem.learn.dream import dream
 from citemem.ledger.changes import find_change, list_changes
 from citemem.ledger.facts import get_fact
-from citemem.repair.undo import undo
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 
+from citemem.actions.switches import Switches, refuse_if_off
 from citemem.errors import FrozenError
 from citemem.hosts.tool import FROZEN
-from citemem.store.switch import Switches, refuse_if_off
 from citemem.store.workspace import Workspace
 from citemem.web.api.shapes import Failure
 from citemem.web.faults import ForbiddenError

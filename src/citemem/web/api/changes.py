@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from citemem.actions import freeze as freezing
+from citemem.actions.rollback import rollback
+from citemem.actions.status import status
+from citemem.actions.undo import undo
 from citemem.documents.diffs import diff_of
 from citemem.documents.sync import sync
-from citemem.learn.status import status
 from citemem.ledger import changes
 from citemem.records import Change
-from citemem.repair import freeze as freezing
-from citemem.repair.rollback import rollback
-from citemem.repair.undo import undo
 from citemem.text.plain import plain
 from citemem.web.api.access import (
     PERSON_ONLY,

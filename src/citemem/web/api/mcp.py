@@ -7,9 +7,9 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
+from citemem.actions.switches import Switches, refuse_if_off
 from citemem.hosts import mcp_server
 from citemem.hosts.tool import Caller
-from citemem.store.switch import Switches, refuse_if_off
 from citemem.web.api.access import opened
 from citemem.web.guard import MAX_BODY_BYTES
 from citemem.web.site import site_of, token_of

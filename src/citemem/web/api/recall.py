@@ -7,8 +7,8 @@ from pydantic import Field
 
 from citemem.documents.sync import sync
 from citemem.recall.context import context
-from citemem.recall.hits import Hit
-from citemem.recall.search import MAX_LIMIT, count_elsewhere, search
+from citemem.recall.search import count_elsewhere, search
+from citemem.records.search import MAX_LIMIT, Hit
 from citemem.text.words import count_tokens, storable
 from citemem.web.api.access import (
     Cursor,

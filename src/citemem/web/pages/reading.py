@@ -2,11 +2,12 @@
 
 from fastapi import Response
 
+from citemem.actions.skills import skills
+from citemem.actions.switches import Switches
 from citemem.errors import InputError
-from citemem.learn.skills import skills
 from citemem.recall.context import context
-from citemem.recall.search import MAX_LIMIT, search
-from citemem.store.switch import Switches
+from citemem.recall.search import search
+from citemem.records.search import MAX_LIMIT
 from citemem.text.words import count_tokens, storable
 from citemem.transcript.sessions import require_session
 from citemem.transcript.turns import turns_by_id

@@ -5,15 +5,14 @@ from urllib.parse import urlencode
 from fastapi import Response
 from fastapi.responses import RedirectResponse
 
-from citemem.config import convert, variable_for
+from citemem.actions import clear, delete_all
+from citemem.actions.freeze import freeze, unfreeze
+from citemem.config import check_name, convert, variable_for
 from citemem.errors import ConflictError, InputError
 from citemem.learn import guidance
-from citemem.repair import clear, delete_all
-from citemem.repair.freeze import freeze, unfreeze
 from citemem.store.personas import personas
 from citemem.store.projects import project_names
 from citemem.store.settings import save_profile_setting
-from citemem.store.workspace import check_name
 from citemem.web.pages.rendering import counted
 from citemem.web.pages.visit import VIEW_COOKIE, Visiting, page_router, root_of
 from citemem.web.site import site_of, token_of

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from fastapi import Response
 
+from citemem.actions import freeze as freezing
+from citemem.actions.rollback import rollback
+from citemem.actions.undo import undo
 from citemem.documents.contents import contents_of
 from citemem.documents.diffs import diff_of, unified
-from citemem.documents.history import Effect, brief_effects
+from citemem.documents.history import brief_effects
 from citemem.errors import ConflictError
 from citemem.ledger.changes import find_change, list_changes
-from citemem.records import Change
-from citemem.repair import freeze as freezing
-from citemem.repair.rollback import rollback
-from citemem.repair.undo import undo
+from citemem.records import Change, Effect
 from citemem.store.workspace import Workspace
 from citemem.text.times import parse_moment
 from citemem.web.pages.markup import DiffLine, diff_lines

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 from fastapi import Query, Response
 
 from citemem.models import usage
+from citemem.records.usage import Entry, Spend
 from citemem.web.pages.visit import Visiting, page_router
 
 router = page_router()
@@ -40,7 +41,7 @@ def usage_page(visit: Visiting, days: Annotated[int, Query(ge=1, le=366)] = 30) 
     )
 
 
-def _tokens(spend: usage.Spend) -> int:
+def _tokens(spend: Spend) -> int:
     return spend.input_tokens + spend.output_tokens
 
 
@@ -50,7 +51,7 @@ def _round_up(tokens: int) -> int:
     return max(-(-tokens // step), 1) * step
 
 
-def _bars(entries: list[usage.Entry], dates: list[str], ceiling: int) -> list[Bar]:
+def _bars(entries: list[Entry], dates: list[str], ceiling: int) -> list[Bar]:
     spent: Counter[tuple[str, str]] = Counter()
     for entry in entries:
         if entry.day in dates:

@@ -5,6 +5,9 @@ from datetime import datetime
 
 from citemem.text.words import Span
 
+SOURCES = ("fact", "turn", "session", "summary")
+MAX_LIMIT = 1000
+
 
 @dataclass(frozen=True)
 class Hit:

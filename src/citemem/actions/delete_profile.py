@@ -4,12 +4,12 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
-from citemem.config import Config
+from citemem.config import Config, check_name
 from citemem.errors import BusyError, ConflictError, StoreError
 from citemem.store.archives import archive_names, remove_archive
 from citemem.store.filelock import file_lock
 from citemem.store.settings import save_setting
-from citemem.store.workspace import Workspace, check_name
+from citemem.store.workspace import Workspace
 
 _WAIT_SECONDS = 3.0
 

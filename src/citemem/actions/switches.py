@@ -6,21 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from citemem.config import Config, convert, find_home, variable_for
-from citemem.errors import CitememError, InputError
+from citemem.errors import InputError, MemoryOffError
 from citemem.store.projects import locate
 from citemem.store.workspace import Workspace
 
 TEMPORARY = "CITEMEM_TEMPORARY"
-
-
-class MemoryOffError(CitememError):
-    """Memory is switched off here. This is the user's choice, not a fault."""
-
-    code = "off"
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(off_message(reason))
-        self.reason = reason
 
 
 class Switches(NamedTuple):
@@ -38,12 +28,13 @@ class Switches(NamedTuple):
         """Why memory is off for work in these folders, if it is. Nothing is written."""
         return self._off_whatever_is_set() or self.off_by_settings(Config(home, profile), *folders)
 
-    def off_by_server(self, ws: Workspace, *folders: Path | None) -> str | None:
-        """Why memory is off by the settings that a server's database holds now, if it is."""
-        if not ws.config["database_url"]:
-            return None
+    def off_now(self, ws: Workspace, *folders: Path | None) -> str | None:
+        """Why memory is off in an open profile, by settings that are read again at each call."""
+        if reason := self._off_whatever_is_set():
+            return reason
         config = Config(ws.home, ws.profile)
-        config.own |= json.loads(ws.db.mark("settings") or "{}")
+        if config["database_url"]:
+            config.own |= json.loads(ws.db.mark("settings") or "{}")
         return self.off_by_settings(config, *folders)
 
     def _off_whatever_is_set(self) -> str | None:
@@ -66,10 +57,6 @@ class Switches(NamedTuple):
         if any(_within(folder, entry) for entry in excluded for folder in folders if folder):
             return "this project is in memory.exclude"
         return None
-
-
-def off_message(reason: str) -> str:
-    return f"Memory is off: {reason}. Nothing is saved or recalled. Answer without memory."
 
 
 def refuse_if_off(reason: str | None) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 ROLES = ("user", "assistant", "tool", "system")
 TARGETS = ("user", "memory", "soul")
@@ -122,3 +123,23 @@ class DreamRun:
     set_aside: tuple[int, ...] = ()
     changes: tuple[str, ...] = ()
     error: str | None = None
+
+
+class Effect(NamedTuple):
+    """One thing that happened to a fact. An erased fact has no text."""
+
+    action: str
+    fact: int
+    text: str
+
+
+class Round(NamedTuple):
+    """`run` is None if Dream was not due. `error` is compaction's; the run has its own."""
+
+    run: DreamRun | None
+    summaries: int = 0
+    error: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.error or (self.run and self.run.status in ("failed", "capped")))

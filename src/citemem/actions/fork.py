@@ -1,5 +1,6 @@
 """Archiving a profile's memory, and starting it afresh with the same soul."""
 
+from citemem.actions.delete_all import TRANSCRIPT, is_soul
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
 from citemem.erase.run import resume
@@ -7,7 +8,6 @@ from citemem.ledger.draft import Assertion, Draft, drafting
 from citemem.ledger.facts import fact_rows
 from citemem.ledger.replay import FactRow
 from citemem.recall import index
-from citemem.repair.delete_all import TRANSCRIPT, is_soul
 from citemem.store.archives import make_archive, open_archive, wipe
 from citemem.store.database import Row
 from citemem.store.workspace import Workspace
