@@ -15,12 +15,12 @@ from citemem.erase.run import resume
 from citemem.errors import ConflictError, InputError
 from citemem.learn.guidance import own_guidance, save_guidance
 from citemem.ledger import cache
-from citemem.ledger.changes import last_seq
 from citemem.recall import index
 from citemem.repair import backup_format
 from citemem.repair.backup_format import TABLES, Record
 from citemem.store.archives import pages, wipe
 from citemem.store.files import replacing
+from citemem.store.log import last_seq
 from citemem.store.settings import save_profile_setting
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool

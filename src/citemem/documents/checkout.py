@@ -11,9 +11,10 @@ from citemem.documents.private_edit import edit_privately
 from citemem.documents.sync import sync
 from citemem.documents.version_line import with_version, without_version
 from citemem.errors import InputError
-from citemem.ledger.changes import last_seq, list_changes
+from citemem.ledger.changes import list_changes
 from citemem.records import Change
 from citemem.store.files import write_atomically
+from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 
 

@@ -14,10 +14,10 @@ from citemem.documents import paths
 from citemem.documents.disk import edition
 from citemem.documents.layout import Entry, Page, Piece, section_name
 from citemem.documents.markdown import as_item, inert
-from citemem.ledger.changes import last_seq
 from citemem.ledger.ops import load_ops
 from citemem.ledger.replay import BlockRow, replay
 from citemem.store.database import Database
+from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 
 _SHOWN = ("lineage", "id", "text", "doc", "topic", "project", "persona", "speaker")

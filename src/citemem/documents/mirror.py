@@ -28,8 +28,9 @@ from citemem.documents.git_objects import (
 )
 from citemem.documents.packs import Packer
 from citemem.errors import CitememError
-from citemem.ledger.changes import last_seq, list_changes
+from citemem.ledger.changes import list_changes
 from citemem.records import Change
+from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 
 FOLDERS = (".git", ".git-spare", ".git-old")

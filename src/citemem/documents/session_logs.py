@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from typing import NamedTuple
 
 from citemem.documents import paths
@@ -10,7 +11,10 @@ from citemem.documents.markdown import inert
 from citemem.store.database import Database
 from citemem.text.plain import plain
 from citemem.text.times import from_micros, stamp
-from citemem.transcript.summaries import SELECT_SUMMARIES, latest_summaries, summary_from
+from citemem.transcript.summaries import (
+    latest_summaries,
+    summarised_sessions,
+)
 
 SUMMARIES_SHOWN = 1000
 LOG_PATTERNS = ("sessions/*.md", "projects/*/sessions/*.md")
@@ -30,14 +34,8 @@ class SessionLog(NamedTuple):
 
 def session_logs(db: Database) -> dict[str, SessionLog]:
     """By path, which holds a session's number and never its name."""
-    rows = db.all(
-        "SELECT s.id, s.name, s.host, s.project, s.started, COUNT(*), MAX(m.id), MAX(m.at) "
-        "FROM summaries m JOIN sessions s ON s.profile = m.profile AND s.id = m.session "
-        "WHERE m.profile = :p AND m.text <> '' "
-        "GROUP BY s.id, s.name, s.host, s.project, s.started ORDER BY s.id"
-    )
     logs = {}
-    for number, name, host, project, started, *counts in rows:
+    for number, name, host, project, started, *counts in summarised_sessions(db):
         day = "undated" if started is None else from_micros(started).date().isoformat()
         has_folder = project and paths.is_two_way(paths.project_memory(project))
         path = f"{f'projects/{project}/' if has_folder else ''}sessions/{day}-{number}.md"
@@ -50,12 +48,9 @@ def is_session_log(path: str) -> bool:
 
 
 def log_text(db: Database, log: SessionLog) -> str:
-    rows = db.all(
-        f"{SELECT_SUMMARIES} AND m.session = :id AND m.text <> '' ORDER BY m.id", id=log.session
-    )
     title = " ".join(f"{log.name} ({log.host})".removesuffix(" ()").split())
     parts = [f"# Session {title}", GENERATED]
-    for summary in map(summary_from, rows):
+    for summary in latest_summaries(db, sys.maxsize, log.session):
         parts += [f"## {stamp(summary.at)}", summary.text.strip()]
     return inert("\n\n".join(parts) + "\n")
 

@@ -8,8 +8,8 @@ from citemem.documents import disk, paths
 from citemem.documents.disk import Home
 from citemem.documents.withdrawn import take_back_withdrawn
 from citemem.errors import BusyError, InputError, StoreError
-from citemem.ledger.changes import last_seq
 from citemem.ledger.draft import Draft, drafting
+from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 
 _DRAFTING = "documents.drafting"

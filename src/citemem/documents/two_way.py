@@ -17,8 +17,8 @@ from citemem.documents.version_line import (
     without_version,
 )
 from citemem.errors import BusyError, FrozenError, InputError, StoreError
-from citemem.ledger.changes import last_seq
 from citemem.ledger.draft import drafting
+from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 
 if TYPE_CHECKING:

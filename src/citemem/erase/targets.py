@@ -9,11 +9,12 @@ from citemem.erase.distinctive import build_matcher
 from citemem.erase.echoes import Echoes
 from citemem.erase.matching import Matcher
 from citemem.erase.spans import blank, merged, overlaps
-from citemem.ledger.changes import last_seq, ops_resting_on
+from citemem.ledger.changes import ops_resting_on
 from citemem.ledger.facts import fact_rows
 from citemem.ledger.ops import Op, grouped, load_ops
 from citemem.ledger.replay import FactRow
 from citemem.store.database import Database, Row
+from citemem.store.log import last_seq
 from citemem.text.words import BLANK, Span, normalise
 from citemem.transcript.sessions import session_ids
 

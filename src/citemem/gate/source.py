@@ -10,7 +10,7 @@ from citemem.gate.statements.types import Statement
 from citemem.records import Turn
 from citemem.store.database import Database
 from citemem.text.words import Span
-from citemem.transcript.turns import turn_before
+from citemem.transcript.turns import turn_before, turns_before
 
 # Text from a browser or a phone has other spaces. Each is one code point, so spans hold.
 _SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F], " ")
@@ -34,15 +34,10 @@ class Source:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        earlier = self._db.column(
-            "SELECT SUBSTR(text, 1, 2000) FROM turns WHERE profile = :p AND id < :id "
-            "AND session = (SELECT session FROM turns WHERE profile = :p AND id = :id) "
-            "AND role = 'user' ORDER BY id DESC LIMIT 8",
-            id=self.turn.id,
-        )
+        earlier = [turn.text[:2000] for turn in turns_before(self._db, self.turn.id, 8, ["user"])]
         asked = self.previous.text if self.previous else None
         text = self.turn.text.translate(_SPACES)
-        return find_statements(text, previous=asked, earlier=earlier[::-1])
+        return find_statements(text, previous=asked, earlier=earlier)
 
     def statements_at(self, span: Span) -> list[Statement]:
         """Those that touch a span, less the ones that only may be news."""

@@ -17,12 +17,14 @@ from citemem.ledger.draft import Assertion
 from citemem.ledger.ops import Citation
 from citemem.ledger.replay import NOTE_KINDS
 from citemem.records import MAX_FACT_CHARS, TARGETS
+from citemem.store.database import Row
 from citemem.store.workspace import Workspace
 from citemem.text.dates.relative import absolute_dates, valid_until
 from citemem.text.rules import broken_rule
 from citemem.text.times import to_micros
 from citemem.text.words import BLANK, Span, normalise, storable
-from citemem.transcript.turns import SELECT_TURNS, turn_from
+from citemem.transcript.turn_rows import with_sessions
+from citemem.transcript.turns import turn_from
 
 MAX_SKILL_CHARS = 20_000
 
@@ -66,8 +68,8 @@ class Verifier:
     def source(self, turn_id: int) -> Source | None:
         """The turn, if it is a person's and may be learned from."""
         if turn_id not in self._sources:
-            ask = f"{SELECT_TURNS} AND t.id = :id AND t.dream IS NOT NULL AND t.hidden = 0"
-            row = self._ws.db.one(ask, id=turn_id) if 0 < turn_id < 2**62 else None
+            rows = with_sessions(self._ws.db, id=turn_id, hidden=0) if 0 < turn_id < 2**62 else []
+            row: Row = rows[0] if rows and rows[0]["dream"] else None
             # Nothing is said in the future: a wrong clock must not outrank later corrections.
             said = row and row["at"] and min(row["at"], row["recorded"])
             db = self._ws.db

@@ -1,8 +1,15 @@
-"""The conversations now going on in hosts, and what each has been given."""
+"""The `host_sessions` table: the conversations now going on in hosts, and what each was given."""
 
 from typing import NamedTuple
 
+from citemem.store.table import Table
 from citemem.store.workspace import Workspace
+
+HOST_SESSIONS = Table(
+    "host_sessions",
+    names={"name": "a session's name"},
+    codes=["host", "project", "history", "shown"],
+)
 
 _DAY = 86_400_000_000
 _KEPT_FOR = 30 * _DAY
@@ -44,11 +51,7 @@ def note_given(ws: Workspace, host: str, session: str, given: Given) -> None:
 
 
 def note_end(ws: Workspace, host: str, session: str) -> None:
-    ws.db.run(
-        "UPDATE host_sessions SET ended = 1 WHERE profile = :p AND host = :host AND name = :name",
-        host=host,
-        name=session,
-    )
+    HOST_SESSIONS.update(ws.db, {"ended": 1}, host=host, name=session)
     ws.db.run(
         "DELETE FROM host_sessions WHERE profile = :p AND seen < :old", old=ws.now() - _KEPT_FOR
     )

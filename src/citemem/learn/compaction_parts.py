@@ -11,7 +11,8 @@ from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_machine
 from citemem.text.sentences import sentences
 from citemem.text.words import BLANK, Span, count_tokens
-from citemem.transcript.turns import SELECT_TURNS, turn_from
+from citemem.transcript.turn_rows import rows_after
+from citemem.transcript.turns import turn_from
 
 _PAGE = 50
 _FRAME_TOKENS = 8
@@ -64,13 +65,8 @@ def read_part(ws: Workspace, session: int, after: int, until: int, budget: int) 
 
 def _turns(db: Database, session: int, after: int, until: int) -> Iterator[tuple[Turn, bool]]:
     while after < until:
-        rows = db.all(
-            f"{SELECT_TURNS} AND t.session = :session AND t.id > :after AND t.id <= :until "
-            f"ORDER BY t.id LIMIT {_PAGE}",
-            session=session,
-            after=after,
-            until=until,
-        )
+        page = rows_after(db, after, _PAGE, session=session)
+        rows = [row for row in page if row["id"] <= until]
         yield from ((turn_from(row), bool(row["hidden"])) for row in rows)
         after = rows[-1]["id"] if rows else until
 

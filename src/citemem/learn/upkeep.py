@@ -8,7 +8,8 @@ from citemem.gate.conflicts.known import Known
 from citemem.gate.conflicts.nearness import overlap
 from citemem.gate.conflicts.relations import says_the_same
 from citemem.ledger.draft import Assertion, Draft
-from citemem.ledger.facts import evidence_of, fact_row, fact_rows
+from citemem.ledger.evidence import evidence_of
+from citemem.ledger.facts import fact_row, fact_rows
 from citemem.ledger.ops import Citation
 from citemem.ledger.replay import FactRow
 from citemem.records import BASES

@@ -2,90 +2,70 @@
 
 from collections.abc import Collection, Sequence
 
-from citemem.ledger.ops import Op, load_ops, switched_off
-from citemem.ledger.replay import BlockRow, FactRow, Tombstone, replay
-from citemem.store.database import Database
-
-_COLUMNS = {"facts": FactRow._fields, "tombstones": Tombstone._fields, "blocks": BlockRow._fields}
+from citemem.ledger.blocks import find_blocks, replace_blocks
+from citemem.ledger.facts import find_facts, replace_facts
+from citemem.ledger.ops import Op, find_ops, store_liveness, switched_off
+from citemem.ledger.replay import replay
+from citemem.ledger.tombstones import replace_tombstones, tombstones
+from citemem.store.database import Database, Row
+from citemem.transcript import turn_rows
+from citemem.transcript.turn_rows import TURNS
 
 
 def refresh(db: Database, lineages: Collection[int] = (), blocks: Collection[int] = ()) -> None:
     """Replay some lineages and blocks into their rows, inside a transaction."""
-    ops: list[Op] = []
     if lineages:
-        ids = list(lineages)
-        db.run("DELETE FROM facts WHERE profile = :p AND lineage IN (:ids)", ids=ids)
-        db.run("DELETE FROM tombstones WHERE profile = :p AND lineage IN (:ids)", ids=ids)
-        ops += load_ops(db, "o.lineage IN (:ids)", ids=ids)
+        ops = find_ops(db, lineage=list(lineages))
+        store_liveness(db, ops)
+        facts, stones, _ = replay(ops)
+        replace_facts(db, facts, lineage=list(lineages))
+        replace_tombstones(db, stones, lineage=list(lineages))
     if blocks:
-        db.run("DELETE FROM blocks WHERE profile = :p AND id IN (:ids)", ids=list(blocks))
-        ops += load_ops(db, "o.block IN (:ids)", ids=list(blocks))
-    _store(db, ops)
+        ops = find_ops(db, block=list(blocks))
+        store_liveness(db, ops)
+        replace_blocks(db, replay(ops)[2], id=list(blocks))
 
 
 def refresh_hidden(db: Database) -> None:
     """Mark the turns that live `hide` operations cover."""
-    ops = load_ops(db, "o.lineage IS NULL AND o.block IS NULL")
-    off = _store_liveness(db, ops)
-    db.run("UPDATE turns SET hidden = 0 WHERE profile = :p AND hidden = 1")
-    for op in ops:
-        if op.kind == "hide" and op.id not in off:
-            db.run(f"UPDATE turns SET hidden = 1 WHERE profile = :p AND {_covered(op)}", **op.data)
+    ops = find_ops(db, lineage=None, block=None)
+    turn_rows.hide_only(db, _hidden(db, ops, store_liveness(db, ops)))
 
 
 def rebuild(db: Database) -> None:
     """Replay the whole ledger into its rows."""
     with db.transaction():
-        for table in _COLUMNS:
-            db.run(f"DELETE FROM {table} WHERE profile = :p")
-        _store(db, load_ops(db))
-        refresh_hidden(db)
+        ops = find_ops(db)
+        facts, stones, blocks = replay(ops)
+        replace_facts(db, facts)
+        replace_tombstones(db, stones)
+        replace_blocks(db, blocks)
+        turn_rows.hide_only(db, _hidden(db, ops, store_liveness(db, ops)))
 
 
 def differences(db: Database) -> list[str]:
     """Where the current rows are not what a fresh replay gives."""
     with db.snapshot():
-        ops = load_ops(db)
+        ops = find_ops(db)
         off = switched_off(ops)
         found = [
             f"operation {op.id} is cached as {'live' if op.live else 'switched off'}"
             for op in ops
             if op.live == (op.id in off)
         ]
-        for table, rows in _replayed(ops).items():
-            cached = db.all(f"SELECT {', '.join(_COLUMNS[table])} FROM {table} WHERE profile = :p")
-            wrong = {row[0] for row in {tuple(row) for row in cached} ^ set(rows)}
+        cached: dict[str, Sequence[Row]] = {
+            "facts": find_facts(db),
+            "tombstones": tombstones(db),
+            "blocks": find_blocks(db),
+        }
+        for (table, stored), replayed in zip(cached.items(), replay(ops), strict=True):
+            wrong = {row[0] for row in {*stored} ^ {*replayed}}
             found += [f"row {key} of {table} differs from replay" for key in sorted(wrong)]
-        ask, hidden = "SELECT id FROM turns WHERE profile = :p AND ", set()
-        for op in ops:
-            if op.kind == "hide" and op.id not in off:
-                hidden.update(db.column(ask + _covered(op), **op.data))
-        if hidden != set(db.column(ask + "hidden = 1")):
+        if _hidden(db, ops, off) != set(TURNS.column(db, "id", hidden=1)):
             found.append("the hidden turns differ from replay")
     return found
 
 
-def _covered(hide: Op) -> str:
-    """`project` is "" for the turns outside any project."""
-    project = " AND COALESCE(project, '') = :project" if "project" in hide.data else ""
-    session = " AND session = :session" if "session" in hide.data else ""
-    return f"id BETWEEN :first AND :last{project}{session}"
-
-
-def _replayed(ops: Sequence[Op]) -> dict[str, Sequence[FactRow | Tombstone | BlockRow]]:
-    facts, stones, blocks = replay(ops)
-    return {"facts": facts, "tombstones": stones, "blocks": blocks}
-
-
-def _store(db: Database, ops: Sequence[Op]) -> None:
-    _store_liveness(db, ops)
-    for table, rows in _replayed(ops).items():
-        db.insert(table, *(row._asdict() for row in rows))
-
-
-def _store_liveness(db: Database, ops: Sequence[Op]) -> dict[int, Op]:
-    off = switched_off(ops)
-    stale = [{"id": op.id, "live": int(not op.live)} for op in ops if op.live == (op.id in off)]
-    if stale:
-        db.many("UPDATE ops SET live = :live WHERE profile = :p AND id = :id", stale)
-    return off
+def _hidden(db: Database, ops: Sequence[Op], off: Collection[int]) -> set[int]:
+    hides = (op for op in ops if op.kind == "hide" and op.id not in off)
+    return {turn for op in hides for turn in turn_rows.ids_between(db, **op.data)}

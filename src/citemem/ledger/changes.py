@@ -1,22 +1,20 @@
-"""Reading the log."""
+"""Finding changes in the log, by their ids or by the facts and sessions that they touch."""
 
 import re
 import sys
 from datetime import datetime
+from typing import Any
 
 from citemem.errors import InputError, NotFoundError
+from citemem.ledger.evidence import ops_citing
 from citemem.ledger.facts import fact_row
-from citemem.ledger.ops import Op, load_ops
+from citemem.ledger.ops import Op, find_ops, ops_by_tools
 from citemem.ledger.succession import displacements
 from citemem.records import Change
-from citemem.store.database import Database, Row
-from citemem.text.times import from_micros, to_micros
-
-_SELECT = "SELECT id, seq, at, actor, cause FROM changes WHERE profile = :p"
-
-
-def _change_from(row: Row) -> Change:
-    return Change(row["id"], row["seq"], from_micros(row["at"]), row["actor"], row["cause"])
+from citemem.store.database import Database
+from citemem.store.log import changes_starting, select_changes
+from citemem.store.log import last_seq as last_seq
+from citemem.text.times import to_micros
 
 
 def list_changes(
@@ -32,34 +30,20 @@ def list_changes(
     latest: bool = False,
 ) -> list[Change]:
     """Changes between two sequence numbers, oldest first: the first `limit`, or the `latest`."""
-    where = ["seq > :after AND seq < :before"]
-    if since is not None:
-        where.append("at >= :since")
-    if actor is not None:
-        where.append("actor = :actor")
+    match: dict[str, Any] = {} if actor is None else {"actor": actor}
     seqs: set[int] | None = None
     if fact is not None:
-        ops = load_ops(db, "o.lineage = :lineage", lineage=fact_row(db, fact).lineage)
+        ops = find_ops(db, lineage=fact_row(db, fact).lineage)
         seqs = {op.seq for op in ops if op.fact == fact} | displacements(ops, fact).keys()
     if sessions is not None:
         resting = {op.seq for op in ops_resting_on(db, sessions)}
         seqs = resting if seqs is None else seqs & resting
     if seqs is not None:
-        where.append("seq IN (:seqs)")
-    rows = db.all(
-        f"{_SELECT} AND {' AND '.join(where)} ORDER BY seq {'DESC' if latest else ''} LIMIT :limit",
-        after=after,
-        before=before,
-        limit=limit,
-        since=since and to_micros(since),
-        actor=actor,
-        seqs=sorted(seqs or ()),
+        match["seq"] = sorted(seqs)
+    moment = None if since is None else to_micros(since)
+    return select_changes(
+        db, after=after, before=before, since=moment, limit=limit, latest=latest, **match
     )
-    return [_change_from(row) for row in (reversed(rows) if latest else rows)]
-
-
-def last_seq(db: Database) -> int:
-    return int(db.value("SELECT MAX(seq) FROM changes WHERE profile = :p") or 0)
 
 
 def find_change(db: Database, change_id: str) -> Change:
@@ -67,33 +51,19 @@ def find_change(db: Database, change_id: str) -> Change:
     start = change_id.strip().lower() if isinstance(change_id, str) else ""
     if not re.fullmatch("[0-9a-f]{3,}", start):
         raise InputError(f"{change_id!r} is not a change's id. `citemem log` shows them.")
-    rows = db.all(f"{_SELECT} AND id >= :start AND id < :end LIMIT 2", start=start, end=start + "g")
-    if not rows:
+    found = changes_starting(db, start)
+    if not found:
         raise NotFoundError(f"There is no change {start}. `citemem log` shows them.")
-    if len(rows) > 1:
+    if len(found) > 1:
         raise InputError(f"More than one change starts with {start}. Give more of its id.")
-    return _change_from(rows[0])
+    return found[0]
 
 
 def ops_of(db: Database, change: Change) -> list[Op]:
-    return load_ops(db, "o.seq = :seq", seq=change.seq)
+    return find_ops(db, seq=change.seq)
 
 
 def ops_resting_on(db: Database, sessions: list[int]) -> list[Op]:
     """Operations that cite these sessions' turns, or that an agent's tool made in them."""
-    cited = db.column(
-        "SELECT e.op FROM turns t JOIN evidence e ON e.profile = t.profile AND e.turn = t.id "
-        "WHERE t.profile = :p AND t.session IN (:sessions)",
-        sessions=sessions,
-    )
-    by_tool = [
-        op.id
-        for op in load_ops(db, "o.fact IS NOT NULL AND o.data LIKE :mark", mark='%"session":%')
-        if op.data.get("session") in sessions
-    ]
-    return load_ops(db, "o.id IN (:ids)", ids=cited + by_tool)
-
-
-def changes_by_seq(db: Database, seqs: list[int]) -> dict[int, Change]:
-    rows = db.all(f"{_SELECT} AND seq IN (:seqs)", seqs=seqs)
-    return {row["seq"]: _change_from(row) for row in rows}
+    by_tool = [op.id for op in ops_by_tools(db) if op.data.get("session") in sessions]
+    return find_ops(db, id=ops_citing(db, sessions) + by_tool)

@@ -1,12 +1,12 @@
 """A change being written: operations appended inside one transaction."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from citemem.ledger import cache, ops
-from citemem.ledger.ops import Citation, Op
+from citemem.ledger import cache
+from citemem.ledger.evidence import add_evidence
+from citemem.ledger.ops import OPS, Citation, Op, append_op
 from citemem.ledger.replay import FactRow
 from citemem.records import Change
 from citemem.store.log import log_change
@@ -88,9 +88,7 @@ class Draft:
 
     def now_in(self, lineage: int) -> int:
         """A time that outranks all that a lineage holds, even if the clock has gone back."""
-        latest = self.ws.db.value(
-            "SELECT MAX(said) FROM ops WHERE profile = :p AND lineage = :lineage", lineage=lineage
-        )
+        latest = OPS.largest(self.ws.db, "said", lineage=lineage)
         return max(self.ws.now(), latest or 0)
 
     def place(self, block: int | None, source: str | None, **data: Any) -> int:
@@ -147,22 +145,9 @@ class Draft:
         evidence: Sequence[Citation] = (),
         **subject: int | None,
     ) -> None:
-        db = self.ws.db
-        # An operation has at most one text, so the two share a number.
-        op_id = db.next_id("op")
-        if text is not None:
-            db.insert("texts", {"id": op_id, "hash": self.ws.digest(text), "body": text})
-        row = {
-            "id": op_id,
-            "seq": self.logged().seq,
-            "version": ops.VERSION,
-            "kind": kind,
-            "text": None if text is None else op_id,
-            "said": said,
-            "data": json.dumps(data, separators=(",", ":")),
-        }
-        db.insert("ops", row | subject)
-        db.insert("evidence", *({"op": op_id, **span._asdict()} for span in set(evidence)))
+        seq = self.logged().seq
+        op_id = append_op(self.ws, text, data, seq=seq, kind=kind, said=said, **subject)
+        add_evidence(self.ws.db, op_id, evidence)
 
 
 @contextmanager

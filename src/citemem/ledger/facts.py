@@ -1,15 +1,26 @@
-"""Reading facts and their evidence."""
+"""The `facts` table, which holds each fact as replay last gave it."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from citemem.errors import InputError, NotFoundError
+from citemem.ledger.evidence import evidence_of
 from citemem.ledger.replay import FactRow
 from citemem.records import STATUSES, Evidence, Fact
 from citemem.store.database import Database
+from citemem.store.table import Table
 from citemem.store.workspace import Workspace
 from citemem.text.times import maybe_from_micros
+
+FACTS = Table(
+    "facts",
+    copies=["text", "topic", "speaker"],
+    codes=[
+        *("status", "doc", "target", "kind", "project", "persona", "level", "basis", "reason"),
+        *("replaces", "slot", "slot_value", "hash"),
+    ],
+)
 
 IN_SCOPE = "(project IS NULL OR project = :project) AND (persona IS NULL OR persona = :persona)"
 """What is global, or belongs to this project or persona. Bind it with `scope`."""
@@ -21,6 +32,18 @@ def scope(ws: Workspace) -> dict[str, str]:
     return {"project": ws.project or "", "persona": ws.persona or ""}
 
 
+def replace_facts(db: Database, rows: Iterable[FactRow], /, **match: Any) -> None:
+    """Put replayed rows in the place of those that match."""
+    FACTS.delete(db, **match)
+    db.insert("facts", *(row._asdict() for row in rows))
+
+
+def find_facts(db: Database, /, **match: Any) -> list[FactRow]:
+    """The facts whose columns match, by number."""
+    # Sorted here, as ORDER BY would tempt the planner to walk the whole primary key.
+    return sorted(map(FactRow._make, FACTS.rows(db, FactRow._fields, **match)))
+
+
 def fact_rows(db: Database, where: str = "1 = 1", /, **params: Any) -> list[FactRow]:
     """The rows that meet a condition, which may end in ORDER BY and LIMIT."""
     return [FactRow._make(row) for row in db.all(f"{_SELECT} AND {where}", **params)]
@@ -29,7 +52,7 @@ def fact_rows(db: Database, where: str = "1 = 1", /, **params: Any) -> list[Fact
 def fact_row(db: Database, fact_id: int) -> FactRow:
     if isinstance(fact_id, bool) or not isinstance(fact_id, int):
         raise InputError(f"{fact_id!r} is not a fact's number. Pass a whole number, such as 12.")
-    rows = fact_rows(db, "id = :id", id=fact_id) if 0 < fact_id <= sys.maxsize else []
+    rows = find_facts(db, id=fact_id) if 0 < fact_id <= sys.maxsize else []
     if not rows:
         raise NotFoundError(f"There is no fact #{fact_id}. `citemem list` shows the numbers.")
     return rows[0]
@@ -68,41 +91,82 @@ def count_facts(db: Database) -> dict[str, int]:
     return dict(map(tuple, rows))
 
 
+def ids_out_of_scope(ws: Workspace) -> list[int]:
+    """The facts of other projects and personas."""
+    return ws.db.column(
+        f"SELECT id FROM facts WHERE profile = :p AND NOT ({IN_SCOPE})", **scope(ws)
+    )
+
+
+def successor_of(ws: Workspace, fact_id: int, lineage: int) -> int | None:
+    """The active fact in scope that has taken an ended one's place."""
+    found: int | None = ws.db.value(
+        "SELECT id FROM facts WHERE profile = :p AND status = 'active' AND (lineage = :lineage "
+        "OR id IN (SELECT superseded_by FROM facts WHERE profile = :p AND id = :id)) "
+        f"AND {IN_SCOPE}",
+        lineage=lineage,
+        id=fact_id,
+        **scope(ws),
+    )
+    return found
+
+
+def facts_changed_after(db: Database, seq: int, about: int = sys.maxsize) -> list[FactRow]:
+    """The facts that later changes left: `about` as many, rounded up to whole changes."""
+    return fact_rows(
+        db,
+        "changed IN (SELECT changed FROM facts WHERE profile = :p AND changed > :after "
+        "ORDER BY changed LIMIT :about)",
+        after=seq,
+        about=about,
+    )
+
+
+def newly_active_facts(ws: Workspace, seq: int, most: int) -> list[FactRow]:
+    """The active facts in scope that changed after a change, newest first."""
+    where = f"changed > :seq AND status = 'active' AND {IN_SCOPE}"
+    order = "ORDER BY changed DESC, id LIMIT :most"
+    return fact_rows(ws.db, f"{where} {order}", seq=seq, most=most, **scope(ws))
+
+
+def facts_deleted_by_hand(db: Database) -> list[FactRow]:
+    """The facts whose lines an edit removed, and whose place is still empty."""
+    return fact_rows(
+        db,
+        "status = 'forgotten' "
+        "AND changed IN (SELECT seq FROM changes WHERE profile = :p AND cause LIKE :edit) "
+        "AND lineage NOT IN "
+        "(SELECT lineage FROM facts WHERE profile = :p AND status = 'active') ORDER BY id",
+        edit="edit %",
+    )
+
+
+def last_changed_by_file(db: Database) -> dict[str, int]:
+    """When the facts of each file last changed."""
+    rows = db.all(
+        "SELECT f.doc, MAX(c.at) FROM facts f JOIN changes c "
+        "ON c.profile = f.profile AND c.seq = f.changed WHERE f.profile = :p "
+        "AND f.status <> 'pending' GROUP BY f.doc"
+    )
+    return dict(map(tuple, rows))
+
+
+def first_changes(db: Database, doc: str, hashes: list[str]) -> list[tuple[int, str]]:
+    """The number and cause of the change that first brought each of these texts to a file."""
+    rows = db.all(
+        "SELECT f.hash, c.seq, c.cause FROM facts f "
+        "JOIN ops o ON o.profile = f.profile AND o.lineage = f.lineage AND o.fact = f.id "
+        "JOIN changes c ON c.profile = o.profile AND c.seq = o.seq "
+        "WHERE f.profile = :p AND f.doc = :doc AND f.hash IN (:hashes) ORDER BY c.seq DESC",
+        doc=doc,
+        hashes=hashes,
+    )
+    return list({digest: (seq, cause) for digest, seq, cause in rows}.values())
+
+
 def with_evidence(db: Database, rows: Sequence[FactRow]) -> list[Fact]:
     cited = evidence_of(db, rows)
     return [fact_from(row, cited.get(row.id, ())) for row in rows]
-
-
-def evidence_of(
-    db: Database, rows: Sequence[FactRow], *, earlier: bool = False
-) -> dict[int, list[Evidence]]:
-    """Each fact's evidence, oldest first; or what it had before a person reworded it."""
-    since = {row.id: row.since_op for row in rows}
-    found: dict[int, dict[Evidence, None]] = {}
-    spans = db.all(
-        "SELECT o.fact, o.id AS op, e.turn, e.start, e.stop, t.at, t.utc_offset, t.speaker, "
-        "s.name, s.host, SUBSTR(t.text, CAST(e.start + 1 AS INTEGER), "
-        "CAST(e.stop - e.start AS INTEGER)) AS quote FROM ops o "
-        "JOIN evidence e ON e.profile = o.profile AND e.op = o.id "
-        "JOIN turns t ON t.profile = e.profile AND t.id = e.turn "
-        "JOIN sessions s ON s.profile = t.profile AND s.id = t.session "
-        "WHERE o.profile = :p AND o.lineage IN (:lineages) AND o.kind = 'assert' AND o.live = 1",
-        lineages=list({row.lineage for row in rows}),
-    )
-    for span in sorted(spans, key=lambda span: (span["at"] or 0, span["turn"], span["start"])):
-        if span["fact"] in since and (span["op"] < since[span["fact"]]) == earlier:
-            evidence = Evidence(
-                span["turn"],
-                span["start"],
-                span["stop"],
-                span["quote"],
-                span["name"],
-                maybe_from_micros(span["at"], span["utc_offset"]),
-                span["speaker"],
-                span["host"] or None,
-            )
-            found.setdefault(span["fact"], {})[evidence] = None
-    return {fact_id: list(spans) for fact_id, spans in found.items()}
 
 
 def replaced_ids(row: FactRow) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""Operations: the ledger's only truth. They are appended, and never changed.
+"""The `ops` and `texts` tables. Operations are appended, and all state is their replay.
 
 | kind | on | meaning |
 |---|---|---|
@@ -14,12 +14,17 @@
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from citemem.store.database import Database
+from citemem.store.database import Database, Row
+from citemem.store.table import Table, matching
+from citemem.store.workspace import Workspace
 
 VERSION = 1
+
+OPS = Table("ops", labels={"data": ["topic", "speaker"]}, codes=["kind"])
+TEXTS = Table("texts", text=["body"], codes=["hash"])
 
 _SELECT = (
     "SELECT o.id, o.seq, o.kind, o.lineage, o.block, o.fact, o.target, o.said, o.data, "
@@ -48,6 +53,20 @@ class Citation(NamedTuple):
     turn: int
     start: int
     stop: int
+
+
+def find_ops(db: Database, /, **match: Any) -> list[Op]:
+    """The operations whose columns match, oldest first."""
+    return load_ops(db, matching(match, "o."), **match)
+
+
+def ops_with_text(db: Database) -> list[Op]:
+    return load_ops(db, "o.text IS NOT NULL")
+
+
+def ops_by_tools(db: Database) -> list[Op]:
+    """The operations on facts that name the session in which an agent's tool made them."""
+    return load_ops(db, "o.fact IS NOT NULL AND o.data LIKE :mark", mark='%"session":%')
 
 
 def load_ops(db: Database, where: str = "1 = 1", /, **params: Any) -> list[Op]:
@@ -79,3 +98,108 @@ def grouped(ops: Iterable[Op], field: str) -> dict[int, list[Op]]:
         if (key := getattr(op, field)) is not None:
             groups.setdefault(key, []).append(op)
     return groups
+
+
+def subjects_between(db: Database, low: int, high: int) -> tuple[set[int], set[int]]:
+    """The lineages and the blocks that changed after one change, up to and including another."""
+    rows = db.all(
+        "SELECT lineage, block FROM ops WHERE profile = :p AND seq > :low AND seq <= :high",
+        low=low,
+        high=high,
+    )
+    return {row[0] for row in rows} - {None}, {row[1] for row in rows} - {None}
+
+
+def lineages_after(db: Database, op_id: int) -> list[int]:
+    """The lineages that later operations touch."""
+    ask = "SELECT lineage FROM ops WHERE profile = :p AND id > :after"
+    return list(set(db.column(ask, after=op_id)) - {None})
+
+
+def contested_lineages(db: Database, seq: int) -> list[int]:
+    """The lineages that a change touches and that hold more than one fact."""
+    return db.column(
+        "SELECT DISTINCT o.lineage FROM ops o WHERE o.profile = :p AND o.seq = :seq AND EXISTS "
+        "(SELECT 1 FROM ops e WHERE e.profile = o.profile AND e.lineage = o.lineage "
+        "AND e.fact <> o.fact)",
+        seq=seq,
+    )
+
+
+def seq_before_latest(db: Database, count: int) -> int:
+    """The change that holds the operation before the latest `count`, or 0 if there is none."""
+    ask = "SELECT seq FROM ops WHERE profile = :p ORDER BY id DESC LIMIT 1 OFFSET :count"
+    return int(db.value(ask, count=count) or 0)
+
+
+def fact_ops_of(db: Database, seq: int, limit: int) -> list[Row]:
+    """A change's operations on facts, each with the fact's `text` and whether it `opens` it."""
+    return db.all(
+        "SELECT o.kind, o.fact, o.data, o.target, COALESCE(t.body, f.text, '') AS text, "
+        "(SELECT MIN(e.id) FROM ops e WHERE e.profile = o.profile AND e.lineage = o.lineage "
+        "AND e.fact = o.fact) = o.id AS opens FROM ops o "
+        "LEFT JOIN texts t ON t.profile = o.profile AND t.id = o.text "
+        "LEFT JOIN facts f ON f.profile = o.profile AND f.id = o.fact "
+        "WHERE o.profile = :p AND o.seq = :seq AND o.fact IS NOT NULL ORDER BY o.seq, o.id "
+        "LIMIT :limit",
+        seq=seq,
+        limit=limit,
+    )
+
+
+def append_op(
+    ws: Workspace, text: str | None, data: Mapping[str, Any], **columns: int | str | None
+) -> int:
+    """Add an operation inside the caller's transaction, and give its number."""
+    # An operation has at most one text, so the two share a number.
+    op_id = ws.db.next_id("op")
+    if text is not None:
+        ws.db.insert("texts", {"id": op_id, "hash": ws.digest(text), "body": text})
+    own = {"id": op_id, "version": VERSION, "text": None if text is None else op_id}
+    ws.db.insert("ops", {**own, "data": _as_json(data), **columns})
+    return op_id
+
+
+def store_liveness(db: Database, ops: Sequence[Op]) -> dict[int, Op]:
+    """Bring these operations' `live` column up to date, and give those that are switched off."""
+    off = switched_off(ops)
+    stale = [{"id": op.id, "live": int(not op.live)} for op in ops if op.live == (op.id in off)]
+    if stale:
+        db.many("UPDATE ops SET live = :live WHERE profile = :p AND id = :id", stale)
+    return off
+
+
+def set_texts(db: Database, bodies: Mapping[int, str]) -> None:
+    """Overwrite operations' texts. The hashes stay, so that an old copy is still recognised."""
+    db.many(
+        "UPDATE texts SET body = :body WHERE profile = :p AND id = :id",
+        [{"id": number, "body": body} for number, body in bodies.items()],
+    )
+
+
+def empty_texts(db: Database, /, **match: Any) -> None:
+    """Empty the texts of the operations that match, or with no match every text."""
+    chosen = {"id": OPS.column(db, "id", **match)} if match else {}
+    TEXTS.update(db, {"body": ""}, **chosen)
+
+
+def relabel(db: Database, op: Op, labels: dict[str, str]) -> None:
+    if op.data | labels != op.data:
+        OPS.update(db, {"data": _as_json(op.data | labels)}, id=op.id)
+
+
+def count_broken_ops(db: Database) -> dict[str, int]:
+    """How many operations point to a row that is missing, by what is wrong."""
+    lacking = "SELECT COUNT(*) FROM ops o WHERE o.profile = :p AND NOT EXISTS (SELECT 1 FROM"
+    return {
+        "operations have no text": db.value(
+            f"{lacking} texts t WHERE t.profile = :p AND t.id = o.text) AND o.text IS NOT NULL"
+        ),
+        "operations belong to no change": db.value(
+            f"{lacking} changes c WHERE c.profile = :p AND c.seq = o.seq)"
+        ),
+    }
+
+
+def _as_json(data: Mapping[str, Any]) -> str:
+    return json.dumps(data, separators=(",", ":"))

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from citemem.ledger.changes import changes_by_seq
-from citemem.ledger.facts import evidence_of, fact_from, fact_row, fact_rows, with_evidence
-from citemem.ledger.ops import Op, load_ops
+from citemem.ledger.evidence import evidence_of
+from citemem.ledger.facts import fact_from, fact_row, find_facts, with_evidence
+from citemem.ledger.ops import Op, find_ops
 from citemem.ledger.replay import FactRow
 from citemem.ledger.succession import displacements
 from citemem.records import Change, Evidence, Fact
 from citemem.store.database import Database
+from citemem.store.log import changes_by_seq
 
 _PAST = {
     "reword": "reworded",
@@ -42,13 +43,13 @@ class Story(NamedTuple):
 def story_of(db: Database, fact_id: int) -> Story:
     with db.snapshot():
         row = fact_row(db, fact_id)
-        lineage = load_ops(db, "o.lineage = :lineage", lineage=row.lineage)
+        lineage = find_ops(db, lineage=row.lineage)
         ops = [op for op in lineage if op.fact == row.id and op.kind != "off"]
         displaced = displacements(lineage, row.id)
         changes = changes_by_seq(db, [*displaced, *(op.seq for op in ops)])
         events = [Event(changes[op.seq], _what(op), op.text or None, not op.live) for op in ops]
         events += [Event(changes[seq], _fate(left), None, False) for seq, left in displaced.items()]
-        replaced = fact_rows(db, "superseded_by = :id ORDER BY id", id=row.id)
+        replaced = find_facts(db, superseded_by=row.id)
         return Story(
             with_evidence(db, [row])[0],
             evidence_of(db, [row], earlier=True).get(row.id, []),

@@ -6,20 +6,15 @@ its return when the correction is undone.
 
 from collections.abc import Sequence
 
-from citemem.ledger.ops import Op, grouped, load_ops
+from citemem.ledger.ops import Op, contested_lineages, find_ops, grouped
 from citemem.ledger.replay import FactRow, replay_lineage
 from citemem.store.database import Database
 
 
 def displaced_by(db: Database, seq: int) -> list[FactRow]:
     """The facts that a change superseded or restored in this way, as it left them."""
-    shared = db.column(
-        "SELECT DISTINCT o.lineage FROM ops o WHERE o.profile = :p AND o.seq = :seq AND EXISTS "
-        "(SELECT 1 FROM ops e WHERE e.profile = o.profile AND e.lineage = o.lineage "
-        "AND e.fact <> o.fact)",
-        seq=seq,
-    )
-    ops = load_ops(db, "o.lineage IN (:ids)", ids=shared) if shared else []
+    shared = contested_lineages(db, seq)
+    ops = find_ops(db, lineage=shared) if shared else []
     return [row for lineage in grouped(ops, "lineage").values() for row in _displaced(lineage, seq)]
 
 

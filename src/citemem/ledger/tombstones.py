@@ -1,10 +1,18 @@
-"""What no longer holds, for the gate to refuse and for prompts to leave out."""
+"""The `tombstones` table: wordings that no longer hold, which the gate and prompts keep out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from citemem.ledger.replay import Tombstone
 from citemem.store.database import Database
+from citemem.store.table import Table
 from citemem.text.words import Span
+
+TOMBSTONES = Table(
+    "tombstones",
+    copies=["text"],
+    codes=["reason", "project", "persona", "slot", "slot_value", "hash"],
+)
 
 BLOCKING = ("forgotten", "discarded", "undone", "reworded", "erased")
 """The reasons that stop old evidence at the gate. The superseded simply lose in their lineage."""
@@ -12,12 +20,14 @@ BLOCKING = ("forgotten", "discarded", "undone", "reworded", "erased")
 
 def tombstones(db: Database, lineages: list[int] | None = None) -> list[Tombstone]:
     """Every wording that has ended, superseded and resolved ones included."""
-    within = "" if lineages is None else "AND lineage IN (:ids)"
-    rows = db.all(
-        f"SELECT {', '.join(Tombstone._fields)} FROM tombstones WHERE profile = :p {within}",
-        ids=lineages,
-    )
-    return [Tombstone._make(row) for row in rows]
+    match = {} if lineages is None else {"lineage": lineages}
+    return [Tombstone._make(row) for row in TOMBSTONES.rows(db, Tombstone._fields, **match)]
+
+
+def replace_tombstones(db: Database, rows: Iterable[Tombstone], /, **match: Any) -> None:
+    """Put replayed rows in the place of those that match."""
+    TOMBSTONES.delete(db, **match)
+    db.insert("tombstones", *(row._asdict() for row in rows))
 
 
 def withheld_spans(db: Database, turn_ids: Sequence[int]) -> dict[int, list[tuple[Span, str]]]:

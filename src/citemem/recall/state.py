@@ -4,7 +4,8 @@ import json
 import os
 from typing import NamedTuple
 
-from citemem.store.search import SearchIndex, open_index
+from citemem.store.connect import open_index
+from citemem.store.search import SearchIndex
 from citemem.store.workspace import Workspace
 
 FORMAT = 1

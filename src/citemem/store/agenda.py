@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from citemem.config import Config
+from citemem.store import postgres_directory
 from citemem.store.connect import open_postgres, profile_names
 from citemem.store.workspace import Workspace
 
@@ -50,31 +51,21 @@ def open_agenda(home: Path) -> Agenda:
 
 
 class _Shared(Agenda):
-    _COLUMNS = ", ".join(Standing._fields)
-
     def __init__(self, config: Config) -> None:
         self._config = config
 
     def _candidates(self, now: int) -> dict[str, Standing]:
-        rows = open_postgres(self._config).all(
-            f"SELECT profile, {self._COLUMNS} FROM directory "
-            "WHERE due <= :now OR revision <> settled",
-            now=now,
-        )
-        return {row[0]: Standing._make(row[1:]) for row in rows}
+        rows = postgres_directory.progress_of_due(open_postgres(self._config), now)
+        return {name: Standing._make(row) for name, row in rows.items()}
 
     def read(self, ws: Workspace) -> Standing:
-        return Standing(
-            *ws.db.one(f"SELECT {self._COLUMNS} FROM directory WHERE profile = :p") or ()
-        )
+        return Standing(*postgres_directory.progress(ws.db) or ())
 
     def write(self, ws: Workspace, standing: Standing) -> None:
         from citemem.store.postgres import Postgres
 
         cast(Postgres, ws.db).run_unannounced(
-            "UPDATE directory SET settled = :settled, visited = :visited, due = :due, "
-            "failures = :failures WHERE profile = :p",
-            **standing._asdict(),
+            postgres_directory.SAVE_PROGRESS, **standing._asdict()
         )
 
 

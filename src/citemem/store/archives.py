@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from citemem.store import keys, schema
-from citemem.store.connect import profile_names
+from citemem.store.connect import open_index, profile_names
 from citemem.store.database import Database, Row
 from citemem.store.log import ARCHIVE_OF
-from citemem.store.search import open_index
+from citemem.store.profiles import set_frozen_since
 from citemem.store.workspace import Workspace
 
 _PAGE = 2000
@@ -72,10 +72,9 @@ def make_archive(ws: Workspace, copied: Collection[str]) -> str:
         for table in ("profiles", *copied):
             for rows in pages(ws.db, table):
                 archive.db.insert(table, *map(_without_profile, rows))
-        for mark, value in ws.db.all("SELECT name, value FROM marks WHERE profile = :p"):
-            if mark.startswith("last."):
-                archive.db.set_mark(mark, value)
-        archive.db.run("UPDATE profiles SET frozen = :now WHERE profile = :p", now=ws.now())
+        for mark, value in ws.db.marks("last.").items():
+            archive.db.set_mark(mark, value)
+        set_frozen_since(archive.db, ws.now())
         archive.db.set_mark(ARCHIVE_OF, ws.profile)
     return name
 

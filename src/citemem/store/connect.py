@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from citemem.config import Config
 from citemem.errors import NotFoundError, StoreError
-from citemem.store import keys
+from citemem.store import keys, postgres_directory
 from citemem.store.database import Database
+from citemem.store.search import SearchIndex
+from citemem.store.search_sqlite import SQLiteIndex
 from citemem.store.sqlite import SQLite
 
 if TYPE_CHECKING:
@@ -59,16 +61,24 @@ def _address(config: Config) -> str:
     return str(config["database_url"])
 
 
+def open_index(db: Database) -> SearchIndex:
+    """The word and vector search that this database has."""
+    if isinstance(db, SQLite):
+        return SQLiteIndex(db)
+    from citemem.store.search_postgres import PostgresIndex
+
+    return PostgresIndex(db)
+
+
 def profile_names(home: Path, config: Config) -> list[str]:
     if config["database_url"]:
-        return open_postgres(config).column("SELECT profile FROM directory ORDER BY profile")
+        return postgres_directory.names(open_postgres(config))
     return sorted(file.parent.name for file in home.glob("profiles/*/memory.db"))
 
 
 def profile_exists(home: Path, config: Config, name: str) -> bool:
     if config["database_url"]:
-        ask = "SELECT 1 FROM directory WHERE profile = :name"
-        return open_postgres(config).one(ask, name=name) is not None
+        return postgres_directory.has(open_postgres(config), name)
     return name == Path(name).name and (home / "profiles" / name / "memory.db").is_file()
 
 

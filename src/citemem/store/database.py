@@ -10,7 +10,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+from citemem.store.table import Table
+
 Row = Any
+
+MARKS = Table("marks", names={"value": "a setting or Dream's guidance"}, codes=["name"])
 
 
 class Database(ABC):
@@ -118,14 +122,18 @@ class Database(ABC):
                 self._open = None
 
     def mark(self, name: str) -> str | None:
-        found: str | None = self.value(
-            "SELECT value FROM marks WHERE profile = :p AND name = :name", name=name
-        )
+        """One of the profile's small named values, such as a counter."""
+        found: str | None = MARKS.value(self, "value", name=name)
         return found
+
+    def marks(self, prefix: str) -> dict[str, str]:
+        """The marks whose names start with a prefix, which holds no wildcard."""
+        ask = "SELECT name, value FROM marks WHERE profile = :p AND name LIKE :names"
+        return dict(map(tuple, self.all(ask, names=f"{prefix}%")))
 
     def set_mark(self, name: str, value: str | int | None) -> None:
         if value is None:
-            self.run("DELETE FROM marks WHERE profile = :p AND name = :name", name=name)
+            MARKS.delete(self, name=name)
             return
         self.run(
             "INSERT INTO marks (profile, name, value) VALUES (:p, :name, :value) "

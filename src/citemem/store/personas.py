@@ -2,6 +2,9 @@
 
 from citemem.errors import ConflictError, NotFoundError
 from citemem.store.database import Database
+from citemem.store.table import Table
+
+PERSONAS = Table("personas", names={"name": "a persona's name"})
 
 
 def personas(db: Database) -> dict[str, bool]:
@@ -17,11 +20,7 @@ def add_persona(db: Database, name: str) -> None:
 
 
 def set_archived(db: Database, name: str, archived: bool) -> None:
-    if not db.run(
-        "UPDATE personas SET archived = :archived WHERE profile = :p AND name = :name",
-        name=name,
-        archived=int(archived),
-    ):
+    if not PERSONAS.update(db, {"archived": int(archived)}, name=name):
         raise NotFoundError(f"There is no persona {name!r}. `citemem persona` lists them.")
 
 

@@ -17,21 +17,15 @@ from typing import Any
 import psycopg
 
 from citemem.errors import BusyError, StoreError
-from citemem.store import postgres_scrub
+from citemem.store import postgres_directory, postgres_scrub
 from citemem.store.database import Database, Row
 from citemem.store.postgres_pool import Connection, pool_for
 from citemem.store.postgres_schema import keyed_tables
 from citemem.store.postgres_sql import bind
+from citemem.store.profiles import PROFILES
 
 _BATCH = 1000
 _BIND = "SELECT set_config('citemem.profile', $1, false), set_config('lock_timeout', $2, false)"
-# A transaction that has written tells the workers so, and puts a new profile in the directory.
-_COMMIT = """
-INSERT INTO directory (profile) SELECT profile FROM profiles
-WHERE profile = current_setting('citemem.profile') AND pg_current_xact_id_if_assigned() IS NOT NULL
-ON CONFLICT (profile) DO UPDATE SET revision = directory.revision + 1;
-COMMIT
-"""
 
 _held: set[tuple[int, int, int, int]] = set()
 
@@ -112,7 +106,9 @@ class Postgres(Database):
     def _end(self, *, commit: bool) -> None:
         with self._transaction, self._session() as connection:
             if commit:
-                self._send(connection, _COMMIT if self._open == "write" else "COMMIT")
+                self._send(
+                    connection, postgres_directory.COMMIT if self._open == "write" else "COMMIT"
+                )
 
     def run_unannounced(self, sql: str, /, **params: Any) -> None:
         """One statement of a worker's bookkeeping, which must not itself count as work to do."""
@@ -159,7 +155,7 @@ class Postgres(Database):
 
     def scrub(self) -> None:
         # A standby always lags a little, so a second try waits for the same point as the first.
-        epoch = str(self.value("SELECT epoch FROM profiles WHERE profile = :p"))
+        epoch = str(PROFILES.value(self, "epoch"))
         tried_in, _, deleted_by = (self.mark("scrubbing") or "").partition(" ")
         if tried_in != epoch:
             deleted_by = self.value("SELECT CAST(pg_current_xact_id() AS text)")

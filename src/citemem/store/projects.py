@@ -7,6 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from citemem.store.database import Database
+from citemem.store.table import Table
+
+PROJECT_ALIASES = Table(
+    "project_aliases", names={"project": "a project's name"}, codes=["alias", "birthmark"]
+)
 
 
 class Place(NamedTuple):

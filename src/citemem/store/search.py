@@ -110,13 +110,3 @@ class SearchIndex(ABC):
     @abstractmethod
     def counts(self) -> tuple[int, int]:
         """How many keys were given terms (even none), and how many have a vector."""
-
-
-def open_index(db: Database) -> SearchIndex:
-    if db.dialect == "postgres":
-        from citemem.store.search_postgres import PostgresIndex
-
-        return PostgresIndex(db)
-    from citemem.store.search_sqlite import SQLiteIndex
-
-    return SQLiteIndex(db)

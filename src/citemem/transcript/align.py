@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from citemem.store.workspace import Workspace
-from citemem.transcript.sessions import Session, check_label, open_session
+from citemem.transcript import turn_rows
+from citemem.transcript.sessions import Session, check_label, find_session, open_session
 from citemem.transcript.turns import Incoming, append, turn_hash
 
 
@@ -58,15 +59,10 @@ class Aligner:
 
     def _catch_up(self) -> None:
         """Read what the session has gained, perhaps from a hook or another import just now."""
-        for turn_id, role, digest, ref in self._ws.db.all(
-            "SELECT id, role, hash, ref FROM turns WHERE profile = :p AND id > :after "
-            "AND session = "
-            "(SELECT id FROM sessions WHERE profile = :p AND name = :name AND host = :host) "
-            "ORDER BY id",
-            after=self._read_to,
-            name=check_label("session", self._session.name),
-            host=self._session.host or "",
-        ):
+        db, name = self._ws.db, check_label("session", self._session.name)
+        session = find_session(db, name, self._session.host) or 0
+        rows = turn_rows.in_order(db, ["role", "hash", "ref"], self._read_to, session=session)
+        for turn_id, role, digest, ref in rows:
             self._read_to = turn_id
             self._unmatched[role + digest] += 1
             if ref is not None:

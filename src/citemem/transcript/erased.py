@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from citemem.store.table import Table
 from citemem.store.workspace import Workspace
 from citemem.text.sentences import sentences
 from citemem.text.times import to_micros
 from citemem.text.words import BLANK
+
+ERASED = Table("erased", codes=["hash"])
 
 _LATEST = "erased_at"
 
@@ -35,9 +38,7 @@ def without_erased(ws: Workspace, texts: Sequence[tuple[str, datetime | None]]) 
 def _blanked(ws: Workspace, text: str, at: datetime | None) -> str:
     spans = [(0, len(text)), *sentences(text)]
     digests = [ws.digest(text[start:end]) for start, end in spans]
-    rows = ws.db.all(
-        "SELECT hash, at FROM erased WHERE profile = :p AND hash IN (:digests)", digests=digests
-    )
+    rows = ERASED.rows(ws.db, ["hash", "at"], hash=digests)
     gone = {digest for digest, erased in rows if at is None or to_micros(at) <= erased}
     if not gone:
         return text

@@ -4,11 +4,15 @@ A session that has had private words has a mark, which holds its state and none 
 """
 
 import json
+import sys
 from typing import Literal, NamedTuple
 
 from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_machine
 from citemem.text.private import Reach, is_back_on_the_record, off_the_record
+from citemem.transcript import turn_rows
+from citemem.transcript.sessions import SESSIONS, find_session
+from citemem.transcript.turn_rows import TURNS
 
 Privacy = Reach | Literal["part", "resumes"]
 """What a user's message asks: to be off the record, to keep a part private, or to go back on."""
@@ -70,10 +74,7 @@ def save_standing(ws: Workspace, host: str | None, session: str, now: Standing) 
 
 def has_had_private_words(ws: Workspace, session: str | None) -> bool:
     """Whether this session ever had any or, with none named, whether any had in the last hour."""
-    marks = ws.db.column(
-        "SELECT value FROM marks WHERE profile = :p AND name LIKE :names",
-        names=(_mark(ws, session) if session else "private.") + "%",
-    )
+    marks = ws.db.marks(_mark(ws, session) if session else "private.").values()
     since = 0 if session else ws.now() - _RECENTLY
     return any(Standing(*json.loads(mark)).at >= since for mark in marks)
 
@@ -82,16 +83,13 @@ def withdraw_last_exchange(
     ws: Workspace, host: str | None, session: str, *, only_hash: str | None = None
 ) -> None:
     """List the user's last stored turn and its reply, for `documents.withdrawn` to take back."""
-    last = ws.db.one(
-        "SELECT s.id AS session, t.id, s.last_turn, t.hash, t.hidden FROM sessions s "
-        "JOIN turns t ON t.profile = s.profile AND t.session = s.id WHERE s.profile = :p "
-        "AND s.name = :name AND s.host = :host AND t.role = 'user' ORDER BY t.id DESC LIMIT 1",
-        name=session,
-        host=host or "",
-    )
-    if last and not last["hidden"] and only_hash in (None, last["hash"]):
-        listed = json.loads(ws.db.mark(WITHDRAWN) or "[]")
-        exchange = [last["session"], last["id"], last["last_turn"]]
+    db = ws.db
+    session_id = find_session(db, session, host) or 0
+    last = turn_rows.ids_before(db, sys.maxsize, 1, session=session_id, role="user")
+    digest = TURNS.value(db, "hash", id=last, hidden=0)
+    if digest and only_hash in (None, digest):
+        listed = json.loads(db.mark(WITHDRAWN) or "[]")
+        exchange = [session_id, last[0], SESSIONS.value(db, "last_turn", id=session_id)]
         ws.db.set_mark(WITHDRAWN, json.dumps([*listed, exchange]))
         ws.notify(_TAKEN_BACK)
 

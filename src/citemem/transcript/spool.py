@@ -16,9 +16,10 @@ from citemem.store.log import set_frozen
 from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_machine
 from citemem.text.times import to_micros
-from citemem.transcript import off_record
+from citemem.transcript import off_record, turn_rows
 from citemem.transcript.off_record import Privacy, State
 from citemem.transcript.sessions import Session, open_session
+from citemem.transcript.turn_rows import TURNS
 from citemem.transcript.turns import Incoming, admit, append, clean, obeying_rules, turn_hash
 
 FOLDER = ".spool"
@@ -137,17 +138,8 @@ def _store(ws: Workspace, held: Held, ref: str) -> None:
     session_id, automated = open_session(ws.db, session)
     digest = held.digest or turn_hash(ws, message)
     # A drain may have died before it deleted the file, or an import may have brought the turn.
-    is_there = ws.db.one(
-        "SELECT 1 FROM turns WHERE profile = :p AND session = :session AND (ref = :ref OR "
-        "(hash = :hash AND role = :role AND recorded > :at AND ABS(at - :at) < :near "
-        "AND COALESCE(ref, '') NOT LIKE :held))",
-        session=session_id,
-        ref=ref,
-        hash=digest,
-        role=message.role,
-        at=to_micros(at),
-        near=_SAME_MOMENT,
-        held=_REF + "%",
+    is_there = TURNS.exists(ws.db, session=session_id, ref=ref) or turn_rows.has_copy(
+        ws.db, session_id, message.role, digest, to_micros(at), within=_SAME_MOMENT, not_ref=_REF
     )
     if not is_there:
         append(ws, session_id, session._replace(automated=automated), [(message, digest)])

@@ -1,9 +1,10 @@
-"""Storing and reading summaries."""
+"""The `summaries` table. A removed summary keeps its row, with no text."""
 
 from datetime import datetime
 
 from citemem.records import Summary
 from citemem.store.database import Database, Row
+from citemem.store.table import Table
 from citemem.store.workspace import Workspace
 from citemem.text.private import without_private
 from citemem.text.secrets import redact
@@ -12,7 +13,9 @@ from citemem.text.words import storable
 from citemem.transcript.erased import without_erased
 from citemem.transcript.turns import obeying_rules
 
-SELECT_SUMMARIES = (
+SUMMARIES = Table("summaries", text=["text"], codes=["project", "hash"])
+
+_SELECT = (
     "SELECT m.*, s.name AS session_name FROM summaries m "
     "LEFT JOIN sessions s ON s.profile = m.profile AND s.id = m.session WHERE m.profile = :p"
 )
@@ -32,8 +35,7 @@ def add_summary(
     digest = ws.digest(text)
     text = obeying_rules(ws.config, without_private(text))
     with ws.writing():
-        known = "SELECT 1 FROM summaries WHERE profile = :p AND hash = :hash"
-        if turns is None and ws.db.one(known, hash=digest):
+        if turns is None and SUMMARIES.exists(ws.db, hash=digest):
             return None
         row = {
             "id": ws.db.next_id("summary"),
@@ -46,16 +48,15 @@ def add_summary(
             "text": text if turns else without_erased(ws, [(text, at)])[0],
         }
         ws.db.insert("summaries", row)
-        return summary_from(ws.db.one(f"{SELECT_SUMMARIES} AND m.id = :id", id=row["id"]))
+        return _summary_from(ws.db.one(f"{_SELECT} AND m.id = :id", id=row["id"]))
 
 
 def remove_summaries(db: Database, ids: list[int]) -> None:
     """Empty the text and keep the hash, so that importing again does not bring it back."""
-    db.run("UPDATE summaries SET text = '' WHERE profile = :p AND id IN (:ids)", ids=ids)
+    SUMMARIES.update(db, {"text": ""}, id=ids)
 
 
-def summary_from(row: Row) -> Summary:
-    """From a row of SELECT_SUMMARIES."""
+def _summary_from(row: Row) -> Summary:
     return Summary(
         row["id"],
         row["session_name"],
@@ -71,8 +72,52 @@ def latest_summaries(db: Database, limit: int, session_id: int | None = None) ->
     """The last `limit` written, oldest first."""
     within = "" if session_id is None else "AND m.session = :session"
     rows = db.all(
-        f"{SELECT_SUMMARIES} {within} AND m.text <> '' ORDER BY m.id DESC LIMIT :limit",
+        f"{_SELECT} {within} AND m.text <> '' ORDER BY m.id DESC LIMIT :limit",
         session=session_id,
         limit=limit,
     )
-    return [summary_from(row) for row in reversed(rows)]
+    return [_summary_from(row) for row in reversed(rows)]
+
+
+def summary_rows(db: Database) -> list[Row]:
+    """Every summary that has not been removed, oldest first."""
+    return db.all("SELECT * FROM summaries WHERE profile = :p AND text <> '' ORDER BY id")
+
+
+def summaries_elsewhere(db: Database, project: str | None) -> list[int]:
+    """The summaries of other projects."""
+    ask = "SELECT id FROM summaries WHERE profile = :p AND project <> :project"
+    return db.column(ask, project=project or "")
+
+
+def count_summaries(db: Database, up_to: int) -> tuple[int, int, int]:
+    """The last summary's number, how many there are, and how many of them go `up_to` a number."""
+    last, count, earlier = db.one(
+        "SELECT MAX(id), COUNT(*), COUNT(CASE WHEN id <= :up_to THEN 1 END) FROM summaries "
+        "WHERE profile = :p AND text <> ''",
+        up_to=up_to,
+    )
+    return last or 0, count, earlier
+
+
+def summarised_sessions(db: Database) -> list[Row]:
+    """Each one's id, name, host, project and start, then its summaries' count, last id and time."""
+    return db.all(
+        "SELECT s.id, s.name, s.host, s.project, s.started, COUNT(*), MAX(m.id), MAX(m.at) "
+        "FROM summaries m JOIN sessions s ON s.profile = m.profile AND s.id = m.session "
+        "WHERE m.profile = :p AND m.text <> '' "
+        "GROUP BY s.id, s.name, s.host, s.project, s.started ORDER BY s.id"
+    )
+
+
+def visible_summaries(db: Database, ids: list[int]) -> list[Row]:
+    """Those of these summaries that cover no hidden turn, as search shows them."""
+    return db.all(
+        "SELECT m.id, m.text, m.at, m.project, m.first_turn, m.last_turn, "
+        "s.id AS session_id, s.name AS session FROM summaries m "
+        "LEFT JOIN sessions s ON s.profile = m.profile AND s.id = m.session "
+        "WHERE m.profile = :p AND m.id IN (:ids) AND m.text <> '' AND NOT EXISTS (SELECT 1 FROM "
+        "turns t WHERE t.profile = m.profile AND t.session = m.session AND t.hidden = 1 "
+        "AND t.id BETWEEN m.first_turn AND m.last_turn)",
+        ids=ids,
+    )

@@ -15,16 +15,19 @@ from citemem.text.private import without_private
 from citemem.text.secrets import REDACTED, redact
 from citemem.text.times import maybe_from_micros, to_micros
 from citemem.text.words import count_tokens, storable
-from citemem.transcript import off_record
+from citemem.transcript import off_record, turn_rows
 from citemem.transcript.doctor_token import freeze_on_token, without_tokens
 from citemem.transcript.erased import without_erased
 from citemem.transcript.off_record import Privacy, privacy_of
-from citemem.transcript.sessions import Session, check_label, open_session, session_ids
-
-SELECT_TURNS = (
-    "SELECT t.*, s.name AS session_name, s.host FROM turns t "
-    "JOIN sessions s ON s.profile = t.profile AND s.id = t.session WHERE t.profile = :p"
+from citemem.transcript.sessions import (
+    Session,
+    check_label,
+    note_new_turns,
+    open_session,
+    session_ids,
 )
+from citemem.transcript.turn_rows import TURNS
+
 _LEFT_OUT = "Off the record: this message and its reply are not stored."
 _STILL_OFF = 'Off the record: this conversation is not stored until you say "back on the record".'
 
@@ -106,10 +109,10 @@ def record(
         session_id, automated = open_session(ws.db, where)
         if not admit(ws, where, message):
             return Turn(0, session, message.role, "", message.at, message.ref, host=host or None)
-        if message.ref is not None:
-            ask = f"{SELECT_TURNS} AND t.session = :session AND t.ref = :ref"
-            if known := ws.db.one(ask, session=session_id, ref=message.ref):
-                return turn_from(known)
+        if message.ref is not None and (
+            known := turn_rows.with_sessions(ws.db, session=session_id, ref=message.ref)
+        ):
+            return turn_from(known[0])
         hashed = [(message, turn_hash(ws, message))]
         turn_id = append(ws, session_id, where._replace(automated=automated), hashed)
     return Turn(
@@ -185,19 +188,10 @@ def append(
         }
         for index, (message, digest) in enumerate(messages)
     ]
-    ws.db.insert("turns", *rows)
+    turn_rows.add_rows(ws.db, rows)
     dated = [time for time in times if time is not None]
-    ws.db.run(
-        "UPDATE sessions SET last_turn = :last_turn, loose_tokens = loose_tokens + :tokens, "
-        "started = COALESCE(started, :started), "
-        "last_at = CASE WHEN last_at > :last_at THEN last_at ELSE COALESCE(:last_at, last_at) END "
-        "WHERE profile = :p AND id = :id",
-        id=session_id,
-        last_turn=first + len(messages) - 1,
-        tokens=sum(count_tokens(message.text) for message, _ in messages),
-        started=min(dated, default=None),
-        last_at=max(dated, default=None),
-    )
+    tokens = sum(count_tokens(message.text) for message, _ in messages)
+    note_new_turns(ws.db, session_id, first + len(messages) - 1, tokens, dated)
     return first
 
 
@@ -207,7 +201,7 @@ def _offset_seconds(at: datetime | None) -> int:
 
 
 def turn_from(row: Row) -> Turn:
-    """From a row of SELECT_TURNS."""
+    """From a row of `turns` that has its `session_name` and `host`."""
     return Turn(
         row["id"],
         row["session_name"],
@@ -226,27 +220,21 @@ def list_turns(
     db: Database, session: str | None = None, *, after: int = 0, limit: int = sys.maxsize
 ) -> list[Turn]:
     """Turns in the order they were stored, from one session's name or from all."""
-    within = "" if session is None else "AND t.session IN (:sessions)"
-    rows = db.all(
-        f"{SELECT_TURNS} {within} AND t.id > :after ORDER BY t.id LIMIT :limit",
-        sessions=[] if session is None else session_ids(db, session),
-        after=after,
-        limit=limit,
-    )
-    return [turn_from(row) for row in rows]
+    match = {} if session is None else {"session": session_ids(db, session)}
+    return [turn_from(row) for row in turn_rows.rows_after(db, after, limit, **match)]
 
 
 def turns_by_id(db: Database, ids: Sequence[int]) -> dict[int, Turn]:
-    rows = db.all(f"{SELECT_TURNS} AND t.id IN (:ids)", ids=list(ids))
-    return {row["id"]: turn_from(row) for row in rows}
+    return {row["id"]: turn_from(row) for row in turn_rows.with_sessions(db, id=list(ids))}
 
 
 def turn_before(db: Database, turn_id: int) -> Turn | None:
     """What a turn answers: the message before it, passing over tools and the system."""
-    row = db.one(
-        f"{SELECT_TURNS} AND t.id < :id AND t.role IN ('user', 'assistant') "
-        "AND t.session = (SELECT session FROM turns WHERE profile = :p AND id = :id) "
-        "ORDER BY t.id DESC LIMIT 1",
-        id=turn_id,
-    )
-    return turn_from(row) if row else None
+    return next(iter(turns_before(db, turn_id, 1, ["user", "assistant"])), None)
+
+
+def turns_before(db: Database, turn_id: int, most: int, roles: list[str]) -> list[Turn]:
+    """The last `most` turns of these roles that came before a turn in its session, in order."""
+    session = TURNS.value(db, "session", id=turn_id) or 0
+    ids = turn_rows.ids_before(db, turn_id, most, session=session, role=roles)
+    return [turn for _, turn in sorted(turns_by_id(db, ids).items())]

@@ -26,7 +26,8 @@ class Rates:
             if self._in_hand.get(token.id):
                 self._in_hand[token.id] -= 1
                 return
-        if not (granted := self._claim(token, minute)):
+        share = max(1, token.rate_limit // _SHARES)
+        if not (granted := self._tokens.claim_requests(token, minute, share)):
             raise RateError(
                 f"This token may make {token.rate_limit:,} requests a minute. "
                 f"Try again in {60 - second} seconds.",
@@ -35,17 +36,3 @@ class Rates:
         with self._turn:
             if minute == self._minute:
                 self._in_hand[token.id] = self._in_hand.get(token.id, 0) + granted - 1
-
-    def _claim(self, token: Token, minute: int) -> int:
-        share = max(1, token.rate_limit // _SHARES)
-        # A server whose clock is behind counts towards the later minute, and resets nothing.
-        claimed = self._tokens.db.value(
-            "UPDATE tokens SET claimed = :share + CASE WHEN minute < :now THEN 0 ELSE claimed END, "
-            "minute = CASE WHEN minute < :now THEN :now ELSE minute END "
-            "WHERE profile = :p AND id = :id AND (minute < :now OR claimed < rate_limit) "
-            "RETURNING claimed",
-            share=share,
-            now=minute,
-            id=token.id,
-        )
-        return 0 if claimed is None else min(share, token.rate_limit - int(claimed) + share)

@@ -9,8 +9,13 @@ from datetime import datetime, timedelta
 
 from citemem.errors import NotFoundError
 from citemem.store.database import Database, Row
+from citemem.store.table import Table
 from citemem.text.times import from_micros, to_micros, utc_now
 from citemem.text.words import storable
+
+TOKENS = Table(
+    "tokens", names={"name": "a token's name"}, codes=["id", "hash", "kind", "profiles", "parent"]
+)
 
 EVERY_PROFILE = "*"
 API_KINDS = ("person", "agent")
@@ -105,14 +110,27 @@ class Tokens:
             for token in map(_token_from, self.db.all("SELECT * FROM tokens WHERE profile = :p")):
                 rest = [name for name in token.profiles if name != profile]
                 if not rest:
-                    self.db.run("DELETE FROM tokens WHERE profile = :p AND id = :id", id=token.id)
+                    TOKENS.delete(self.db, id=token.id)
                 elif profile in token.profiles:
-                    ask = "UPDATE tokens SET profiles = :rest WHERE profile = :p AND id = :id"
-                    self.db.run(ask, rest=json.dumps(rest), id=token.id)
+                    TOKENS.update(self.db, {"profiles": json.dumps(rest)}, id=token.id)
+
+    def claim_requests(self, token: Token, minute: int, share: int) -> int:
+        """Take up to `share` of the requests that a token may make in a minute. Gives how many."""
+        # A server whose clock is behind counts towards the later minute, and resets nothing.
+        claimed = self.db.value(
+            "UPDATE tokens SET claimed = :share + CASE WHEN minute < :now THEN 0 ELSE claimed END, "
+            "minute = CASE WHEN minute < :now THEN :now ELSE minute END "
+            "WHERE profile = :p AND id = :id AND (minute < :now OR claimed < rate_limit) "
+            "RETURNING claimed",
+            share=share,
+            now=minute,
+            id=token.id,
+        )
+        return 0 if claimed is None else min(share, token.rate_limit - int(claimed) + share)
 
     def sign_out_browsers(self) -> int:
-        self.db.run("DELETE FROM tokens WHERE profile = :p AND kind = 'link'")
-        return self.db.run("DELETE FROM tokens WHERE profile = :p AND kind = 'browser'")
+        TOKENS.delete(self.db, kind="link")
+        return TOKENS.delete(self.db, kind="browser")
 
     def new_link(self) -> str:
         return self.create("link", [EVERY_PROFILE], life=_LINK_LIFE)

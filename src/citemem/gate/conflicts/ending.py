@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from citemem.gate.conflicts.entries import ended_parts, without
 from citemem.gate.conflicts.nearness import words
 from citemem.ledger.draft import Assertion, Draft
-from citemem.ledger.facts import evidence_of, fact_rows
+from citemem.ledger.evidence import evidence_of
+from citemem.ledger.facts import fact_rows
 from citemem.ledger.ops import Citation
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.store.workspace import Workspace

@@ -16,7 +16,8 @@ from citemem.gate.conflicts.relations import (
 )
 from citemem.gate.quotes import overlaps
 from citemem.gate.verify import Claim
-from citemem.ledger.facts import evidence_of, fact_rows
+from citemem.ledger.evidence import evidence_of
+from citemem.ledger.facts import fact_rows
 from citemem.ledger.replay import NOTE_KINDS, FactRow, Tombstone
 from citemem.ledger.tombstones import BLOCKING, withheld_spans
 from citemem.store.workspace import Workspace

@@ -10,10 +10,10 @@ from citemem.errors import ConflictError, RefusedError
 from citemem.gate.proposal import Verdict
 from citemem.learn import review, writing
 from citemem.learn.tool import agent_write
-from citemem.ledger.changes import changes_by_seq
 from citemem.ledger.facts import fact_row, get_fact, select_facts, with_evidence
 from citemem.records import STATUSES, Change, Fact
 from citemem.repair import editing
+from citemem.store.log import changes_by_seq
 from citemem.store.workspace import Workspace
 from citemem.text.plain import plain
 from citemem.web.api.access import (

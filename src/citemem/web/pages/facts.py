@@ -6,10 +6,10 @@ from citemem.documents import library, paths
 from citemem.erase import run as erase
 from citemem.errors import InputError
 from citemem.learn.writing import remember
-from citemem.ledger.changes import changes_by_seq
 from citemem.ledger.facts import fact_row
 from citemem.records import Change
 from citemem.repair import editing
+from citemem.store.log import changes_by_seq
 from citemem.web.pages.visit import Visit, Visiting, page_router
 from citemem.web.site import site_of, token_of
 from citemem.web.workspaces import View

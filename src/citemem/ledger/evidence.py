@@ -1,0 +1,113 @@
+"""The `evidence` table: the spans of turns that each operation cites."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from citemem.ledger.ops import Citation
+from citemem.ledger.replay import FactRow
+from citemem.records import Evidence
+from citemem.store.database import Database
+from citemem.store.table import Table
+from citemem.text.times import maybe_from_micros
+from citemem.text.words import Span
+
+EVIDENCE = Table("evidence")
+
+
+def add_evidence(db: Database, op_id: int, citations: Iterable[Citation]) -> None:
+    db.insert("evidence", *({"op": op_id, **span._asdict()} for span in set(citations)))
+
+
+def evidence_of(
+    db: Database, rows: Sequence[FactRow], *, earlier: bool = False
+) -> dict[int, list[Evidence]]:
+    """Each fact's evidence, oldest first; or what it had before a person reworded it."""
+    since = {row.id: row.since_op for row in rows}
+    found: dict[int, dict[Evidence, None]] = {}
+    spans = db.all(
+        "SELECT o.fact, o.id AS op, e.turn, e.start, e.stop, t.at, t.utc_offset, t.speaker, "
+        "s.name, s.host, SUBSTR(t.text, CAST(e.start + 1 AS INTEGER), "
+        "CAST(e.stop - e.start AS INTEGER)) AS quote FROM ops o "
+        "JOIN evidence e ON e.profile = o.profile AND e.op = o.id "
+        "JOIN turns t ON t.profile = e.profile AND t.id = e.turn "
+        "JOIN sessions s ON s.profile = t.profile AND s.id = t.session "
+        "WHERE o.profile = :p AND o.lineage IN (:lineages) AND o.kind = 'assert' AND o.live = 1",
+        lineages=list({row.lineage for row in rows}),
+    )
+    for span in sorted(spans, key=lambda span: (span["at"] or 0, span["turn"], span["start"])):
+        if span["fact"] in since and (span["op"] < since[span["fact"]]) == earlier:
+            evidence = Evidence(
+                span["turn"],
+                span["start"],
+                span["stop"],
+                span["quote"],
+                span["name"],
+                maybe_from_micros(span["at"], span["utc_offset"]),
+                span["speaker"],
+                span["host"] or None,
+            )
+            found.setdefault(span["fact"], {})[evidence] = None
+    return {fact_id: list(spans) for fact_id, spans in found.items()}
+
+
+def ops_citing(
+    db: Database, sessions: list[int], first: int = 0, last: int = sys.maxsize
+) -> list[int]:
+    """The operations that cite these sessions' turns, from the `first` to the `last`."""
+    return db.column(
+        "SELECT e.op FROM turns t JOIN evidence e ON e.profile = t.profile AND e.turn = t.id "
+        "WHERE t.profile = :p AND t.session IN (:sessions) AND t.id BETWEEN :first AND :last",
+        sessions=sessions,
+        first=first,
+        last=last,
+    )
+
+
+def turns_cited_by(db: Database, fact_id: int) -> list[int]:
+    """The turns that a fact's live operations cite."""
+    return db.column(
+        "SELECT e.turn FROM facts f JOIN ops o ON o.profile = f.profile AND o.lineage = f.lineage "
+        "JOIN evidence e ON e.profile = o.profile AND e.op = o.id "
+        "WHERE f.profile = :p AND f.id = :fact AND o.fact = f.id AND o.live = 1",
+        fact=fact_id,
+    )
+
+
+def is_cited_by(db: Database, citation: Citation, fact_id: int) -> bool:
+    """Whether any assertion of a fact cites a part of this span."""
+    found = db.one(
+        "SELECT 1 FROM evidence e JOIN ops o ON o.profile = e.profile AND o.id = e.op "
+        "WHERE e.profile = :p AND e.turn = :turn AND e.start < :stop AND e.stop > :start "
+        "AND o.fact = :fact AND o.kind = 'assert'",
+        fact=fact_id,
+        **citation._asdict(),
+    )
+    return found is not None
+
+
+def is_cited_in_doubt(db: Database, session: int, turns: tuple[int, int], span: Span) -> bool:
+    """Whether a span of a range of turns is cited for something that is ended or unapproved."""
+    found = db.one(
+        "SELECT 1 FROM evidence e JOIN turns t ON t.profile = e.profile AND t.id = e.turn "
+        "JOIN ops o ON o.profile = e.profile AND o.id = e.op "
+        "JOIN facts f ON f.profile = o.profile AND f.id = o.fact "
+        "WHERE e.profile = :p AND e.turn BETWEEN :first AND :last AND t.session = :session "
+        "AND e.start < :stop AND e.stop > :start "
+        "AND (f.status <> 'active' OR o.live = 0 OR o.id < f.since_op) LIMIT 1",
+        first=turns[0],
+        last=turns[1],
+        session=session,
+        start=span[0],
+        stop=span[1],
+    )
+    return found is not None
+
+
+def count_broken_citations(db: Database) -> int:
+    """How many citations lie outside their turns."""
+    return int(
+        db.value(
+            "SELECT COUNT(*) FROM evidence e WHERE e.profile = :p AND NOT EXISTS (SELECT 1 FROM "
+            "turns t WHERE t.profile = :p AND t.id = e.turn AND LENGTH(t.text) >= e.stop)"
+        )
+    )
