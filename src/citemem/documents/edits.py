@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from citemem.documents import paths, positions
+from citemem.documents.contents import contents_of
 from citemem.documents.layout import Piece, section_name
 from citemem.documents.markdown import heading_of, line_end
 from citemem.documents.merging import key_of
@@ -11,7 +12,8 @@ from citemem.documents.pairing import MAX_BLOCK_CHARS, is_fact, pair_up
 from citemem.errors import InputError, RefusedError
 from citemem.gate.written import written_assertion
 from citemem.ledger.draft import Assertion, Draft
-from citemem.ledger.facts import fact_rows
+from citemem.ledger.facts import fact_rows, find_facts
+from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import NOTE_KINDS, BlockRow, FactRow
 from citemem.records import MAX_FACT_CHARS
 
@@ -159,8 +161,30 @@ class _Edit:
                     f"`citemem forget {entry.fact}` removes it."
                 )
                 return
-            self.draft.act("forget", self.rows[entry.lineage])
+            if not self._followed_its_copy(self.rows[entry.lineage]):
+                self.draft.act("forget", self.rows[entry.lineage])
         self.draft.remove(self._pinned[i].id)
+
+    def _followed_its_copy(self, row: FactRow) -> bool:
+        """A line that was pasted into another file before it was cut takes the copy's place."""
+        same = find_facts(self.ws.db, hash=row.hash, text=row.text, status="active")
+        later = (each for each in same if each.lineage > row.id and each.doc != self.path)
+        copy = next((each for each in later if each.basis == "written"), None)
+        history = find_ops(self.ws.db, lineage=copy.lineage) if copy else []
+        if copy is None or len(history) > 1:
+            return False
+        with contents_of(self.ws) as contents:
+            pieces = contents.pieces(copy.doc)
+        block = next((p.block for p in pieces if p.entry and p.entry.fact == copy.id), None)
+        if block is None:
+            return False
+        self.draft.switch_off(history)
+        place = {name: getattr(copy, name) for name in ("target", "topic", "project", "persona")}
+        self.draft.act("move", row, **place)
+        self.draft.place(
+            block.id, block.source, doc=block.doc, position=block.position, lineage=row.lineage
+        )
+        return True
 
     def _hold_for_review(self, row: FactRow, j: int) -> None:
         assertion = self._rewording(row, j, None)._replace(
