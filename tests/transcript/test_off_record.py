@@ -125,6 +125,23 @@ def test_an_agent_cannot_save_what_was_off_the_record(ws, home):
     assert not on_disk(home)
 
 
+def test_the_user_is_told_when_only_the_reply_is_left_out(ws, notices):
+    talk(ws, "I keep bees. <private>I take lithium.</private>", "Lithium is hard on bees.")
+    assert stored(ws) == ["I keep bees. [redacted]"]
+    assert "reply to this message is not stored" in notices[0]
+
+
+def test_a_write_made_before_its_private_turn_is_recorded_is_erased(ws, home):
+    write = {"session": "chat", "records_turns": True}
+    agent_write(ws, "add", text="Owns a boat.", **write)
+    talk(ws, "I like the sea.", "Noted.")
+    assert agent_write(ws, "add", text="Takes lithium.", **write).outcome == "pending"
+    talk(ws, "Off the record, I take lithium.", "Understood.")
+    sync(ws)
+    assert texts(ws, "pending") == ["Owns a boat."]
+    assert not on_disk(home)
+
+
 def test_sentences_that_break_a_rule_are_blanked_before_they_are_stored(rules, ws, home):
     teach(ws, "I take lithium. I live in Oslo. Project Nightjar ships in May.")
     say(ws, "Lithium needs care. Oslo is lovely.", role="assistant")

@@ -29,6 +29,7 @@ from citemem.transcript.sessions import (
 from citemem.transcript.turn_rows import TURNS
 
 _LEFT_OUT = "Off the record: this message and its reply are not stored."
+_REPLY_LEFT_OUT = "The reply to this message is not stored, as it may repeat private words."
 _STILL_OFF = 'Off the record: this conversation is not stored until you say "back on the record".'
 
 
@@ -147,6 +148,8 @@ def admit(ws: Workspace, session: Session, message: Incoming) -> bool:
             off_record.withdraw_last_exchange(ws, session.host, session.name)
         elif not is_kept:
             ws.notify(_STILL_OFF if state == "onwards" else _LEFT_OUT)
+        elif state == "unanswered":
+            ws.notify(_REPLY_LEFT_OUT)
     if after != before:
         off_record.save_standing(ws, session.host, session.name, after)
     return is_kept
