@@ -15,6 +15,7 @@ from citemem import CitememError, Memory
 from citemem.actions import encryption
 from citemem.documents.checkout import edit_with
 from citemem.documents.version_line import without_version
+from citemem.hosts.faults import log_fault
 from citemem.learn.guidance import own_guidance, save_guidance
 from citemem.store import keys
 from citemem.store.workspace import Workspace
@@ -282,3 +283,28 @@ def test_a_refused_edit_goes_back_to_the_editor(home, cli, notices):
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "sqlcipher3", None)
     assert "citemem[encrypt]" in cli("profile", "encrypt", status=1).output
+
+
+def test_the_users_own_commits_are_not_deleted(home, cli, ring, tmp_path):
+    folder = home / "profiles" / "default"
+    git = ["git", "-C", folder, "-c", "user.name=Me", "-c", "user.email=me@example.com"]
+    env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
+    for command in ("switch -c mine", "commit --allow-empty -m Mine", "switch main"):
+        subprocess.run([*git, *command.split()], check=True, capture_output=True, env=env)
+    with pytest.raises(CitememError, match="commits of your own"):
+        encryption.encrypt(home, "default", keys.KEYRING, print)
+    assert (ring.saved, keys.is_encrypted(folder)) == ({}, False)
+    (folder / ".git").rename(tmp_path / "kept.git")
+    cli("profile", "encrypt")
+    assert plain_files(home) == []
+
+
+def test_a_deleted_profile_takes_its_key_and_its_log_entries_along(home, cli, ring):
+    cli("profile", "encrypt")
+    for profile in ("default", "other"):
+        log_fault(home, profile, "codex", "It failed.")
+    assert ring.saved
+    cli("profile", "delete", "default", "--yes")
+    assert ring.saved == {}
+    lines = (home / "hooks.log").read_text().splitlines()
+    assert [json.loads(line)["profile"] for line in lines] == ["other"]

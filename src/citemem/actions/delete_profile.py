@@ -1,11 +1,13 @@
-"""Removing a whole profile: its memory, archives, folder and settings."""
+"""Removing a whole profile: its memory, archives, folder, settings, key and log entries."""
 
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from citemem.actions.encryption import discard_unused_keys, drop_from_hook_log
 from citemem.config import Config, check_name
 from citemem.errors import BusyError, ConflictError, StoreError
+from citemem.store import keys
 from citemem.store.archives import archive_names, remove_archive
 from citemem.store.filelock import file_lock
 from citemem.store.settings import save_setting
@@ -30,14 +32,19 @@ def delete_profiles(home: Path, names: list[str]) -> None:
     """Delete them in order, unless any is in use."""
     config = Config(home)
     folders = [home / "profiles" / check_name("profile", name) for name in names]
+    own_keys: set[keys.Entry] = set()
     with ExitStack() as locks:
         for folder in filter(Path.exists, folders):
             _have_alone(locks, folder)
         if config["database_url"]:
             _delete_rows(home, names)
         for folder in filter(Path.exists, folders):
+            with suppress(StoreError):
+                own_keys.update(keys.read_label(folder))
             shutil.rmtree(folder)
+    discard_unused_keys(home, own_keys)
     for name in names:
+        drop_from_hook_log(home, name)
         for key in Config(home, name).own:
             save_setting(home, key, None, profile=name)
     if config.shared.get("profile") in names:

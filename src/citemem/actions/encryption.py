@@ -15,6 +15,7 @@ from typing import NamedTuple
 from citemem.config import Config
 from citemem.documents import mirror, paths
 from citemem.documents.disk import Home
+from citemem.documents.own_work import has_own_commits
 from citemem.documents.sync import sync
 from citemem.erase.files import is_ours
 from citemem.errors import BusyError, ConflictError, InputError, StoreError
@@ -88,15 +89,17 @@ class _Conversion:
                 _refuse_to_lose_edits(ws)
             for name in archives:
                 self._have_alone(locks, name)
-            key, entry = self._new_key(place, show_key) if place else (None, keys.PLAIN)
             names = [self._profile, *archives]
+            for name in names if place else ():
+                _refuse_to_lose_commits(self._folder(name))
+            key, entry = self._new_key(place, show_key) if place else (None, keys.PLAIN)
             former = {e for name in names for e in keys.read_label(self._folder(name))}
             with keys.at_hand(key):
                 left = [file for name in names for file in self._convert(name, key, entry)]
             # The profile's own label is settled last, as it is what tells of unfinished work.
             for name in reversed(names):
                 keys.write_label(self._folder(name), [entry] if key else [])
-        self._discard(former)
+        discard_unused_keys(self._home, former)
         return Converted(archives, entry if key else None, left)
 
     def _have_alone(self, locks: ExitStack, name: str) -> None:
@@ -142,14 +145,24 @@ class _Conversion:
             spool.drain(ws, repair=True)
             return _remove_plain_files(ws) if key else _write_plain_files(ws)
 
-    def _discard(self, former: set[keys.Entry]) -> None:
-        """A copied profile may be under the same key still."""
-        with suppress(StoreError):
-            folders = [label.parent for label in self._home.glob(f"profiles/*/{keys.LABEL}")]
-            used = {entry.fingerprint for folder in folders for entry in keys.read_label(folder)}
-            for entry in former:
-                if entry.fingerprint not in used:
-                    keys.discard(entry)
+
+def discard_unused_keys(home: Path, former: set[keys.Entry]) -> None:
+    """A copied profile may be under the same key still."""
+    with suppress(StoreError):
+        folders = [label.parent for label in home.glob(f"profiles/*/{keys.LABEL}")]
+        used = {entry.fingerprint for folder in folders for entry in keys.read_label(folder)}
+        for entry in former:
+            if entry.fingerprint not in used:
+                keys.discard(entry)
+
+
+def _refuse_to_lose_commits(folder: Path) -> None:
+    git = folder / ".git"
+    if not git.is_symlink() and has_own_commits(git):
+        raise ConflictError(
+            f"{git} holds commits of your own, which encrypting would delete. Nothing was changed. "
+            "Move it out of citemem's home to keep them, or delete it, then try again."
+        )
 
 
 def _refuse_to_lose_edits(ws: Workspace) -> None:
@@ -184,13 +197,13 @@ def _remove_plain_files(ws: Workspace) -> list[Path]:
             file.unlink()
         else:
             left.append(file)
-    _drop_from_hook_log(ws)
+    drop_from_hook_log(ws.home, ws.profile)
     return left
 
 
-def _drop_from_hook_log(ws: Workspace) -> None:
-    tag = f'"profile": {json.dumps(ws.profile)},'.encode()
-    for log in ws.home.glob("hooks.log*"):
+def drop_from_hook_log(home: Path, profile: str) -> None:
+    tag = f'"profile": {json.dumps(profile)},'.encode()
+    for log in home.glob("hooks.log*"):
         lines = log.read_bytes().splitlines(keepends=True)
         write_atomically(log, b"".join(line for line in lines if tag not in line))
 

@@ -9,7 +9,7 @@ from io import BytesIO
 from pathlib import Path
 
 from dulwich.config import ConfigFile
-from dulwich.object_store import DiskObjectStore
+from dulwich.object_store import DiskObjectStore, peel_sha
 from dulwich.objects import Blob, Commit, ObjectID, Tag
 from dulwich.refs import DiskRefsContainer, Ref
 
@@ -69,6 +69,20 @@ def copy_commits(
             copied = copier.copy(sha)
             if copied and (name != BRANCH or sha not in copier.without_own_work):
                 yield name, copied
+
+
+def has_own_commits(git: Path) -> bool:
+    """Whether any branch, tag or stash leads to a commit that citemem did not make."""
+    if not (git / "objects").is_dir():
+        return False
+    with closing(DiskObjectStore(git / "objects")) as store:
+        heads = (peel_sha(store, sha)[1] for _, sha in _references(git))
+        return any(
+            not change_id(commit)
+            for head in heads
+            if isinstance(head, Commit)
+            for commit in first_parents(store, head.id)
+        )
 
 
 def _references(git: Path) -> Iterator[tuple[Ref, ObjectID]]:
