@@ -194,6 +194,7 @@ def test_a_fact_that_shares_words_stays_with_its_evidence_and_is_listed(ws):
     assert [(each.source, each.id) for each in report.paraphrases] == [
         ("fact", hers.id),
         ("turn", 2),
+        ("turn", 2),
     ]
     assert report.complete
 
@@ -292,15 +293,24 @@ def test_what_is_not_ours_is_named_and_left(ws, told):
     guidance = ws.folder / "prompts" / "dream.md"
     guidance.parent.mkdir(exist_ok=True)
     guidance.write_text("Never mention Quillfeather.")
-    say(ws, SECRET, session="quillfeather notes", host="codex")
+    say(ws, SECRET, session="notes", host="codex")
     report = erase(ws, fact=told)
     assert report.complete
     assert set(report.unreached) >= {
         str(guidance),
-        "a session's name",
         "codex's own copy of the conversation",
     }
     assert guidance.read_text() == "Never mention Quillfeather."
+
+
+def test_a_session_loses_a_telling_name_and_is_still_found_by_it(ws, home, told):
+    export = [Incoming("user", "Which bus goes to the clinic?")]
+    Aligner(ws, Session("Visiting Quillfeather")).add(export)
+    erase(ws, fact=told)
+    Aligner(ws, Session("Visiting Quillfeather")).add(export)
+    say(ws, "Thanks.", session="Visiting Quillfeather")
+    assert turns(ws, "Visiting Quillfeather") == [export[0].text, "Thanks."]
+    assert holders(home, WORD) == []
 
 
 def test_residue_that_cannot_be_blanked_is_no_success(ws, told):

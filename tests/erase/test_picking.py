@@ -35,7 +35,8 @@ def test_a_replaced_fact_is_listed_and_keeps_its_words(memory, corrected):
 
 
 def test_a_picked_replaced_fact_goes_with_its_turns(memory, home, corrected):
-    assert memory.erase(corrected.id, also=["f1"]).nothing_left
+    [reply] = memory.preview_erase(corrected.id, also=["f1"]).paraphrases
+    assert memory.erase(corrected.id, also=["f1", reply.key]).nothing_left
     assert holders(home, "sertraline", "escitalopram") == []
 
 
@@ -43,9 +44,21 @@ def test_only_the_picked_match_goes_and_its_key_outlasts_the_erasure(memory, ros
     keys = {each.session: each.key for each in memory.preview_erase(rose.id).paraphrases}
     assert {each.session: each.key for each in memory.erase(rose.id).paraphrases} == keys
     assert said(memory, "a")[1] == f"{BLANK * 4} is a lovely name."
-    memory.erase(rose.id, also=[keys["c"]])
+    assert not memory.erase(rose.id, also=[keys["c"]]).nothing_left
     assert said(memory, "b") == ["How do I prune a rose?"]
     assert said(memory, "c") == [f"Hello. {BLANK * 29} Goodbye."]
+
+
+def test_a_reply_in_other_words_is_listed_and_can_be_picked(memory, home):
+    memory.record("a", "user", "I am an alcoholic.")
+    memory.record("a", "assistant", "Well done on staying sober.")
+    memory.record("a", "user", "What is the capital of Peru?")
+    memory.record("a", "assistant", "Lima.")
+    fact = memory.remember("I am an alcoholic.")
+    report = memory.erase(fact.id)
+    assert ([each.id for each in report.paraphrases], report.nothing_left) == ([2], False)
+    memory.erase(fact.id, also=[report.paraphrases[0].key])
+    assert holders(home, "sober") == []
 
 
 def test_a_longer_fact_stays_whole(memory):
@@ -84,7 +97,7 @@ def test_a_bad_key_erases_nothing(memory, rose, also, error):
 
 
 def test_keys_are_picked_at_the_prompt(cli, home, corrected):
-    output = cli("erase", corrected.id, input="f77\nf1\ny\n").output
+    output = cli("erase", corrected.id, input="f77\nf1\nt2:0-33\ny\n").output
     assert f"f1  {OLD}" in output
     assert "nothing left" in output
     assert holders(home, "sertraline") == []
@@ -95,4 +108,26 @@ def test_the_command_says_what_it_kept_and_takes_the_key_later(cli, home, correc
     assert "nothing left" not in output
     assert f"f1  {OLD}" in output
     cli("erase", "--also", "f1", "--yes")
+    assert holders(home, "sertraline") == []
+
+
+@pytest.mark.parametrize(
+    ("fact", "elsewhere"),
+    [
+        ("I prefer pytest.", "How do I skip one case in pytest?"),
+        ("We build our services with FastAPI.", "Is FastAPI faster than Flask?"),
+        ("I hate webpack.", "My webpack config is broken."),
+    ],
+)
+def test_a_tool_is_only_listed_in_other_conversations(memory, fact, elsewhere):
+    memory.record("a", "user", fact)
+    memory.record("b", "user", elsewhere)
+    report = memory.erase(memory.remember(fact).id)
+    assert said(memory, "b") == [elsewhere]
+    assert [each.session for each in report.paraphrases] == ["b"]
+
+
+def test_a_rare_word_that_is_no_tool_goes_from_other_conversations(memory, home):
+    memory.record("b", "user", "Can I drink wine on sertraline?")
+    memory.erase(memory.remember(OLD).id)
     assert holders(home, "sertraline") == []

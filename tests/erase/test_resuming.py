@@ -30,12 +30,14 @@ def cut_short(ws, home, monkeypatch):
     assert holders(home, "quillfeather")
 
 
-@pytest.mark.parametrize("opener", ["library", "command", "agent"])
+@pytest.mark.parametrize("opener", ["library", "command", "agent", "worker"])
 def test_opening_the_profile_finishes_it(ws, home, cli, cut_short, opener):
     if opener == "library":
         Memory(home).close()
     elif opener == "command":
         assert "Finished an erasure" in cli("list").output
+    elif opener == "worker":
+        cli("worker", "--once")
     else:
         with Link() as link, link.open():
             pass

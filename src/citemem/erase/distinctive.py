@@ -8,12 +8,20 @@ from citemem.erase.matching import Matcher, WordFinder
 from citemem.erase.spans import blank
 from citemem.erase.words import Word, content_words
 from citemem.store.database import Row
-from citemem.text.words import BLANK
+from citemem.text.words import BLANK, Span
+from citemem.text.work_talk import is_work_talk
 
 _MOST_SESSIONS = 3
 """A rare word that is no name, and comes up in more conversations, is the user's vocabulary."""
 _MOST_IN_CODE = 8
 """A name that more pieces of code and tool results use is that of a tool or a library."""
+_TOOL_FOLLOWS = (
+    r"(?i)(?:\b(?:us(?:es?|ing)|prefers?|runs?|install\w*|switched to"
+    r"|(?:test|buil[dt]|deploy|writ|cod|format|lint|host)\w*(?: \w+){0,3} (?:with|in|on)"
+    r"|(?:editor|framework|database|library|language|stack|shell|tool) is) |`)"
+    r"(?:[\w.+-]+(?:,| and| or| over| with| instead of|, not) )*$"
+)
+"""What other conversations say about a tool is no echo of the user's choice of it."""
 
 
 def build_matcher(
@@ -35,12 +43,22 @@ def build_matcher(
     facts = [blank(text, every.statements(text)) for text in other_facts if every.giveaways(text)]
     alone = {word: Matcher([word]) for word in every.distinctive}
     own = {word: one for word, one in alone.items() if not any(map(one.giveaways, facts))}
-    shared = _in_general_use(own, turns, set(own_sessions)) if own else set()
+    tools = {word for text in wordings for word, (at, _) in finder.find(text) if _is_used(text, at)}
+    shared = _in_general_use(own, tools, turns, set(own_sessions)) if own else set()
     literals = [literal.strip()] if literal else []
     return Matcher([word for word in own if word not in shared], literals, every.phrases)
 
 
-def _in_general_use(words: dict[Word, Matcher], turns: Iterable[Row], own: set[int]) -> set[Word]:
+def _is_used(text: str, at: int) -> bool:
+    """Whether the text brings in the word at this place as a tool."""
+    return bool(re.search(_TOOL_FOLLOWS, text[:at])) and not re.match(
+        r"\S*[@\d]{3}|\S*@", text[at:]
+    )
+
+
+def _in_general_use(
+    words: dict[Word, Matcher], tools: set[Word], turns: Iterable[Row], own: set[int]
+) -> set[Word]:
     """The words that the transcript shows to be more than this fact's."""
     general: set[Word] = set()
     heard: set[Word] = set()
@@ -53,6 +71,9 @@ def _in_general_use(words: dict[Word, Matcher], turns: Iterable[Row], own: set[i
         for word in {word for word, _ in found} if turn["session"] not in own else ():
             sessions[word].add(turn["session"])
             in_code[word] += role == "tool" or "`" in text
+            is_jargon = not word.is_name and word.spelling.isalpha() and role != "tool"
+            if word in tools or (is_jargon and _stands_in_work_talk(word, found, text)):
+                general.add(word)
             if role == "assistant" and word.zipf:
                 # A listed word that an assistant knew before anyone had said it is public.
                 # So is a name that it writes in lower case.
@@ -67,6 +88,11 @@ def _in_general_use(words: dict[Word, Matcher], turns: Iterable[Row], own: set[i
         if in_code[word] > _MOST_IN_CODE
         or (not word.is_name and len(sessions[word]) > _MOST_SESSIONS)
     }
+
+
+def _stands_in_work_talk(word: Word, found: list[tuple[Word, Span]], text: str) -> bool:
+    near = (text[max(0, start - 80) : end + 80] for each, (start, end) in found if each == word)
+    return any(map(is_work_talk, near))
 
 
 def _is_telling(text: str, finder: WordFinder) -> bool:

@@ -132,7 +132,7 @@ def _turns(
     for turn in all_turns(db):
         number = turn["id"]
         text = blank(turn["text"], found.turns.get(number, ()))
-        names = set()
+        names, unlisted = set(), text
         for (start, end), hits, share in found.echoes.doubtful(text, found.matcher):
             names |= {word.spelling for word, _ in hits if word in found.echoes.names}
             places = merged(span for _, span in hits) or [(start, end)]
@@ -140,6 +140,10 @@ def _turns(
                 within = tuple((a - start, b - start) for a, b in places)
                 key = f"t{number}:{start}-{end}"
                 yield share, Doubt(key, "turn", number, text[start:end], within)
+                unlisted = blank(unlisted, [(start, end)])
+        # "Well done on staying sober" shares no word with the fact that it gives away.
+        if number in found.replies and any(map(str.isalnum, unlisted)):
+            yield 1.0, Doubt(f"t{number}:0-{len(text)}", "turn", number, text)
         words_left.update(names)
 
 

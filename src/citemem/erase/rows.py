@@ -14,6 +14,7 @@ from citemem.store.workspace import Workspace
 from citemem.text.sentences import sentences
 from citemem.text.words import BLANK, Span
 from citemem.transcript.erased import note_erased
+from citemem.transcript.sessions import erase_names
 from citemem.transcript.summaries import remove_summaries
 
 LABELS = ("topic", "speaker")
@@ -37,6 +38,9 @@ def blank_rows(draft: Draft, found: Targets) -> None:
     # Should one ever be switched on again, it says what the other sessions say.
     set_bodies(db, {op.id: fact_row(db, op.fact).text for op in found.withdrawn if op.fact})
     _blank_labels(db, found)
+    erase_names(db, found.session_names)
+    ask = "DELETE FROM host_sessions WHERE profile = :p AND name IN (:names)"
+    db.run(ask, names=found.session_names)
     cache.rebuild(db)
     _blank_traces(db, found)
 

@@ -45,6 +45,9 @@ def erase(ws: Workspace, planned: ErasePlan) -> EraseReport:
         found, change = _commit(ws, found)
         report = _finish(ws)
     hosts = sorted({turn.host for turn in planned.preview.turns if turn.host})
+    # Picked turns alone give the scan nothing to look for, and other matches may have been kept.
+    has_looked = bool(found.wordings or found.sessions or found.matcher.spellings)
+    is_all = has_looked and not (doubts.replaced or doubts.paraphrases)
     return replace(
         report,
         change=change,
@@ -58,7 +61,7 @@ def erase(ws: Workspace, planned: ErasePlan) -> EraseReport:
         replaced=doubts.replaced,
         paraphrases=doubts.paraphrases,
         words_left=tuple(doubts.words_left.items()),
-        nothing_left=report.nothing_left and not (doubts.replaced or doubts.paraphrases),
+        nothing_left=report.nothing_left and is_all,
     )
 
 

@@ -16,7 +16,7 @@ from citemem.ledger.replay import FactRow
 from citemem.store.database import Database, Row
 from citemem.store.log import last_seq
 from citemem.text.words import BLANK, Span, normalise
-from citemem.transcript.sessions import session_ids
+from citemem.transcript.sessions import SESSIONS, session_ids
 
 Spans = dict[int, list[Span]]
 """By turn."""
@@ -66,9 +66,13 @@ class Targets:
     """New bodies, by operation, for texts that quote the words and stay."""
     altered: list[int] = field(default_factory=list)
     summaries: list[int] = field(default_factory=list)
+    replies: set[int] = field(default_factory=set)
+    """The answers to turns that said the fact, which may retell it in any words."""
+    session_names: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        return any((self.facts, self.withdrawn, self.turns, self.texts, self.summaries))
+        rows = self.turns, self.texts, self.summaries, self.session_names
+        return any((self.facts, self.withdrawn, *rows))
 
 
 def version(db: Database) -> tuple[int, int]:
@@ -91,6 +95,7 @@ def find_targets(db: Database, request: Request) -> Targets:
         found.turns = _in_turns(db, found, sources, guards)
         _in_texts(db, found)
         found.summaries = _summaries(db, found)
+        found.session_names = list(filter(found.matcher.copies, SESSIONS.distinct(db, "name")))
     return found
 
 
@@ -230,6 +235,7 @@ def _in_turns(db: Database, found: Targets, sources: Spans, guards: _Guards) -> 
         if session in quiet and role in ("user", "assistant"):
             if session in answering and role == "assistant":
                 echoed = echoes.in_reply(text)
+                found.replies.add(number)
             elif quiet[session] < _FOLLOW_UP:
                 echoed = echoes.in_follow_up(text)
             quiet[session] = 0 if echoed or said else quiet[session] + 1

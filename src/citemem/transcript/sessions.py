@@ -1,11 +1,12 @@
 """The `sessions` table: conversations, each known by its host and the name that it gave."""
 
+import hashlib
 from typing import NamedTuple
 
 from citemem.errors import InputError, NotFoundError
 from citemem.store.database import Database
 from citemem.store.table import Table
-from citemem.text.words import storable
+from citemem.text.words import BLANK, storable
 
 SESSIONS = Table(
     "sessions", names={"name": "a session's name"}, codes=["host", "project", "persona"]
@@ -37,8 +38,9 @@ def open_session(db: Database, session: Session) -> tuple[int, bool]:
     name = check_label("session", session.name)
     host = check_label("host", session.host) if session.host else ""
     if row := db.one(
-        "SELECT id, automated FROM sessions WHERE profile = :p AND name = :name AND host = :host",
-        name=name,
+        "SELECT id, automated FROM sessions WHERE profile = :p AND name IN (:names) "
+        "AND host = :host",
+        names=_spellings(name),
         host=host,
     ):
         return row["id"], session.automated or bool(row["automated"])
@@ -51,8 +53,8 @@ def open_session(db: Database, session: Session) -> tuple[int, bool]:
 def session_ids(db: Database, name: str) -> list[int]:
     """The sessions of this name: more than one only if several hosts chose it."""
     return db.column(
-        "SELECT id FROM sessions WHERE profile = :p AND name = :name ORDER BY id",
-        name=check_label("session", name),
+        "SELECT id FROM sessions WHERE profile = :p AND name IN (:names) ORDER BY id",
+        names=_spellings(check_label("session", name)),
     )
 
 
@@ -65,8 +67,22 @@ def require_session(db: Database, name: str) -> list[int]:
 
 
 def find_session(db: Database, name: str, host: str | None) -> int | None:
-    found: int | None = SESSIONS.value(db, "id", name=name, host=host or "")
+    found: int | None = SESSIONS.value(db, "id", name=_spellings(name), host=host or "")
     return found
+
+
+def erase_names(db: Database, names: list[str]) -> None:
+    """Replace these names with hashes, so that a later turn or import still finds its session."""
+    for name in names:
+        SESSIONS.update(db, {"name": _hashed(name)}, name=name)
+
+
+def _hashed(name: str) -> str:
+    return f"{BLANK}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}"
+
+
+def _spellings(name: str) -> list[str]:
+    return [name, _hashed(name)]
 
 
 def latest_session(db: Database, host: str | None, project: str | None) -> int | None:

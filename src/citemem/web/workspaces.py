@@ -62,6 +62,8 @@ class Workspaces:
         ws.notify = lambda notice: None
         sound = False
         try:
+            # Another process may have been killed while this workspace lay idle.
+            finish_interrupted(ws)
             yield ws
             sound = True
         except CitememError as error:
@@ -103,7 +105,6 @@ class Workspaces:
             timeout=_TIMEOUT,
             files=not self.config["database_url"],
         )
-        finish_interrupted(ws)
         ws.project = view.project
         return ws, (settings, _identity(ws))
 
