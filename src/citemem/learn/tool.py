@@ -5,7 +5,7 @@ import re
 from citemem.documents.sync import changing, sync
 from citemem.errors import InputError, NotFoundError
 from citemem.gate.conflicts.ending import RETRACTION, request_text
-from citemem.gate.conflicts.entries import holding
+from citemem.gate.conflicts.entries import ended_parts, filled_in
 from citemem.gate.conflicts.known import Known
 from citemem.gate.conflicts.nearness import nearest
 from citemem.gate.conflicts.neighbours import Neighbours
@@ -54,6 +54,8 @@ def agent_write(
     named = None if action == "add" else _unique(ws, old)
     session_id = _session(ws, session, host) if records_turns or session else None
     piece = old if named and old and not _is_number(ws, normalise(old)) else None
+    if named and piece and action == "replace":
+        text = filled_in(checked_text(text), piece, named.text)
     while True:
         epoch = ws.epoch
         turns = _recent_turns(ws, session_id) if records_turns else []
@@ -120,7 +122,8 @@ def _removal(ws: Workspace, fact: FactRow, piece: str | None, turns: list[int]) 
         for statement in source.statements:
             if statement.action != "assert" and _ends(statement.text, statement.action, fact):
                 return verifier.from_statement(source, statement, (fact.id,))
-    parts = holding(piece, fact.text) if piece and fact.kind != "skill" else []
+    is_partial = piece and fact.kind != "skill"
+    parts = ended_parts(f"Forget {piece}", fact.text, piece) if is_partial else []
     text = request_text("forget", fact, parts or [(0, len(fact.text))])
     request = Assertion(text, "reported", ws.now(), fact.target)
     return Claim(request, "forget", named=(fact.id,), project=ws.project, persona=ws.persona)

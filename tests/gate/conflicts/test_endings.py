@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from citemem.actions.undo import undo
 from talking import facts, propose, say, teach, texts
 
 from citemem.importers.run import import_path
@@ -11,7 +12,6 @@ from citemem.learn.tool import agent_write
 from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.models import entailment
-from citemem.repair.undo import undo
 
 ENTRY = "The NAS is called attic. Backups run on Sunday at 02:00. The printer is upstairs."
 
@@ -89,6 +89,12 @@ def test_a_fragment_never_replaces_its_sentence(ws):
         ("Lives in Ghent; allergic to sesame", "I moved to Lille.", "Allergic to sesame"),
         ("I live in Cork and work at Stripe.", "I moved to Galway.", "I work at Stripe."),
         ("I like jazz and techno.", "I don't like techno anymore.", "I like jazz."),
+        (
+            "Lives in Ghent, keeps bees, has two sons",
+            "I moved to Lille.",
+            "Keeps bees, has two sons",
+        ),
+        ("Allergic to soy and eggs.", "I'm no longer allergic to soy.", "Allergic to eggs."),
         ("Has asthma. Keeps bees.", "Forget that I have asthma.", "Keeps bees."),
     ],
 )
@@ -126,6 +132,12 @@ def test_an_agent_replaces_one_statement(ws, old):
     agent_write(ws, "replace", old=old, text="Backups run on Monday at 03:00.")
     rest = "The NAS is called attic. The printer is upstairs."
     assert texts(ws) == ["Backups run on Monday at 03:00.", rest]
+
+
+def test_a_bare_value_from_an_agent_is_put_into_its_statement(ws):
+    agent_write(ws, "add", text=ENTRY, target="memory")
+    agent_write(ws, "replace", old="Sunday at 02:00", text="Monday at 03:00")
+    assert texts(ws)[0] == "Backups run on Monday at 03:00."
 
 
 def test_an_agent_that_rewrites_a_whole_entry_leaves_no_copy(ws):

@@ -5,7 +5,7 @@ from citemem.learn import review
 from citemem.learn.writing import remember
 from citemem.recall.context import context
 from citemem.repair.editing import correct, forget, retellings_found
-from citemem.repair.undo import undo
+from citemem.actions.undo import undo
 
 
 @pytest.fixture

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 
 from citemem.gate.conflicts.judge import read
-from citemem.gate.conflicts.nearness import statement_spans, words
-from citemem.gate.conflicts.relations import UNSURE, is_named, says
+from citemem.gate.conflicts.nearness import LINK, nearest, overlap, statement_spans, words
+from citemem.gate.conflicts.relations import UNSURE, Relation, ending, is_named, says
+from citemem.text.terms import content_words
 from citemem.text.words import Span, normalise
 
-_LINK = r"(?:[,;]? (?:and|but) |[,;] )"
+_SELF = re.compile(r"(?i)(?:I|we|(?:the )?user)\b")
 
 
 def ended_parts(news: str, entry: str, piece: str | None = None) -> list[Span]:
@@ -17,17 +18,39 @@ def ended_parts(news: str, entry: str, piece: str | None = None) -> list[Span]:
     `piece` is the words by which an agent named the entry, and their statements go in any case.
     """
     texts = {span: entry[span[0] : span[1]] for span in statement_spans(entry)}
+    if piece and normalise(piece) == normalise(entry):
+        return list(texts)
     repeated = [span for span in texts if len(texts) > 1 and says(news, texts[span])]
-    odds = {span: read(news, texts[span]).ends for span in texts if span not in repeated}
-    ended = holding(piece, entry) if piece else []
-    ended += [span for span in odds if odds[span] >= UNSURE or is_named(news, texts[span])]
-    if odds and not ended:
-        ended = [max(odds, key=lambda span: (odds[span], len(words(news) & words(texts[span]))))]
-    parts = {_ended_clauses(news, entry, span) for span in ended if span not in repeated}
+    others = {span: text for span, text in texts.items() if span not in repeated}
+    ended = _holding(piece, entry) if piece else []
+    ended += [span for span, text in others.items() if _also_ends(news, text)]
+    if others and not ended:
+        ended = [max(others, key=lambda span: _likelihood(news, others[span]))]
+    parts = {_ended_clauses(news, entry, span, piece) for span in ended if span not in repeated}
     return sorted(parts.union(repeated))
 
 
-def holding(piece: str, entry: str) -> list[Span]:
+def _also_ends(news: str, statement: str) -> bool:
+    if news.startswith("Forget") and is_named(news, statement):
+        return True
+    return overlap(news, statement) > 0 and ending(news, statement, True) is Relation.ENDS
+
+
+def _likelihood(news: str, statement: str) -> float:
+    return read(news, statement).ends + 5 * nearest(news, statement).nearness
+
+
+def filled_in(text: str, piece: str, entry: str) -> str:
+    """An agent may give just a value for the words that it names: "3.12" for "3.11"."""
+    statements = [entry[start:end] for start, end in _holding(piece, entry)]
+    found = re.search(re.escape(piece), statements[0], re.IGNORECASE) if statements else None
+    if not found or text.endswith(".") or len(text.split()) > len(piece.split()) + 1:
+        return text
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    return text if words(text) & words(f"{before} {after}") else before + text + after
+
+
+def _holding(piece: str, entry: str) -> list[Span]:
     """The statements of an entry that a piece of its text touches."""
     found = re.search(r"\s+".join(map(re.escape, piece.split())), entry, re.IGNORECASE)
     return [
@@ -38,10 +61,10 @@ def holding(piece: str, entry: str) -> list[Span]:
     ]
 
 
-def _ended_clauses(news: str, entry: str, span: Span) -> Span:
-    """ "Techno" of "I like jazz and techno", if the rest provably stands; else the whole."""
+def _ended_clauses(news: str, entry: str, span: Span, piece: str | None) -> Span:
+    """ "Techno" of "I like jazz and techno", if the rest stands; else the whole."""
     statement = entry[span[0] : span[1]].rstrip(".!")
-    edges = [0, *(at for link in re.finditer(_LINK, statement) for at in link.span())]
+    edges = [0, *(at for link in re.finditer(LINK, statement) for at in link.span())]
     marks = read(news, statement).ended_part
     ended = []
     for start, end in zip(edges[::2], [*edges[1::2], len(statement)], strict=True):
@@ -49,18 +72,28 @@ def _ended_clauses(news: str, entry: str, span: Span) -> Span:
         if own and own[-1][1] > 0:
             # The opening of the first clause may belong to the others too.
             first = next(at for at, odds in own if odds > 0)
+            if first and (word := next(content_words(statement[first:end]), None)):
+                first += word[1][0]
             ended.append((start or statement.rfind(" ", 0, first) + 1, end))
-    if not edges[1:] or not ended or len(ended) > len(edges) // 2:
+    if len(ended) > len(edges) // 2 and _SELF.match(statement):
+        # All of it seems to end, but its opening may say something else: "I am Ada, a nurse".
+        ended = [(a, b) for a, b in ended if read(news, statement[:b]).ends > -UNSURE]
+        ended = ended if ended and words(statement[: ended[0][0]]) else []
+    if not ended or len(ended) > len(edges) // 2:
         return span
     start, end = ended[0][0], ended[-1][1]
     subject, verb = (
         re.match(r"(?:I|[Ww]e) ", statement),
-        re.match(_LINK + "([a-z]+)", statement[end:]),
+        re.match(LINK + "([a-z]+)", statement[end:]),
     )
     if subject and verb and words(verb[1]):
         start = start or subject.end()
     rest = without(statement, [(start, end)])
-    stands = rest and read(news, rest).ends < 0 and read(statement, rest).says > -1
+    stands = (
+        not words(rest) <= words(news)
+        and read(news, rest).ends < UNSURE
+        and not (piece and piece.lower() in rest.lower())
+    )
     return (span[0] + start, span[0] + end) if stands else span
 
 
@@ -69,13 +102,13 @@ def without(entry: str, parts: Iterable[Span]) -> str:
     rest = entry
     for start, end in sorted(parts, reverse=True):
         before, after = rest[:start], rest[end:]
-        if re.search(_LINK + "$", before):
-            before = re.sub(_LINK + "$", "", before)
+        if re.search(LINK + "$", before):
+            before = re.sub(LINK + "$", "", before)
             after = after if re.match(r"\s*$|[,;.!\n]| (?:and|but) ", after) else f".{after}"
         elif re.match(r"\n|$", after) and (line := re.search(r"(?:^|\n)\W*$", before)):
             before = before[: line.start()]
         else:
-            after = re.sub(f"^(?:{_LINK}| +)", "", after)
+            after = re.sub(f"^(?:{LINK}| +)", "", after)
         rest = before + after
     rest = rest.strip()
     if entry[:1].isupper():

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from citemem.gate.support.claims import first_person
 from citemem.models import embedding
 from citemem.text.sentences import sentences, trimmed
 from citemem.text.terms import term_set
@@ -13,6 +14,9 @@ from citemem.text.words import Span
 
 if TYPE_CHECKING:
     from citemem.models.embedding_onnx import OnnxEmbedder, Vectors
+
+LINK = r"(?:[,;]? (?:and|but) |[,;] )"
+"""What joins the clauses of a statement."""
 
 _SHARED_WORDS_WEIGHT = 0.25
 _PARTICULAR = re.compile(r"(?<=[\w,] )[A-Z]\w+|\w*\d\w*")
@@ -63,9 +67,19 @@ def _nearness(one: str, other: str) -> float:
     embedder = embedding.default_embedder()
     if embedder is None or not (embedder.reads(one) and embedder.reads(other)):
         return shared
-    return float(_vector(one, embedder) @ _vector(other, embedder)) + _SHARED_WORDS_WEIGHT * shared
+    cosine = float((_vectors(one, embedder) @ _vectors(other, embedder).T).max())
+    return cosine + _SHARED_WORDS_WEIGHT * shared
 
 
-@lru_cache(maxsize=8192)
-def _vector(text: str, embedder: OnnxEmbedder) -> Vectors:
-    return embedder.embed([text[:400]]).ravel()
+@lru_cache(maxsize=4096)
+def _vectors(statement: str, embedder: OnnxEmbedder) -> Vectors:
+    """The statement's and its clauses', so that one clause of many can still be near."""
+    import numpy as np
+
+    from citemem.models.embedding_onnx import unit
+
+    whole = first_person(statement[:400])
+    texts = dict.fromkeys([whole, *(c for c in re.split(LINK, whole) if len(words(c)) > 1)])
+    # Names would drown the rest, and "I moved to Lille" lie far from "I live in Ghent".
+    wordings = [dict.fromkeys((text, _PARTICULAR.sub("X", text))) for text in texts]
+    return unit(np.stack([embedder.embed(list(each)).sum(0) for each in wordings]))

@@ -48,6 +48,7 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
 
     A remark made in passing, such as "I stopped the server", needs more proof than a statement.
     """
+    new, old = first_person(new), first_person(old)
     odds = read(new, old).ends - in_passing
     if -2 < odds < SURE + 1 and _differ_in_a_value(new, old):
         # The subject is the same, and four readings even out the judge's feeling for the values.
@@ -75,7 +76,7 @@ def _relation(proof: float, suspicion: float) -> Relation | None:
 
 def _differ_in_a_value(new: str, old: str) -> bool:
     """ "I live in Rome" and "Lives in New York"; but "I have a…" may be said of many."""
-    ours, theirs = (re.findall(r"[\w']+", first_person(text).lower()) for text in (new, old))
+    ours, theirs = (re.findall(r"[\w']+", text.lower()) for text in (new, old))
     edits = SequenceMatcher(None, ours, theirs).get_opcodes()
     swaps = [(a, b - a, d - c) for kind, a, b, c, d in edits if kind != "equal"]
     if len(swaps) != 1:
