@@ -201,15 +201,20 @@ def swaps(count: int, rng: random.Random) -> Iterator[Pair]:
         (kind,), facts, brings, values = rng.choice([ours] * 14 + kinds[:1] + kinds[-3:-1])
         value, other = rng.sample(values, 2)
         old, plainly = rng.choice(facts).format(value), rng.choice(facts).format(other)
-        news, unrelated = rng.choice(brings).format(other), rng.choice(theirs[1])
+        news, unrelated = (
+            rng.choice(brings).format(other),
+            rng.choice(theirs[rng.choice((1, 1, 2))]),
+        )
         strange = unrelated.format(rng.choice(theirs[3]))
+        if rng.random() < 0.15 and kind in ("one", "choice"):
+            old = rng.choice(brings).format(value)
         choices = [Pair(news, old, kind != "many")] * 3
         choices += [Pair(plainly, old, kind == "one")] * 3 * (kind != "choice")
         choices += [Pair(rng.choice(facts).format(value), old, False, None)]
         if kind in ("ends", "stays"):
             choices = [Pair(rng.choice(brings).format(value), old, kind == "ends")] * 12
             choices += [Pair(news, old, False)] * 2
-        if theirs[1] is not facts:
+        if theirs[1] is not facts and not {kind, *theirs[0]} <= {"ends", "stays"}:
             choices += [Pair(news, strange, False)] * 3 + [Pair(plainly, strange, False)]
         yield rng.choice(choices)
 

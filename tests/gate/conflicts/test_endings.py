@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 
 import pytest
-from citemem.actions.undo import undo
 from talking import facts, propose, say, teach, texts
 
+from citemem.actions.undo import undo
 from citemem.importers.run import import_path
 from citemem.learn import review
 from citemem.learn.tool import agent_write

@@ -1,11 +1,11 @@
 import pytest
 from talking import facts, teach, texts
 
+from citemem.actions.undo import undo
 from citemem.learn import review
 from citemem.learn.writing import remember
 from citemem.recall.context import context
 from citemem.repair.editing import correct, forget, retellings_found
-from citemem.actions.undo import undo
 
 
 @pytest.fixture

@@ -9,6 +9,11 @@ from citemem.gate.conflicts.relations import UNSURE, Relation, ending, is_named,
 from citemem.text.terms import content_words
 from citemem.text.words import Span, normalise
 
+_NEW_MATTER = re.compile(
+    LINK + r"(?!(?:near|in|on|at|by|with|since|for|which|where|not|never|so|because|and|but)\b)"
+)
+"""A link to a clause that does not merely qualify the one before it."""
+_SUBJECT = re.compile(r"(?:I|[Ww]e) ")
 _SELF = re.compile(r"(?i)(?:I|we|(?:the )?user)\b")
 
 
@@ -28,6 +33,12 @@ def ended_parts(news: str, entry: str, piece: str | None = None) -> list[Span]:
         ended = [max(others, key=lambda span: _likelihood(news, others[span]))]
     parts = {_ended_clauses(news, entry, span, piece) for span in ended if span not in repeated}
     return sorted(parts.union(repeated))
+
+
+def takes_more(news: str, entry: str) -> bool:
+    """Whether ending the entry would also take clauses that cannot be cut free of it."""
+    parts = [entry[start:end] for start, end in ended_parts(news, entry)]
+    return any(_NEW_MATTER.search(part) and len(words(part) - words(news)) > 3 for part in parts)
 
 
 def _also_ends(news: str, statement: str) -> bool:
@@ -82,15 +93,15 @@ def _ended_clauses(news: str, entry: str, span: Span, piece: str | None) -> Span
     if not ended or len(ended) > len(edges) // 2:
         return span
     start, end = ended[0][0], ended[-1][1]
-    subject, verb = (
-        re.match(r"(?:I|[Ww]e) ", statement),
-        re.match(LINK + "([a-z]+)", statement[end:]),
-    )
-    if subject and verb and words(verb[1]):
-        start = start or subject.end()
+    if start < edges[1]:
+        subject, verb = _SUBJECT.match(statement), re.match(LINK + "([a-z]+)", statement[end:])
+        whole = subject.end() if subject and verb and words(verb[1]) else 0
+        rests = {at: without(statement, [(at, end)]) for at in (start or whole, whole)}
+        start = max(rests, key=lambda at: read(statement, rests[at]).says)
     rest = without(statement, [(start, end)])
     stands = (
-        not words(rest) <= words(news)
+        (end == len(statement) or _NEW_MATTER.match(statement, end))
+        and not words(rest) <= words(news)
         and read(news, rest).ends < UNSURE
         and not (piece and piece.lower() in rest.lower())
     )

@@ -19,6 +19,8 @@ LINK = r"(?:[,;]? (?:and|but) |[,;] )"
 """What joins the clauses of a statement."""
 
 _SHARED_WORDS_WEIGHT = 0.25
+_LABEL = r"[A-Z][a-z]+(?: [a-z]+)?: "
+_STATEMENT = re.compile(rf"{_LABEL}.+?(?= {_LABEL}|; |$)|[^; ](?:[^;]|;(?! ))*", re.DOTALL)
 _PARTICULAR = re.compile(r"(?<=[\w,] )[A-Z]\w+|\w*\d\w*")
 
 
@@ -33,7 +35,15 @@ class Nearest(NamedTuple):
 @lru_cache(maxsize=8192)
 def words(text: str) -> frozenset[str]:
     """A text's terms, alike for "I live in Oslo" and "The user lives in Oslo"."""
-    return term_set(text[:4000]) - {"user"}
+    return term_set(text[:4000]) - {"user", "now"}
+
+
+def as_said(statement: str) -> str:
+    """A note as its subject would say it, which the models read best: "City: Ghent" too."""
+    field = re.match(_LABEL, statement)
+    if field and len(statement[field.end() :].split()) <= 2:
+        return f"My {field[0][:-2].lower()} is {statement[field.end() :]}"
+    return first_person(statement)
 
 
 def particulars(text: str) -> frozenset[str]:
@@ -48,11 +58,11 @@ def overlap(one: str, other: str) -> float:
 
 @lru_cache(maxsize=8192)
 def statement_spans(entry: str) -> tuple[Span, ...]:
-    """An entry's sentences, divided at semicolons."""
+    """An entry's sentences, divided at semicolons and between fields such as "City: Ghent"."""
     spans = tuple(
         trimmed(entry, *part.span())
         for start, end in sentences(entry)
-        for part in re.compile(r"(?:[^;]|;(?! ))+").finditer(entry, start, end)
+        for part in _STATEMENT.finditer(entry, start, end)
     )
     return spans or ((0, len(entry)),)
 
@@ -78,7 +88,7 @@ def _vectors(statement: str, embedder: OnnxEmbedder) -> Vectors:
 
     from citemem.models.embedding_onnx import unit
 
-    whole = first_person(statement[:400])
+    whole = as_said(statement[:400])
     texts = dict.fromkeys([whole, *(c for c in re.split(LINK, whole) if len(words(c)) > 1)])
     # Names would drown the rest, and "I moved to Lille" lie far from "I live in Ghent".
     wordings = [dict.fromkeys((text, _PARTICULAR.sub("X", text))) for text in texts]

@@ -1,6 +1,7 @@
 """How one claim relates to the facts and tombstones near it."""
 
 from citemem.gate.conflicts.ending import RETRACTION
+from citemem.gate.conflicts.entries import takes_more
 from citemem.gate.conflicts.known import Known
 from citemem.gate.conflicts.nearness import Nearest, nearest, overlap, statement_spans, words
 from citemem.gate.conflicts.relations import (
@@ -24,6 +25,7 @@ from citemem.store.workspace import Workspace
 
 _CONTENDED = ("active", "superseded", "resolved", "forgotten")
 _UNVERIFIED = ("reported", "inferred")
+_FRAME = words("use always never like prefer switch move new")
 _MOST_ACTIVE, _MOST_OTHERS = 3, 2
 _NEAR_FOR_NEWS, _NEAR, _NEAR_FOR_A_REPORT, _NEAR_FOR_A_TWIN = 0.25, 0.4, 0.45, 0.6
 """How near a fact must be for the judge to read it."""
@@ -112,9 +114,11 @@ class Neighbours:
         """News that ends the nearest fact ends another only if that is about the same thing."""
         rivals = self.rivals() if self._claim.action != "forget" else []
         for fact in rivals[1:]:
-            is_alike = overlap(fact.text, rivals[0].text) > 1 / 3 or overlap(fact.text, self.news)
-            if fact.id not in self._claim.named and (self.is_amendment or not is_alike):
-                self._related[fact] = Relation.MAY_END if is_alike else None
+            own = words(fact.text) - _FRAME
+            if fact.id not in self._claim.named and (
+                self.is_amendment or not own & words(rivals[0].text)
+            ):
+                self._related[fact] = Relation.MAY_END if own & words(self.news) else None
 
     def _just_said(self) -> list[int]:
         """The facts of this turn and of the user's turn before it."""
@@ -152,6 +156,9 @@ class Neighbours:
         else:
             in_passing = claim.action == "retract" and claim.statement and claim.statement.dependent
             relation = ending(pair.new, pair.old, self._is_news, bool(in_passing))
+        is_note = fact.basis != "stated" and not named and claim.action != "forget"
+        if relation is Relation.ENDS and is_note and takes_more(self.news, fact.text):
+            return Relation.MAY_END
         if named and relation is not Relation.ENDS:
             # An agent may rewrite what was only reported. A number in a model's reply is a guess.
             yields = fact.basis in _UNVERIFIED and self._by_agent

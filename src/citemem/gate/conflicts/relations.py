@@ -6,9 +6,8 @@ from enum import Enum
 from statistics import fmean
 
 from citemem.gate.conflicts.judge import Reading, read
-from citemem.gate.conflicts.nearness import nearest, overlap, particulars, words
-from citemem.gate.conflicts.rewording import without_old_value
-from citemem.gate.support.claims import first_person
+from citemem.gate.conflicts.nearness import as_said, nearest, overlap, particulars, words
+from citemem.gate.conflicts.rewording import left_behind, without_old_value
 from citemem.text.words import normalise
 
 SURE, UNSURE, _SAYS = 3.0, 1.3, 1.5
@@ -48,8 +47,10 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
 
     A remark made in passing, such as "I stopped the server", needs more proof than a statement.
     """
-    new, old = first_person(new), first_person(old)
+    new, old = as_said(new), as_said(old)
     odds = read(new, old).ends - in_passing
+    if (left := left_behind(new)) and not left & words(old):
+        return _relation(-SURE, odds - SURE)  # "From Zoom to Meet" is about Zoom.
     if -2 < odds < SURE + 1 and _differ_in_a_value(new, old):
         # The subject is the same, and four readings even out the judge's feeling for the values.
         pairs = [(new, old), (old, new)]

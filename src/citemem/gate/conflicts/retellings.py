@@ -4,9 +4,8 @@ from citemem.gate.conflicts.ending import RETRACTION, ask_to_end
 from citemem.gate.conflicts.entries import ended_parts
 from citemem.gate.conflicts.judge import read
 from citemem.gate.conflicts.known import Known
-from citemem.gate.conflicts.nearness import nearest, overlap, statement_spans
+from citemem.gate.conflicts.nearness import as_said, nearest, overlap, statement_spans
 from citemem.gate.conflicts.relations import UNSURE, as_request, retells, says
-from citemem.gate.support.claims import first_person
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.facts import fact_row
 from citemem.ledger.replay import FactRow
@@ -47,8 +46,8 @@ def _retells(gone: str, other: str) -> bool:
     """A person will have the last word, so what would give the fact away counts too."""
     if retells(gone, other):
         return True
-    request = as_request(f"that {first_person(gone)}")
-    return overlap(gone, other) > 0 and read(request, first_person(other)).ends >= UNSURE
+    request = as_request(f"that {as_said(gone)}")
+    return overlap(gone, other) > 0 and read(request, as_said(other)).ends >= UNSURE
 
 
 def _may_retell(fact: FactRow, old: FactRow) -> bool:

@@ -26,6 +26,14 @@ def is_order(text: str) -> bool:
     return bool(_ORDER.fullmatch(text))
 
 
+def left_behind(new: str) -> frozenset[str]:
+    """The terms of the value that the words go from, if they name one."""
+    found = re.search(rf"(?i) from (?!now\b){_VALUE} to ", new)
+    return (
+        particulars(f"from {found['old']}") if found and not re.search(r"\d", new) else frozenset()
+    )
+
+
 def without_old_value(new: str, old: str) -> str:
     """ "I moved from Lyon to Nantes" must not keep Lyon in every prompt."""
     for pattern, instead in _CONTRASTS:
@@ -48,7 +56,12 @@ def amended(order: str, old: str) -> str | None:
             given = named["value"]
         start, end = _whole_words(old, *was)
         result = old[:start] + given + old[end:]
-        if words(result) != words(old) and particulars(order) <= words(result) | words(old):
+        is_a_value = named or len(given.split()) < 5
+        if (
+            is_a_value
+            and words(result) != words(old)
+            and particulars(order) <= words(result) | words(old)
+        ):
             return result
     if named and words(named["what"]) & words(old):
         return f"{named['whose'].capitalize()} {named['what']}: {named['value']}"
