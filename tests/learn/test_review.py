@@ -1,13 +1,16 @@
 import pytest
 from talking import facts, propose, say, teach, texts
 
+from citemem import Memory
 from citemem.actions.skills import remove_skill, skills
 from citemem.actions.undo import undo
 from citemem.errors import ConflictError
 from citemem.learn import review, runs
 from citemem.learn.dream import dream
 from citemem.learn.writing import remember
+from citemem.ledger.facts import select_facts
 from citemem.recall.context import context
+from citemem.store.workspace import Workspace
 
 RELEASE = "Here is how I do a release:\n1. Run the tests.\n2. Bump the version.\n3. {last}"
 
@@ -117,3 +120,21 @@ def test_applying_a_whole_run_does_not_bring_back_what_was_corrected_since(ws, m
     review.apply(ws, run.pending)
     assert texts(ws) == ["I am allergic to peanuts.", "I work at Globex."]
     assert texts(ws, "superseded") == ["I work at Acme."]
+
+
+def test_a_skill_taught_in_a_project_stays_there(home, tmp_path):
+    def teach_in(name, last):
+        (tmp_path / name).mkdir()
+        with Memory(home, project=tmp_path / name) as memory:
+            memory.record(name, "user", RELEASE.format(last=last))
+            memory.dream()
+        with Workspace(home, project=tmp_path / name) as ws:
+            review.apply(ws, [fact.id for fact in select_facts(ws, "pending")])
+            return skills(ws)
+
+    [shop], [blog] = teach_in("shop", "Push the tag."), teach_in("blog", "Upload the wheel.")
+    folder = home / "profiles/default"
+    assert "Push the tag" in (folder / shop.path).read_text()
+    assert "Upload the wheel" in (folder / blog.path).read_text()
+    with Workspace(home) as ws:
+        assert skills(ws) == []

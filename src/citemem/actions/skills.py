@@ -1,10 +1,10 @@
-"""Procedures that the user has taught. Each is one fact, shown as `skills/<name>/SKILL.md`."""
+"""Procedures that the user has taught. Each is one fact, shown as a `SKILL.md` file."""
 
 from typing import NamedTuple
 
 from citemem.documents.sync import changing
 from citemem.errors import NotFoundError
-from citemem.ledger.facts import fact_row, fact_rows
+from citemem.ledger.facts import IN_SCOPE, fact_row, fact_rows, scope
 from citemem.records import Change
 from citemem.store.workspace import Workspace
 
@@ -17,7 +17,9 @@ class Skill(NamedTuple):
 
 
 def skills(ws: Workspace) -> list[Skill]:
-    rows = fact_rows(ws.db, "status = 'active' AND kind = 'skill' ORDER BY topic")
+    """This project's and the global ones."""
+    where = f"status = 'active' AND kind = 'skill' AND {IN_SCOPE} ORDER BY topic"
+    rows = fact_rows(ws.db, where, **scope(ws))
     return [Skill(row.topic, row.id, row.doc, row.text) for row in rows]
 
 
@@ -26,6 +28,7 @@ def remove_skill(ws: Workspace, name: str) -> Change:
         chosen = [skill for skill in skills(ws) if skill.name == name.strip().lower()]
         if not chosen:
             raise NotFoundError(f"There is no skill {name!r}. `citemem skills` lists them.")
-        for skill in chosen:
-            draft.act("forget", fact_row(ws.db, skill.fact))
+        rows = [fact_row(ws.db, skill.fact) for skill in chosen]
+        for row in [row for row in rows if row.project] or rows:
+            draft.act("forget", row)
         return draft.logged()

@@ -162,7 +162,7 @@ def _where(doc: str, topic: str, owner: str | None, speaker: str | None) -> tupl
     """The file and the section that show a fact."""
     whose = speaker or (owner if doc == paths.DREAMS else None)
     section = section_name(f"{topic} ({whose})" if whose else topic)
-    return paths.skill_path(topic) if paths.is_skill(doc) else doc, section
+    return paths.skill_path(doc, topic) if paths.is_skill(doc) else doc, section
 
 
 def _by_file(blocks: Iterable[BlockRow]) -> dict[str, list[BlockRow]]:

@@ -11,7 +11,7 @@ from citemem.store.workspace import Workspace
 
 FOLDER = ".damaged"
 
-_GENERATED = (paths.DREAMS, paths.HISTORY, paths.SUMMARIES, "skills/*/SKILL.md", *LOG_PATTERNS)
+_GENERATED = (paths.DREAMS, paths.HISTORY, paths.SUMMARIES, *paths.SKILLS, *LOG_PATTERNS)
 _UNTIL = "until the next erase, clear or fork"
 
 

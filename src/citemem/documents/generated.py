@@ -11,8 +11,6 @@ from citemem.documents.layout import GENERATED
 from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace
 
-_SKILLS = ("skills/*/SKILL.md",)
-
 
 def ledger_files(ws: Workspace) -> dict[str, str]:
     with contents_of(ws) as contents:
@@ -25,7 +23,7 @@ def write_ledger_files(ws: Workspace) -> None:
     files = ledger_files(ws)
     for path, text in files.items():
         _write(ws.folder / path, text)
-    _remove(_strays(ws, _SKILLS, files))
+    _remove(_strays(ws, paths.SKILLS, files))
 
 
 def write_summary_files(ws: Workspace, since: list[int] | None) -> list[int]:
@@ -54,7 +52,7 @@ def stale_files(ws: Workspace) -> list[str]:
     files = ledger_files(ws) | {paths.SUMMARIES: session_logs.summaries_text(ws.db)}
     for path, log in session_logs.session_logs(ws.db).items():
         files[path] = session_logs.log_text(ws.db, log)
-    strays = _strays(ws, _SKILLS + session_logs.LOG_PATTERNS, files)
+    strays = _strays(ws, paths.SKILLS + session_logs.LOG_PATTERNS, files)
     stale = [path for path, text in files.items() if _bytes_of(ws.folder / path) != text.encode()]
     return stale + [file.relative_to(ws.folder).as_posix() for file in strays]
 

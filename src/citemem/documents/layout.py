@@ -243,7 +243,7 @@ def _skill(path: str, entries: Sequence[Entry]) -> list[Piece]:
     if not entries:
         return []
     summary = " ".join(entries[0].text.strip().partition("\n")[0].split())[:1024]
-    name, description = (json.dumps(v, ensure_ascii=False) for v in (path.split("/")[1], summary))
+    name, description = (json.dumps(v, ensure_ascii=False) for v in (path.split("/")[-2], summary))
     pieces = [Piece(f"---\nname: {name}\ndescription: {description}\n---\n\n{GENERATED}\n")]
     for entry in entries:
         pieces += [Piece("\n"), Piece(markdown.tidy(entry.text) + "\n", entry)]

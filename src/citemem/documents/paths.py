@@ -10,7 +10,9 @@ STANDING = ("USER.md", "SOUL.md", "MEMORY.md")
 DREAMS = "DREAMS.md"
 HISTORY = "HISTORY.md"
 SUMMARIES = "history.jsonl"
+SKILLS = ("skills/*/SKILL.md", "projects/*/skills/*/SKILL.md")
 
+_SKILL = re.compile(r"(?:projects/\w[\w.@-]*/)?skills/")
 _SCOPED = re.compile(r"projects/\w[\w.@-]*/MEMORY\.md|personas/\w[\w.@-]*/SOUL\.md")
 
 
@@ -46,14 +48,15 @@ def owner_of(path: str) -> tuple[str, str | None, str | None]:
     return (target, None, owner) if target == "soul" else (target, owner, None)
 
 
-def skill_path(name: str) -> str:
+def skill_path(doc: str, name: str) -> str:
     """A skill's name may come from a model, so only its letters and digits reach the path."""
     slug = "-".join(re.findall(r"[^\W_]+", name.lower()))[:60].strip("-")
-    return f"skills/{slug or 'skill'}/SKILL.md"
+    folder = _SKILL.match(doc)
+    return f"{folder[0] if folder else 'skills/'}{slug or 'skill'}/SKILL.md"
 
 
 def is_skill(path: str) -> bool:
-    return path.startswith("skills/")
+    return bool(_SKILL.match(path))
 
 
 def file_at(ws: Workspace, name: str) -> Path:

@@ -193,7 +193,7 @@ class Verifier:
         if kind == "skill":
             name = re.sub(r"[^a-z0-9]+", "-", (proposal.topic or "").lower())[:64].strip("-")
             name = name or f"skill-{self._ws.digest(proposal.text)[:6]}"
-            changes |= {"topic": name, "project": None, "text": storable(proposal.text.strip())}
+            changes |= {"topic": name, "text": storable(proposal.text.strip())}
         return claim._replace(assertion=claim.assertion._replace(**changes), note=True)
 
     def _claim(

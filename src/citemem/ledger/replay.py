@@ -76,7 +76,8 @@ class BlockRow(NamedTuple):
 def doc_for(traits: dict[str, Any], basis: str) -> str:
     """The file that shows a fact, relative to the profile's folder."""
     if traits["kind"] == "skill":
-        return f"skills/{traits['topic']}/SKILL.md"
+        folder = f"projects/{traits['project']}/" if traits["project"] else ""
+        return f"{folder}skills/{traits['topic']}/SKILL.md"
     if basis == "inferred" or traits["kind"] in NOTE_KINDS:
         return "DREAMS.md"
     if traits["target"] == "soul":
