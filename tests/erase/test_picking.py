@@ -129,5 +129,6 @@ def test_a_tool_is_only_listed_in_other_conversations(memory, fact, elsewhere):
 
 def test_a_rare_word_that_is_no_tool_goes_from_other_conversations(memory, home):
     memory.record("b", "user", "Can I drink wine on sertraline?")
+    memory.record("c", "user", "Add sertraline to my shopping file.")
     memory.erase(memory.remember(OLD).id)
     assert holders(home, "sertraline") == []

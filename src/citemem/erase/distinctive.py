@@ -64,6 +64,8 @@ def _in_general_use(
     heard: set[Word] = set()
     sessions: dict[Word, set[int]] = defaultdict(set)
     in_code: dict[Word, int] = defaultdict(int)
+    at_work: dict[Word, int] = defaultdict(int)
+    """How many more turns use the word in talk of work than in other talk."""
     finder = WordFinder(words)
     for turn in turns:
         text, role = turn["text"], turn["role"]
@@ -71,9 +73,8 @@ def _in_general_use(
         for word in {word for word, _ in found} if turn["session"] not in own else ():
             sessions[word].add(turn["session"])
             in_code[word] += role == "tool" or "`" in text
-            is_jargon = not word.is_name and word.spelling.isalpha() and role != "tool"
-            if word in tools or (is_jargon and _stands_in_work_talk(word, found, text)):
-                general.add(word)
+            if not word.is_name and word.spelling.isalpha() and role != "tool":
+                at_work[word] += 1 if _stands_in_work_talk(word, found, text) else -1
             if role == "assistant" and word.zipf:
                 # A listed word that an assistant knew before anyone had said it is public.
                 # So is a name that it writes in lower case.
@@ -85,7 +86,9 @@ def _in_general_use(
     return general | {
         word
         for word in sessions
-        if in_code[word] > _MOST_IN_CODE
+        if word in tools
+        or at_work[word] > 0
+        or in_code[word] > _MOST_IN_CODE
         or (not word.is_name and len(sessions[word]) > _MOST_SESSIONS)
     }
 
