@@ -72,8 +72,18 @@ def nearest(new: str, old: str) -> Nearest:
     return max(Nearest(_nearness(one, other), one, other) for one in ours for other in theirs)
 
 
+def are_worded_alike(new: str, old: str) -> bool:
+    """Whether a statement of one has half its terms in a statement of the other."""
+    ours, theirs = ([text[a:b] for a, b in statement_spans(text)] for text in (new, old))
+    return any(_shared(one, other) >= 0.5 for one in ours for other in theirs)
+
+
+def _shared(one: str, other: str) -> float:
+    return len(words(one) & words(other)) / (min(len(words(one)), len(words(other))) or 1)
+
+
 def _nearness(one: str, other: str) -> float:
-    shared = len(words(one) & words(other)) / (min(len(words(one)), len(words(other))) or 1)
+    shared = _shared(one, other)
     embedder = embedding.default_embedder()
     if embedder is None or not (embedder.reads(one) and embedder.reads(other)):
         return shared

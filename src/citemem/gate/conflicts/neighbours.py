@@ -3,7 +3,14 @@
 from citemem.gate.conflicts.ending import RETRACTION
 from citemem.gate.conflicts.entries import takes_more
 from citemem.gate.conflicts.known import Known
-from citemem.gate.conflicts.nearness import Nearest, nearest, overlap, statement_spans, words
+from citemem.gate.conflicts.nearness import (
+    Nearest,
+    are_worded_alike,
+    nearest,
+    overlap,
+    statement_spans,
+    words,
+)
 from citemem.gate.conflicts.relations import (
     Relation,
     as_request,
@@ -64,6 +71,14 @@ class Neighbours:
         near = known.facts.near(new.text, self._hash)
         if new.basis == "stated":
             near += known.facts.latest()
+        else:
+            # An import may bring thousands of reports, so words alone choose their neighbours.
+            alike = {
+                fact.lineage
+                for fact in near
+                if fact.hash == self._hash or are_worded_alike(new.text, fact.text)
+            }
+            near = [fact for fact in near if fact.lineage in alike]
         if claim.named:
             ids = [number for number in claim.named if 0 < number < 2**62]
             near += fact_rows(ws.db, "id IN (:ids)", ids=ids)

@@ -14,6 +14,7 @@ SURE, UNSURE, _SAYS = 3.0, 1.3, 1.5
 """The judge's log-odds at which a fact ends, review is asked, and one text says another."""
 
 _NEARNESS_WEIGHT, _USUAL_NEARNESS = 5, 0.6
+_ONE_OF_MANY = re.compile(r"(?i)(?:I|we)(?: have| own|'ve got) an? ")
 _ABOUT_MEMORY = words("forget note memory mention thing stuff bit everything anything said told")
 
 
@@ -62,6 +63,8 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
     nearer = _NEARNESS_WEIGHT * (nearest(new, old).nearness - _USUAL_NEARNESS)
     if is_news and without_old_value(new, old) != new:
         nearer = max(nearer, 0.5)
+    if not is_news and (not overlap(new, old) or _ONE_OF_MANY.match(new)):
+        return _relation(-SURE, odds + min(nearer, 0) - 1)
     return _relation(odds + min(nearer, 1), odds + (nearer if is_news else min(nearer, 0)))
 
 
@@ -83,9 +86,7 @@ def _differ_in_a_value(new: str, old: str) -> bool:
     if len(swaps) != 1:
         return False
     start, *lengths = swaps[0]
-    return (
-        start >= 2 and set(lengths) <= {1, 2} and ours[1:3] not in (["have", "a"], ["have", "an"])
-    )
+    return start >= 2 and set(lengths) <= {1, 2} and not _ONE_OF_MANY.match(new)
 
 
 def is_named(topic: str, old: str) -> bool:
