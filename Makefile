@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint postgres test-postgres test-hosts faults
+.PHONY: demo models test lint postgres test-postgres test-hosts faults
 
 demo: .venv/installed
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh demo/run.sh
+
+# The tests that need a model skip without it, so CI runs this first.
+models: .venv/installed
+	$(BIN)/python scripts/require_models.py
 
 test: .venv/installed
 	$(BIN)/pytest -q -n auto

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from citemem.errors import InputError
+from citemem.text.decoding import decode
 
 Folder = str | os.PathLike[str]
 
@@ -194,12 +195,11 @@ class Config:
 
 def read_config_text(file: Path) -> str:
     try:
-        data = file.read_bytes()
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return decode(file.read_bytes(), str(file))[0]
     except (FileNotFoundError, NotADirectoryError):
         return ""
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"Cannot read {file}: {error}. Save it as readable UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from None
 
 
 def read_toml(file: Path) -> dict[str, Any]:

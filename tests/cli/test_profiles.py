@@ -7,6 +7,7 @@ from residue import holders
 
 from citemem import CitememError, Memory
 from citemem.actions import delete_profile
+from citemem.store.connect import is_shared
 
 
 def names(cli):
@@ -70,7 +71,7 @@ def test_a_deleted_profile_leaves_nothing_and_takes_no_other(cli, home, work):
 def test_a_profile_is_not_deleted_unnoticed_under_a_program(cli, home, work, monkeypatch):
     monkeypatch.setattr(delete_profile, "_WAIT_SECONDS", 0)
     with Memory(home, profile="work") as memory:
-        if memory._ws.db.dialect == "sqlite":
+        if not is_shared(memory._ws.config):
             assert "open" in cli("profile", "delete", "work", "--yes", status=1).stderr
             assert memory.facts()
         else:

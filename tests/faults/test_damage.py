@@ -64,7 +64,7 @@ def test_a_database_that_cannot_be_opened_is_named_and_left_as_it_is(home, folde
 @pytest.mark.parametrize("how", ["cut short", "zeros", "noise", "bits"])
 def test_damage_anywhere_in_the_database_gives_no_traceback(home, folder, how, tmp_path):
     shutil.copytree(home, tmp_path / "good")
-    for number in range(times(1, 20)):
+    for number in range(times(2, 20)):
         rng = seeded(how, number)
         shutil.rmtree(home)
         shutil.copytree(tmp_path / "good", home)

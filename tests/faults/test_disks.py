@@ -15,6 +15,7 @@ from faults.scale import LONG, seeded, times
 from citemem import CitememError, Memory
 from citemem.cli.app import COMMANDS
 from citemem.documents import damaged
+from citemem.store.connect import is_shared
 
 
 def on_a_disk(home, kind, work):
@@ -65,7 +66,7 @@ def test_every_call_works_or_names_the_cause(home, trouble):
         errors = everything.call_library(home) | everything.run_commands()
         disk.mend()
         with Memory(home) as memory:
-            if memory._ws.db.dialect == "sqlite":
+            if not is_shared(memory._ws.config):
                 assert {"record", "remember", "remember Rust"} <= errors.keys()
                 assert [m for m in errors.values() if not re.search("room|writable", m)] == []
                 assert "I drink oolong every morning." in life.texts(memory)
@@ -104,7 +105,7 @@ def test_a_disk_that_fills_during_a_write_loses_nothing_acknowledged(home, kind)
                 assert life.hand_edits(memory) == edits
                 life.assert_sound(memory)
         assert not (home / "profiles/default" / damaged.FOLDER).exists()
-        assert refused or memory._ws.db.dialect == "postgres"
+        assert refused or is_shared(memory._ws.config)
 
     on_a_disk(home, kind, work)
 

@@ -21,6 +21,7 @@ from citemem.repair.backup_format import TABLES, Record
 from citemem.store.archives import pages, wipe
 from citemem.store.files import replacing
 from citemem.store.log import last_seq
+from citemem.store.profiles import restore_profile_row
 from citemem.store.settings import save_profile_setting
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool
@@ -129,11 +130,7 @@ def _load(ws: Workspace, path: Path, records: Iterator[Record]) -> Counter[str]:
 
 def _store(ws: Workspace, table: str, rows: list[dict[str, Any]]) -> None:
     if table == "profiles":
-        ws.db.run(
-            "UPDATE profiles SET created = :created, hash_key = :hash_key, frozen = :frozen, "
-            "epoch = epoch + 1 WHERE profile = :p",
-            **rows[0],
-        )
+        restore_profile_row(ws.db, rows[0])
     elif table == "marks":
         for row in rows:
             if not str(row["name"]).startswith(_LOCAL_MARKS):

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from citemem.documents import paths
 from citemem.documents.sync import changing, sync
 from citemem.errors import InputError
-from citemem.ledger.facts import fact_from, fact_rows
+from citemem.ledger.blocks import BLOCKS
+from citemem.ledger.facts import fact_from, find_facts
 from citemem.ledger.replay import FactRow
 from citemem.recall import index
 from citemem.records import Change, Fact
 from citemem.store.database import Database
+from citemem.store.profiles import raise_epoch
 from citemem.store.workspace import Workspace
-from citemem.transcript import spool
-from citemem.transcript.summaries import remove_summaries
+from citemem.transcript import spool, turn_rows
+from citemem.transcript.summaries import remove_summaries, summary_rows
 
 SCOPES = ("project", "global", "all")
-
-_WITHIN = "COALESCE(project, '') IN (:projects)"
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def clear(ws: Workspace, scope: str = "project") -> Clearing:
             draft.hide_turns(1, int(db.mark("last.turn") or 0), project=project)
         remove_summaries(db, _summaries(db, projects))
         # A summary that is being written just now must not land afterwards.
-        db.run("UPDATE profiles SET epoch = epoch + 1 WHERE profile = :p")
+        raise_epoch(db)
         change = draft.logged()
     index.purge(ws)
     return replace(going, change=change)
@@ -81,11 +81,7 @@ def _projects(ws: Workspace, scope: str) -> list[str]:
 
 
 def _clearing(ws: Workspace, scope: str, projects: list[str]) -> Clearing:
-    turns, sessions = ws.db.one(
-        "SELECT COUNT(*), COUNT(DISTINCT session) FROM turns "
-        f"WHERE profile = :p AND hidden = 0 AND {_WITHIN}",
-        projects=projects,
-    )
+    turns, sessions = turn_rows.count_visible(ws.db, projects)
     return Clearing(
         scope=scope,
         project=projects[0] or None,
@@ -98,22 +94,17 @@ def _clearing(ws: Workspace, scope: str, projects: list[str]) -> Clearing:
 
 
 def _facts(db: Database, projects: list[str]) -> list[FactRow]:
-    rows = fact_rows(
-        db, f"status IN ('active', 'pending') AND {_WITHIN} ORDER BY id", projects=projects
-    )
-    return [row for row in rows if not row.doc.endswith("SOUL.md")]
+    rows = find_facts(db, status=["active", "pending"])
+    return [
+        row for row in rows if (row.project or "") in projects and not row.doc.endswith("SOUL.md")
+    ]
 
 
 def _lines(db: Database, projects: list[str]) -> list[int]:
     docs = [paths.project_memory(project) for project in projects if project]
     docs += ["USER.md", "MEMORY.md"] if "" in projects else []
-    return db.column(
-        "SELECT id FROM blocks WHERE profile = :p AND lineage IS NULL AND doc IN (:docs)", docs=docs
-    )
+    return BLOCKS.column(db, "id", lineage=None, doc=docs)
 
 
 def _summaries(db: Database, projects: list[str]) -> list[int]:
-    return db.column(
-        f"SELECT id FROM summaries WHERE profile = :p AND text <> '' AND {_WITHIN}",
-        projects=projects,
-    )
+    return [row["id"] for row in summary_rows(db) if (row["project"] or "") in projects]

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from citemem.erase import job
-from citemem.erase.rows import LABELS, relabel, set_bodies
 from citemem.erase.run import resume
 from citemem.errors import StoreError
+from citemem.learn import runs
 from citemem.ledger import cache
+from citemem.ledger.blocks import BLOCKS
 from citemem.ledger.draft import Draft
-from citemem.ledger.facts import fact_rows
-from citemem.ledger.ops import load_ops
+from citemem.ledger.facts import find_facts
+from citemem.ledger.ops import OPS, ops_with_text, relabel, set_texts
 from citemem.ledger.replay import FactRow
 from citemem.records import Change
 from citemem.repair.freeze import require_freeze
@@ -18,6 +19,8 @@ from citemem.store.database import Database
 from citemem.store.workspace import Workspace
 from citemem.text.words import BLANK
 from citemem.transcript import spool
+from citemem.transcript.sessions import SESSIONS
+from citemem.transcript.turn_rows import TURNS
 
 TRANSCRIPT = ("turns", "sessions", "summaries", "evidence", "batches", "verdicts", "host_sessions")
 
@@ -32,10 +35,7 @@ class Holdings:
 
 def holdings(ws: Workspace) -> Holdings:
     """What `delete_all` would take."""
-    turns, sessions = (
-        ws.db.value(f"SELECT COUNT(*) FROM {table} WHERE profile = :p")
-        for table in ("turns", "sessions")
-    )
+    turns, sessions = TURNS.count(ws.db), SESSIONS.count(ws.db)
     return Holdings(len(_doomed(ws.db)), turns, sessions, tuple(archive_names(ws)))
 
 
@@ -51,12 +51,12 @@ def delete_all(ws: Workspace) -> Change:
             with draft.in_bulk():
                 for fact in _doomed(db):
                     draft.act("erase", fact)
-                for block, doc in db.all("SELECT id, doc FROM blocks WHERE profile = :p"):
+                for block, doc in BLOCKS.rows(db, ["id", "doc"]):
                     if not doc.endswith("SOUL.md"):
                         draft.remove(block)
             _empty_texts(db)
             wipe(db, TRANSCRIPT)
-            db.run("UPDATE runs SET error = NULL WHERE profile = :p")
+            runs.empty_errors(db)
             cache.rebuild(db)
             job.add_job(db, job.EVERYTHING)
         report = resume(ws)
@@ -73,23 +73,21 @@ def is_soul(fact: FactRow) -> bool:
 
 
 def _doomed(db: Database) -> list[FactRow]:
-    return [fact for fact in fact_rows(db, "status <> 'erased' ORDER BY id") if not is_soul(fact)]
+    return [fact for fact in find_facts(db) if fact.status != "erased" and not is_soul(fact)]
 
 
 def _empty_texts(db: Database) -> None:
     """Every text but what the soul's files show now: their earlier versions go too."""
-    soul = {fact.id: fact for fact in fact_rows(db, "status = 'active'") if is_soul(fact)}
+    soul = {fact.id: fact for fact in find_facts(db, status="active") if is_soul(fact)}
     lineages = {None, *(fact.lineage for fact in soul.values())}
     shown = {
         (block, source)
-        for block, doc, lineage, source in db.all(
-            "SELECT id, doc, lineage, source FROM blocks WHERE profile = :p"
-        )
+        for block, doc, lineage, source in BLOCKS.rows(db, ["id", "doc", "lineage", "source"])
         if doc.endswith("SOUL.md") and lineage in lineages
     }
-    ops = load_ops(db, "o.text IS NOT NULL")
+    ops = ops_with_text(db)
     gone = [op for op in ops if (op.block, op.text) not in shown]
-    set_bodies(db, {op.id: soul[op.fact].text if op.fact in soul else "" for op in gone})
+    set_texts(db, {op.id: soul[op.fact].text if op.fact in soul else "" for op in gone})
     for op in ops:
         if op.fact is not None and op.fact not in soul:
-            relabel(db, op, {name: BLANK for name in LABELS if name in op.data})
+            relabel(db, op, {name: BLANK for name in OPS.labels["data"] if name in op.data})

@@ -6,16 +6,18 @@ from datetime import datetime
 from citemem.documents.diffs import diff_of, preview
 from citemem.documents.markdown import is_item
 from citemem.documents.sync import changing
+from citemem.ledger.blocks import BLOCKS
 from citemem.ledger.draft import Draft
-from citemem.ledger.facts import fact_rows
-from citemem.ledger.ops import Op, load_ops
+from citemem.ledger.facts import find_facts
+from citemem.ledger.ops import Op, find_ops
 from citemem.ledger.replay import FactRow
 from citemem.records import Change
 from citemem.repair.freeze import require_freeze
 from citemem.store.database import Database
+from citemem.store.log import select_changes
 from citemem.store.workspace import Workspace
 from citemem.text.times import stamp, to_micros
-from citemem.transcript import spool
+from citemem.transcript import spool, turn_rows
 
 
 @dataclass(frozen=True)
@@ -54,25 +56,18 @@ def rollback(ws: Workspace, to: datetime, *, dry_run: bool = False) -> RolledBac
 
 def _take_back(draft: Draft, moment: int) -> tuple[int, tuple[int, ...], tuple[int, ...], int]:
     db = draft.ws.db
-    seqs = db.column(
-        "SELECT seq FROM changes WHERE profile = :p AND at > :moment "
-        "AND cause NOT LIKE :erase AND cause <> 'delete-all'",
-        moment=moment,
-        erase="erase%",
-    )
+    changes = select_changes(db, since=moment + 1)
+    seqs = [each.seq for each in changes if not each.cause.startswith(("erase", "delete-all"))]
     # Operations that are off already go too: the undo that keeps them so is about to be undone.
-    later = load_ops(db, "o.seq IN (:seqs)", seqs=seqs)
-    before = {row.id: row for row in fact_rows(db)}
+    later = find_ops(db, seq=seqs)
+    before = {row.id: row for row in find_facts(db)}
     kept = _spared(db, list(before.values()), later)
     chosen = [op for op in later if op.id not in kept]
     draft.switch_off(chosen)
-    first, last, turns = db.one(
-        "SELECT MIN(id), MAX(id), COUNT(*) FROM turns WHERE profile = :p AND recorded > :moment",
-        moment=moment,
-    )
+    first, last, turns = turn_rows.recorded_after(db, moment)
     if turns:
         draft.hide_turns(first, last)
-    facts = [row.id for row in fact_rows(db) if _shown(row) != _shown(before[row.id])]
+    facts = [row.id for row in find_facts(db) if _shown(row) != _shown(before[row.id])]
     spared = {op.fact for op in later if op.id in kept and op.fact and _is_seared(before[op.fact])}
     return len({op.seq for op in chosen}), tuple(sorted(facts)), tuple(sorted(spared)), turns
 
@@ -93,9 +88,10 @@ def _spared(db: Database, facts: list[FactRow], later: list[Op]) -> set[int]:
     numbers |= {row.id for row in facts if row.lineage in lineages and row.status != "pending"}
     while replaced := {row.id for row in facts if row.superseded_by in numbers} - numbers:
         numbers |= replaced
-    ask = "SELECT id, source FROM blocks WHERE profile = :p AND lineage IN (:ids)"
     # A list item finds its way back under its heading. A table or a paragraph needs its block.
     blocks = {
-        block for block, source in db.all(ask, ids=list(lineages)) if not is_item(source or "")
+        block
+        for block, source in BLOCKS.rows(db, ["id", "source"], lineage=list(lineages))
+        if not is_item(source or "")
     }
     return {op.id for op in later if op.fact in numbers or op.block in blocks}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from citemem.documents.sync import changing
 from citemem.errors import NotFoundError
-from citemem.ledger.facts import IN_SCOPE, fact_row, fact_rows, scope
+from citemem.ledger.facts import active_facts_in, fact_row
 from citemem.records import Change
 from citemem.store.workspace import Workspace
 
@@ -18,8 +18,8 @@ class Skill(NamedTuple):
 
 def skills(ws: Workspace) -> list[Skill]:
     """This project's and the global ones."""
-    where = f"status = 'active' AND kind = 'skill' AND {IN_SCOPE} ORDER BY topic"
-    rows = fact_rows(ws.db, where, **scope(ws))
+    active = active_facts_in(ws.db, ws.project, ws.persona)
+    rows = sorted((row for row in active if row.kind == "skill"), key=lambda row: row.topic)
     return [Skill(row.topic, row.id, row.doc, row.text) for row in rows]
 
 

@@ -7,6 +7,8 @@ from citemem.learn.schedule import is_due
 from citemem.ledger.facts import count_facts
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
+from citemem.transcript.sessions import SESSIONS
+from citemem.transcript.turn_rows import TURNS
 
 
 class Status(NamedTuple):
@@ -39,8 +41,8 @@ def status(ws: Workspace) -> Status:
             memory_enabled=ws.config["memory.enabled"],
             dream_enabled=ws.config["dream.enabled"],
             proposer=ws.config.model_for("dream") or "verbatim",
-            sessions=db.value("SELECT COUNT(*) FROM sessions WHERE profile = :p"),
-            turns=db.value("SELECT COUNT(*) FROM turns WHERE profile = :p"),
+            sessions=SESSIONS.count(db),
+            turns=TURNS.count(db),
             facts=facts.get("active", 0),
             pending=facts.get("pending", 0),
             waiting=queue.count_waiting(db),

@@ -33,8 +33,7 @@ class Switches(NamedTuple):
         if reason := self._off_whatever_is_set():
             return reason
         config = Config(ws.home, ws.profile)
-        if config["database_url"]:
-            config.own |= json.loads(ws.db.mark("settings") or "{}")
+        config.own |= json.loads(ws.db.mark("settings") or "{}")
         return self.off_by_settings(config, *folders)
 
     def _off_whatever_is_set(self) -> str | None:

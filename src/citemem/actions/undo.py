@@ -9,9 +9,10 @@ from citemem.errors import ConflictError, NotFoundError
 from citemem.ledger.changes import find_change, ops_of, ops_resting_on
 from citemem.ledger.draft import Draft
 from citemem.ledger.facts import fact_row
-from citemem.ledger.ops import Op, load_ops
+from citemem.ledger.ops import Op, find_ops
 from citemem.records import Change
 from citemem.store.database import Database
+from citemem.store.log import latest_live_undo
 from citemem.store.workspace import Workspace
 from citemem.transcript.sessions import require_session
 
@@ -43,7 +44,7 @@ def undo_session(ws: Workspace, session: str, *, dry_run: bool = False) -> Undon
             raise ConflictError(f"Nothing in memory rests on the session {session!r}.")
         asserted = {(op.seq, op.fact) for op in ops if op.kind == "assert"}
         seqs = list({seq for seq, _ in asserted})
-        retirements = load_ops(ws.db, "o.seq IN (:seqs) AND o.kind = 'retire'", seqs=seqs)
+        retirements = find_ops(ws.db, seq=seqs, kind="retire")
         ops += [op for op in retirements if op.live and (op.seq, op.data.get("by")) in asserted]
         return list({op.id: op for op in ops}.values())
 
@@ -99,7 +100,7 @@ def _chosen(ws: Workspace, change: Change, fact: int | None) -> list[Op]:
         raise NotFoundError(
             f"Change {change.id} did nothing to #{fact}. See `citemem log --fact {fact}`."
         )
-    history = load_ops(ws.db, "o.block IN (:ids)", ids=[op.block for op in ops if op.block])
+    history = find_ops(ws.db, block=[op.block for op in ops if op.block])
     blocks = {op.block for op in history if op.data.get("lineage") == lineage}
     return own + [op for op in ops if op.block in blocks]
 
@@ -113,16 +114,10 @@ def _live(change: Change, ops: list[Op]) -> list[Op]:
 def _offs_against(db: Database, ops: list[Op]) -> list[Op]:
     """The live operations that keep these switched off."""
     targets = [op.id for op in ops if not op.live]
-    return load_ops(db, "o.live = 1 AND o.target IN (:ids)", ids=targets) if targets else []
+    return find_ops(db, live=1, target=targets) if targets else []
 
 
 def _latest_undo(db: Database) -> Change:
-    change_id = db.value(
-        "SELECT c.id FROM changes c WHERE c.profile = :p AND c.cause LIKE :undo AND EXISTS "
-        "(SELECT 1 FROM ops o WHERE o.profile = c.profile AND o.seq = c.seq AND o.live = 1) "
-        "ORDER BY c.seq DESC LIMIT 1",
-        undo="undo %",
-    )
-    if change_id is None:
+    if (change := latest_live_undo(db)) is None:
         raise NotFoundError("No undo stands, so there is nothing to redo.")
-    return find_change(db, change_id)
+    return change

@@ -7,22 +7,15 @@ from citemem.documents import rebuilding
 from citemem.erase.run import resume
 from citemem.errors import StoreError
 from citemem.ledger import cache
+from citemem.ledger.evidence import count_broken_citations
+from citemem.ledger.ops import count_broken_ops
 from citemem.recall import index
 from citemem.store.damage import RESTORE_BESIDE, find_damage
 from citemem.store.workspace import Workspace
+from citemem.transcript.turn_rows import count_without_session
 
 _SHOWN = 10
 _DAMAGED = f"The database is the truth, and cannot be rebuilt. {RESTORE_BESIDE}"
-_DANGLING = {
-    "operations have no text": "ops x WHERE x.profile = :p AND x.text IS NOT NULL AND NOT EXISTS "
-    "(SELECT 1 FROM texts y WHERE y.profile = :p AND y.id = x.text)",
-    "operations belong to no change": "ops x WHERE x.profile = :p AND NOT EXISTS "
-    "(SELECT 1 FROM changes y WHERE y.profile = :p AND y.seq = x.seq)",
-    "citations lie outside their turns": "evidence x WHERE x.profile = :p AND NOT EXISTS "
-    "(SELECT 1 FROM turns y WHERE y.profile = :p AND y.id = x.turn AND LENGTH(y.text) >= x.stop)",
-    "turns belong to no session": "turns x WHERE x.profile = :p AND NOT EXISTS "
-    "(SELECT 1 FROM sessions y WHERE y.profile = :p AND y.id = x.session)",
-}
 
 
 @dataclass(frozen=True)
@@ -60,9 +53,11 @@ def verify(ws: Workspace) -> Verification:
 def _damage(ws: Workspace) -> tuple[str, ...]:
     try:
         found = find_damage(ws.db)
-        for what, rows in _DANGLING.items():
-            if count := ws.db.value(f"SELECT COUNT(*) FROM {rows}"):
-                found.append(f"{count} {what}")
+        broken = count_broken_ops(ws.db) | {
+            "citations lie outside their turns": count_broken_citations(ws.db),
+            "turns belong to no session": count_without_session(ws.db),
+        }
+        found += [f"{count} {what}" for what, count in broken.items() if count]
     except StoreError as error:
         found = [str(error)]
     return _few(found)

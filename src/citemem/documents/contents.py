@@ -14,16 +14,15 @@ from citemem.documents import paths
 from citemem.documents.disk import edition
 from citemem.documents.layout import Entry, Page, Piece, section_name
 from citemem.documents.markdown import as_item, inert
-from citemem.ledger.ops import load_ops
+from citemem.ledger.blocks import find_blocks
+from citemem.ledger.facts import FACTS
+from citemem.ledger.ops import find_ops, subjects_between
 from citemem.ledger.replay import BlockRow, replay
 from citemem.store.database import Database
-from citemem.store.log import last_seq
+from citemem.store.log import CHANGES, last_seq
 from citemem.store.workspace import Workspace
 
 _SHOWN = ("lineage", "id", "text", "doc", "topic", "project", "persona", "speaker")
-_ACTIVE = (
-    f"SELECT {', '.join(_SHOWN)} FROM facts WHERE profile = :p AND status = 'active' AND text <> ''"
-)
 _RENDERS_KEPT = 8
 
 ERASED_MARK = "\x00"
@@ -57,9 +56,9 @@ class Contents:
         self._renders: dict[tuple[str, int], str] = {}
         with db.snapshot():
             self.seq = last_seq(db)
-            facts = db.all(_ACTIVE)
-            blocks = db.all(f"SELECT {', '.join(BlockRow._fields)} FROM blocks WHERE profile = :p")
-        self._apply(_Move(set(), set(), _entries(facts), _by_file(map(BlockRow._make, blocks))))
+            facts = [row for row in FACTS.rows(db, _SHOWN, status="active") if row["text"]]
+            blocks = find_blocks(db)
+        self._apply(_Move(set(), set(), _entries(facts), _by_file(blocks)))
 
     def paths(self) -> list[str]:
         """The files that hold something, and those that every profile has."""
@@ -117,14 +116,9 @@ class Contents:
         return self._pages[path]
 
     def _plan(self, seq: int) -> _Move:
-        subjects = self._db.all(
-            "SELECT lineage, block FROM ops WHERE profile = :p AND seq > :low AND seq <= :high",
-            low=min(self.seq, seq),
-            high=max(self.seq, seq),
-        )
-        lineages, blocks = ({row[n] for row in subjects} - {None} for n in (0, 1))
-        ops = load_ops(self._db, "o.lineage IN (:ids)", ids=list(lineages)) if lineages else []
-        ops += load_ops(self._db, "o.block IN (:ids)", ids=list(blocks)) if blocks else []
+        lineages, blocks = subjects_between(self._db, *sorted((self.seq, seq)))
+        ops = find_ops(self._db, lineage=list(lineages)) if lineages else []
+        ops += find_ops(self._db, block=list(blocks)) if blocks else []
         facts, _, placed = replay([op for op in ops if op.seq <= seq])
         if self._mark_erased:
             facts = [fact._replace(text=fact.text or ERASED_MARK + fact.hash) for fact in facts]
@@ -200,7 +194,5 @@ def _collector_paused() -> Iterator[None]:
 
 def _change_id(ws: Workspace, seq: int) -> str | None:
     """A change that was rolled back leaves its number to another, but not its id."""
-    found: str | None = ws.db.value(
-        "SELECT id FROM changes WHERE profile = :p AND seq = :seq", seq=seq
-    )
+    found: str | None = CHANGES.value(ws.db, "id", seq=seq)
     return found

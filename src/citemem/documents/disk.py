@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from citemem.documents.markdown import BOM
 from citemem.errors import InputError, LimitError, StoreError
+from citemem.store.connect import is_shared
 from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace
 from citemem.text.decoding import decode
@@ -112,7 +113,7 @@ def _version(stored: list[Any] | None) -> Version | None:
 
 def _home_key(ws: Workspace) -> str:
     """A database file travels with its home. A server's database may have many homes."""
-    if not ws.config["database_url"]:
+    if not is_shared(ws.config):
         return ""
     file = ws.folder / ".home"
     if not file.exists():

@@ -12,7 +12,7 @@ from citemem.documents.pairing import MAX_BLOCK_CHARS, is_fact, pair_up
 from citemem.errors import InputError, RefusedError
 from citemem.gate.written import written_assertion
 from citemem.ledger.draft import Assertion, Draft
-from citemem.ledger.facts import fact_rows, find_facts
+from citemem.ledger.facts import facts_deleted_by_hand, find_facts
 from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import NOTE_KINDS, BlockRow, FactRow
 from citemem.records import MAX_FACT_CHARS
@@ -48,7 +48,7 @@ class _Edit:
         self.keys = [key_of(block) for block in blocks]
         self.old_topics = _topics([piece.text for piece in pieces])
         self.topics = _topics(blocks)
-        rows = fact_rows(self.ws.db, "status = 'active' AND doc = :doc", doc=path)
+        rows = find_facts(self.ws.db, status="active", doc=path)
         self.rows = {row.lineage: row for row in rows}
         self.seared = {row.lineage for row in rows if row.level == "seared"}
         self.pairing = pair_up(pieces, self.keys, self.seared)
@@ -140,14 +140,7 @@ class _Edit:
     @cached_property
     def _cut(self) -> dict[str, FactRow]:
         """By text, the facts whose lines were deleted by hand, and whose place is still empty."""
-        rows = fact_rows(
-            self.ws.db,
-            "status = 'forgotten' "
-            "AND changed IN (SELECT seq FROM changes WHERE profile = :p AND cause LIKE :edit) "
-            "AND lineage NOT IN "
-            "(SELECT lineage FROM facts WHERE profile = :p AND status = 'active') ORDER BY id",
-            edit="edit %",
-        )
+        rows = facts_deleted_by_hand(self.ws.db)
         latest = {row.lineage: row for row in rows}
         return {row.text: row for row in latest.values()}
 
@@ -192,7 +185,7 @@ class _Edit:
             pending="seared",
             replaces=[row.id],
         )
-        waiting = fact_rows(self.ws.db, "lineage = :id AND status = 'pending'", id=row.lineage)
+        waiting = find_facts(self.ws.db, lineage=row.lineage, status="pending")
         if all(other.text != assertion.text for other in waiting):
             self.draft.new_fact(assertion, lineage=row.lineage)
         self.ws.notify(

@@ -12,8 +12,10 @@ from citemem.documents.alignment import differences
 from citemem.documents.contents import ERASED_MARK
 from citemem.documents.markdown import as_item, is_blank
 from citemem.documents.merging import key_of
+from citemem.ledger.ops import TEXTS
 from citemem.store.workspace import Workspace
 from citemem.text.words import BLANK
+from citemem.transcript.erased import ERASED
 
 _MOST_WORDS = 80
 
@@ -77,9 +79,8 @@ def without_rewordings(ws: Workspace, base: Sequence[str], saved: Sequence[str])
 
 def _erased_among(ws: Workspace, hashes: list[str]) -> set[str]:
     """An erasure empties a text or blanks part of it, and keeps the hash of what it said."""
-    ask = "FROM {} WHERE profile = :p AND hash IN (:hashes)"
-    texts = ws.db.all(f"SELECT hash, body {ask.format('texts')}", hashes=hashes)
-    noted = ws.db.column(f"SELECT hash {ask.format('erased')}", hashes=hashes)
+    texts = TEXTS.rows(ws.db, ["hash", "body"], hash=hashes)
+    noted = ERASED.column(ws.db, "hash", hash=hashes)
     return {*noted, *(digest for digest, body in texts if not body or BLANK in body)}
 
 

@@ -10,6 +10,7 @@ from citemem.documents.history import history_text
 from citemem.documents.layout import GENERATED
 from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace
+from citemem.transcript.summaries import count_summaries
 
 
 def ledger_files(ws: Workspace) -> dict[str, str]:
@@ -23,26 +24,21 @@ def write_ledger_files(ws: Workspace) -> None:
     files = ledger_files(ws)
     for path, text in files.items():
         _write(ws.folder / path, text)
-    _remove(_strays(ws, paths.SKILLS, files))
+    _remove(_unwanted_files(ws, paths.SKILLS, files))
 
 
 def write_summary_files(ws: Workspace, since: list[int] | None) -> list[int]:
     """Catch up from what an earlier call returned, or from nothing."""
     latest, count = since or (0, -1)
-    row = ws.db.one(
-        "SELECT MAX(id), COUNT(*), COUNT(CASE WHEN id <= :latest THEN 1 END) FROM summaries "
-        "WHERE profile = :p AND text <> ''",
-        latest=latest,
-    )
-    now = [row[0] or 0, row[1]]
+    *now, still_there = count_summaries(ws.db, up_to=latest)
     if now == since and (ws.folder / paths.SUMMARIES).exists():
         return now
-    none_removed = row[2] == count
+    none_removed = still_there == count
     logs = session_logs.session_logs(ws.db)
     for path, log in logs.items():
         if log.latest > latest or not none_removed or not (ws.folder / path).exists():
             _write(ws.folder / path, session_logs.log_text(ws.db, log))
-    _remove(_strays(ws, session_logs.LOG_PATTERNS, logs))
+    _remove(_unwanted_files(ws, session_logs.LOG_PATTERNS, logs))
     _write(ws.folder / paths.SUMMARIES, session_logs.summaries_text(ws.db))
     return now
 
@@ -52,9 +48,9 @@ def stale_files(ws: Workspace) -> list[str]:
     files = ledger_files(ws) | {paths.SUMMARIES: session_logs.summaries_text(ws.db)}
     for path, log in session_logs.session_logs(ws.db).items():
         files[path] = session_logs.log_text(ws.db, log)
-    strays = _strays(ws, paths.SKILLS + session_logs.LOG_PATTERNS, files)
+    unwanted = _unwanted_files(ws, paths.SKILLS + session_logs.LOG_PATTERNS, files)
     stale = [path for path, text in files.items() if _bytes_of(ws.folder / path) != text.encode()]
-    return stale + [file.relative_to(ws.folder).as_posix() for file in strays]
+    return stale + [file.relative_to(ws.folder).as_posix() for file in unwanted]
 
 
 def _bytes_of(file: Path) -> bytes | None:
@@ -69,7 +65,7 @@ def _write(file: Path, text: str) -> None:
         write_atomically(file, data)
 
 
-def _strays(ws: Workspace, patterns: Iterable[str], wanted: Iterable[str]) -> list[Path]:
+def _unwanted_files(ws: Workspace, patterns: Iterable[str], wanted: Iterable[str]) -> list[Path]:
     """Files that we wrote and no longer would. A person's own files beside them are not ours."""
     found = {file for pattern in patterns for file in ws.folder.glob(pattern)}
     extra = found - {ws.folder / path for path in wanted}

@@ -3,6 +3,7 @@
 from citemem.documents.layout import GENERATED
 from citemem.documents.markdown import inert
 from citemem.ledger.changes import list_changes
+from citemem.ledger.ops import OPS, fact_ops_of
 from citemem.ledger.succession import displaced_by
 from citemem.records import Change, Effect
 from citemem.store.database import Database
@@ -28,19 +29,8 @@ _VERBS = {
 
 
 def effects_of(db: Database, change: Change, limit: int) -> list[Effect]:
-    rows = db.all(
-        "SELECT o.kind, o.fact, o.data, o.target, COALESCE(t.body, f.text, '') AS text, "
-        "(SELECT MIN(e.id) FROM ops e WHERE e.profile = o.profile AND e.lineage = o.lineage "
-        "AND e.fact = o.fact) = o.id AS opens FROM ops o "
-        "LEFT JOIN texts t ON t.profile = o.profile AND t.id = o.text "
-        "LEFT JOIN facts f ON f.profile = o.profile AND f.id = o.fact "
-        "WHERE o.profile = :p AND o.seq = :seq AND o.fact IS NOT NULL ORDER BY o.seq, o.id "
-        "LIMIT :limit",
-        seq=change.seq,
-        limit=limit,
-    )
     effects = []
-    for row in rows:
+    for row in fact_ops_of(db, change.seq, limit):
         action = _VERBS.get(row["kind"], row["kind"])
         if row["kind"] == "off":
             action = _reversal(db, row["target"])
@@ -65,8 +55,7 @@ def _reversal(db: Database, target: int) -> str:
     """What an `off` does, found by following the chain of undo and redo to its start."""
     undoes = True
     while True:
-        ask = "SELECT kind, target FROM ops WHERE profile = :p AND id = :id"
-        kind, target = db.one(ask, id=target)
+        kind, target = OPS.rows(db, ["kind", "target"], id=target)[0]
         if kind != "off":
             break
         undoes = not undoes

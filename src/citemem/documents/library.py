@@ -8,15 +8,17 @@ from citemem.documents.merging import parse_against
 from citemem.documents.sync import changing, sync
 from citemem.documents.version_line import find_origin, version_name, without_version
 from citemem.errors import ConflictError, InputError, LimitError, NotFoundError, RefusedError
+from citemem.ledger.facts import last_changed_by_file
 from citemem.records import Change
 from citemem.records.documents import Document, FactLines, Listing
 from citemem.store.database import Database
+from citemem.store.log import CHANGES, last_edits
 from citemem.store.personas import personas
 from citemem.store.projects import project_names
 from citemem.store.workspace import Workspace
 from citemem.text.times import maybe_from_micros
 from citemem.text.words import count_tokens, storable
-from citemem.transcript.summaries import remove_summaries
+from citemem.transcript.summaries import SUMMARIES, remove_summaries
 
 
 def list_documents(ws: Workspace, *, sessions: bool = True) -> list[Listing]:
@@ -31,10 +33,7 @@ def list_documents(ws: Workspace, *, sessions: bool = True) -> list[Listing]:
             for path in shown
         ]
     history, summaries = history_text(db), session_logs.summaries_text(db)
-    changed, summarised = (
-        db.value(f"SELECT MAX(at) FROM {table} WHERE profile = :p")
-        for table in ("changes", "summaries")
-    )
+    changed, summarised = CHANGES.largest(db, "at"), SUMMARIES.largest(db, "at")
     found.append(_listing(paths.HISTORY, history, history.count("\n## "), changed))
     found.append(_listing(paths.SUMMARIES, summaries, summaries.count("\n"), summarised))
     for path, log in session_logs.session_logs(db).items() if sessions else ():
@@ -108,8 +107,7 @@ def delete_session_log(ws: Workspace, path: str) -> None:
         if log is None:
             raise NotFoundError(f"There is no session log {path!r}. `citemem browse` lists them.")
         with ws.writing():
-            ask = "SELECT id FROM summaries WHERE profile = :p AND session = :id"
-            remove_summaries(ws.db, ws.db.column(ask, id=log.session))
+            remove_summaries(ws.db, SUMMARIES.column(ws.db, "id", session=log.session))
             # Spending a number tells every home that its summaries are out of date.
             ws.db.next_id("summary")
         sync(ws)
@@ -165,14 +163,5 @@ def _listing(path: str, text: str, entries: int, at: int | None) -> Listing:
 
 def _last_updates(db: Database) -> dict[str, int]:
     """When each file's facts last changed, or it was last edited."""
-    rows = db.all(
-        "SELECT f.doc, MAX(c.at) FROM facts f JOIN changes c "
-        "ON c.profile = f.profile AND c.seq = f.changed WHERE f.profile = :p "
-        "AND f.status <> 'pending' GROUP BY f.doc"
-    )
-    rows += db.all(
-        "SELECT SUBSTR(cause, 6), MAX(at) FROM changes WHERE profile = :p AND cause LIKE :edit "
-        "GROUP BY cause",
-        edit="edit %",
-    )
-    return dict(sorted((tuple(row) for row in rows), key=lambda row: row[1]))
+    times = [*last_changed_by_file(db).items(), *last_edits(db).items()]
+    return dict(sorted(times, key=lambda item: item[1]))

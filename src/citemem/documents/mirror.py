@@ -30,7 +30,7 @@ from citemem.documents.packs import Packer
 from citemem.errors import CitememError
 from citemem.ledger.changes import list_changes
 from citemem.records import Change
-from citemem.store.log import last_seq
+from citemem.store.log import CHANGES, last_seq
 from citemem.store.workspace import Workspace
 
 FOLDERS = (".git", ".git-spare", ".git-old")
@@ -249,8 +249,7 @@ class _Mirror:
         commit = next(self._history())
         self.files, self.on_ours = files_in(self.store, commit.tree), bool(change_id(commit))
         last = next(filter(None, map(change_id, self._history())), None)
-        ask = "SELECT seq FROM changes WHERE profile = :p AND id = :id"
-        seq: int | None = self.ws.db.value(ask, id=last) if last else 0
+        seq: int | None = CHANGES.value(self.ws.db, "seq", id=last) if last else 0
         if seq is None or not all(self._holds(f.sha) for f in self.files.values() if f.is_blob):
             raise _Damaged
         return seq

@@ -9,6 +9,8 @@ from citemem.documents.markdown import is_blank
 from citemem.documents.merging import Key, key_of, merge, parse_against
 from citemem.documents.version_line import Origin
 from citemem.documents.withheld import Screened, screen
+from citemem.ledger.facts import first_changes
+from citemem.store.log import select_changes
 from citemem.store.workspace import Workspace
 
 EDITS_TRACED = 20
@@ -86,16 +88,8 @@ def _said(blocks: Sequence[str]) -> set[str]:
 
 def _earliest_start(ws: Workspace, path: str, saved: Sequence[str]) -> int:
     """A text that names no version is no older than the newest line in it that citemem wrote."""
-    rows = ws.db.all(
-        "SELECT f.hash, c.seq, c.cause FROM facts f "
-        "JOIN ops o ON o.profile = f.profile AND o.lineage = f.lineage AND o.fact = f.id "
-        "JOIN changes c ON c.profile = o.profile AND c.seq = o.seq "
-        "WHERE f.profile = :p AND f.doc = :path AND f.hash IN (:hashes) ORDER BY c.seq DESC",
-        path=path,
-        hashes=list(map(ws.digest, _said(saved))),
-    )
-    first = {digest: (seq, cause) for digest, seq, cause in rows}
-    return max((seq for seq, cause in first.values() if not cause.startswith("edit ")), default=0)
+    first = first_changes(ws.db, path, list(map(ws.digest, _said(saved))))
+    return max((seq for seq, cause in first if not cause.startswith("edit ")), default=0)
 
 
 def _with_own_edits(
@@ -113,14 +107,10 @@ def _with_own_edits(
     """
     contents.move_to(start)
     base, said = _blocks(contents, path), _said(saved)
-    edits = ws.db.column(
-        "SELECT seq FROM changes WHERE profile = :p AND seq > :start AND cause = :cause "
-        "ORDER BY seq DESC LIMIT :most",
-        start=start,
-        cause=f"edit {path}",
-        most=EDITS_TRACED,
+    edits = select_changes(
+        ws.db, after=start, limit=EDITS_TRACED, latest=True, cause=f"edit {path}"
     )
-    for seq in reversed(edits):
+    for seq in (edit.seq for edit in edits):
         contents.move_to(seq - 1)
         before = _blocks(contents, path)
         contents.move_to(seq)

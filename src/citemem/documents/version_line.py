@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from citemem.documents.markdown import BOM, line_end, parse
 from citemem.store.files import write_atomically
+from citemem.store.log import CHANGES
 from citemem.store.workspace import Workspace
 
 _LINE = re.compile(
@@ -34,7 +35,7 @@ class Origin(NamedTuple):
 
 def version_name(ws: Workspace, path: str, seq: int) -> str:
     """A change's id, the epoch, and a tag that tells this file from any other."""
-    change = ws.db.value("SELECT id FROM changes WHERE profile = :p AND seq = :seq", seq=seq)
+    change = CHANGES.value(ws.db, "id", seq=seq)
     return f"{change or _BEFORE_ANY_CHANGE}-{ws.epoch}-{_tag(ws, path)}"
 
 
@@ -43,8 +44,7 @@ def find_origin(ws: Workspace, path: str, names: Iterable[str]) -> Origin | None
     found = []
     for name in names:
         if (parts := _NAME.fullmatch(name)) and parts[3] == _tag(ws, path):
-            ask = "SELECT seq FROM changes WHERE profile = :p AND id = :id"
-            seq = 0 if parts[1] == _BEFORE_ANY_CHANGE else ws.db.value(ask, id=parts[1])
+            seq = 0 if parts[1] == _BEFORE_ANY_CHANGE else CHANGES.value(ws.db, "seq", id=parts[1])
             found += [] if seq is None else [Origin(seq, int(parts[2]))]
     return min(found, default=None)
 

@@ -6,8 +6,9 @@ from contextlib import suppress
 from citemem.errors import BusyError
 from citemem.ledger import cache
 from citemem.ledger.draft import drafting
+from citemem.ledger.evidence import ops_citing
 from citemem.ledger.facts import find_facts
-from citemem.ledger.ops import empty_texts, find_ops, load_ops
+from citemem.ledger.ops import empty_texts, find_ops
 from citemem.ledger.replay import FactRow
 from citemem.store.workspace import Workspace
 from citemem.transcript.off_record import WITHDRAWN, standing
@@ -22,15 +23,8 @@ def take_back_withdrawn(ws: Workspace) -> None:
         return
     with ws.lock(), drafting(ws, "user", "off the record") as draft:
         for session, first, last in json.loads(ws.db.mark(WITHDRAWN) or "[]"):
-            citing = ws.db.column(
-                "SELECT e.op FROM evidence e JOIN turns t ON t.profile = e.profile "
-                "AND t.id = e.turn WHERE e.profile = :p AND t.session = :session "
-                "AND t.id BETWEEN :first AND :last",
-                session=session,
-                first=first,
-                last=last,
-            )
-            draft.switch_off(load_ops(ws.db, "o.id IN (:ids) AND o.live = 1", ids=citing))
+            citing = ops_citing(ws.db, [session], first, last)
+            draft.switch_off(find_ops(ws.db, id=citing, live=1))
             draft.hide_turns(first, last, session=session)
         ws.db.set_mark(WITHDRAWN, None)
 

@@ -19,6 +19,8 @@ from citemem.store.database import Database
 from citemem.store.search import Scope, source_of
 from citemem.store.workspace import Workspace
 from citemem.text.words import BLANK, Span
+from citemem.transcript.summaries import SUMMARIES, summary_rows
+from citemem.transcript.turn_rows import TURNS
 from citemem.transcript.turns import turns_by_id
 
 _NEAREST = 20
@@ -44,9 +46,8 @@ def read_key(db: Database, key: str) -> Pick:
     fact, summary, turn, start, end = (int(part) if part else 0 for part in found.groups())
     if found[1]:
         return Pick("fact", fact_row(db, fact).id)
-    table = "summaries" if found[2] else "turns"
-    text = db.value(f"SELECT text FROM {table} WHERE profile = :p AND id = :id", id=summary or turn)
-    if text is None or (table == "turns" and not start < end <= len(text)):
+    text = (SUMMARIES if found[2] else TURNS).value(db, "text", id=summary or turn)
+    if text is None or (not found[2] and not start < end <= len(text)):
         raise NotFoundError(
             f"There is no match {key}. Take the key from a preview of this profile."
         )
@@ -116,10 +117,9 @@ def _facts(found: Targets) -> Iterator[tuple[float, Doubt]]:
 
 def _summaries(db: Database, found: Targets) -> Iterator[tuple[float, Doubt]]:
     """One that was made from turns goes with them, if they are picked."""
-    ask = "SELECT id, text FROM summaries WHERE profile = :p AND text <> '' ORDER BY id"
-    for number, text in db.all(ask):
-        if number not in found.summaries:
-            yield from _whole(found, "summary", number, text)
+    for row in summary_rows(db):
+        if row["id"] not in found.summaries:
+            yield from _whole(found, "summary", row["id"], row["text"])
 
 
 def _turns(

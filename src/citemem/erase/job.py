@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from citemem.store.database import Database
+from citemem.store.profiles import raise_epoch
 
 MARK = "erasing"
 EVERYTHING = {"everything": True}
@@ -29,7 +30,7 @@ def residue(db: Database) -> list[str]:
 def add_job(db: Database, job: dict[str, Any]) -> None:
     """Call it in the transaction that deletes."""
     db.set_mark(MARK, json.dumps({"jobs": [*jobs(db), job]}))
-    db.run("UPDATE profiles SET epoch = epoch + 1 WHERE profile = :p")
+    raise_epoch(db)
 
 
 def drop_words(db: Database, found: list[str]) -> None:

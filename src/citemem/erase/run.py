@@ -96,12 +96,11 @@ def _finish(ws: Workspace) -> EraseReport:
     _scrub(ws)
     residue += [str(file) for file in database_files(ws) if in_database_file(file, telling)]
     job.close(ws.db)
-    server = ["the database server's own log and backups"] if ws.config["database_url"] else []
     return replace(
         report,
         complete=not residue,
         residue=tuple(residue),
-        unreached=(*report.unreached, *server),
+        unreached=(*report.unreached, *ws.db.beyond_reach),
         nothing_left=report.nothing_left and not residue,
     )
 

@@ -9,21 +9,14 @@ from pathlib import Path
 from typing import IO
 
 from citemem.erase import job
+from citemem.erase.columns import TABLES
 from citemem.erase.matching import GOES_ON, Matcher
 from citemem.store import schema
-from citemem.store.archives import pages, tables
-from citemem.store.database import Database
+from citemem.store.archives import pages
+from citemem.store.database import MARKS, Database
 from citemem.text.decoding import detect_encoding
 
 _CHUNK, _OVERLAP = 1 << 22, 1 << 14
-_NAMES = {
-    ("sessions", "name"): "a session's name",
-    ("turns", "ref"): "a turn's ref",
-    ("personas", "name"): "a persona's name",
-    ("project_aliases", "project"): "a project's name",
-    ("marks", "value"): "a setting or Dream's guidance",
-}
-_TEXTS = ("text", "body", "source", "reply", "message", "error", "topic", "speaker")
 _COPY = "import shutil, sys; shutil.copyfileobj(open(sys.argv[1], 'rb'), sys.stdout.buffer)"
 
 
@@ -56,21 +49,17 @@ def scan_rows(db: Database, matcher: Matcher) -> tuple[list[str], list[str], set
     A word may also be one of our own, or a piece of another. Finding it on disk proves nothing.
     """
     residue, names, needles = set(), set(), Needles(matcher.spellings)
-    explained = needles.inside("\n".join(schema.scripts("sqlite", after=0)))
-    for table in tables() if needles.all else ():
-        for rows in pages(db, table):
-            rows = [row for row in rows if table != "marks" or row["name"] != job.MARK]
+    explained = needles.inside("\n".join(schema.file_schema()))
+    for table in TABLES if needles.all else ():
+        for rows in pages(db, table.name):
+            rows = [row for row in rows if table is not MARKS or row["name"] != job.MARK]
             for column in rows[0].keys() if rows else ():
                 texts = [row[column] for row in rows if isinstance(row[column], str)]
                 explained |= needles.inside("\n".join(texts))
-                if (table, column) in _NAMES and any(map(matcher.copies, texts)):
-                    names.add(_NAMES[table, column])
-                elif (
-                    column in _TEXTS
-                    and table != "model_usage"
-                    and any(map(matcher.giveaways, texts))
-                ):
-                    residue.add(f"the database ({table}.{column})")
+                if column in table.names and any(map(matcher.copies, texts)):
+                    names.add(table.names[column])
+                elif column in (*table.text, *table.copies) and any(map(matcher.giveaways, texts)):
+                    residue.add(f"the database ({table.name}.{column})")
     return sorted(residue), sorted(names), needles.all - explained
 
 
@@ -99,7 +88,11 @@ def in_file(path: Path, needles: Needles, matcher: Matcher | None = None) -> boo
 
 
 def in_bytes(data: bytes, needles: Needles, matcher: Matcher | None = None) -> bool:
-    texts = (data.decode(name, "replace") for name in {"utf-8", detect_encoding(data).name})
+    # Without its zero bytes, Latin text in UTF-16 is found even where it has no byte-order mark.
+    texts = {
+        data.decode(detect_encoding(data).name, "replace"),
+        data.replace(b"\0", b"").decode(errors="replace"),
+    }
     return any(needles.standing_in(text) or (matcher and matcher.giveaways(text)) for text in texts)
 
 

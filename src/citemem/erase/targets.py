@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 from citemem.erase.distinctive import build_matcher
@@ -10,13 +11,17 @@ from citemem.erase.echoes import Echoes
 from citemem.erase.matching import Matcher
 from citemem.erase.spans import blank, merged, overlaps
 from citemem.ledger.changes import ops_resting_on
-from citemem.ledger.facts import fact_rows
-from citemem.ledger.ops import Op, grouped, load_ops
+from citemem.ledger.evidence import EVIDENCE
+from citemem.ledger.facts import find_facts
+from citemem.ledger.ops import Op, grouped, ops_with_text
 from citemem.ledger.replay import FactRow
 from citemem.store.database import Database, Row
 from citemem.store.log import last_seq
 from citemem.text.words import BLANK, Span, normalise
+from citemem.transcript import turn_rows
 from citemem.transcript.sessions import SESSIONS, session_ids
+from citemem.transcript.summaries import summary_rows
+from citemem.transcript.turn_rows import TURNS
 
 Spans = dict[int, list[Span]]
 """By turn."""
@@ -82,7 +87,7 @@ def version(db: Database) -> tuple[int, int]:
 def find_targets(db: Database, request: Request) -> Targets:
     with db.snapshot():
         found = Targets(request, version(db))
-        ops = grouped(load_ops(db, "o.fact IS NOT NULL AND o.text IS NOT NULL"), "fact")
+        ops = grouped(ops_with_text(db), "fact")
         evidence = _evidence(db)
         _choose_facts(db, found, ops, evidence)
         gone = {op.id for op in found.withdrawn}
@@ -100,18 +105,14 @@ def find_targets(db: Database, request: Request) -> Targets:
 
 
 def all_turns(db: Database) -> Iterator[Row]:
-    ask = "SELECT id, session, role, speaker, text FROM turns WHERE profile = :p AND id > :after"
-    after = 0
-    while rows := db.all(f"{ask} ORDER BY id LIMIT 500", after=after):
-        yield from rows
-        after = rows[-1]["id"]
+    return turn_rows.in_order(db, ["session", "role", "speaker", "text"])
 
 
 def _choose_facts(
     db: Database, found: Targets, ops: dict[int, list[Op]], evidence: dict[int, list[Row]]
 ) -> None:
     """The facts asked for, their copies, and what is not active and came from the same words."""
-    request, facts = found.request, fact_rows(db, "status <> 'erased' ORDER BY id")
+    request, facts = found.request, [fact for fact in find_facts(db) if fact.status != "erased"]
     chosen = {pick.id for pick in request.picked("fact")}
     if request.fact is not None:
         chosen.add(request.fact)
@@ -161,7 +162,7 @@ def _resting_wholly(db: Database, found: Targets, ops: dict[int, list[Op]]) -> s
 
 def _evidence(db: Database) -> dict[int, list[Row]]:
     by_op: dict[int, list[Row]] = {}
-    for row in db.all("SELECT op, turn, start, stop FROM evidence WHERE profile = :p"):
+    for row in EVIDENCE.rows(db, ["op", "turn", "start", "stop"]):
         by_op.setdefault(row["op"], []).append(row)
     return by_op
 
@@ -187,9 +188,7 @@ def _guards(found: Targets) -> _Guards:
 
 
 def _describe_words(db: Database, found: Targets, sources: Spans, guards: _Guards) -> None:
-    rows = db.all(
-        "SELECT id, session, text FROM turns WHERE profile = :p AND id IN (:ids)", ids=list(sources)
-    )
+    rows = TURNS.rows(db, ["id", "session", "text"], id=list(sources))
     quotes = [
         row["text"][start:end]
         for row in rows
@@ -268,7 +267,7 @@ def _in_texts(db: Database, found: Targets) -> None:
     lineages = {fact.lineage for fact in found.facts} | {op.lineage for op in found.withdrawn}
     spellings = {normalise(text) for text in found.wordings}
     shown = spellings | {normalise(op.text) for op in found.withdrawn if op.text}
-    for op in load_ops(db, "o.text IS NOT NULL"):
+    for op in ops_with_text(db):
         if not op.text or (op.fact is not None and op.fact not in staying):
             continue
         plain = normalise(op.text)
@@ -289,16 +288,12 @@ def _summaries(db: Database, found: Targets) -> list[int]:
     """Those that copy the words, and those made from a blanked turn, in whatever words."""
     picked = {pick.id for pick in found.request.picked("summary")}
     blanked: dict[int, list[int]] = {}
-    for number, session in db.all(
-        "SELECT id, session FROM turns WHERE profile = :p AND id IN (:ids)", ids=list(found.turns)
-    ):
+    for number, session in TURNS.rows(db, ["id", "session"], id=list(found.turns)):
         blanked.setdefault(session, []).append(number)
+    fields = itemgetter("id", "session", "first_turn", "last_turn", "text")
     return [
         number
-        for number, session, first, last, text in db.all(
-            "SELECT id, session, first_turn, last_turn, text FROM summaries "
-            "WHERE profile = :p AND text <> '' ORDER BY id"
-        )
+        for number, session, first, last, text in map(fields, summary_rows(db))
         if session in found.sessions
         or number in picked
         or (first and any(first <= turn <= last for turn in blanked.get(session, ())))

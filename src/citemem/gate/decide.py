@@ -11,6 +11,7 @@ from citemem.gate.proposal import Verdict
 from citemem.gate.reasons import WAITING
 from citemem.gate.verify import Claim, Verifier
 from citemem.ledger.draft import Draft
+from citemem.ledger.evidence import is_cited_by
 from citemem.ledger.facts import fact_row, replaced_ids
 from citemem.ledger.replay import FactRow
 
@@ -124,16 +125,7 @@ class Gate:
             self._draft.assert_again(twin, claim.assertion._replace(pending=None))
 
     def _cites(self, fact: FactRow, claim: Claim) -> bool:
-        return all(
-            self._ws.db.one(
-                "SELECT 1 FROM evidence e JOIN ops o ON o.profile = e.profile AND o.id = e.op "
-                "WHERE e.profile = :p AND e.turn = :turn AND e.start < :stop AND e.stop > :start "
-                "AND o.fact = :fact AND o.kind = 'assert'",
-                fact=fact.id,
-                **citation._asdict(),
-            )
-            for citation in claim.assertion.evidence
-        )
+        return all(is_cited_by(self._ws.db, span, fact.id) for span in claim.assertion.evidence)
 
     def _outdated(self, claim: Claim, near: Neighbours, newer: FactRow) -> Verdict:
         """Keep it as history: it joins the lineage, where what was said later still wins."""

@@ -7,7 +7,7 @@ from citemem.gate.conflicts.ending import gist
 from citemem.gate.extract.traits import describe
 from citemem.gate.planted import planted_instruction
 from citemem.ledger.draft import Assertion, Draft
-from citemem.ledger.facts import fact_rows
+from citemem.ledger.facts import find_facts
 from citemem.records import LEVELS, MAX_FACT_CHARS, TARGETS
 from citemem.store.workspace import Workspace
 from citemem.text.secrets import find_secret
@@ -89,7 +89,7 @@ def remember(
     ws = draft.ws
     assertion = written_assertion(ws, text, said=ws.now(), target=target, level=level)
     place = (assertion.target, assertion.project, assertion.persona)
-    same = fact_rows(ws.db, "hash = :hash ORDER BY id", hash=ws.digest(assertion.text))
+    same = find_facts(ws.db, hash=ws.digest(assertion.text))
     twins = [row for row in same if (row.target, row.project, row.persona) == place]
     for row in twins:
         if row.status == "active":
@@ -99,7 +99,7 @@ def remember(
             draft.assert_again(row, assertion._replace(level=level, said=said))
             return row.id
     for row in twins:
-        standing = fact_rows(ws.db, "lineage = :id AND status = 'active'", id=row.lineage)
+        standing = find_facts(ws.db, lineage=row.lineage, status="active")
         if row.status in ("forgotten", "undone") and not standing:
             # In the old lineage, so that undoing its end later does not make it stand twice.
             said = draft.now_in(row.lineage)

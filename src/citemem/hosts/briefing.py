@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from citemem.hosts.events import Event
-from citemem.hosts.live import Given, given_to
 from citemem.ledger.facts import IN_SCOPE, fact_rows, scope
 from citemem.recall.context import Block, assemble
 from citemem.recall.standing import holds, is_guess
 from citemem.recall.wording import fact_line, fit, sections, wrap
 from citemem.store.workspace import Workspace
+from citemem.transcript.live import Given, given_to
 
 # Claude Code takes 10,000 characters from a hook, and Codex about 2,500 tokens.
 _WHOLE_TOKENS = 2000

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from citemem.erase.job import unfinished
 from citemem.errors import BusyError, FrozenError, InputError, StoreError
-from citemem.hosts import live
 from citemem.hosts.events import Event
 from citemem.store.workspace import Workspace
 from citemem.text.times import utc_now
-from citemem.transcript import spool
+from citemem.transcript import live, spool
 from citemem.transcript.doctor_token import freeze_on_token
 from citemem.transcript.turns import Incoming, clean, record, turn_hash
 

@@ -11,10 +11,10 @@ from citemem.actions.switches import Switches, refuse_if_off
 from citemem.config import Config, Folder, find_home
 from citemem.erase.resuming import finish_interrupted
 from citemem.errors import BusyError
-from citemem.hosts.live import current_session
 from citemem.hosts.tool import Caller
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool
+from citemem.transcript.live import current_session
 
 # An agent is waiting, and most hosts give a tool 30 seconds or more.
 _TIMEOUT = 10.0

@@ -13,15 +13,15 @@ from citemem.gate.verify import Claim
 from citemem.importers.notes.read import Note
 from citemem.importers.report import ImportedFact, ImportReport, Problem
 from citemem.ledger.draft import Draft, drafting
-from citemem.ledger.facts import fact_row, fact_rows
+from citemem.ledger.facts import FACTS, fact_row, find_facts
 from citemem.ledger.replay import FactRow
-from citemem.ledger.tombstones import BLOCKING
+from citemem.ledger.tombstones import BLOCKING, tombstones
 from citemem.models import entailment
 from citemem.store.workspace import Workspace
 from citemem.text.terms import term_set
+from citemem.transcript import turn_rows
 
 _TURNS_TRIED = 5
-_PAGE_TURNS = 200
 
 
 def store_notes(ws: Workspace, notes: list[Note], report: ImportReport, since_turn: int) -> None:
@@ -35,7 +35,7 @@ def store_notes(ws: Workspace, notes: list[Note], report: ImportReport, since_tu
     upgrades = list(_upgrades(ws, since_turn))
     if not claims and not upgrades:
         return
-    if fact_rows(ws.db, "1 = 1 LIMIT 1"):
+    if FACTS.exists(ws.db):
         entailment.entailment_model()  # A first download must not hold the lock.
     with _change(ws, report.dry_run) as draft:
         if ws.epoch != epoch:
@@ -86,11 +86,9 @@ def _change(ws: Workspace, dry_run: bool) -> Iterator[Draft]:
 
 def _unseen(ws: Workspace, notes: list[Note], report: ImportReport) -> list[Note]:
     """Leave out wordings that memory has ever held, whatever has become of them since."""
-    rows = [
-        *ws.db.all("SELECT hash, project, reason FROM tombstones WHERE profile = :p"),
-        *ws.db.all("SELECT hash, project, status FROM facts WHERE profile = :p ORDER BY changed"),
-    ]
-    fates = {(digest, project): fate for digest, project, fate in rows}
+    fates = {(stone.hash, stone.project): stone.reason for stone in tombstones(ws.db)}
+    for fact in sorted(find_facts(ws.db), key=lambda fact: fact.changed):
+        fates[fact.hash, fact.project] = fact.status
     fresh = []
     for note in notes:
         digest = ws.digest(note.text)
@@ -106,12 +104,8 @@ def _unseen(ws: Workspace, notes: list[Note], report: ImportReport) -> list[Note
 
 
 def _upgrades(ws: Workspace, since_turn: int) -> Iterator[tuple[FactRow, Claim]]:
-    facts = fact_rows(
-        ws.db,
-        "status = 'active' AND basis = 'reported' AND (persona IS NULL OR persona = :persona) "
-        "ORDER BY id",
-        persona=ws.persona or "",
-    )
+    reported = find_facts(ws.db, status="active", basis="reported")
+    facts = [fact for fact in reported if fact.persona in (None, ws.persona)]
     likely = _likely_turns(ws, [fact.text for fact in facts], since_turn)
     for fact, turns in zip(facts, likely, strict=True):
         if turns:
@@ -137,11 +131,5 @@ def _likely_turns(ws: Workspace, texts: Sequence[str], since_turn: int) -> list[
 
 
 def _users_turns(ws: Workspace, after: int) -> Iterator[tuple[int, str]]:
-    while page := ws.db.all(
-        "SELECT id, text FROM turns WHERE profile = :p AND id > :after "
-        "AND dream IS NOT NULL AND hidden = 0 ORDER BY id LIMIT :limit",
-        after=after,
-        limit=_PAGE_TURNS,
-    ):
-        yield from ((turn_id, text) for turn_id, text in page)
-        after = page[-1]["id"]
+    rows = turn_rows.in_order(ws.db, ["text", "dream"], after, hidden=0)
+    return ((turn_id, text) for turn_id, text, dream in rows if dream)

@@ -65,6 +65,8 @@ def _parse(line: int, data: bytes) -> tuple[int, object]:
         line += data.count(b"\n", 0, error.start)
         return line, Broken("the text is not UTF-8; save the file as UTF-8")
     except json.JSONDecodeError as error:
+        if b"\0" in data:
+            return line, Broken("the text holds zero bytes; save the file as UTF-8")
         reason = error.msg.removesuffix(" at").lower()
         return line + error.lineno - 1, Broken(f"not valid JSON ({reason} at column {error.colno})")
     except ValueError:
@@ -163,7 +165,7 @@ def _values(chunks: Iterator[bytes], *, in_array: bool) -> Iterator[tuple[int, b
         done = 0
         for position, opens in brackets.find(chunk):
             if depth <= outer:
-                yield from _strays(line, chunk[done:position])
+                yield from _unexpected_text(line, chunk[done:position])
                 line = first_line = line + chunk.count(b"\n", done, position)
                 done, deepest = position + (depth < outer or not opens), 0
             depth = max(0, depth + (1 if opens else -1))
@@ -179,7 +181,7 @@ def _values(chunks: Iterator[bytes], *, in_array: bool) -> Iterator[tuple[int, b
         if depth > outer:
             record.add(chunk[done:])
         else:
-            yield from _strays(line, chunk[done:])
+            yield from _unexpected_text(line, chunk[done:])
         line += chunk.count(b"\n", done)
     if depth > outer:
         yield first_line, _TOO_DEEP if deepest > MAX_DEPTH else _CUT_SHORT
@@ -187,7 +189,7 @@ def _values(chunks: Iterator[bytes], *, in_array: bool) -> Iterator[tuple[int, b
         yield line, Broken("the list never ends, so the file may be cut short")
 
 
-def _strays(line: int, between: bytes) -> Iterator[tuple[int, Broken]]:
-    if stray := between.lstrip(b", \t\r\n"):
-        line += between.count(b"\n", 0, len(between) - len(stray))
+def _unexpected_text(line: int, between: bytes) -> Iterator[tuple[int, Broken]]:
+    if text := between.lstrip(b", \t\r\n"):
+        line += between.count(b"\n", 0, len(between) - len(text))
         yield line, Broken("expected a JSON object")

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from citemem.store import projects
+from citemem.store.connect import is_shared
 from citemem.store.workspace import Workspace
 from citemem.text.words import storable
 
@@ -40,8 +41,8 @@ class Projects:
         if not Path(folder).is_absolute():
             folder = "/" + folder.replace("\\", "/")
         # What a shared server has at that path is not for its clients to learn.
-        is_shared = self._ws.config["database_url"] and not self._ws.files
-        place = projects.elsewhere(folder) if is_shared else projects.locate(folder)
+        is_remote = is_shared(self._ws.config) and not self._ws.files
+        place = projects.elsewhere(folder) if is_remote else projects.locate(folder)
         if self._dry_run:
             return projects.resolve(self._ws.db, place)
         with self._ws.writing():

@@ -29,11 +29,13 @@ from citemem.importers.report import ImportReport, Problem
 from citemem.importers.source import Source
 from citemem.importers.turns import TurnWriter
 from citemem.importers.walk import READ_ERRORS, describe, sources_in, sources_in_content
+from citemem.ledger.facts import FACTS
 from citemem.store.senders import OWNERS
 from citemem.store.workspace import Workspace
 from citemem.text.secrets import redact
 from citemem.text.words import storable
-from citemem.transcript.summaries import add_summary
+from citemem.transcript.summaries import SUMMARIES, add_summary
+from citemem.transcript.turn_rows import TURNS
 
 Progress = Callable[[int, int], None]
 """Takes the bytes read so far, and their total."""
@@ -78,7 +80,7 @@ def import_content(ws: Workspace, name: str, content: bytes) -> ImportReport:
 def _import(
     ws: Workspace, report: ImportReport, sources: list[Source], progress: Progress | None
 ) -> ImportReport:
-    last_turn = ws.db.value("SELECT MAX(id) FROM turns WHERE profile = :p") or 0
+    last_turn = TURNS.largest(ws.db, "id") or 0
     importer = _Importer(ws, report, sources)
     importer.read_all(progress or (lambda done, total: None))
     if not report.files:
@@ -92,8 +94,7 @@ def _import(
 
 
 def _has_reported_facts(ws: Workspace) -> bool:
-    ask = "SELECT 1 FROM facts WHERE profile = :p AND status = 'active' AND basis = 'reported'"
-    return ws.db.one(f"{ask} LIMIT 1") is not None
+    return FACTS.exists(ws.db, status="active", basis="reported")
 
 
 def _not_ours(ws: Workspace, root: Path, sources: list[Source]) -> list[Source]:
@@ -244,9 +245,7 @@ class _Importer:
     def _add_summaries(self, entries: Iterable[Logged], project: str | None) -> None:
         for entry in entries:
             if self._report.dry_run:
-                self._report.summaries_added += not self._ws.db.one(
-                    "SELECT 1 FROM summaries WHERE profile = :p AND hash = :hash",
-                    hash=self._ws.digest(redact(storable(entry.text))),
-                )
+                digest = self._ws.digest(redact(storable(entry.text)))
+                self._report.summaries_added += not SUMMARIES.exists(self._ws.db, hash=digest)
             elif add_summary(self._ws, entry.text, entry.at, project=project):
                 self._report.summaries_added += 1

@@ -1,6 +1,7 @@
 """Storing a conversation's messages as turns."""
 
 import hashlib
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -14,7 +15,8 @@ from citemem.store.workspace import Workspace
 from citemem.text.times import to_micros
 from citemem.text.words import storable
 from citemem.transcript.align import Aligner
-from citemem.transcript.sessions import Session, check_label
+from citemem.transcript.sessions import SESSIONS, Session, check_label
+from citemem.transcript.turn_rows import TURNS
 from citemem.transcript.turns import Incoming, clean, turn_hash
 
 UNNAMED_HOST = "file"
@@ -93,17 +95,10 @@ class TurnWriter:
     def _known_openings(self) -> dict[str, Counter[_Mark]]:
         if self._openings is None:
             self._openings = {}
-            for session, name in self._ws.db.all(
-                "SELECT id, name FROM sessions WHERE profile = :p AND host = :host ORDER BY id",
-                host=UNNAMED_HOST,
-            ):
-                rows = self._ws.db.all(
-                    "SELECT role, hash, at FROM turns WHERE profile = :p AND session = :session "
-                    "ORDER BY id LIMIT :limit",
-                    session=session,
-                    limit=_OPENING_TURNS,
-                )
-                self._note_opening(name, ((role, digest, at) for role, digest, at in rows))
+            db = self._ws.db
+            for session, name in SESSIONS.page(db, ["name"], 0, sys.maxsize, host=UNNAMED_HOST):
+                rows = TURNS.page(db, ["role", "hash", "at"], 0, _OPENING_TURNS, session=session)
+                self._note_opening(name, ((role, digest, at) for _, role, digest, at in rows))
         return self._openings
 
     def _note_opening(self, name: str, marks: Iterable[_Mark]) -> None:

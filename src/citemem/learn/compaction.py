@@ -5,22 +5,16 @@ Hooks import this for `any_due`, so what does the work is imported only when the
 
 from citemem.records import Summary
 from citemem.store.workspace import Workspace
-from citemem.transcript.sessions import require_session
-
-_DUE = (
-    "SELECT id FROM sessions WHERE profile = :p AND last_turn > compacted AND automated = 0 "
-    "AND (loose_tokens > :tokens OR (:idle = 1 AND COALESCE(last_at, 0) <= :quiet_since)) "
-    "ORDER BY id"
-)
+from citemem.transcript.sessions import require_session, sessions_to_compact
 
 
 def any_due(ws: Workspace) -> bool:
-    return not ws.frozen and ws.db.one(f"{_DUE} LIMIT 1", **_thresholds(ws)) is not None
+    return not ws.frozen and bool(_due(ws))
 
 
 def compact_due(ws: Workspace) -> list[Summary]:
     """Compact each session that is past its size or idle. A model's failure leaves the rest."""
-    return _compact(ws, ws.db.column(_DUE, **_thresholds(ws)))
+    return _compact(ws, _due(ws))
 
 
 def compact(ws: Workspace, session_name: str) -> Summary | None:
@@ -34,13 +28,10 @@ def compact_in_parts(ws: Workspace, session_name: str) -> list[Summary]:
     return _compact(ws, require_session(ws.db, session_name))
 
 
-def _thresholds(ws: Workspace) -> dict[str, int]:
+def _due(ws: Workspace) -> list[int]:
     idle_micros = int(ws.config["compaction.idle_minutes"] * 60_000_000)
-    return {
-        "tokens": ws.config["compaction.tokens"],
-        "idle": int(ws.config["compaction.idle"]),
-        "quiet_since": max(ws.now() - idle_micros, 0),
-    }
+    quiet_since = max(ws.now() - idle_micros, 0) if ws.config["compaction.idle"] else None
+    return sessions_to_compact(ws.db, ws.config["compaction.tokens"], quiet_since)
 
 
 def _compact(ws: Workspace, session_ids: list[int]) -> list[Summary]:

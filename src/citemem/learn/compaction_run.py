@@ -9,7 +9,9 @@ from citemem.learn.compaction_parts import Part, read_part
 from citemem.learn.summarising import picked_summary, written_summary
 from citemem.models.language import open_model
 from citemem.records import Summary
+from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
+from citemem.transcript.sessions import SESSIONS, advance_compacted
 from citemem.transcript.summaries import add_summary
 
 _PICKED_PART_TOKENS = 12_000
@@ -54,11 +56,11 @@ class CompactionRun:
 
     def _summarise_session(self, session: int) -> None:
         db = self._ws.db
-        ask = "SELECT compacted, last_turn FROM sessions WHERE profile = :p AND id = :id"
-        after, until = db.one(ask, id=session) or (0, 0)
+        rows = SESSIONS.rows(db, ["compacted", "last_turn"], id=session)
+        after, until = rows[0] if rows else (0, 0)
         while after < until and session not in self._overtaken:
             with db.snapshot():
-                epoch, seq = self._ws.epoch, self._last_change()
+                epoch, seq = self._ws.epoch, last_seq(self._ws.db)
                 part = read_part(self._ws, session, after, until, self._budget)
             if part is None:
                 return
@@ -95,7 +97,7 @@ class CompactionRun:
         if not ready:
             return
         with self._ws.writing():
-            epoch, seq = self._ws.epoch, self._last_change()
+            epoch, seq = self._ws.epoch, last_seq(self._ws.db)
             stored = [self._store(each, epoch, seq) for each in ready]
         self._written += filter(None, stored)
 
@@ -119,17 +121,4 @@ class CompactionRun:
 
     def _advance(self, part: Part) -> bool:
         """Move the session's mark past the part, unless another run has moved it."""
-        return bool(
-            self._ws.db.run(
-                "UPDATE sessions SET compacted = :last, loose_tokens = CASE WHEN last_turn > :last "
-                "AND loose_tokens > :tokens THEN loose_tokens - :tokens ELSE 0 END "
-                "WHERE profile = :p AND id = :id AND compacted = :after",
-                id=part.session,
-                after=part.after,
-                last=part.last,
-                tokens=part.tokens,
-            )
-        )
-
-    def _last_change(self) -> int:
-        return int(self._ws.db.value("SELECT MAX(seq) FROM changes WHERE profile = :p") or 0)
+        return advance_compacted(self._ws.db, part.session, part.after, part.last, part.tokens)

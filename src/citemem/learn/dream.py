@@ -25,7 +25,7 @@ from citemem.learn.queue import Waiting
 from citemem.learn.tool import regate
 from citemem.learn.upkeep import tidy
 from citemem.learn.verbatim import VerbatimProposer
-from citemem.ledger.facts import IN_SCOPE, fact_rows
+from citemem.ledger.facts import active_facts_in
 from citemem.models.language import LanguageModel, open_model
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
@@ -116,8 +116,8 @@ class _Run:
         if not sources:
             return Proposed(()), []
         proposer: Proposer = ModelProposer(ws, model) if model else VerbatimProposer(verifier)
-        where = {"project": sources[0].turn.project or "", "persona": sources[0].turn.persona or ""}
-        known = fact_rows(ws.db, f"status = 'active' AND {IN_SCOPE}", **where) if model else []
+        first = sources[0].turn
+        known = active_facts_in(ws.db, first.project, first.persona) if model else []
         proposed = proposer.propose([Exchange(s.turn, s.previous) for s in sources], known)
         claims = [claim for proposal in proposed.proposals for claim in verifier.verify(proposal)]
         if model:

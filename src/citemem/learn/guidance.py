@@ -4,6 +4,7 @@ from pathlib import Path
 
 from citemem.errors import InputError, LimitError, RefusedError
 from citemem.learn.prompting import prompt_file
+from citemem.store.connect import is_shared
 from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace
 from citemem.text.decoding import decode
@@ -16,7 +17,7 @@ _RULES_HEADING = "## My rules"
 
 def guidance_path(ws: Workspace) -> Path | None:
     """None where the guidance is kept in the database."""
-    if not ws.files or ws.config["database_url"]:
+    if not ws.files or is_shared(ws.config):
         return None
     return ws.folder / "prompts" / "dream.md"
 

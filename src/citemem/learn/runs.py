@@ -1,22 +1,29 @@
-"""Dream's runs, and the trace of each: what it read, what was proposed, and every verdict."""
+"""The `runs`, `batches` and `verdicts` tables: what Dream read, proposed and decided."""
 
 import json
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from citemem.errors import ConflictError, NotFoundError
 from citemem.gate.proposal import Verdict
-from citemem.learn.proposer import Proposed
 from citemem.records import DreamRun, Turn
 from citemem.store.database import Database, Row
+from citemem.store.table import Table
 from citemem.store.workspace import Workspace
 from citemem.text.secrets import redact
 from citemem.text.times import from_micros, maybe_from_micros
 from citemem.text.words import storable
 from citemem.transcript.turns import turns_by_id
 
-_BATCHES = (
+if TYPE_CHECKING:
+    from citemem.learn.proposer import Proposed
+
+RUNS = Table("runs", text=["error"], codes=["status", "proposer"])
+BATCHES = Table("batches", text=["reply", "error"], codes=["outcome", "turns"])
+VERDICTS = Table("verdicts", text=["text", "message"], codes=["outcome", "reason"])
+
+_SELECT_BATCHES = (
     "SELECT b.*, c.id AS change_id FROM batches b "
     "LEFT JOIN changes c ON c.profile = b.profile AND c.seq = b.seq "
     "WHERE b.profile = :p AND b.run = :run ORDER BY b.id"
@@ -37,9 +44,7 @@ class Batch(NamedTuple):
 def start_run(ws: Workspace, proposer: str) -> int:
     """Call it with the lease held: any run still marked as running has lost its own."""
     with ws.writing():
-        ws.db.run(
-            "UPDATE runs SET status = 'interrupted' WHERE profile = :p AND status = 'running'"
-        )
+        RUNS.update(ws.db, {"status": "interrupted"}, status="running")
         run_id = ws.db.next_id("run")
         row = {"id": run_id, "status": "running", "proposer": proposer, "started": ws.now()}
         ws.db.insert("runs", row)
@@ -52,15 +57,34 @@ def is_running(db: Database, run_id: int) -> bool:
 
 def finish_run(ws: Workspace, run_id: int, status: str, error: str | None = None) -> bool:
     """End a run, unless it has ended already."""
-    changed = ws.db.run(
-        "UPDATE runs SET status = :status, error = :error, finished = :now "
-        "WHERE profile = :p AND id = :id AND status = 'running'",
-        id=run_id,
-        status=status,
-        error=error,
-        now=ws.now(),
-    )
-    return changed > 0
+    ending = {"status": status, "error": error, "finished": ws.now()}
+    return RUNS.update(ws.db, ending, id=run_id, status="running") > 0
+
+
+def last_run(db: Database) -> Row:
+    """The `status` of the latest run and when it `started`, or None."""
+    return db.one("SELECT status, started FROM runs WHERE profile = :p ORDER BY id DESC LIMIT 1")
+
+
+def mark_archived(db: Database, run_id: int) -> None:
+    RUNS.update(db, {"archived": 1}, id=run_id)
+
+
+def empty_errors(db: Database) -> None:
+    RUNS.update(db, {"error": None})
+
+
+def empty_reply(db: Database, batch: Row) -> None:
+    BATCHES.update(db, {"reply": ""}, run=batch["run"], id=batch["id"])
+
+
+def set_error(db: Database, batch: Row, error: str) -> None:
+    BATCHES.update(db, {"error": error}, run=batch["run"], id=batch["id"])
+
+
+def empty_verdict(db: Database, verdict: Row) -> None:
+    key = {name: verdict[name] for name in ("run", "batch", "id")}
+    VERDICTS.update(db, {"text": "", "message": ""}, **key)
 
 
 def add_batch(
@@ -68,7 +92,7 @@ def add_batch(
     run_id: int,
     outcome: str,
     turn_ids: list[int],
-    proposed: Proposed,
+    proposed: "Proposed",
     *,
     verdicts: Sequence[Verdict] = (),
     seq: int | None = None,
@@ -113,7 +137,7 @@ def trace(db: Database, run_id: int) -> list[Batch]:
     _row(db, run_id)
     verdicts = _verdicts(db, run_id)
     batches = []
-    for row in db.all(_BATCHES, run=run_id):
+    for row in db.all(_SELECT_BATCHES, run=run_id):
         turns = turns_by_id(db, json.loads(row["turns"]))
         batches.append(
             Batch(
@@ -159,7 +183,7 @@ def _verdicts(db: Database, run_id: int) -> dict[int, list[Verdict]]:
 
 
 def _run_from(db: Database, row: Row) -> DreamRun:
-    batches = db.all(_BATCHES, run=row["id"])
+    batches = db.all(_SELECT_BATCHES, run=row["id"])
     verdicts = [item for items in _verdicts(db, row["id"]).values() for item in items]
 
     def turns(outcome: str) -> list[int]:

@@ -1,6 +1,7 @@
 """When Dream is due. It needs no daemon: whoever is running asks. Hooks import this."""
 
 from citemem.learn import queue
+from citemem.learn.runs import last_run
 from citemem.store.workspace import Workspace
 
 _HOUR = 3_600_000_000
@@ -11,7 +12,7 @@ def is_due(ws: Workspace, session_ended: bool = False) -> bool:
     config, db = ws.config, ws.db
     if not config["dream.enabled"] or ws.frozen or not queue.any_waiting(db):
         return False
-    last = db.one("SELECT status, started FROM runs WHERE profile = :p ORDER BY id DESC LIMIT 1")
+    last = last_run(db)
     since = ws.now() - last["started"] if last else float("inf")
     if last and last["status"] in ("running", "interrupted") and since >= _PAUSE_AFTER_FAILURE:
         # A run that was killed did not do its work. If it is only slow, its lease turns us away.

@@ -1,6 +1,7 @@
 """An agent's writes to memory. They pass the same gate as Dream's."""
 
 import re
+import sys
 
 from citemem.documents.sync import changing, sync
 from citemem.errors import InputError, NotFoundError
@@ -17,15 +18,16 @@ from citemem.gate.unquoted import reported
 from citemem.gate.verify import Claim, Verifier, refused
 from citemem.gate.written import checked_text, one_of
 from citemem.ledger.draft import Assertion
-from citemem.ledger.facts import fact_row, fact_rows, replaced_ids, select_facts
-from citemem.ledger.ops import load_ops
+from citemem.ledger.facts import FACTS, fact_row, find_facts, replaced_ids, select_facts
+from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import FactRow
 from citemem.records import TARGETS
 from citemem.store.workspace import Workspace
 from citemem.text.private import is_off_the_record, without_private
 from citemem.text.words import normalise
 from citemem.transcript.off_record import has_had_private_words
-from citemem.transcript.sessions import Session, open_session, session_ids
+from citemem.transcript.sessions import Session, latest_session, open_session, session_ids
+from citemem.transcript.turn_rows import ids_before, prompts_recorded_since
 
 _RECENT_TURNS = 20
 _PRIVATE = (
@@ -156,8 +158,7 @@ def _is_number(ws: Workspace, wanted: str) -> bool:
     """The number of a fact that has ended must not match those digits in another's text."""
     if not re.fullmatch(r"#?[0-9]{1,18}", wanted):
         return False
-    ask = "SELECT 1 FROM facts WHERE profile = :p AND id = :id"
-    return wanted.startswith("#") or ws.db.one(ask, id=int(wanted)) is not None
+    return wanted.startswith("#") or FACTS.exists(ws.db, id=int(wanted))
 
 
 def _session(ws: Workspace, name: str | None, host: str | None) -> int | None:
@@ -166,35 +167,19 @@ def _session(ws: Workspace, name: str | None, host: str | None) -> int | None:
     if name:
         with ws.writing():
             return open_session(ws.db, Session(name, host, ws.project, ws.persona))[0]
-    latest: int | None = ws.db.value(
-        "SELECT id FROM sessions WHERE profile = :p AND (host = :host OR :host = '') "
-        "AND COALESCE(project, '') = :project ORDER BY last_turn DESC LIMIT 1",
-        host=host or "",
-        project=ws.project or "",
-    )
-    return latest
+    return latest_session(ws.db, host, ws.project)
 
 
 def _recent_turns(ws: Workspace, session_id: int | None) -> list[int]:
-    return ws.db.column(
-        "SELECT id FROM turns WHERE profile = :p AND session = :session AND role = 'user' "
-        "ORDER BY id DESC LIMIT :most",
-        session=session_id or 0,
-        most=_RECENT_TURNS,
-    )
+    return ids_before(ws.db, sys.maxsize, _RECENT_TURNS, session=session_id or 0, role="user")
 
 
 def regate(ws: Workspace) -> None:
     """Try again what an agent proposed before the turn that it rests on had been recorded."""
-    for fact in fact_rows(ws.db, "status = 'pending' AND reason = 'awaiting_turn'"):
+    for fact in find_facts(ws.db, status="pending", reason="awaiting_turn"):
         epoch = ws.epoch
-        asked = load_ops(ws.db, "o.lineage = :lineage", lineage=fact.lineage)[0]
-        turns = ws.db.column(
-            "SELECT id FROM turns WHERE profile = :p AND session = :session AND role = 'user' "
-            "AND recorded >= :asked ORDER BY id LIMIT 2",
-            session=asked.data.get("session", 0),
-            asked=asked.said or 0,
-        )
+        asked = find_ops(ws.db, lineage=fact.lineage)[0]
+        turns = prompts_recorded_since(ws.db, asked.data.get("session", 0), asked.said or 0, most=2)
         if not turns or fact.kind == RETRACTION:
             continue
         proposal = Proposal(fact.text, target=fact.target, replaces=replaced_ids(fact))

@@ -9,7 +9,7 @@ from citemem.gate.conflicts.nearness import overlap
 from citemem.gate.conflicts.relations import says_the_same
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.evidence import evidence_of
-from citemem.ledger.facts import fact_row, fact_rows
+from citemem.ledger.facts import FACTS, fact_row, find_facts, proposals_untouched_since
 from citemem.ledger.ops import Citation
 from citemem.ledger.replay import FactRow
 from citemem.records import BASES
@@ -20,7 +20,7 @@ from citemem.text.times import to_micros
 def tidy(ws: Workspace) -> None:
     """Each fact is looked at once, so a merge that a person undoes is not made again."""
     seen = int(ws.db.mark("dream.tidied") or 0)
-    last = int(ws.db.value("SELECT MAX(id) FROM facts WHERE profile = :p") or 0)
+    last = FACTS.largest(ws.db, "id") or 0
     pairs = duplicates(ws, after=seen) if last > seen else []
     if last == seen and not _unreviewed(ws):
         return
@@ -40,7 +40,7 @@ def duplicates(ws: Workspace, *, after: int = 0) -> list[tuple[FactRow, FactRow]
     known = Known(ws.db)
     known.catch_up()
     pairs, extras = [], set()
-    for fact in fact_rows(ws.db, "status = 'active' AND id > :after ORDER BY id", after=after):
+    for fact in (row for row in find_facts(ws.db, status="active") if row.id > after):
         for other in known.facts.near(fact.text, fact.hash, most=4):
             if (
                 other.id < fact.id
@@ -80,9 +80,4 @@ def _standing(fact: FactRow) -> tuple[bool, int, int]:
 def _unreviewed(ws: Workspace) -> list[FactRow]:
     """Proposals that nothing has touched for `dream.archive_days`."""
     age = timedelta(days=min(ws.config["dream.archive_days"], 100_000))
-    return fact_rows(
-        ws.db,
-        "status = 'pending' AND "
-        "(SELECT at FROM changes c WHERE c.profile = :p AND c.seq = facts.changed) < :before",
-        before=to_micros(ws.clock() - age),
-    )
+    return proposals_untouched_since(ws.db, to_micros(ws.clock() - age))

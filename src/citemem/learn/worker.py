@@ -18,12 +18,14 @@ from citemem.config import Config, Folder, find_home
 from citemem.errors import BusyError, CitememError, StoreError
 from citemem.learn import queue
 from citemem.learn.background import run_due, run_now
+from citemem.learn.runs import last_run
 from citemem.recall.index import catch_up
 from citemem.records import Round
 from citemem.store.agenda import open_agenda
-from citemem.store.connect import profile_exists
+from citemem.store.connect import is_shared, profile_exists
 from citemem.store.workspace import Workspace
 from citemem.text.times import to_micros, utc_now
+from citemem.transcript.sessions import sessions_to_compact
 
 _POLL_SECONDS = 1.0
 _SECOND = 1_000_000
@@ -103,7 +105,7 @@ class Worker:
             clock=self._clock,
             # A notice may quote memory.
             notify=lambda _: _tell(logging.WARNING, "notice", profile=name),
-            files=not self._config["database_url"],
+            files=not is_shared(self._config),
         )
 
     def _visit(self, ws: Workspace) -> bool:
@@ -146,8 +148,9 @@ def _pause(failures: int) -> int:
 
 def _was_cut_short(ws: Workspace) -> bool:
     """The schedule counts such a run as made. If it is only slow, its lease turns us away."""
-    last = ws.db.value("SELECT status FROM runs WHERE profile = :p ORDER BY id DESC LIMIT 1")
-    return last in ("running", "interrupted") and not ws.frozen and queue.any_waiting(ws.db)
+    last = last_run(ws.db)
+    is_unfinished = last is not None and last["status"] in ("running", "interrupted")
+    return is_unfinished and not ws.frozen and queue.any_waiting(ws.db)
 
 
 def _take_up(ws: Workspace) -> Round:
@@ -158,8 +161,7 @@ def _take_up(ws: Workspace) -> Round:
 
 def _has_more(ws: Workspace) -> bool:
     """Whether time alone can make something due."""
-    loose = "SELECT 1 FROM sessions WHERE profile = :p AND last_turn > compacted AND automated = 0"
-    return not ws.frozen and (queue.any_waiting(ws.db) or bool(ws.db.one(f"{loose} LIMIT 1")))
+    return not ws.frozen and (queue.any_waiting(ws.db) or bool(sessions_to_compact(ws.db)))
 
 
 def _outcome(done: Round) -> dict[str, Any]:

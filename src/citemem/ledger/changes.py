@@ -13,7 +13,6 @@ from citemem.ledger.succession import displacements
 from citemem.records import Change
 from citemem.store.database import Database
 from citemem.store.log import changes_starting, select_changes
-from citemem.store.log import last_seq as last_seq
 from citemem.text.times import to_micros
 
 

@@ -1,14 +1,14 @@
 """The `facts` table, which holds each fact as replay last gave it."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from citemem.errors import InputError, NotFoundError
 from citemem.ledger.evidence import evidence_of
-from citemem.ledger.replay import FactRow
+from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.records import STATUSES, Evidence, Fact
-from citemem.store.database import Database
+from citemem.store.database import Database, Row
 from citemem.store.table import Table
 from citemem.store.workspace import Workspace
 from citemem.text.times import maybe_from_micros
@@ -89,6 +89,54 @@ def count_facts(db: Database) -> dict[str, int]:
     """How many facts have each status, in all projects."""
     rows = db.all("SELECT status, COUNT(*) FROM facts WHERE profile = :p GROUP BY status")
     return dict(map(tuple, rows))
+
+
+def active_facts_in(db: Database, project: str | None, persona: str | None) -> list[FactRow]:
+    where = f"status = 'active' AND {IN_SCOPE}"
+    return fact_rows(db, where, project=project or "", persona=persona or "")
+
+
+def foremost_facts(
+    ws: Workspace, most: int, half_lives: Mapping[str, float]
+) -> tuple[list[FactRow], int]:
+    """The facts in scope that most deserve a place in every prompt, and how many hold in all.
+
+    They are ranked in SQL, so that thousands are never loaded to choose a hundred. What shapes
+    every reply comes before what a query could fetch. `half_lives` are microseconds, by level.
+    """
+    half_life = " ".join(f"WHEN '{level}' THEN {age:.1f}" for level, age in half_lives.items())
+    priority = f"""(
+        CASE level WHEN 'seared' THEN 100 WHEN 'vivid' THEN 3 WHEN 'faint' THEN -3 ELSE 0 END
+        + CASE basis WHEN 'written' THEN 0.5 WHEN 'reported' THEN -1 ELSE 0 END
+        + 1 / (1 + (:newest - CASE WHEN said > 0 THEN said ELSE 0 END)
+            / CASE level {half_life} ELSE 1.0 END)
+        + 0.75 * sources / (sources + 2)
+        + CASE WHEN target = 'soul' OR kind = 'preference' THEN 0.75 ELSE 0 END
+        + CASE WHEN project IS NULL THEN 0 ELSE 0.25 END
+        - CASE WHEN kind <> 'skill' AND (basis = 'inferred' OR kind IN {NOTE_KINDS})
+            THEN 10 ELSE 0 END
+    )"""
+    holding = (
+        f"FROM facts WHERE profile = :p AND status = 'active' AND {IN_SCOPE} "
+        "AND (valid_until IS NULL OR valid_until >= :now)"
+    )
+    here = {"now": ws.now(), **scope(ws)}
+    count, newest = ws.db.one(f"SELECT COUNT(*), MAX(said) {holding}", **here)
+    ask = f"SELECT id {holding} ORDER BY {priority} DESC, id DESC LIMIT :most"
+    ids = ws.db.column(ask, newest=max(newest or 0, 0), most=min(most, count), **here)
+    rows = {row.id: row for row in find_facts(ws.db, id=ids)}
+    return [rows[number] for number in ids], count
+
+
+def searchable_facts(db: Database, ids: list[int]) -> list[Row]:
+    """Those of these facts that have a text, as search shows them."""
+    columns = ["id", "text", "said AS at", "speaker", "project", "status", "lineage"]
+    return [row for row in FACTS.rows(db, columns, id=ids) if row["text"]]
+
+
+def proposals_untouched_since(db: Database, moment: int) -> list[FactRow]:
+    changed_at = "SELECT at FROM changes c WHERE c.profile = :p AND c.seq = facts.changed"
+    return fact_rows(db, f"status = 'pending' AND ({changed_at}) < :moment", moment=moment)
 
 
 def ids_out_of_scope(ws: Workspace) -> list[int]:

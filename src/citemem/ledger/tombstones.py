@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from citemem.ledger.replay import Tombstone
-from citemem.store.database import Database
+from citemem.store.database import Database, Row
 from citemem.store.table import Table
 from citemem.text.words import Span
 
@@ -41,3 +41,16 @@ def withheld_spans(db: Database, turn_ids: Sequence[int]) -> dict[int, list[tupl
     ):
         found.setdefault(turn, []).append(((start, stop), reason))
     return found
+
+
+def ended_statements(db: Database) -> list[Row]:
+    """Each wording that no active fact has: op, reason, successor, text and successor's text."""
+    return db.all(
+        "SELECT d.op, d.reason, f.id, d.text, f.text FROM tombstones d "
+        "LEFT JOIN facts f ON f.profile = d.profile AND f.lineage = d.lineage "
+        "AND f.status = 'active' "
+        "JOIN facts own ON own.profile = d.profile AND own.id = d.fact "
+        "WHERE d.profile = :p AND own.kind <> 'retraction' "
+        "AND NOT EXISTS (SELECT 1 FROM facts a "
+        "WHERE a.profile = d.profile AND a.hash = d.hash AND a.status = 'active')"
+    )

@@ -5,7 +5,10 @@ from datetime import UTC, date, timedelta
 
 from citemem.errors import BudgetError
 from citemem.records.usage import Entry, Spend
+from citemem.store.table import Table
 from citemem.store.workspace import Workspace
+
+MODEL_USAGE = Table("model_usage", codes=["day", "source", "model"])
 
 _NANO = 10**9
 

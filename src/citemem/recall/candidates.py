@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from citemem.recall.entries import Entry, load_entries
+from citemem.recall.entries import Entry, keys_between, load_entries
 from citemem.recall.query import Query
 from citemem.recall.state import State, index_of
 from citemem.store.search import KEY_LIMIT, PLACE_BITS, Scope
@@ -105,14 +105,7 @@ def _scopes(ws: Workspace, query: Query, scope: Scope, size: int) -> list[tuple[
     """The whole scope, and the part of it that lies in the periods named."""
     keys: set[int] = set()
     for period in query.periods[:8]:
-        keys.update(
-            ws.db.column(
-                "SELECT key FROM entries WHERE profile = :p AND at >= :start AND at < :end "
-                "ORDER BY at LIMIT :most",
-                start=period.start,
-                end=period.end + period.slack,
-                most=_LIGHT_POSTINGS if ws.light else _POSTINGS,
-            )
-        )
+        most = _LIGHT_POSTINGS if ws.light else _POSTINGS
+        keys.update(keys_between(ws.db, period.start, period.end + period.slack, most))
     dated = [(scope._replace(among=frozenset(scope.keep(keys))), size // 2)] if keys else []
     return [(scope, size), *dated]

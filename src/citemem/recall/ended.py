@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from citemem.ledger.evidence import EVIDENCE
+from citemem.ledger.tombstones import ended_statements
+from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 from citemem.text.terms import terms
 from citemem.text.words import Span
@@ -33,15 +36,7 @@ class Endings:
         self._by_op: dict[int, Ended] = {}
         self._by_term: dict[str, list[Ended]] = {}
         self._distinguish = cache(_distinguish)
-        for op, *row in ws.db.all(
-            "SELECT d.op, d.reason, f.id, d.text, f.text FROM tombstones d "
-            "LEFT JOIN facts f ON f.profile = d.profile AND f.lineage = d.lineage "
-            "AND f.status = 'active' "
-            "JOIN facts own ON own.profile = d.profile AND own.id = d.fact "
-            "WHERE d.profile = :p AND own.kind <> 'retraction' "
-            "AND NOT EXISTS (SELECT 1 FROM facts a "
-            "WHERE a.profile = d.profile AND a.hash = d.hash AND a.status = 'active')"
-        ):
+        for op, *row in ended_statements(ws.db):
             self._by_op[op] = Ended(*row)
         for ended in dict.fromkeys(self._by_op.values()):
             for term in set(terms(ended.text)):
@@ -51,10 +46,8 @@ class Endings:
         """For each of these turns, the spans on which ended statements rested."""
         found: dict[int, list[tuple[Span, Ended]]] = {}
         if self._by_op:
-            for turn, start, stop, op in self._db.all(
-                "SELECT turn, start, stop, op FROM evidence WHERE profile = :p AND turn IN (:ids)",
-                ids=list(turn_ids),
-            ):
+            columns = ["turn", "start", "stop", "op"]
+            for turn, start, stop, op in EVIDENCE.rows(self._db, columns, turn=list(turn_ids)):
                 if op in self._by_op:
                     found.setdefault(turn, []).append(((start, stop), self._by_op[op]))
         return found
@@ -77,7 +70,7 @@ class Endings:
 
 def endings(ws: Workspace) -> Endings:
     """Read again only when the ledger has changed."""
-    version = (ws.db.value("SELECT MAX(seq) FROM changes WHERE profile = :p"), ws.epoch)
+    version = (last_seq(ws.db), ws.epoch)
     if ws.cache.get("endings.version") != version:
         ws.cache["endings"] = Endings(ws)
         ws.cache["endings.version"] = version

@@ -1,13 +1,18 @@
-"""Cutting facts, turns and summaries into the entries that are indexed and ranked."""
+"""The `entries` and `speakers` tables: the passages of memory that are indexed and ranked."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from citemem.ledger.facts import FACTS
 from citemem.store.database import Database
-from citemem.store.search import source_of
+from citemem.store.search import SOURCE_BITS, first_key, source_of
+from citemem.store.table import Table
 from citemem.text.terms import terms
-from citemem.text.words import Span
+from citemem.text.words import BLANK, Span
+from citemem.transcript.summaries import SUMMARIES
+from citemem.transcript.turn_rows import TURNS
 
 PASSAGE = 1000
 """The most characters in an entry: about as much as the embedding model reads."""
@@ -17,7 +22,10 @@ FIRST_PLACE = 16
 
 ASKS, ENDS_ASKING, TELLS_TIME, CONTINUES, FIRST_PERSON = 1, 2, 4, 8, 16
 
-TABLES = {"turn": "turns", "summary": "summaries", "fact": "facts"}
+ENTRIES = Table("entries", copies=["speaker"], codes=["kind"])
+SPEAKERS = Table("speakers", copies=["term"])
+
+_SOURCE_TABLES = {"turn": TURNS, "summary": SUMMARIES, "fact": FACTS}
 
 _TIME_WORDS = """yesterday today tonight tomorrow ago recently last next weekend week month year
     monday tuesday wednesday thursday friday saturday sunday january february march april june
@@ -42,7 +50,7 @@ class Entry(NamedTuple):
     novel: int = 0
 
 
-SELECT_ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM entries WHERE profile = :p"
+_SELECT = f"SELECT {', '.join(Entry._fields)} FROM entries WHERE profile = :p"
 
 
 def passages(text: str) -> Iterator[Span]:
@@ -82,20 +90,117 @@ def describe(entry: Entry, passage: str, speaker: str | None) -> tuple[Entry, li
 
 
 def load_entries(db: Database, keys: Sequence[int]) -> dict[int, Entry]:
-    rows = db.all(f"{SELECT_ENTRIES} AND key IN (:keys)", keys=list(keys))
+    rows = db.all(f"{_SELECT} AND key IN (:keys)", keys=list(keys))
     return dict(zip([row[0] for row in rows], map(Entry._make, rows), strict=True))
 
 
 def passages_of(db: Database, entries: Sequence[Entry]) -> list[tuple[str, str | None]]:
     """Each entry's text as it stands now, and its speaker."""
     found: dict[tuple[str, int], tuple[str, str | None]] = {}
-    for source, table in TABLES.items():
+    for source, table in _SOURCE_TABLES.items():
         if ids := list({entry.item for entry in entries if source_of(entry.key) == source}):
             speaker = "NULL" if source == "summary" else "speaker"
-            ask = f"SELECT id, text, {speaker} FROM {table} WHERE profile = :p AND id IN (:ids)"
-            found |= {(source, row[0]): (row[1], row[2]) for row in db.all(ask, ids=ids)}
+            rows = table.rows(db, ["id", "text", speaker], id=ids)
+            found |= {(source, row[0]): (row[1], row[2]) for row in rows}
     wholes = [found.get((source_of(entry.key), entry.item), ("", None)) for entry in entries]
     return [
         (text[entry.start : entry.stop], speaker)
         for entry, (text, speaker) in zip(entries, wholes, strict=True)
     ]
+
+
+def entries_after(db: Database, serial: int = -1, limit: int = sys.maxsize) -> list[Entry]:
+    """The next entries in the order of indexing."""
+    ask = f"{_SELECT} AND serial > :after ORDER BY serial LIMIT :limit"
+    return [Entry._make(row) for row in db.all(ask, after=serial, limit=limit)]
+
+
+def entries_erasure_may_touch(db: Database) -> list[Entry]:
+    """Those of all facts and summaries, and of the turns that have been blanked."""
+    rows = db.all(
+        f"{_SELECT} AND (key >= :others OR item IN (SELECT id FROM turns WHERE "
+        "profile = :p AND (text = '' OR text LIKE :blank OR speaker LIKE :blank)))",
+        others=first_key("summary"),
+        blank=f"%{BLANK}%",
+    )
+    return [Entry._make(row) for row in rows]
+
+
+def last_key(db: Database, source: str, group: int) -> int | None:
+    """The highest key of a session, a summary or a fact."""
+    ask = "SELECT MAX(key) FROM entries WHERE profile = :p AND key >= :low AND key < :high"
+    found: int | None = db.value(
+        ask, low=first_key(source, group), high=first_key(source, group + 1)
+    )
+    return found
+
+
+def keys_between(db: Database, start: int, end: int, most: int) -> list[int]:
+    """The earliest entries of a period."""
+    ask = "SELECT key FROM entries WHERE profile = :p AND at >= :start AND at < :end"
+    return db.column(f"{ask} ORDER BY at LIMIT :most", start=start, end=end, most=most)
+
+
+def keys_passing(
+    db: Database,
+    *,
+    sessions: list[int] | None,
+    since: int | None,
+    until: int | None,
+    project: str | None,
+) -> frozenset[int] | None:
+    """The keys that pass every filter, or None if none is given."""
+    tests = []
+    if since is not None:
+        tests.append("at >= :since")
+    if until is not None:
+        tests.append("at < :until")
+    if project is not None:
+        own = "SELECT id FROM {} WHERE profile = :p AND project = :project"
+        tests.append(_by_source(*(own.format(table.name) for table in _SOURCE_TABLES.values())))
+    if sessions is not None:
+        tests.append(_by_source(*_IN_SESSIONS))
+    if not tests:
+        return None
+    ask = f"SELECT key FROM entries WHERE profile = :p AND {' AND '.join(tests)}"
+    return frozenset(db.column(ask, since=since, until=until, project=project, sessions=sessions))
+
+
+# A fact belongs to the sessions that it cites.
+_IN_SESSIONS = (
+    "SELECT id FROM turns WHERE profile = :p AND session IN (:sessions)",
+    "SELECT id FROM summaries WHERE profile = :p AND session IN (:sessions)",
+    "SELECT o.fact FROM turns t JOIN evidence e ON e.profile = t.profile AND e.turn = t.id "
+    "JOIN ops o ON o.profile = e.profile AND o.id = e.op "
+    "WHERE t.profile = :p AND t.session IN (:sessions)",
+)
+
+
+def _by_source(*selections: str) -> str:
+    tests = (
+        f"key >> {SOURCE_BITS} = {number} AND item IN ({ids})"
+        for number, ids in enumerate(selections)
+    )
+    return f"({' OR '.join(tests)})"
+
+
+def add_entries(db: Database, entries: Sequence[Entry]) -> None:
+    db.insert("entries", *(entry._asdict() for entry in entries))
+    _add_speakers(db, {entry.speaker for entry in entries})
+
+
+def remove_entries(db: Database, /, **match: Any) -> int:
+    """Gives how many went. Their speakers stay known until `recount_speakers`."""
+    return ENTRIES.delete(db, **match)
+
+
+def recount_speakers(db: Database) -> None:
+    SPEAKERS.delete(db)
+    _add_speakers(db, ENTRIES.distinct(db, "speaker"))
+
+
+def _add_speakers(db: Database, names: set[str]) -> None:
+    db.many(
+        "INSERT INTO speakers (profile, term) VALUES (:p, :term) ON CONFLICT DO NOTHING",
+        [{"term": term} for name in names for term in name.split()],
+    )

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from citemem.errors import ModelError
-from citemem.ledger.facts import IN_SCOPE, scope
+from citemem.ledger.facts import ids_out_of_scope, searchable_facts
 from citemem.recall.candidates import gather
 from citemem.recall.feedback import with_feedback
 from citemem.recall.query import Query
@@ -17,27 +17,15 @@ from citemem.store.database import Row
 from citemem.store.search import PLACE_BITS, Scope, first_key, source_of
 from citemem.store.workspace import Workspace
 from citemem.text.times import to_micros
+from citemem.transcript.summaries import visible_summaries
+from citemem.transcript.turn_rows import visible_rows
 
 if TYPE_CHECKING:
     from citemem.recall.meaning import Meaning
 
 _POOL, _LIGHT_POOL = 50, 25
 
-_ROWS = {
-    "turn": "SELECT t.id, t.text, t.at, t.utc_offset, t.role, t.speaker, t.ref, t.project, "
-    "s.id AS session_id, s.name AS session, s.compacted FROM turns t "
-    "JOIN sessions s ON s.profile = t.profile AND s.id = t.session "
-    "WHERE t.profile = :p AND t.id IN (:ids) AND t.hidden = 0",
-    # A summary goes out of sight with any of the turns that it covers.
-    "summary": "SELECT m.id, m.text, m.at, m.project, m.first_turn, m.last_turn, "
-    "s.id AS session_id, s.name AS session FROM summaries m "
-    "LEFT JOIN sessions s ON s.profile = m.profile AND s.id = m.session "
-    "WHERE m.profile = :p AND m.id IN (:ids) AND m.text <> '' AND NOT EXISTS (SELECT 1 FROM "
-    "turns t WHERE t.profile = m.profile AND t.session = m.session AND t.hidden = 1 "
-    "AND t.id BETWEEN m.first_turn AND m.last_turn)",
-    "fact": "SELECT id, text, said AS at, speaker, project, status, lineage FROM facts "
-    "WHERE profile = :p AND id IN (:ids) AND text <> ''",
-}
+_ROWS = {"turn": visible_rows, "summary": visible_summaries, "fact": searchable_facts}
 
 
 class Found(NamedTuple):
@@ -127,7 +115,7 @@ def _unseen(
 
 
 def item_rows(ws: Workspace, source: str, ids: list[int]) -> list[Row]:
-    return ws.db.all(_ROWS[source], ids=ids)
+    return _ROWS[source](ws.db, ids)
 
 
 def groups(source: str, ids: Sequence[int]) -> frozenset[int]:
@@ -138,5 +126,4 @@ def groups(source: str, ids: Sequence[int]) -> frozenset[int]:
 
 def foreign_facts(ws: Workspace) -> frozenset[int]:
     """Those of other projects and personas."""
-    ask = f"SELECT id FROM facts WHERE profile = :p AND NOT ({IN_SCOPE})"
-    return groups("fact", ws.db.column(ask, **scope(ws)))
+    return groups("fact", ids_out_of_scope(ws))

@@ -9,19 +9,30 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from citemem.errors import BusyError
+from citemem.ledger.facts import facts_changed_after
+from citemem.ledger.replay import FactRow
 from citemem.recall.entries import (
     FIRST_PLACE,
-    SELECT_ENTRIES,
     Entry,
+    add_entries,
     describe,
+    entries_after,
+    entries_erasure_may_touch,
+    last_key,
     passages,
     passages_of,
+    recount_speakers,
+    remove_entries,
 )
 from citemem.recall.state import FORMAT, State, index_of, read_state, save_state
 from citemem.store.database import Row
-from citemem.store.search import KEY_LIMIT, PLACE_BITS, first_key, source_of
+from citemem.store.search import first_key, source_of
+from citemem.store.table import Table
 from citemem.store.workspace import Workspace
 from citemem.text.words import BLANK
+from citemem.transcript import turn_rows
+from citemem.transcript.summaries import SUMMARIES
+from citemem.transcript.turn_rows import TURNS
 
 Progress = Callable[[str, int, int], None]
 """Told the step (`words` or `vectors`), how much of it is done, and its total."""
@@ -82,21 +93,14 @@ def purge(ws: Workspace) -> None:
         if state.format != FORMAT:
             _reset(ws)
             return
-        rows = ws.db.all(
-            f"{SELECT_ENTRIES} AND (key >= :others OR item IN (SELECT id FROM turns WHERE "
-            "profile = :p AND (text = '' OR text LIKE :blank OR speaker LIKE :blank)))",
-            others=first_key("summary"),
-            blank=f"%{BLANK}%",
-        )
-        stale = _stale(ws, [Entry._make(row) for row in rows])
+        stale = _stale(ws, entries_erasure_may_touch(ws.db))
         rest = [
             describe(entry, text, speaker)
             for entry, (text, speaker) in zip(stale, passages_of(ws.db, stale), strict=True)
             if text
         ]
         _store(ws, _Batch(state.renewed(), rest, [entry.key for entry in stale]))
-        ws.db.run("DELETE FROM speakers WHERE profile = :p")
-        _add_speakers(ws, ws.db.column("SELECT DISTINCT speaker FROM entries WHERE profile = :p"))
+        recount_speakers(ws.db)
         index_of(ws).scrub()
 
 
@@ -106,19 +110,16 @@ def check(ws: Workspace) -> list[str]:
         state = read_state(ws)
         if state.format != FORMAT:
             return []
-        entries = [Entry._make(row) for row in ws.db.all(SELECT_ENTRIES)]
+        entries = entries_after(ws.db)
         with_terms, with_vectors = index_of(ws).counts()
         # A fact that has changed since it was indexed, or an emptied summary, is only waiting.
-        changed = set(_fact_keys(_changed_facts(ws, state)))
+        changed = set(_fact_keys(facts_changed_after(ws.db, state.change)))
         settled = [entry for entry in entries if entry.key not in changed]
         wrong = sum(
             len(_stale(ws, settled[start : start + _BATCH], gone_too=False))
             for start in range(0, len(settled), _BATCH)
         )
-        expected = ws.db.value(
-            "SELECT COUNT(*) FROM turns WHERE profile = :p AND id <= :last AND text <> ''",
-            last=state.turn,
-        )
+        expected = turn_rows.count_with_text(ws.db, state.turn)
     missing = expected - len({entry.item for entry in entries if source_of(entry.key) == "turn"})
     faults = {
         "entries do not match their text": wrong,
@@ -144,8 +145,8 @@ def _stale(ws: Workspace, entries: Sequence[Entry], *, gone_too: bool = True) ->
 def _reset(ws: Workspace) -> State:
     state = State().renewed()
     with ws.db.transaction():
-        ws.db.run("DELETE FROM entries WHERE profile = :p")
-        ws.db.run("DELETE FROM speakers WHERE profile = :p")
+        remove_entries(ws.db)
+        recount_speakers(ws.db)
         index_of(ws).clear(terms=True)
         save_state(ws, state)
     return state
@@ -155,15 +156,15 @@ def _index_batch(ws: Workspace, size: int) -> bool:
     """Index some of what is new. False if there was nothing."""
     with ws.db.snapshot():
         state = read_state(ws)
-        facts = _changed_facts(ws, state, size)
-        turns = _rows_after(ws, "turns", "session, role, speaker", state.turn, size)
-        summaries = _rows_after(ws, "summaries", "session", state.summary, size)
+        facts = facts_changed_after(ws.db, state.change, size)
+        turns = _next_rows(ws, TURNS, ["role", "speaker"], state.turn, size)
+        summaries = _next_rows(ws, SUMMARIES, [], state.summary, size)
         if not (facts or turns or summaries):
             return False
         epoch = ws.epoch
         places = {session: _next_key(ws, session) for session in {row["session"] for row in turns}}
     after = state._replace(
-        change=max((row["changed"] for row in facts), default=state.change),
+        change=max((fact.changed for fact in facts), default=state.change),
         turn=turns[-1]["id"] if turns else state.turn,
         summary=summaries[-1]["id"] if summaries else state.summary,
     )
@@ -175,51 +176,30 @@ def _index_batch(ws: Workspace, size: int) -> bool:
     return True
 
 
-def _changed_facts(ws: Workspace, state: State, about: int = KEY_LIMIT) -> list[Row]:
-    """The facts of the next changes: whole changes, since the cursor cannot stop inside one."""
-    return ws.db.all(
-        "SELECT id, status, level, said, speaker, changed, text FROM facts WHERE profile = :p "
-        "AND changed IN (SELECT changed FROM facts WHERE profile = :p AND changed > :after "
-        "ORDER BY changed LIMIT :about)",
-        after=state.change,
-        about=about,
-    )
-
-
-def _rows_after(ws: Workspace, table: str, columns: str, after: int, size: int) -> list[Row]:
-    """The next rows, fewer if they are long."""
-    where = f"FROM {table} WHERE profile = :p AND id > :after"
-    room, last = size * _CHARACTERS_PER_ITEM, None
-    ask = f"SELECT id, LENGTH(text) {where} ORDER BY id LIMIT :size"
-    for row_id, length in ws.db.all(ask, after=after, size=size):
-        last, room = row_id, room - length
-        if room <= 0:
+def _next_rows(ws: Workspace, table: Table, columns: list[str], after: int, size: int) -> list[Row]:
+    """The next turns or summaries, fewer if they are long."""
+    room, count = size * _CHARACTERS_PER_ITEM, 0
+    for _, length in table.page(ws.db, ["LENGTH(text)"], after, size):
+        count += 1
+        if (room := room - length) <= 0:
             break
-    if last is None:
-        return []
-    ask = f"SELECT id, at, text, {columns} {where} AND id <= :last ORDER BY id"
-    return ws.db.all(ask, after=after, last=last)
+    return table.page(ws.db, ["at", "text", "session", *columns], after, count) if count else []
 
 
 def _next_key(ws: Workspace, session: int) -> int:
-    low = first_key("turn", session)
-    last = ws.db.value(
-        "SELECT MAX(key) FROM entries WHERE profile = :p AND key >= :low AND key < :high",
-        low=low,
-        high=low + (1 << PLACE_BITS),
-    )
-    return low + FIRST_PLACE if last is None else int(last) + 1
+    last = last_key(ws.db, "turn", session)
+    return first_key("turn", session) + FIRST_PLACE if last is None else last + 1
 
 
-def _fact_keys(facts: Sequence[Row]) -> list[int]:
-    return [first_key("fact", row["id"]) + FIRST_PLACE for row in facts]
+def _fact_keys(facts: Sequence[FactRow]) -> list[int]:
+    return [first_key("fact", fact.id) + FIRST_PLACE for fact in facts]
 
 
-def _fact_entries(facts: Sequence[Row]) -> Iterator[_Described]:
-    for key, row in zip(_fact_keys(facts), facts, strict=True):
-        if row["status"] in SEARCHED_STATUSES and (text := row["text"]):
-            entry = Entry(key, 0, row["id"], 0, len(text), row["said"], row["level"])
-            yield describe(entry, text, row["speaker"])
+def _fact_entries(facts: Sequence[FactRow]) -> Iterator[_Described]:
+    for key, fact in zip(_fact_keys(facts), facts, strict=True):
+        if fact.status in SEARCHED_STATUSES and fact.text:
+            entry = Entry(key, 0, fact.id, 0, len(fact.text), fact.said, fact.level)
+            yield describe(entry, fact.text, fact.speaker)
 
 
 def _summary_entries(summaries: Sequence[Row]) -> Iterator[_Described]:
@@ -261,21 +241,12 @@ def _with_novelty(ws: Workspace, added: Sequence[_Described]) -> list[_Described
 def _store(ws: Workspace, batch: _Batch) -> None:
     state, index, gone = batch.after, index_of(ws), 0
     if batch.removed:
-        ask = "DELETE FROM entries WHERE profile = :p AND key IN (:keys)"
-        gone = ws.db.run(ask, keys=batch.removed)
+        gone = remove_entries(ws.db, key=batch.removed)
         index.remove(batch.removed)
     numbered = enumerate(batch.added, state.serial + 1)
-    ws.db.insert("entries", *(e._asdict() | {"serial": serial} for serial, (e, _) in numbered))
+    add_entries(ws.db, [entry._replace(serial=serial) for serial, (entry, _) in numbered])
     index.add_terms([(entry.key, found) for entry, found in batch.added])
-    _add_speakers(ws, [entry.speaker for entry, _ in batch.added])
     count = len(batch.added)
     save_state(
         ws, state._replace(serial=state.serial + count, entries=state.entries + count - gone)
-    )
-
-
-def _add_speakers(ws: Workspace, names: Sequence[str]) -> None:
-    ws.db.many(
-        "INSERT INTO speakers (profile, term) VALUES (:p, :term) ON CONFLICT DO NOTHING",
-        [{"term": term} for name in set(names) for term in name.split()],
     )

@@ -3,6 +3,8 @@
 from citemem.recall.find import Found
 from citemem.store.workspace import Workspace
 from citemem.text.private import is_off_the_record, without_private
+from citemem.transcript import turn_rows
+from citemem.transcript.turn_rows import TURNS
 from citemem.transcript.turns import obeying_rules
 
 
@@ -18,13 +20,9 @@ def _users_messages(ws: Workspace, found: Found) -> list[str]:
     row = found.row
     if found.source == "turn" and row["role"] == "user":
         return [row["text"]]
-    ask = "SELECT text FROM turns WHERE profile = :p AND session = :session AND role = 'user' AND "
-    session = row["session_id"] or 0
+    prompts = {"session": row["session_id"] or 0, "role": "user"}
     if found.source == "turn":
-        return ws.db.column(
-            f"{ask} id < :id ORDER BY id DESC LIMIT 1", session=session, id=row["id"]
-        )
-    first, last = row["first_turn"] or 0, row["last_turn"] or 0
-    return ws.db.column(
-        f"{ask} id BETWEEN :first AND :last", session=session, first=first, last=last
-    )
+        ids = turn_rows.ids_before(ws.db, row["id"], 1, **prompts)
+    else:
+        ids = turn_rows.ids_between(ws.db, row["first_turn"] or 0, row["last_turn"] or 0, **prompts)
+    return TURNS.column(ws.db, "text", id=ids)

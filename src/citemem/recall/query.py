@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from citemem.errors import InputError
+from citemem.recall.entries import SPEAKERS
 from citemem.store.workspace import Workspace
 from citemem.text.dates.periods import Period, find_periods
 from citemem.text.terms import STOP_WORDS, terms
@@ -46,8 +47,7 @@ def read_query(ws: Workspace, text: str, now: datetime) -> Query:
     keywords = len(text.split()) <= 4 and STOP_WORDS.isdisjoint(re.split(r"[\s']+", lower))
     found = _most_telling(terms(text), _MOST_LIGHT_TERMS if ws.light else _MOST_TERMS)
     periods, undated = find_periods(text, now)
-    ask = "SELECT term FROM speakers WHERE profile = :p AND term IN (:terms)"
-    known = ws.db.column(ask, terms=found)
+    known = SPEAKERS.column(ws.db, "term", term=found)
     # Who spoke and when are matched against each turn's own speaker and time, not its words.
     aside = set(known) | (set(terms(lower)) - set(terms(undated)) if periods else set())
     return Query(

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
-from citemem.ledger.facts import fact_rows
+from citemem.ledger.evidence import is_cited_in_doubt
+from citemem.ledger.facts import FACTS, find_facts
 from citemem.recall.ended import endings
 from citemem.recall.entries import PASSAGE
 from citemem.recall.excerpts import excerpt
@@ -21,6 +22,9 @@ from citemem.store.workspace import Workspace
 from citemem.text.machine import machine_spans
 from citemem.text.terms import terms
 from citemem.text.words import BLANK
+from citemem.transcript import turn_rows
+from citemem.transcript.sessions import sessions_not_to_recall
+from citemem.transcript.summaries import SUMMARIES, summaries_elsewhere
 
 _FACTS = "Facts that bear on this message:"
 _PASSAGES = "From earlier conversations (what was said then, which may have changed):"
@@ -69,18 +73,10 @@ def fit_for_a_prompt(ws: Workspace, found: Found) -> bool:
 def _is_behind(ws: Workspace, session: str | None) -> bool:
     """A session's own last few turns are not worth a hook's time: it would not recall them."""
     state = read_state(ws)
-    return bool(
-        ws.db.one(
-            "SELECT 1 FROM facts WHERE profile = :p AND changed > :change UNION ALL "
-            "SELECT 1 FROM summaries WHERE profile = :p AND id > :summary UNION ALL "
-            "SELECT 1 FROM turns t WHERE t.profile = :p AND t.id > :turn AND (t.id > :turn + 20 OR "
-            "t.session NOT IN (SELECT id FROM sessions WHERE profile = :p AND name = :session)) "
-            "LIMIT 1",
-            change=state.change,
-            summary=state.summary,
-            turn=state.turn,
-            session=session or "",
-        )
+    return (
+        (FACTS.largest(ws.db, "changed") or 0) > state.change
+        or (SUMMARIES.largest(ws.db, "id") or 0) > state.summary
+        or turn_rows.has_more_after(ws.db, state.turn, session or "", allowed=20)
     )
 
 
@@ -95,14 +91,8 @@ def _matches_well(scored: Scored) -> bool:
 
 def _barred(ws: Workspace, session: str | None) -> frozenset[int]:
     """Other projects' memory, automated sessions, and the session that the host has already."""
-    elsewhere = "profile = :p AND (project <> :project"
-    here = {"project": ws.project or "", "session": session or ""}
-    sessions = ws.db.column(
-        f"SELECT id FROM sessions WHERE {elsewhere} OR automated = 1 "
-        "OR (name = :session AND compacted = 0))",
-        **here,
-    )
-    summaries = ws.db.column(f"SELECT id FROM summaries WHERE {elsewhere})", **here)
+    sessions = sessions_not_to_recall(ws.db, ws.project, session)
+    summaries = summaries_elsewhere(ws.db, ws.project)
     return groups("turn", sessions) | groups("summary", summaries) | foreign_facts(ws)
 
 
@@ -111,7 +101,7 @@ def _lines(
 ) -> Iterator[tuple[Line, str]]:
     """Each line that may be shown, with its bare wording, by which repeats are known."""
     fact_ids = [found.row["id"] for found in page if found.source == "fact"]
-    rows = fact_rows(ws.db, "id IN (:ids)", ids=fact_ids)
+    rows = find_facts(ws.db, id=fact_ids)
     facts = {fact.id: fact for fact in without_retellings(ws.db, rows)}
     for found in page:
         if found.source == "fact":
@@ -163,26 +153,10 @@ def _rests_on_doubt(ws: Workspace, found: Found) -> bool:
     elif row["role"] == "user":
         first, last, start, stop = row["id"], row["id"], entry.start, entry.stop
     else:
-        first = last = ws.db.value(
-            "SELECT id FROM turns WHERE profile = :p AND session = :session AND id < :id "
-            "AND role = 'user' ORDER BY id DESC LIMIT 1",
-            session=row["session_id"],
-            id=row["id"],
-        )
-    return first is not None and bool(
-        ws.db.one(
-            "SELECT 1 FROM evidence e JOIN turns t ON t.profile = e.profile AND t.id = e.turn "
-            "JOIN ops o ON o.profile = e.profile AND o.id = e.op "
-            "JOIN facts f ON f.profile = o.profile AND f.id = o.fact "
-            "WHERE e.profile = :p AND e.turn BETWEEN :first AND :last AND t.session = :session "
-            "AND e.start < :stop AND e.stop > :start "
-            "AND (f.status <> 'active' OR o.live = 0 OR o.id < f.since_op) LIMIT 1",
-            first=first,
-            last=last,
-            session=row["session_id"],
-            start=start,
-            stop=stop,
-        )
+        asked = turn_rows.ids_before(ws.db, row["id"], 1, session=row["session_id"], role="user")
+        first = last = next(iter(asked), None)
+    return first is not None and is_cited_in_doubt(
+        ws.db, row["session_id"], (first, last), (start, stop)
     )
 
 

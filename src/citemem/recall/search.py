@@ -7,8 +7,10 @@ from functools import partial
 from typing import Any
 
 from citemem.errors import InputError
-from citemem.ledger.facts import IN_SCOPE, scope
+from citemem.ledger.evidence import turns_cited_by
+from citemem.ledger.facts import FACTS, successor_of
 from citemem.recall.ended import Ended, endings
+from citemem.recall.entries import keys_passing, last_key
 from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, item_rows, understand
 from citemem.recall.index import SEARCHED_STATUSES, catch_up
@@ -16,15 +18,15 @@ from citemem.recall.query import Query, read_query
 from citemem.recall.relevant import fit_for_a_prompt
 from citemem.records.search import MAX_LIMIT, SOURCES, Hit
 from citemem.store.database import Row
-from citemem.store.search import PLACE_BITS, SOURCE_BITS, Scope, first_key
+from citemem.store.search import SOURCE_BITS, Scope, first_key
 from citemem.store.workspace import Workspace
 from citemem.text.times import maybe_from_micros, to_micros
 from citemem.text.words import Span
-from citemem.transcript.sessions import session_ids
+from citemem.transcript.sessions import SESSIONS, session_ids, sessions_elsewhere
+from citemem.transcript.summaries import SUMMARIES, summaries_elsewhere
 
 _ENDED_PENALTY = 1.5
 _STEP = 0.001
-_OWNED = ("sessions", "summaries", "facts")
 
 
 def search(
@@ -73,8 +75,8 @@ def search(
 
 def count_elsewhere(ws: Workspace, query: str, **filters: Any) -> int:
     """How many hits of other projects the same search would give with `everywhere`."""
-    others = (f"SELECT 1 FROM {name} WHERE profile = :p AND project <> :here" for name in _OWNED)
-    if not ws.db.one(f"{' UNION ALL '.join(others)} LIMIT 1", here=ws.project or ""):
+    projects = (table.distinct(ws.db, "project") for table in (SESSIONS, SUMMARIES, FACTS))
+    if not any(names - {ws.project} for names in projects):
         return 0
     hits = search(ws, query, everywhere=True, **filters)
     return sum(hit.project not in (None, ws.project) for hit in hits)
@@ -101,13 +103,8 @@ def _scope(ws: Workspace, source: str | None, everywhere: bool) -> Scope:
 
 def _foreign_conversations(ws: Workspace) -> frozenset[int]:
     """The sessions and summaries of other projects. A session that moved here is not one."""
-    foreign, here = "profile = :p AND project <> :project", ws.project or ""
-    sessions = ws.db.column(
-        f"SELECT id FROM sessions s WHERE {foreign} AND NOT EXISTS (SELECT 1 FROM turns t WHERE "
-        "t.profile = :p AND t.id = s.last_turn AND COALESCE(t.project, :project) = :project)",
-        project=here,
-    )
-    summaries = ws.db.column(f"SELECT id FROM summaries WHERE {foreign}", project=here)
+    sessions = sessions_elsewhere(ws.db, ws.project)
+    summaries = summaries_elsewhere(ws.db, ws.project)
     return groups("turn", sessions) | groups("summary", summaries)
 
 
@@ -119,43 +116,13 @@ def _filtered(
     project: str | None,
 ) -> frozenset[int] | None:
     """The keys that pass every filter. A fact belongs to the sessions that it cites."""
-    tests, own = [], "profile = :p AND project = :project"
-    if since is not None:
-        tests.append("at >= :since")
-    if until is not None:
-        tests.append("at < :until")
-    if project is not None:
-        tests.append(_by_source(*(f"SELECT id FROM {name} WHERE {own}" for name in _TABLES)))
-    if session is not None:
-        tests.append(_by_source(*_IN_SESSIONS))
-    if not tests:
-        return None
-    keys = ws.db.column(
-        f"SELECT key FROM entries WHERE profile = :p AND {' AND '.join(tests)}",
-        since=since and to_micros(since),
-        until=until and to_micros(until),
+    return keys_passing(
+        ws.db,
+        sessions=None if session is None else session_ids(ws.db, session),
+        since=None if since is None else to_micros(since),
+        until=None if until is None else to_micros(until),
         project=project,
-        sessions=[] if session is None else session_ids(ws.db, session),
     )
-    return frozenset(keys)
-
-
-_TABLES = ("turns", "summaries", "facts")
-_IN_SESSIONS = (
-    "SELECT id FROM turns WHERE profile = :p AND session IN (:sessions)",
-    "SELECT id FROM summaries WHERE profile = :p AND session IN (:sessions)",
-    "SELECT o.fact FROM turns t JOIN evidence e ON e.profile = t.profile AND e.turn = t.id "
-    "JOIN ops o ON o.profile = e.profile AND o.id = e.op "
-    "WHERE t.profile = :p AND t.session IN (:sessions)",
-)
-
-
-def _by_source(*selections: str) -> str:
-    tests = (
-        f"key >> {SOURCE_BITS} = {number} AND item IN ({ids})"
-        for number, ids in enumerate(selections)
-    )
-    return f"({' OR '.join(tests)})"
 
 
 def _marked(
@@ -194,15 +161,7 @@ def _ending_in(passage: Span, cited: Sequence[tuple[Span, Ended]]) -> Ended | No
 def _successor(ws: Workspace, row: Row) -> int | None:
     if row["status"] == "active":
         return None
-    found: int | None = ws.db.value(
-        "SELECT id FROM facts WHERE profile = :p AND status = 'active' AND (lineage = :lineage "
-        "OR id IN (SELECT superseded_by FROM facts WHERE profile = :p AND id = :id)) "
-        f"AND {IN_SCOPE}",
-        lineage=row["lineage"],
-        id=row["id"],
-        **scope(ws),
-    )
-    return found
+    return successor_of(ws, row["id"], row["lineage"])
 
 
 def _raise_successor(
@@ -214,17 +173,8 @@ def _raise_successor(
     within: Scope,
 ) -> None:
     """Whoever finds the old statement should see the new one, though it matches less well."""
-    turns = ws.db.column(
-        "SELECT e.turn FROM facts f JOIN ops o ON o.profile = f.profile AND o.lineage = f.lineage "
-        "JOIN evidence e ON e.profile = o.profile AND e.op = o.id "
-        "WHERE f.profile = :p AND f.id = :fact AND o.fact = f.id AND o.live = 1",
-        fact=fact,
-    )
-    key = ws.db.value(
-        "SELECT key FROM entries WHERE profile = :p AND key >= :low AND key < :high",
-        low=first_key("fact", fact),
-        high=first_key("fact", fact) + (1 << PLACE_BITS),
-    )
+    turns = turns_cited_by(ws.db, fact)
+    key = last_key(ws.db, "fact", fact)
     if ("fact", fact) not in hits and key is not None and within.keep([key]):
         for row in item_rows(ws, "fact", [fact]):
             hits["fact", fact] = _hit(query, "fact", row, (0, len(row["text"])), least)

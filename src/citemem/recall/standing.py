@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from citemem.ledger.facts import IN_SCOPE, fact_rows, scope
+from citemem.ledger.facts import foremost_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.recall.fading import DAY, HALF_LIFE_DAYS
 from citemem.recall.retold import without_retellings
@@ -18,23 +18,8 @@ _PROJECT = "About this project:"
 _SKILLS = "Skills that the user has taught:"
 _HEADINGS = (_VOICE, _USER, _WORK, _PROJECT, _SKILLS, LOW_AUTHORITY)
 
-_HOLDS = f"status = 'active' AND (valid_until IS NULL OR valid_until >= :now) AND {IN_SCOPE}"
 
-_HALF_LIVES = " ".join(
-    f"WHEN '{level}' THEN {min(days, 1e6) * DAY:.1f}" for level, days in HALF_LIFE_DAYS.items()
-)
-# In SQL, so that thousands of facts are never loaded to choose a hundred. What shapes every
-# reply comes before what a query could fetch when it matters.
-_PRIORITY = f"""(
-    CASE level WHEN 'seared' THEN 100 WHEN 'vivid' THEN 3 WHEN 'faint' THEN -3 ELSE 0 END
-    + CASE basis WHEN 'written' THEN 0.5 WHEN 'reported' THEN -1 ELSE 0 END
-    + 1 / (1 + (:newest - CASE WHEN said > 0 THEN said ELSE 0 END)
-        / CASE level {_HALF_LIVES} ELSE 1.0 END)
-    + 0.75 * sources / (sources + 2)
-    + CASE WHEN target = 'soul' OR kind = 'preference' THEN 0.75 ELSE 0 END
-    + CASE WHEN project IS NULL THEN 0 ELSE 0.25 END
-    - CASE WHEN kind <> 'skill' AND (basis = 'inferred' OR kind IN {NOTE_KINDS}) THEN 10 ELSE 0 END
-)"""
+_HALF_LIVES = {level: min(days, 1e6) * DAY for level, days in HALF_LIFE_DAYS.items()}
 
 
 class Standing(NamedTuple):
@@ -80,15 +65,10 @@ def heading_for(fact: FactRow) -> str:
 
 def _foremost(ws: Workspace, most: int) -> tuple[list[FactRow], int]:
     """The facts of highest priority, and how many hold in all."""
-    here = {"now": ws.now(), **scope(ws)}
-    holding = f"FROM facts WHERE profile = :p AND {_HOLDS}"
     with ws.db.snapshot():
-        count, newest = ws.db.one(f"SELECT COUNT(*), MAX(said) {holding}", **here)
-        ask = f"SELECT id {holding} ORDER BY {_PRIORITY} DESC, id DESC LIMIT :most"
-        ids = ws.db.column(ask, newest=max(newest or 0, 0), most=min(most, count), **here)
-        rows = {row.id: row for row in fact_rows(ws.db, "id IN (:ids)", ids=ids)}
-        shown = without_retellings(ws.db, (rows[number] for number in ids))
-    return shown, count - len(ids) + len(shown)
+        facts, count = foremost_facts(ws, most, _HALF_LIVES)
+        shown = without_retellings(ws.db, facts)
+    return shown, count - len(facts) + len(shown)
 
 
 def _left_out(count: int) -> str:

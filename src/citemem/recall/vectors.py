@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from citemem.errors import ModelError
 from citemem.models.embedding import Embedder, embedder_for
-from citemem.recall.entries import PASSAGE, SELECT_ENTRIES, Entry, passages_of
+from citemem.recall.entries import ENTRIES, PASSAGE, Entry, entries_after, passages_of
 from citemem.recall.state import State, index_of, read_state, save_state
 from citemem.store.workspace import Workspace
 
@@ -64,8 +64,7 @@ def _embed_batch(ws: Workspace, embedder: Embedder, state: State) -> None:
 
     with ws.db.snapshot():
         epoch = ws.epoch
-        ask = f"{SELECT_ENTRIES} AND serial > :after ORDER BY serial LIMIT :size"
-        entries = [Entry._make(row) for row in ws.db.all(ask, after=state.embedded, size=_BATCH)]
+        entries = entries_after(ws.db, state.embedded, _BATCH)
         texts = {
             entry: text
             for entry, (passage, speaker) in zip(entries, passages_of(ws.db, entries), strict=True)
@@ -78,8 +77,7 @@ def _embed_batch(ws: Workspace, embedder: Embedder, state: State) -> None:
         if (now.generation, now.embedded, ws.epoch) != (state.generation, state.embedded, epoch):
             return
         if encoded:
-            ask = "SELECT serial FROM entries WHERE profile = :p AND serial IN (:serials)"
-            current = set(ws.db.column(ask, serials=[entry.serial for entry in texts]))
+            current = ENTRIES.distinct(ws.db, "serial", serial=[entry.serial for entry in texts])
             kept = {row: entry.key for row, entry in enumerate(texts) if entry.serial in current}
             sentences, words = encoded
             index_of(ws).add_vectors(

@@ -29,6 +29,11 @@ def make_folder(home: Path, folder: Path) -> None:
         ) from None
 
 
+def is_shared(config: Config) -> bool:
+    """Whether other homes may use the same store, so that nothing can be kept in this one alone."""
+    return bool(config["database_url"])
+
+
 def connect(home: Path, config: Config, timeout: float, *, files: bool = True) -> Database:
     folder = home / "profiles" / config.profile
     if files or not config["database_url"]:

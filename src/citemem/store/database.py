@@ -21,7 +21,8 @@ class Database(ABC):
     """One profile's view of a database. Threads may share it: they take turns."""
 
     key: str
-    dialect: str
+    beyond_reach: tuple[str, ...] = ()
+    """Where deleted text may remain after `scrub`, in words for the user."""
     cipher: bytes | None = None
     """The key that the database is encrypted under."""
 

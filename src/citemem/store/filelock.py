@@ -1,4 +1,7 @@
-"""A lock on a file or folder, against other processes and threads, that dies with its holder."""
+"""A lock on a file or folder, against other processes and threads, that dies with its holder.
+
+The `filelock` package has no shared lock on a folder, and importing it would slow every hook.
+"""
 
 import fcntl
 import os

@@ -35,7 +35,7 @@ class _Borrowed(threading.local):
 
 
 class Postgres(Database):
-    dialect = "postgres"
+    beyond_reach = ("the database server's own log and backups",)
 
     def __init__(self, url: str, key: str, timeout: float) -> None:
         super().__init__()

@@ -25,3 +25,8 @@ def scripts(dialect: str, after: int) -> list[str]:
         for file in sorted((_FOLDER / f"{version:04}").glob("*.sql"))
         if file.suffixes[:-1] in ([], [f".{dialect}"])
     ]
+
+
+def file_schema() -> list[str]:
+    """The SQL whose words stand in a database file as its schema."""
+    return scripts("sqlite", after=0)

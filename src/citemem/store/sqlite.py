@@ -36,7 +36,6 @@ def _refuse_if_old(driver: Any) -> None:
 class SQLite(Database):
     # The file holds one profile, so a constant key lets its folder be renamed or copied.
     key = "self"
-    dialect = "sqlite"
 
     def __init__(
         self, path: Path, timeout: float, ciphers: Iterable[bytes | None] = (None,)

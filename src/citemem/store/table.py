@@ -1,6 +1,6 @@
 """A table as its owning module declares it, and the plain queries that need no SQL of their own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 
@@ -48,6 +48,15 @@ class Table:
         ask = f"SELECT {', '.join(columns)} FROM {self.name} WHERE {matching(match)}"
         return db.all(ask, **match)
 
+    def page(
+        self, db: Runner, columns: Sequence[str], after: int, limit: int, /, **match: Any
+    ) -> list[Any]:
+        """The `id` and these columns of the next matching rows, in the order of their ids."""
+        ask = f"SELECT {', '.join(['id', *columns])} FROM {self.name} WHERE {matching(match)}"
+        return db.all(
+            f"{ask} AND id > :after ORDER BY id LIMIT :limit", after=after, limit=limit, **match
+        )
+
     def column(self, db: Runner, name: str, /, **match: Any) -> list[Any]:
         return [row[0] for row in self.rows(db, [name], **match)]
 
@@ -75,6 +84,12 @@ class Table:
         changes = ", ".join(f"{name} = :new_{name}" for name in values)
         new = {f"new_{name}": value for name, value in values.items()}
         return db.run(f"UPDATE {self.name} SET {changes} WHERE {matching(match)}", **match, **new)
+
+    def rewrite(self, db: Runner, name: str, change: Callable[[str], str]) -> None:
+        """Pass every value of a text column through a function. Erasure blanks words this way."""
+        for old in self.distinct(db, name):
+            if (new := change(old)) != old:
+                self.update(db, {name: new}, **{name: old})
 
     def delete(self, db: Runner, /, **match: Any) -> int:
         return db.run(f"DELETE FROM {self.name} WHERE {matching(match)}", **match)

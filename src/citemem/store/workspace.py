@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -14,7 +13,8 @@ from typing import Any, Self
 from citemem.config import Config, Folder, check_name, find_home
 from citemem.errors import FrozenError, StoreError
 from citemem.store import keys, personas, projects
-from citemem.store.connect import connect
+from citemem.store.connect import connect, is_shared
+from citemem.store.profiles import PROFILES, add_profile_row
 from citemem.text.times import to_micros, utc_now
 from citemem.text.words import normalise, printable
 
@@ -63,23 +63,17 @@ class Workspace:
             raise
 
     def _open_profile(self) -> bytes:
-        ask = "SELECT hash_key FROM profiles WHERE profile = :p"
-        if (hash_key := self.db.value(ask)) is None:
-            self.db.run(
-                "INSERT INTO profiles (profile, created, hash_key) VALUES (:p, :now, :key) "
-                "ON CONFLICT DO NOTHING",
-                now=self.now(),
-                key=os.urandom(32).hex(),
-            )
+        if (hash_key := PROFILES.value(self.db, "hash_key")) is None:
+            add_profile_row(self.db, self.now())
         self.config.own |= json.loads(self.db.mark("settings") or "{}")
-        if self.db.dialect == "sqlite" and len(keys.read_label(self.folder)) > 1:
+        if not is_shared(self.config) and len(keys.read_label(self.folder)) > 1:
             self.notify(
                 f"A change to the encryption of {self.profile!r} was cut short, and plain text may "
                 "remain. Run the same `citemem profile` command again."
             )
         if self.persona:
             personas.refuse_if_archived(self.db, self.persona)
-        return bytes.fromhex(hash_key or self.db.value(ask))
+        return bytes.fromhex(hash_key or self._profile_value("hash_key"))
 
     def reload_hash_key(self) -> None:
         """A restore brings the key that its hashes were made with."""
@@ -100,14 +94,14 @@ class Workspace:
 
     @property
     def frozen(self) -> bool:
-        return self.db.value("SELECT frozen FROM profiles WHERE profile = :p") is not None
+        return PROFILES.value(self.db, "frozen") is not None
 
     @property
     def epoch(self) -> int:
         return int(self._profile_value("epoch"))
 
     def _profile_value(self, column: str) -> Any:
-        value = self.db.value(f"SELECT {column} FROM profiles WHERE profile = :p")
+        value = PROFILES.value(self.db, column)
         if value is None:
             raise StoreError(
                 f"The profile {self.profile!r} was deleted while it was open. "

@@ -1,4 +1,4 @@
-"""Bytes to text, for files as people really save them."""
+"""Bytes to text. A byte-order mark decides the encoding, and without one it is UTF-8."""
 
 import codecs
 from collections.abc import Iterator
@@ -24,23 +24,9 @@ class Encoding(NamedTuple):
 
 
 def detect_encoding(head: bytes) -> Encoding:
-    """Tell the encoding from a file's first bytes: by its mark, else by where zeros fall."""
-    for name in _MARKED:
-        if head.startswith(_BOM.encode(name)):
-            return Encoding(name, bom=True)
-    sample = head[:4096]
-    lanes = [sample[lane::4] for lane in range(4)]
-    zeros = [lane.count(0) / len(lane) if lane else 0.0 for lane in lanes]
-    if zeros[2] > 0.5 and zeros[3] == 1 and zeros[0] < 0.5:
-        return Encoding("utf-32-le")
-    if zeros[1] > 0.5 and zeros[0] == 1 and zeros[3] < 0.5:
-        return Encoding("utf-32-be")
-    even, odd = zeros[0] + zeros[2], zeros[1] + zeros[3]
-    if odd > 0.2 and odd > 4 * even:
-        return Encoding("utf-16-le")
-    if even > 0.2 and even > 4 * odd:
-        return Encoding("utf-16-be")
-    return Encoding()
+    """The encoding that a file's first bytes declare."""
+    marked = (Encoding(name, bom=True) for name in _MARKED if head.startswith(_BOM.encode(name)))
+    return next(marked, Encoding())
 
 
 def decode(data: bytes, name: str = "The file") -> tuple[str, Encoding]:
@@ -53,6 +39,12 @@ def decode(data: bytes, name: str = "The file") -> tuple[str, Encoding]:
         raise InputError(
             f"{name} is not {encoding.name.upper()} text (line {line}). Save it as UTF-8."
         ) from None
+    if "\0" in text:
+        # UTF-16 without its mark can be valid UTF-8, with a zero byte beside each letter.
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{name} holds a zero byte (line {line}), so is not text. Save it as UTF-8."
+        )
     return text.removeprefix(_BOM), encoding
 
 

@@ -54,11 +54,7 @@ def in_order(
     db: Database, columns: Sequence[str], after: int = 0, /, **match: Any
 ) -> Iterator[Row]:
     """The `id` and these columns of every later turn that matches, read a page at a time."""
-    ask = (
-        f"SELECT {', '.join(['id', *columns])} FROM turns WHERE {matching(match)} "
-        "AND id > :after ORDER BY id LIMIT 500"
-    )
-    while rows := db.all(ask, after=after, **match):
+    while rows := TURNS.page(db, columns, after, 500, **match):
         yield from rows
         after = rows[-1]["id"]
 
@@ -76,12 +72,6 @@ def ids_between(
     within = "" if project is None else "AND COALESCE(project, '') = :project"
     ask = f"SELECT id FROM turns WHERE {matching(match)} AND id BETWEEN :first AND :last {within}"
     return db.column(ask, first=first, last=last, project=project, **match)
-
-
-def opening_of(db: Database, session: int, most: int) -> list[Row]:
-    """The role, hash and time of a session's first turns."""
-    ask = "SELECT role, hash, at FROM turns WHERE profile = :p AND session = :session"
-    return db.all(f"{ask} ORDER BY id LIMIT :most", session=session, most=most)
 
 
 def prompts_recorded_since(db: Database, session: int, moment: int, most: int) -> list[int]:

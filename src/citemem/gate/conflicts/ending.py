@@ -7,7 +7,7 @@ from citemem.gate.conflicts.entries import ended_parts, without
 from citemem.gate.conflicts.nearness import words
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.evidence import evidence_of
-from citemem.ledger.facts import fact_rows
+from citemem.ledger.facts import FACTS
 from citemem.ledger.ops import Citation
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.store.workspace import Workspace
@@ -69,8 +69,8 @@ def ask_to_end(
 ) -> None:
     """Leave the fact standing, and ask in review. `why` gives the reason, time and evidence."""
     text = request_text(operation, fact, parts)
-    asked = "status = 'pending' AND hash = :hash AND reason = :reason"
-    if not fact_rows(draft.ws.db, asked, hash=draft.ws.digest(text), reason=why.pending):
+    digest = draft.ws.digest(text)
+    if not FACTS.exists(draft.ws.db, status="pending", hash=digest, reason=why.pending):
         place = {name: getattr(fact, name) for name in TRAITS}
         place |= {"kind": RETRACTION, "topic": operation}
         draft.new_fact(why._replace(text=text, replaces=(fact.id,), slot_value=None, **place))

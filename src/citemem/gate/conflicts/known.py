@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 from citemem.gate.conflicts.nearness import words
-from citemem.ledger.facts import fact_rows
+from citemem.ledger.facts import find_facts
+from citemem.ledger.ops import OPS, lineages_after
 from citemem.ledger.replay import FactRow, Tombstone
 from citemem.ledger.tombstones import tombstones
 from citemem.store.database import Database
@@ -52,13 +53,12 @@ class Known:
         self.stones: _Index[Tombstone] = _Index()
 
     def catch_up(self) -> None:
-        last = self._db.value("SELECT MAX(id) FROM ops WHERE profile = :p") or 0
+        last = OPS.largest(self._db, "id") or 0
         if self._seen is None:
-            self.facts.replace((), fact_rows(self._db))
+            self.facts.replace((), find_facts(self._db))
             self.stones.replace((), tombstones(self._db))
         elif last != self._seen:
-            ask = "SELECT lineage FROM ops WHERE profile = :p AND id > :seen"
-            touched = list(set(self._db.column(ask, seen=self._seen)) - {None})
-            self.facts.replace(touched, fact_rows(self._db, "lineage IN (:ids)", ids=touched))
+            touched = lineages_after(self._db, self._seen)
+            self.facts.replace(touched, find_facts(self._db, lineage=touched))
             self.stones.replace(touched, tombstones(self._db, touched))
         self._seen = last

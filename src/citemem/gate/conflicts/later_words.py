@@ -25,8 +25,7 @@ class LaterWords:
 
     @cached_property
     def _said(self) -> dict[int, int]:
-        ask = "SELECT name, value FROM marks WHERE profile = :p AND name LIKE :names"
-        rows = self._db.all(ask, names=f"{_MARK}%")
+        rows = self._db.marks(_MARK).items()
         return {int(name.removeprefix(_MARK)): int(said) for name, said in rows}
 
     def note(self, claim: Claim) -> None:

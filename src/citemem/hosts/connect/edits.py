@@ -1,6 +1,5 @@
 """Changes to a host's files: worked out in full and shown before any is written."""
 
-import codecs
 import difflib
 import shutil
 from collections.abc import Callable, Sequence
@@ -10,13 +9,8 @@ from typing import NamedTuple
 
 from citemem.errors import ConflictError, InputError
 from citemem.store.files import write_atomically
+from citemem.text.decoding import decode
 from citemem.text.secrets import redact
-
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 class Edit(NamedTuple):
@@ -36,15 +30,17 @@ class Edit(NamedTuple):
         """Hosts keep API keys in these files, so the lines around ours are redacted."""
         if self.ours:
             return ""
-        old, new = (redact(_decode(data)).splitlines() for data in (self.before, self.after))
+        old, new = (
+            redact(decode(data or b"")[0]).splitlines() for data in (self.before, self.after)
+        )
         return "\n".join(list(difflib.unified_diff(old, new, n=2, lineterm=""))[2:])
 
 
 def edit_text(path: Path, change: Callable[[str], str]) -> Edit:
     """Change a file of the host's, in its own encoding. `change` raises ValueError to refuse."""
     before = _read(path)
+    old, encoding = decode(before or b"", str(path))
     try:
-        old = _decode(before)
         new = change(old)
     except (ValueError, RecursionError) as error:
         raise InputError(
@@ -52,8 +48,7 @@ def edit_text(path: Path, change: Callable[[str], str]) -> Edit:
         ) from None
     if new == old:
         return Edit(path, before, before)
-    mark = _mark(before or b"")
-    return Edit(path, before, mark + new.encode(_MARKS.get(mark, "utf-8")))
+    return Edit(path, before, encoding.encode(new))
 
 
 def own_file(path: Path, text: str | None) -> Edit:
@@ -88,12 +83,3 @@ def _read(path: Path) -> bytes | None:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. Nothing was changed. Check its permissions."
         ) from None
-
-
-def _mark(data: bytes) -> bytes:
-    return next((mark for mark in _MARKS if data.startswith(mark)), b"")
-
-
-def _decode(data: bytes | None) -> str:
-    mark = _mark(data or b"")
-    return (data or b"").removeprefix(mark).decode(_MARKS.get(mark, "utf-8"))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from citemem.store.database import Database
 from citemem.store.table import Table
 from citemem.store.workspace import Workspace
 
@@ -72,3 +73,7 @@ def current_session(ws: Workspace, host: str, hint: str | None) -> str | None:
         project=ws.project or "",
     )
     return name
+
+
+def forget_sessions(db: Database, names: list[str]) -> None:
+    HOST_SESSIONS.delete(db, name=names)
