@@ -44,7 +44,7 @@ def build_matcher(
     alone = {word: Matcher([word]) for word in every.distinctive}
     own = {word: one for word, one in alone.items() if not any(map(one.giveaways, facts))}
     tools = {word for text in wordings for word, (at, _) in finder.find(text) if _is_used(text, at)}
-    shared = _in_general_use(own, tools, turns, set(own_sessions)) if own else set()
+    shared = _in_general_use(every, own, tools, turns, set(own_sessions)) if own else set()
     literals = [literal.strip()] if literal else []
     return Matcher([word for word in own if word not in shared], literals, every.phrases)
 
@@ -57,7 +57,7 @@ def _is_used(text: str, at: int) -> bool:
 
 
 def _in_general_use(
-    words: dict[Word, Matcher], tools: set[Word], turns: Iterable[Row], own: set[int]
+    fact: Matcher, words: dict[Word, Matcher], tools: set[Word], turns: Iterable[Row], own: set[int]
 ) -> set[Word]:
     """The words that the transcript shows to be more than this fact's."""
     general: set[Word] = set()
@@ -73,7 +73,8 @@ def _in_general_use(
         for word in {word for word, _ in found} if turn["session"] not in own else ():
             sessions[word].add(turn["session"])
             in_code[word] += role == "tool" or "`" in text
-            if not word.is_name and word.spelling.isalpha() and role != "tool":
+            may_be_jargon = not word.is_name and word.spelling.isalpha() and role != "tool"
+            if may_be_jargon and not fact.statements(text):
                 at_work[word] += 1 if _stands_in_work_talk(word, found, text) else -1
             if role == "assistant" and word.zipf:
                 # A listed word that an assistant knew before anyone had said it is public.
