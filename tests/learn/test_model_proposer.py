@@ -8,11 +8,11 @@ from scripted_model import proposing
 from citemem.errors import ModelContentError
 from citemem.gate.proposal import Proposal, Quote
 from citemem.learn.guidance import add_rule
-from citemem.learn.judge import second_opinion
 from citemem.learn.model_proposer import ModelProposer
 from citemem.learn.model_reply import read_proposals
 from citemem.learn.prompting import framed, pieces
 from citemem.learn.proposer import Exchange
+from citemem.learn.second_opinion import second_opinion
 from citemem.ledger.replay import FactRow
 from citemem.models.language import open_model
 from citemem.records import Turn

@@ -11,8 +11,8 @@ from citemem.learn.compaction import compact
 from citemem.learn.dream import dream
 from citemem.ledger.changes import list_changes
 from citemem.recall.context import FROZEN_NOTICE, assemble, context
-from citemem.recall.fading import DAY
 from citemem.recall.index import catch_up
+from citemem.recall.ranking import DAY
 from citemem.recall.standing import LOW_AUTHORITY
 from citemem.recall.state import read_state
 from citemem.repair.editing import correct, forget

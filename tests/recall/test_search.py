@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from citemem.errors import InputError
 from citemem.learn.dream import dream
-from citemem.recall.fading import DAY
+from citemem.recall.ranking import DAY
 from citemem.recall.search import search
 from citemem.repair.editing import correct, forget
 from citemem.store.workspace import Workspace

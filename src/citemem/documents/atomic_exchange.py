@@ -1,4 +1,4 @@
-"""Exchanging two files in one step, which shows what a plain rename would have destroyed."""
+"""Swapping two files in one step, so that the replaced one can still be checked for a late save."""
 
 import ctypes
 import os
@@ -11,7 +11,10 @@ _EXCHANGE = 2
 
 
 def exchange(one: Path, other: Path) -> bool:
-    """False, with nothing done, if a file is missing or the system cannot do it."""
+    """Swap two files.
+
+    Gives False, having done nothing, if one is missing or the system cannot swap.
+    """
     system, first, second = ctypes.CDLL(None), os.fsencode(one), os.fsencode(other)
     if sys.platform == "linux" and hasattr(system, "renameat2"):
         here = _WORKING_DIRECTORY

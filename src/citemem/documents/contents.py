@@ -168,7 +168,7 @@ def _by_file(blocks: Iterable[BlockRow]) -> dict[str, list[BlockRow]]:
 
 @contextmanager
 def contents_of(ws: Workspace) -> Iterator[Contents]:
-    """The present contents, for the caller alone to move about."""
+    """Lend the present contents to one caller, who may move them to any other change."""
     # Taken out while in use, so that no other thread shares it and no failure leaves it half moved.
     contents, stamp = ws.cache.pop("contents", (None, None))
     opened = edition(ws)
@@ -182,7 +182,10 @@ def contents_of(ws: Workspace) -> Iterator[Contents]:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Loading makes no cycles, yet its many rows would set off a sweep of the host's whole heap."""
+    """Pause garbage collection.
+
+    Loading many rows would set off a needless sweep of the host's whole heap.
+    """
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -193,6 +196,6 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _change_id(ws: Workspace, seq: int) -> str | None:
-    """A change that was rolled back leaves its number to another, but not its id."""
+    """The id of a change. Unlike its number, an id is not reused after a failed transaction."""
     found: str | None = CHANGES.value(ws.db, "id", seq=seq)
     return found

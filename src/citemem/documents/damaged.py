@@ -16,7 +16,10 @@ _UNTIL = "until the next erase, clear or fork"
 
 
 def keep_mirror(ws: Workspace) -> None:
-    """A copy, so that the rebuild can still take the user's own work from the original."""
+    """Copy the mirror into `.damaged`.
+
+    The original stays, for the rebuild to take the user's work from.
+    """
     git = ws.folder / ".git"
     if git.is_dir() and not git.is_symlink():
         place = _put_aside(ws, [])
@@ -30,7 +33,7 @@ def keep_mirror(ws: Workspace) -> None:
 
 
 def keep_orphans(ws: Workspace) -> None:
-    """For files that outlived their database, and are now all that is left of the past."""
+    """Save the files that outlived their database, since they are the only record that is left."""
     files = [file for pattern in (*_GENERATED, ".git") for file in ws.folder.glob(pattern)]
     place = _put_aside(ws, files)
     ws.notify(
@@ -41,7 +44,7 @@ def keep_orphans(ws: Workspace) -> None:
 
 
 def discard(ws: Workspace) -> None:
-    """A damaged copy cannot be searched for erased words, so it goes whole."""
+    """Delete the damaged copies whole, since they cannot be searched for erased words."""
     if (ws.folder / FOLDER).exists():
         shutil.rmtree(ws.folder / FOLDER)
 

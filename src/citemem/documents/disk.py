@@ -25,7 +25,7 @@ _YOUNG_NS = 2_000_000_000
 
 
 class Version(NamedTuple):
-    """Bytes that we have seen, and the change whose contents they started from.
+    """One version of a file's bytes, and the change whose contents it started from.
 
     `status` is `written` (they show that change), `taken` (a hand edit that is in the ledger) or
     `waiting` (one that is not). `withheld` numbers the lines that exist only in the file.
@@ -81,7 +81,7 @@ class Home:
 
     @contextmanager
     def tentatively(self, path: str) -> Iterator[None]:
-        """Around a transaction. If that fails, so does what it noted here about a file."""
+        """Wrap a transaction, and drop what it noted about a file if it fails."""
         known = self.known(path)
         before = known.written, known.intended, known.unnamed_saves, self._saved
         try:
@@ -112,7 +112,7 @@ def _version(stored: list[Any] | None) -> Version | None:
 
 
 def _home_key(ws: Workspace) -> str:
-    """A database file travels with its home. A server's database may have many homes."""
+    """A suffix that tells this home's marks from those of other homes that share the database."""
     if not is_shared(ws.config):
         return ""
     file = ws.folder / ".home"
@@ -124,7 +124,7 @@ def _home_key(ws: Workspace) -> str:
 
 
 def edition(ws: Workspace) -> str:
-    """Changes whenever the past may read differently: at an erasure, or a rebuild."""
+    """A value that changes at each erasure or rebuild, as those can alter past versions."""
     return f"{ws.epoch}.{ws.db.mark('last.edition') or 0}"
 
 

@@ -77,7 +77,7 @@ class _Edit:
 
     @cached_property
     def _pinned(self) -> list[BlockRow]:
-        """Each old piece's block. Before any is changed, the layout is fixed as it was seen."""
+        """Give each old piece a block, to fix the layout as the person saw it before editing."""
         return list(map(self._pin, self.pieces, self.old_positions))
 
     def _pin(self, piece: Piece, position: str) -> BlockRow:
@@ -128,7 +128,7 @@ class _Edit:
         return self.lineages[text]
 
     def _pasted(self, line: Assertion) -> int | None:
-        """A line that was cut, from this file or another, is its old fact, with its evidence."""
+        """Restore the old fact, with its evidence, for a line that was cut and pasted here."""
         row = self._cut.get(line.text)
         if row is None:
             return None
@@ -197,7 +197,10 @@ class _Edit:
         return assertion._replace(kind=row.kind, topic=topic or row.topic, speaker=row.speaker)
 
     def _assertion(self, text: str, said: int) -> Assertion:
-        """The text has been screened, and may be a long table: only its traits are wanted."""
+        """The assertion for a typed text.
+
+        It was screened already, so only its traits are worked out.
+        """
         target, project, persona = paths.owner_of(self.path)
         try:
             found = written_assertion(self.ws, text[:MAX_FACT_CHARS], said=said, target=target)

@@ -85,7 +85,10 @@ def _erased_among(ws: Workspace, hashes: list[str]) -> set[str]:
 
 
 def _pattern(block: str) -> re.Pattern[str]:
-    """What a block may have said. Each blank hides a character, but one alone hides a topic."""
+    """A pattern for a block's words before erasure.
+
+    A blank hides one character, or if alone a topic.
+    """
     said = re.escape(key_of(block)[1])
     return re.compile(said.replace(BLANK, ".+" if said.count(BLANK) == 1 else "."), re.DOTALL)
 

@@ -66,7 +66,10 @@ def _write(file: Path, text: str) -> None:
 
 
 def _unwanted_files(ws: Workspace, patterns: Iterable[str], wanted: Iterable[str]) -> list[Path]:
-    """Files that we wrote and no longer would. A person's own files beside them are not ours."""
+    """The generated files that should no longer exist.
+
+    A person's own files are never among them.
+    """
     found = {file for pattern in patterns for file in ws.folder.glob(pattern)}
     extra = found - {ws.folder / path for path in wanted}
     return sorted(file for file in extra if GENERATED.encode() in (_bytes_of(file) or b""))

@@ -31,7 +31,7 @@ def is_tracked(path: str) -> bool:
 
 
 def change_id(commit: Commit) -> str | None:
-    """None for a commit of the user's, even one that amends ours."""
+    """The id of the change that a commit shows, or None if the user made or amended the commit."""
     found = re.search(rb"^Change: (\w+)$", commit.message, re.MULTILINE)
     return found[1].decode() if found and commit.committer == COMMITTER else None
 

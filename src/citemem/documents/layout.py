@@ -83,7 +83,7 @@ class Page:
         return bool(self.entries.keys() & lineages or self.blocks.keys() & blocks)
 
     def drop(self, lineages: Set[int], blocks: Set[int]) -> None:
-        """Take out what it holds of these."""
+        """Remove these lineages and blocks from the file."""
         lineages, blocks = self.entries.keys() & lineages, self.blocks.keys() & blocks
         for block in blocks:
             del self.blocks[block]
@@ -120,7 +120,10 @@ class Page:
         return found
 
     def _section_of(self, entry: Entry, least: int) -> _Section | None:
-        """Where a fact can come or go with nothing else moving. If nowhere, arrange afresh."""
+        """The section in which a fact can be added or removed alone.
+
+        If there is none, arrange the file afresh.
+        """
         section = None if entry.lineage in self._pinned else self._sections.get(entry.section)
         if section is None or len(section.entries) < least:
             self._runs = None
@@ -143,7 +146,7 @@ class Page:
         newline = next(filter(None, (line_end(block.source or "") for block in ordered)), "\n")
         pieces = [piece for block in ordered if (piece := _shown(block, self.entries, newline))]
         if all(is_blank(piece.text) for piece in pieces):
-            # An empty file would be taken for an accident.
+            # An empty file would be read as an interrupted save.
             pieces += [Piece(line + newline) for line in _title(self.path)]
         self._newline, self._pinned = newline, {block.lineage for block in ordered}
         placed: defaultdict[str, list[Entry]] = defaultdict(list)
@@ -232,7 +235,7 @@ def section_name(topic: str) -> str:
 
 
 def _closed(runs: list[_Run], newline: str) -> list[_Run]:
-    """End the line that was once a file's last."""
+    """Add the line end that a block lacks if it was once a file's last."""
     for index, run in enumerate(runs[:-1]):
         if isinstance(run, Piece) and run.text[-1] not in "\r\n" and (index or run.text != BOM):
             runs[index] = run._replace(text=run.text + newline)

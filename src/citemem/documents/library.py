@@ -108,7 +108,7 @@ def delete_session_log(ws: Workspace, path: str) -> None:
             raise NotFoundError(f"There is no session log {path!r}. `citemem browse` lists them.")
         with ws.writing():
             remove_summaries(ws.db, SUMMARIES.column(ws.db, "id", session=log.session))
-            # Spending a number tells every home that its summaries are out of date.
+            # Raising the counter tells every home that its summaries are out of date.
             ws.db.next_id("summary")
         sync(ws)
 

@@ -168,7 +168,7 @@ class _Scanner:
         return None
 
     def _widest_closers(self, mark: str, depth: int) -> list[int]:
-        """From each line on. With this, no opener searches the rest of the file in vain."""
+        """The widest closing fence from each line on, so that an unclosed fence costs no search."""
         if (mark, depth) not in self._closers:
             widths = (_closes(line, mark, depth) for line in reversed(self.lines))
             self._closers[mark, depth] = list(accumulate(widths, max, initial=0))[::-1]

@@ -33,7 +33,7 @@ def parse_against(text: str, base: Sequence[str]) -> list[str]:
 
 
 def _tangles(base: Sequence[str]) -> dict[str, list[tuple[list[str], list[str]]]]:
-    """Where parsing cuts the base otherwise than the ledger does: both cuts, by first block."""
+    """Where parsing and the ledger cut the base into different blocks, with both cuts."""
     parsed = markdown.parse("".join(base))
     if parsed == base:
         return {}

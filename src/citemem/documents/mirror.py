@@ -51,7 +51,7 @@ class _Damaged(Exception):
 
 
 def _survives(ws: Workspace, step: Callable[["_Mirror"], None], git: Path | None = None) -> bool:
-    """False if the repository is damaged. A fault of the disk or the database is raised."""
+    """Whether a step succeeds on the repository. A disk or database fault is raised."""
     try:
         with closing(_Mirror(ws, git or ws.folder / ".git")) as mirror:
             step(mirror)
@@ -122,7 +122,7 @@ def _add_own_commits(ws: Workspace, old: Path, new: Path, edit: Callable[[str], 
 
 
 def edit_own_commits(ws: Workspace, edit: Callable[[str], str]) -> None:
-    """For an erasure, just after a rebuild: no ledger says what the user's commits hold."""
+    """Erase words from the user's own commits, which a rebuild leaves as they were."""
     if ws.files and (ws.folder / ".git" / own_work.MARKER).exists():
         rebuild(ws, edit)
 
@@ -138,7 +138,7 @@ def problems(ws: Workspace) -> list[str]:
 
 
 def _message(change: Change, steps: list[Step]) -> str:
-    """The subject counts the lines that really changed."""
+    """A commit's message, whose subject counts the lines that really changed."""
     counts = []
     for path, before, after in steps:
         stretches = differences(*changed_lines(before or "", after or "")[1:])
@@ -200,7 +200,7 @@ class _Mirror:
         self.verify_history()
 
     def verify_history(self) -> None:
-        """As far as it goes, it is whole and has one commit for each change."""
+        """Check that the history is whole and has one commit for each change. It may be behind."""
         seq = self._open()
         for name, text in _SKELETON.items():
             if not (self.git / name).read_text(encoding="utf-8").startswith(text):

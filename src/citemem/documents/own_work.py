@@ -32,7 +32,7 @@ _REMOTE = re.compile(
 
 
 def copy_settings(old: Path, new: Path, skeleton: Mapping[str, str]) -> None:
-    """A file that no longer starts as we wrote it may be damaged, and keeps only its remotes."""
+    """Copy the Git settings. From a file that looks damaged, only the remotes are copied."""
     for name in ("config", "info/exclude"):
         if (old / name).is_file():
             ours, theirs = skeleton[name].encode(), (old / name).read_bytes()
@@ -86,7 +86,10 @@ def has_own_commits(git: Path) -> bool:
 
 
 def _references(git: Path) -> Iterator[tuple[Ref, ObjectID]]:
-    """What was fetched stays on its remote. What only a log or HEAD names becomes a branch."""
+    """The references to carry over.
+
+    Fetched ones are left, and commits with no branch are given one.
+    """
     refs = DiskRefsContainer(git)
     for name, sha in sorted(refs.as_dict().items(), key=lambda ref: ref[0] != BRANCH):
         if name.startswith((b"refs/heads/", b"refs/tags/", b"refs/notes/")):
@@ -116,7 +119,7 @@ class _Copier:
         self.without_own_work: set[ObjectID] = set()
 
     def copy(self, sha: ObjectID) -> ObjectID | None:
-        """None if nothing is left of its history, as after a fork."""
+        """Copy a commit and give its new id, or None if none of its history is left."""
         item = self._old[sha]
         if isinstance(item, Tag):
             kind, target = item.object

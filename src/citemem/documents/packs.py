@@ -53,7 +53,10 @@ class Packer:
         self._latest[family] = (sha, data, chain + 1 if is_delta else 0)
 
     def write(self) -> None:
-        """The store's own `add_pack_data` would expand every delta again, only to index it."""
+        """Write the pack and its index.
+
+        dulwich's `add_pack_data` would expand every delta again.
+        """
         stream, index = io.BytesIO(), io.BytesIO()
         records, count = iter(self._records.values()), len(self._records)
         placed, checksum = write_pack_data(

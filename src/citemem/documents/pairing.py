@@ -28,7 +28,10 @@ def is_fact(key: Key) -> bool:
 
 
 def pair_up(pieces: Sequence[Piece], keys: Sequence[Key], seared: set[int]) -> Pairing:
-    """`seared` are lineages: whatever is typed in the place of one is an edit to it."""
+    """Pair new blocks with old ones.
+
+    Anything typed in place of a `seared` lineage counts as its edit.
+    """
     old_keys = [key_of(piece.text) for piece in pieces]
     stretches = differences(old_keys, keys)
     same = {j: i for i, j in kept_pairs(stretches, len(pieces))}
@@ -106,6 +109,6 @@ def _trigrams(text: str) -> set[str]:
 
 
 def _likeness(old: set[str], new: set[str]) -> float:
-    """Midway between overlap and containment, so that adding to a line still rewords it."""
+    """A mean of overlap and containment, so that a line that was added to is still alike."""
     shared = len(old & new)
     return shared / (len(old) + len(new)) + shared / (2 * min(len(old), len(new)))

@@ -49,7 +49,10 @@ def owner_of(path: str) -> tuple[str, str | None, str | None]:
 
 
 def skill_path(doc: str, name: str) -> str:
-    """A skill's name may come from a model, so only its letters and digits reach the path."""
+    """The path of a skill's file.
+
+    A model may have named it, so only letters and digits are used.
+    """
     slug = "-".join(re.findall(r"[^\W_]+", name.lower()))[:60].strip("-")
     folder = _SKILL.match(doc)
     return f"{folder[0] if folder else 'skills/'}{slug or 'skill'}/SKILL.md"

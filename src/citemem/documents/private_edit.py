@@ -23,7 +23,10 @@ _PREFIX = "citemem-edit-"
 
 
 def edit_privately(ws: Workspace, path: str, editor: Callable[[Path], None]) -> Change | None:
-    """No copy can stay, so a text that is refused goes back to the editor rather than be lost."""
+    """Edit a file through a temporary copy.
+
+    A refused text goes back to the editor, so that it is not lost.
+    """
     base = read_document(ws, path)
     with _private_folder(ws) as folder:
         copy = folder / Path(path).name
@@ -52,7 +55,7 @@ def _save(ws: Workspace, path: str, base: Document, edited: str) -> Change | Non
 
 @contextmanager
 def _private_folder(ws: Workspace) -> Iterator[Path]:
-    """A folder, so that an editor's swap and backup files go with the copy."""
+    """A temporary folder, so that an editor's swap and backup files are removed with the copy."""
     in_memory = [os.environ.get("XDG_RUNTIME_DIR", ""), "/dev/shm"]
     parent = next((place for place in in_memory if os.access(place, os.W_OK)), None)
     if parent is None:
@@ -72,7 +75,7 @@ def _private_folder(ws: Workspace) -> Iterator[Path]:
 
 
 def _sweep(parent: Path) -> None:
-    """Remove what killed edits left. A living one holds its folder's lock once it has a copy."""
+    """Remove the folders of edits that were killed. A running edit holds a lock on its folder."""
     for folder in parent.glob(f"{_PREFIX}*"):
         with suppress(OSError, BusyError):
             if folder.lstat().st_uid == os.getuid() and any(folder.iterdir()):

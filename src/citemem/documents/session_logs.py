@@ -33,7 +33,7 @@ class SessionLog(NamedTuple):
 
 
 def session_logs(db: Database) -> dict[str, SessionLog]:
-    """By path, which holds a session's number and never its name."""
+    """Each session's log by its path, which holds the session's number and never its name."""
     logs = {}
     for number, name, host, project, started, *counts in summarised_sessions(db):
         day = "undated" if started is None else from_micros(started).date().isoformat()

@@ -87,7 +87,7 @@ def _said(blocks: Sequence[str]) -> set[str]:
 
 
 def _earliest_start(ws: Workspace, path: str, saved: Sequence[str]) -> int:
-    """A text that names no version is no older than the newest line in it that citemem wrote."""
+    """The earliest change that a text with no version line can be from, by its newest fact."""
     first = first_changes(ws.db, path, list(map(ws.digest, _said(saved))))
     return max((seq for seq, cause in first if not cause.startswith("edit ")), default=0)
 

@@ -1,4 +1,4 @@
-"""The road that every change takes: take in hand edits, commit, and bring the files up to date."""
+"""How every change is made: take in hand edits, commit, and bring the files up to date."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -97,7 +97,10 @@ def _is_derived(ws: Workspace, home: Home) -> bool:
 
 
 def _changed(ws: Workspace, home: Home) -> list[str]:
-    """The two-way files that need a look. A hook minds only those of its own prompt."""
+    """The two-way files that may have changed.
+
+    A hook checks only those that its prompt draws on.
+    """
     watched = {*paths.in_scope(ws), *(() if ws.light else (*home.files, *paths.on_disk(ws)))}
     return [path for path in sorted(watched) if not _is_as_written(ws, home, path)]
 
@@ -113,7 +116,8 @@ def _is_as_written(ws: Workspace, home: Home, path: str) -> bool:
         return False
     stat = disk.settled_stat(file)
     if stat and (stat == known.stat or not ws.light):
-        # Outside a hook a new stat is worth one look, after which it is on record.
+        # Outside a hook, a file with a new fingerprint is read once, and the fingerprint is
+        # recorded.
         return stat == known.stat
     try:
         return known.version_of(disk.read(file, known)) is not None

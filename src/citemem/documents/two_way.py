@@ -53,7 +53,10 @@ def tell_once(ws: Workspace, message: str) -> None:
 
 
 def _tried(ws: Workspace, step: Callable[[], None]) -> bool:
-    """One file's trouble holds up neither the others nor the change that was asked for."""
+    """Run a step for one file.
+
+    If it fails, the other files and the requested change still go ahead.
+    """
     try:
         step()
     except BusyError:
@@ -129,7 +132,7 @@ class _File:
         return find_origin(self.ws, self.path, names)
 
     def _merged(self, text: str, origin: Origin | None, *, screening: bool = True) -> "Merged":
-        # This brings the gate with it, which no unchanged file should cost.
+        # Imported here because it loads the gate, which an unchanged file does not need.
         from citemem.documents.stale_save import merge_save
 
         return merge_save(
@@ -138,7 +141,7 @@ class _File:
             text,
             origin,
             own_edits=() if origin else self.known.unnamed_saves,
-            # A file that we never wrote lacks nothing because it was deleted.
+            # If we never wrote this file, a line that it lacks was not deleted by anyone.
             may_delete=bool(origin or self.known.written),
             screening=screening,
         )

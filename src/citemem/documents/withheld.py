@@ -51,7 +51,7 @@ def _objection(block: str, secret: set[str]) -> str | None:
 
 
 def _lines_at_fault(lines: list[str], secret: set[str]) -> set[int]:
-    """Single rows of a table or items of a list can go alone. Anything else goes whole."""
+    """The lines of a block to withhold: single rows or items if it has them, else all of it."""
     faulty = {index for index, line in enumerate(lines) if _objection(line.lstrip(" \t"), set())}
     faulty |= {index for index, line in enumerate(lines) if line in secret}
 

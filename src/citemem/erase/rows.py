@@ -46,7 +46,10 @@ def blank_rows(draft: Draft, found: Targets) -> None:
 
 
 def _remove_summaries(db: Database, ids: list[int]) -> None:
-    """Where a session's latest summaries go, compaction makes them again from what is left."""
+    """Remove summaries.
+
+    If they were a session's latest, compaction makes them again from what is left.
+    """
     remove_summaries(db, ids)
     rewind_compacted(db, list(SUMMARIES.distinct(db, "session", id=ids)))
 
@@ -74,7 +77,10 @@ def _echoes_in(found: Targets, text: str) -> list[Span]:
 
 
 def _blank_traces(db: Database, found: Targets) -> None:
-    """A model's reply about a blanked turn goes whole: it may say the same in any words."""
+    """Blank Dream's traces.
+
+    A reply about a blanked turn goes whole, as it may say the same in any words.
+    """
     matcher, erased = found.matcher, {fact.id for fact in found.facts}
     tainted = set()
     for row in BATCHES.rows(db, ["run", "id", "turns", "error", "reply"]):
@@ -94,7 +100,7 @@ def _blank_traces(db: Database, found: Targets) -> None:
 
 
 def _blank_labels(db: Database, found: Targets) -> None:
-    """A topic comes from a heading or a skill's name, and a speaker from a transcript."""
+    """Blank topics and speakers, which come from headings, skills' names and transcripts."""
     matcher, erased = found.matcher, {fact.id for fact in found.facts}
     for op in find_ops(db):
         if op.fact is None or op.data.get("kind") == RETRACTION:

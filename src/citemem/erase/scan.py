@@ -64,7 +64,10 @@ def scan_rows(db: Database, matcher: Matcher) -> tuple[list[str], list[str], set
 
 
 def in_database_file(path: Path, needles: Needles) -> bool:
-    """Read by another process: closing the file here would drop the database's own locks on it."""
+    """Whether the database's file holds a spelling.
+
+    Another process reads it, as closing it here would drop SQLite's locks.
+    """
     # Columns run together on a page, and a few letters or digits can come about by chance.
     long = Needles(n for n in needles.all if len(n.encode()) >= (8 if n.isdigit() else 6))
     if not long.all or not path.exists() or not path.stat().st_size:

@@ -73,7 +73,10 @@ class _RolledBack(Exception):
 
 @contextmanager
 def _change(ws: Workspace, dry_run: bool) -> Iterator[Draft]:
-    """A dry run takes the real road and turns back, so that it cannot tell a different story."""
+    """The import's change.
+
+    A dry run makes it too and rolls it back, so that its report is exact.
+    """
     cause = "import of memory files"
     if not dry_run:
         with changing(ws, "import", cause) as draft:

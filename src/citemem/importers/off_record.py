@@ -56,7 +56,7 @@ class OnTheRecord:
         yield from exchange
 
     def _withdraw(self, exchange: list[_Cleaned]) -> None:
-        """An import of the file before it grew may have stored the exchange already."""
+        """Take back the exchange, in case an earlier import of the file stored it."""
         self._report.turns_private += len(exchange)
         if exchange and not self._report.dry_run:
             with self._ws.writing():
@@ -64,13 +64,13 @@ class OnTheRecord:
                 withdraw_last_exchange(self._ws, *self._key, only_hash=digest)
 
     def _opening_state(self, first: Incoming) -> State:
-        """A file that opens with a reply goes on from what is stored. Others start afresh."""
+        """The stored state if the file opens with a reply. Others start on the record."""
         if self._key in self._states:
             return self._states[self._key]
         return "on" if first.role == "user" else standing(self._ws, *self._key).state
 
     def finish(self, *, has_grown: bool) -> None:
-        """A hook may know the session's state better than a file that brought nothing new."""
+        """Save the session's state if the file grew. Otherwise a hook may know it better."""
         ws, (host, session) = self._ws, self._key
         self._states[self._key] = self._state
         if not session or self._report.dry_run:

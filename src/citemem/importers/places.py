@@ -17,7 +17,7 @@ class Projects:
         self._by_name: dict[str, str | None] = {}
 
     def of_folder(self, folder: str) -> str | None:
-        """The folder need not exist: it may be another machine's."""
+        """The project of a folder, which need not exist, since it may be on another machine."""
         if folder not in self._by_folder:
             self._by_folder[folder] = None
             with suppress(OSError, ValueError):

@@ -98,7 +98,7 @@ def _has_reported_facts(ws: Workspace) -> bool:
 
 
 def _not_ours(ws: Workspace, root: Path, sources: list[Source]) -> list[Source]:
-    """Our own files would come back as hearsay, or carry one profile's memory into another."""
+    """Leave out our own files, which would return as reported facts or cross between profiles."""
     profiles = (ws.home / "profiles").resolve()
     if root.resolve().is_relative_to(profiles):
         raise InputError(
@@ -202,7 +202,7 @@ class _Importer:
         return None
 
     def _unknown(self, source: Source) -> None:
-        """A file that should hold conversations is a fault if it is broken, not just foreign."""
+        """Report a file that no reader knows: as a problem if it is broken, else as skipped."""
         first = next(source.quietly().values(), None)
         name = source.place.name.lower()
         if name.endswith(".jsonl") or name.startswith("conversations") or len(self._sources) == 1:

@@ -35,7 +35,7 @@ class Source:
         self.on_problem(Problem(self.name, line, message))
 
     def quietly(self) -> "Source":
-        """The same file for a look ahead, which shows no progress and reports no fault twice."""
+        """A copy of this source for reading ahead, which reports neither progress nor problems."""
         return replace(self, on_problem=lambda problem: None, on_read=lambda position: None)
 
     def values(self) -> Iterator[tuple[int, object]]:
@@ -59,7 +59,7 @@ class Source:
 
     @contextmanager
     def database(self) -> Iterator[sqlite3.Connection]:
-        """Open it with SQLite, which even in read-only mode would make files beside a WAL."""
+        """Open it with SQLite, through a copy if need be, so that no file is made beside it."""
         with ExitStack() as stack:
             # What was sent to a server stays off its disk, which may hold only encrypted data.
             in_memory = self.path is None and self.size <= MAX_IN_MEMORY_BYTES
@@ -78,7 +78,7 @@ class Source:
             yield connection
 
     def _without_wal(self) -> bytearray:
-        """SQLite opens no WAL database in memory. Two bytes of the header say that it is one."""
+        """The bytes with the WAL flag cleared, since SQLite opens no WAL database in memory."""
         with self.open() as stream:
             image = bytearray(stream.read())
         image[18:20] = b"\x01\x01"

@@ -120,7 +120,7 @@ def _cleaned(source: Source, messages: Iterable[Message]) -> Iterator[tuple[Mess
 
 
 def _batches(turns: Iterable[Incoming]) -> Iterator[list[Incoming]]:
-    """Short transactions, so that a hook never waits long behind an import."""
+    """Split messages into small batches, so that a hook never waits long behind an import."""
     batch: list[Incoming] = []
     size = 0
     for turn in turns:

@@ -19,7 +19,7 @@ READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplemented
 
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _SUFFIXES = {".json", ".jsonl", ".ndjson", ".md", ".db", ".sqlite", ".sqlite3", ".zip"}
-# Code and caches, and what an agent dreamt up rather than was told.
+# These hold code, caches, and an agent's own guesses.
 _LEFT_OUT = {
     *(".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__", "__macosx"),
     *("skills", "plugins", "templates", "hermes-agent", ".dreams", "dreaming"),
@@ -67,7 +67,7 @@ def describe(error: Exception) -> str:
 
 
 def _sessions_kept_elsewhere(workspace: Path) -> list[Path]:
-    """nanobot keeps a workspace's sessions beside it, in a folder named by the workspace's id."""
+    """The session files that nanobot keeps beside a workspace, in a folder named by its id."""
     marker = workspace / ".nanobot" / "workspace-id"
     if not os.path.isfile(marker):
         return []

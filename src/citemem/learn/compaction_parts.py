@@ -81,7 +81,10 @@ def _said(turns: Sequence[Turn], ended: Endings) -> Iterator[Said]:
 
 
 def _without_ended(turn: Turn, spans: Sequence[Span], ended: Endings) -> str:
-    """Take out whole sentences: half of one could mean the opposite."""
+    """The turn without ended statements.
+
+    Whole sentences go, since half of one could mean the opposite.
+    """
     text = turn.text
     may_echo = turn.role == "assistant" and ended.echoed(text, loosely=False) is not None
     if not spans and not may_echo and BLANK not in text:

@@ -65,7 +65,7 @@ class CompactionRun:
             if part is None:
                 return
             self._ready.append(_Ready(part, self._summary_of(part), epoch, seq))
-            # What was paid for is kept at once; what is cheap shares a transaction.
+            # A model's summary is committed at once, as it cost money. Picked ones share a commit.
             if self._model or len(self._ready) >= _PICKED_PER_COMMIT:
                 self._commit()
             after = part.last

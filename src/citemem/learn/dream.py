@@ -18,12 +18,12 @@ from citemem.gate.quotes import overlaps
 from citemem.gate.source import Source
 from citemem.gate.verify import Claim, Verifier
 from citemem.learn import queue, runs
-from citemem.learn.judge import second_opinion
 from citemem.learn.model_proposer import ModelProposer
 from citemem.learn.proposer import Exchange, Proposed, Proposer
 from citemem.learn.queue import Waiting
+from citemem.learn.second_opinion import second_opinion
+from citemem.learn.tidying import tidy
 from citemem.learn.tool import regate
-from citemem.learn.upkeep import tidy
 from citemem.learn.verbatim import VerbatimProposer
 from citemem.ledger.facts import active_facts_in
 from citemem.models.language import LanguageModel, open_model
@@ -150,7 +150,10 @@ class _Run:
             self._error = str(error)
 
     def _model_works(self) -> bool:
-        """A model that fails on everything says nothing about any one turn."""
+        """Whether the model works at all.
+
+        If it does not, a failure says nothing about any one turn.
+        """
         recent = runs.list_runs(self._ws.db, archived=True, limit=_FAILURES_BEFORE_ASIDE + 1)
         return any(run.turns and run.proposer == recent[0].proposer for run in recent)
 

@@ -91,7 +91,7 @@ class ModelProposer:
         return "\n".join([*heading, "Turns:", turns, "", "Reply with the operations, as JSON."])
 
     def _by_relevance(self, known: Sequence[FactRow], text: str) -> list[FactRow]:
-        """By the rare words that they share with the text, then newest first."""
+        """Sort facts by the rare words that they share with the text, and then newest first."""
         said = set(terms(text))
         shared = {fact.id: said & self._terms_of(f"{fact.topic} {fact.text}") for fact in known}
         holders = Counter(term for found in shared.values() for term in found)

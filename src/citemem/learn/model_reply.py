@@ -20,7 +20,10 @@ _ALSO_ASSERT = ("", "add", "keep", "remember", "replace", "update", "correct")
 
 
 def reply_schema(*, mood: bool) -> dict[str, Any]:
-    """Quotes come first, so that a model finds the words before it writes the claim."""
+    """The reply's schema.
+
+    Quotes come first, so that a model finds the words before it writes the claim.
+    """
     text, number = {"type": "string"}, {"type": "integer"}
     kinds = [kind for kind in _FACT_KINDS + _NOTE_KINDS if mood or kind != "mood"]
     operation = object_schema(
@@ -74,7 +77,10 @@ def _proposal(operation: Any, turns: Mapping[int, str]) -> Proposal:
 
 
 def _quote(quote: Any, turns: Mapping[int, str]) -> Quote:
-    """A quote with no number is looked for. If it stands nowhere it cites turn 0, which is none."""
+    """A reply's quote.
+
+    With no turn named, it is searched for; if not found, it cites the missing turn 0.
+    """
     fields = quote if isinstance(quote, dict) else {"text": quote}
     text = _text(fields.get("text"))
     wanted = normalise(text)

@@ -31,7 +31,7 @@ def framed(**fields: Any) -> str:
 
 
 def object_schema(**properties: Any) -> dict[str, Any]:
-    """Strict structured output wants every property required, and no others."""
+    """An object's schema, closed and with every property required, as strict output needs."""
     return {
         "type": "object",
         "properties": properties,
@@ -41,7 +41,7 @@ def object_schema(**properties: Any) -> dict[str, Any]:
 
 
 def packed(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[list[T]]:
-    """Runs of items within the budget. One that is over it stands alone."""
+    """Group items into runs that fit the budget. An item over the budget gets a run to itself."""
     group: list[T] = []
     used = 0
     for item in items:

@@ -1,11 +1,11 @@
-"""Finding entries that no longer earn their tokens. Only those that a person chooses go."""
+"""Finding duplicate, finished and stale facts. Only those that a person chooses are removed."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from citemem.documents.sync import changing
 from citemem.errors import ConflictError
-from citemem.learn.upkeep import duplicates, merge
+from citemem.learn.tidying import duplicates, merge
 from citemem.ledger.facts import fact_row, select_facts
 from citemem.ledger.replay import FactRow
 from citemem.records import Change

@@ -42,7 +42,7 @@ class Batch(NamedTuple):
 
 
 def start_run(ws: Workspace, proposer: str) -> int:
-    """Call it with the lease held: any run still marked as running has lost its own."""
+    """Start a run, with the lease held. Any run that is still marked as running was interrupted."""
     with ws.writing():
         RUNS.update(ws.db, {"status": "interrupted"}, status="running")
         run_id = ws.db.next_id("run")

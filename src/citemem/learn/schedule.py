@@ -1,4 +1,4 @@
-"""When Dream is due. It needs no daemon: whoever is running asks. Hooks import this."""
+"""Telling when Dream is due. Hooks, servers and workers ask, so no daemon is needed."""
 
 from citemem.learn import queue
 from citemem.learn.runs import last_run
@@ -15,7 +15,7 @@ def is_due(ws: Workspace, session_ended: bool = False) -> bool:
     last = last_run(db)
     since = ws.now() - last["started"] if last else float("inf")
     if last and last["status"] in ("running", "interrupted") and since >= _PAUSE_AFTER_FAILURE:
-        # A run that was killed did not do its work. If it is only slow, its lease turns us away.
+        # A killed run is made again. If it is only slow, its lease stops the second one.
         return True
     rested = bool(since >= config["dream.hours"] * _HOUR)
     if config["dream.schedule"] == "turns":

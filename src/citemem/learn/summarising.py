@@ -23,7 +23,10 @@ _EDGE_WEIGHT = 1.5
 
 
 def written_summary(model: LanguageModel, said: Sequence[Said], budget: int) -> str:
-    """A turn past the budget is read in several calls, which give a paragraph each."""
+    """Have a model write the summary.
+
+    A turn past the budget takes several calls, a paragraph each.
+    """
     turns = [each._replace(text=piece) for each in said for piece in pieces(each.text, budget)]
     prompts = [
         "\n".join(["Turns:", *(framed(**each._asdict()) for each in group), "", "Summarise them."])
@@ -77,7 +80,7 @@ def _sentences(turn: Said) -> Iterator[_Sentence]:
 
 
 def _pick(found: Sequence[_Sentence], counts: Counter[str]) -> Iterator[int]:
-    """The sentences richest in recurring words for their length, if most of their words are new."""
+    """Pick the sentences with the most recurring words for their length, skipping near repeats."""
     sizes = [count_tokens(each.text) for each in found]
     room = min(max(_SHARE * sum(sizes), _LEAST_TOKENS), _MOST_TOKENS)
 

@@ -82,7 +82,7 @@ def agent_write(
 
 
 def _may_be_private(ws: Workspace, claim: Claim, text: str, session: str | None) -> bool:
-    """Private words are not kept to compare with, so after any, only stored words may be saved."""
+    """Whether the text may repeat private words, which are not stored to compare with."""
     if is_off_the_record(text) or without_private(text) != text:
         return True
     is_unverified = not claim.refusal and claim.assertion.basis != "stated"
@@ -155,7 +155,10 @@ def _unique(ws: Workspace, old: str | None) -> FactRow:
 
 
 def _is_number(ws: Workspace, wanted: str) -> bool:
-    """The number of a fact that has ended must not match those digits in another's text."""
+    """Whether this is a fact's number.
+
+    An ended fact's number must not match digits in another's text.
+    """
     if not re.fullmatch(r"#?[0-9]{1,18}", wanted):
         return False
     return wanted.startswith("#") or FACTS.exists(ws.db, id=int(wanted))

@@ -12,7 +12,10 @@ from citemem.ledger.replay import FactRow
 
 
 class VerbatimProposer:
-    """It reads through the gate's verifier, so that each turn is analysed once."""
+    """Proposes the user's own sentences.
+
+    It shares the gate's verifier, so each turn is analysed once.
+    """
 
     def __init__(self, verifier: Verifier) -> None:
         self._verifier = verifier

@@ -109,19 +109,20 @@ class Worker:
         )
 
     def _visit(self, ws: Workspace) -> bool:
-        standing, started = self._agenda.read(ws), time.monotonic()
-        if not standing.is_due(ws.now()):
+        progress, started = self._agenda.read(ws), time.monotonic()
+        if not progress.is_due(ws.now()):
             return False
-        # Counted as failed until it ends, so that a profile which kills workers gets ever fewer.
-        pause = _pause(standing.failures) if standing.failures > 1 else _TAKE_UP
-        standing = standing._replace(visited=ws.now(), failures=standing.failures + 1)
-        self._agenda.write(ws, standing._replace(due=ws.now() + pause))
+        # A visit counts as failed until it ends, so a profile that kills workers is tried less
+        # often.
+        pause = _pause(progress.failures) if progress.failures > 1 else _TAKE_UP
+        progress = progress._replace(visited=ws.now(), failures=progress.failures + 1)
+        self._agenda.write(ws, progress._replace(due=ws.now() + pause))
         if self._work(ws, started):
             pause = _SOON if _has_more(ws) else _IDLE
-            standing = standing._replace(settled=standing.revision, failures=0)
+            progress = progress._replace(settled=progress.revision, failures=0)
         else:
-            pause = _pause(standing.failures)
-        self._agenda.write(ws, standing._replace(due=ws.now() + pause))
+            pause = _pause(progress.failures)
+        self._agenda.write(ws, progress._replace(due=ws.now() + pause))
         return True
 
     def _work(self, ws: Workspace, started: float) -> bool:
@@ -147,7 +148,7 @@ def _pause(failures: int) -> int:
 
 
 def _was_cut_short(ws: Workspace) -> bool:
-    """The schedule counts such a run as made. If it is only slow, its lease turns us away."""
+    """Whether the last run never finished. If it is only slow, its lease will stop a second one."""
     last = last_run(ws.db)
     is_unfinished = last is not None and last["status"] in ("running", "interrupted")
     return is_unfinished and not ws.frozen and queue.any_waiting(ws.db)
@@ -171,7 +172,7 @@ def _outcome(done: Round) -> dict[str, Any]:
 
 
 def _fault(error: Exception) -> dict[str, str]:
-    """Only the store's messages are sure to quote no memory."""
+    """What to log about an error. Only the store's own messages are sure to quote no memory."""
     if isinstance(error, StoreError):
         return {"error": error.code, "detail": str(error)}
     if isinstance(error, CitememError):

@@ -53,17 +53,18 @@ def differences(db: Database) -> list[str]:
             for op in ops
             if op.live == (op.id in off)
         ]
-        cached: dict[str, Sequence[Row]] = {
-            "facts": find_facts(db),
-            "tombstones": tombstones(db),
-            "blocks": find_blocks(db),
-        }
-        for (table, stored), replayed in zip(cached.items(), replay(ops), strict=True):
-            wrong = {row[0] for row in {*stored} ^ {*replayed}}
-            found += [f"row {key} of {table} differs from replay" for key in sorted(wrong)]
+        facts, stones, blocks = replay(ops)
+        found += _wrong_rows("facts", find_facts(db), facts)
+        found += _wrong_rows("tombstones", tombstones(db), stones)
+        found += _wrong_rows("blocks", find_blocks(db), blocks)
         if _hidden(db, ops, off) != set(TURNS.column(db, "id", hidden=1)):
             found.append("the hidden turns differ from replay")
     return found
+
+
+def _wrong_rows(table: str, cached: Sequence[Row], replayed: Sequence[Row]) -> list[str]:
+    keys = {row[0] for row in set(cached) ^ set(replayed)}
+    return [f"row {key} of {table} differs from replay" for key in sorted(keys)]
 
 
 def _hidden(db: Database, ops: Sequence[Op], off: Collection[int]) -> set[int]:

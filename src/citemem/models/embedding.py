@@ -70,7 +70,7 @@ def _other_embedder(name: str, base_url: str) -> Embedder | None:
 
 
 def _fingerprint(weights: os.PathLike[str]) -> str:
-    """Other weights under the same name are another model."""
+    """A checksum of the weights, which tells apart two models of the same name."""
     import zlib
 
     checksum = 0

@@ -77,7 +77,10 @@ class OnnxEmbedder:
         self.ends = self._tokenizer.encode("").ids
 
     def reads(self, text: str) -> bool:
-        """To an English model, all texts in another script look alike."""
+        """Whether the model knows this text's script.
+
+        An English model finds all other scripts alike.
+        """
         if text.isascii() or not self._latin_only:
             return True
         letters = [character for character in text if character.isalpha()]

@@ -41,7 +41,10 @@ class Endpoint:
 
     @property
     def withholds_key(self) -> bool:
-        """A key that the provider issued is often set for other programs, and is no stranger's."""
+        """Whether to keep a provider's key from this address.
+
+        The key may have been set for other programs.
+        """
         shape = _OWN_KEYS.get(self.provider)
         return bool(self.foreign and shape and shape.match(self._given_key))
 
@@ -54,7 +57,7 @@ class Endpoint:
         return os.environ.get(self.key_variable, "").strip()
 
     def __str__(self) -> str:
-        """For messages, so without the parts of an address that can hold a credential."""
+        """The endpoint for messages, without the parts that can hold a credential."""
         return f"{self.provider}:{self.model} at {urlsplit(self.url).netloc.rpartition('@')[2]}"
 
 

@@ -123,7 +123,7 @@ class LanguageModel:
         self.calls += 1
 
     def refuse_if_beyond_any_run(self, instructions: str, prompts: list[str]) -> None:
-        """Calls that must succeed together and pass the caps would be paid for in every run."""
+        """Refuse calls that must all succeed but exceed the caps, or every run would pay."""
         config = self._ws.config
         tokens = sum(map(count_tokens, prompts)) + len(prompts) * count_tokens(instructions)
         too_much = len(prompts) > config["limits.run_calls"] or tokens > config["limits.run_tokens"]

@@ -105,7 +105,10 @@ async def _request(endpoint: Endpoint, question: Question, timeout: float) -> Mo
 
 
 def _settings(model: Model, question: Question, hosted: bool) -> ModelSettings:
-    """Reasoning counts as output, and the models that do it take no temperature."""
+    """The request's settings.
+
+    A reasoning model needs more room for output, and takes no temperature.
+    """
     may_think = bool(model.profile.get("supports_thinking"))
     extra = _ROOM_TO_THINK if question.thinks or (may_think and hosted) else 0
     settings: ModelSettings = {"max_tokens": question.max_tokens + extra}

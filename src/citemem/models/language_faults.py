@@ -85,13 +85,13 @@ def _filtered(error: Exception) -> bool:
 
 
 def may_be_the_schema(error: Exception) -> bool:
-    """Plain servers turn structured output down, each in its own words."""
+    """Whether the server may have refused structured output. Each words that in its own way."""
     is_rejection = getattr(error, "status_code", None) in (400, 422, 501)
     return is_rejection and not _overflowed(error) and not _filtered(error)
 
 
 def may_be_the_tools(error: Exception) -> bool:
-    """Local servers turn down an offer of tools to a model that cannot call them."""
+    """Whether the server may have refused tools because its model cannot call them."""
     return may_be_the_schema(error) and _rejected_with(error, _TOOLS)
 
 
@@ -116,7 +116,9 @@ def problem_with(response: ModelResponse, endpoint: Endpoint, prompt_tokens: int
 
 
 def _was_cut(read: int, sent: int) -> bool:
-    """Ollama silently drops what passes its context, and only the size that it reports tells.
+    """Whether the prompt was cut short.
+
+    Ollama does so silently, and only the reported size shows it.
 
     Older releases fill the window. Newer ones keep half of it, and two or three tokens more.
     """

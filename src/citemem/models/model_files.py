@@ -58,7 +58,7 @@ def _hub_home() -> Path:
 
 
 def _snapshot(name: str, revision: str) -> Path:
-    """Where the hub's client keeps a model. Importing it to ask takes longer than a search."""
+    """The hub client's folder for a model, found without importing that slow client."""
     env = os.environ.get
     cache = env("HF_HUB_CACHE") or env("HUGGINGFACE_HUB_CACHE") or _hub_home() / "hub"
     repository = Path(cache).expanduser() / ("models--" + name.replace("/", "--"))

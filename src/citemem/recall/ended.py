@@ -69,7 +69,7 @@ class Endings:
 
 
 def endings(ws: Workspace) -> Endings:
-    """Read again only when the ledger has changed."""
+    """The profile's ended statements, read again only when the ledger has changed."""
     version = (last_seq(ws.db), ws.epoch)
     if ws.cache.get("endings.version") != version:
         ws.cache["endings"] = Endings(ws)

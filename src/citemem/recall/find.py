@@ -1,4 +1,4 @@
-"""The one road from a query to ranked entries, which search and context both take."""
+"""Turning a query into ranked entries, for both search and context."""
 
 from __future__ import annotations
 

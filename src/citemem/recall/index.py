@@ -70,7 +70,7 @@ def catch_up(ws: Workspace, progress: Progress | None = None) -> None:
 
 
 def is_embedded(ws: Workspace) -> bool:
-    """Whether the chosen model has been through every entry."""
+    """Whether the chosen model has embedded every entry."""
     from citemem.recall.vectors import embedder_of
 
     state, embedder = read_state(ws), embedder_of(ws)
@@ -227,7 +227,7 @@ def _cut(row: Row, first: int, kind: str, speaker: str | None) -> list[_Describe
 
 
 def _with_novelty(ws: Workspace, added: Sequence[_Described]) -> list[_Described]:
-    """A thing is mostly told when it is first mentioned, and only referred to afterwards."""
+    """Count each user's entry's new terms. A first mention usually says the most about a thing."""
     asked = {term for entry, found in added if entry.kind == "user" for term in found}
     unseen = asked - index_of(ws).known(sorted(asked))
     counted = []

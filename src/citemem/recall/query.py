@@ -65,7 +65,7 @@ def _weight(term: str, aside: set[str]) -> float:
 
 
 def _most_telling(found: list[str], most: int) -> list[str]:
-    """Of too many terms, the longest, which tend to be the rarest."""
+    """If there are too many terms, keep the longest, which tend to be the rarest."""
     distinct = list(dict.fromkeys(found))
     kept = set(sorted(distinct, key=len, reverse=True)[:most])
     return [term for term in distinct if term in kept]

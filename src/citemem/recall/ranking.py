@@ -21,9 +21,12 @@ from citemem.recall.entries import (
     TELLS_TIME,
     Entry,
 )
-from citemem.recall.fading import freshness
 from citemem.recall.query import Query
 from citemem.store.search import PLACE_BITS, first_key
+
+DAY = 86_400_000_000
+HALF_LIFE_DAYS = {"faint": 30.0, "normal": 180.0, "vivid": 720.0, "seared": float("inf")}
+"""How slowly things lose weight, in ranking and in the prompt's budget."""
 
 _REACH = ((1, 0.7), (2, 0.7), (3, 0.6), (-1, 0.5), (-2, 0.5), (4, 0.5), (-3, 0.4), (5, 0.4))
 """How much a match counts for the entry so many places after it."""
@@ -186,14 +189,14 @@ def _dated(at: int | None, query: Query) -> float:
 
 
 def _named(speaker: str, query: Query) -> float:
-    """Of several people in a question, it is mostly the first who said it."""
+    """How far a question is about this speaker. Of several named, the first counts most."""
     own = speaker.split()
     places = [place for place, term in enumerate(query.speakers) if term in own]
     return 0.0 if not places else 1.0 if places[0] == 0 else 0.4
 
 
 def _substance(entry: Entry) -> float:
-    """People's news is longer, in the first person, with names, numbers and new words."""
+    """How much an entry looks like news: long, personal, with names, numbers and new words."""
     if entry.key >= _FIRST_FACT:
         return 2.5
     # A long passage holds more of any query's terms by chance.
@@ -210,3 +213,11 @@ def _news(size: int, specifics: int, novel: int, flags: int) -> float:
         + (0.4 if flags & FIRST_PERSON else 0)
         - (0.6 if flags & ENDS_ASKING else 0)
     )
+
+
+def freshness(level: str, age: int) -> float:
+    """The weight of something of this age, falling from 1 towards 0.
+
+    With no level, it counts as normal.
+    """
+    return float(0.5 ** (max(age, 0) / DAY / HALF_LIFE_DAYS.get(level, HALF_LIFE_DAYS["normal"])))

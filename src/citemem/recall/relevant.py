@@ -41,7 +41,10 @@ _SMALL_TALK = frozenset(
 def relevant_lines(
     ws: Workspace, text: str, *, session: str | None, shown: Collection[str]
 ) -> list[Line]:
-    """Best first. What is in `shown` keeps its place, so weaker matches do not move up for it."""
+    """The lines that match, best first.
+
+    One in `shown` uses up its place, so weaker ones do not move up.
+    """
     now = ws.clock()
     query = read_query(ws, text, now)
     if _SMALL_TALK.issuperset(query.terms):
@@ -71,7 +74,10 @@ def fit_for_a_prompt(ws: Workspace, found: Found) -> bool:
 
 
 def _is_behind(ws: Workspace, session: str | None) -> bool:
-    """A session's own last few turns are not worth a hook's time: it would not recall them."""
+    """Whether the index lacks anything that could be recalled.
+
+    The session's own last turns do not count.
+    """
     state = read_state(ws)
     return (
         (FACTS.largest(ws.db, "changed") or 0) > state.change

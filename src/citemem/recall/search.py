@@ -128,7 +128,7 @@ def _filtered(
 def _marked(
     ws: Workspace, query: Query, found: Sequence[Found], within: Scope, *, by_session: bool
 ) -> list[Hit]:
-    """Hits, those that no longer hold being marked, and put below what replaced them."""
+    """The hits, with those that no longer hold marked and placed below what replaced them."""
     ended = endings(ws)
     cited = ended.cited([each.row["id"] for each in found if each.source == "turn"])
     hits: dict[tuple[str, int], Hit] = {}
@@ -172,7 +172,7 @@ def _raise_successor(
     fact: int,
     within: Scope,
 ) -> None:
-    """Whoever finds the old statement should see the new one, though it matches less well."""
+    """Add or raise the fact that replaced a hit, even if it matches the query less well."""
     turns = turns_cited_by(ws.db, fact)
     key = last_key(ws.db, "fact", fact)
     if ("fact", fact) not in hits and key is not None and within.keep([key]):

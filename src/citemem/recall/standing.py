@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from citemem.ledger.facts import foremost_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
-from citemem.recall.fading import DAY, HALF_LIFE_DAYS
+from citemem.recall.ranking import DAY, HALF_LIFE_DAYS
 from citemem.recall.retold import without_retellings
 from citemem.recall.wording import fact_line, fit, sections
 from citemem.store.workspace import Workspace

@@ -26,7 +26,10 @@ def report_failure(ws: Workspace, error: ModelError) -> None:
 
 
 def embed_new(ws: Workspace, progress: Callable[[str, int, int], None] | None = None) -> None:
-    """With no model at hand the stored vectors are kept, for when it is back."""
+    """Embed the entries that have no vector.
+
+    If the model is missing, the stored vectors are kept.
+    """
     start = read_state(ws)
     if not start.entries or (embedder := embedder_of(ws)) is None:
         return
@@ -87,7 +90,10 @@ def _embed_batch(ws: Workspace, embedder: Embedder, state: State) -> None:
 
 
 def _worth_embedding(entry: Entry, passage: str, speaker: str | None) -> str:
-    """Replies and tool output are most of the text and little of the memory: words find them."""
+    """The text to embed, if any.
+
+    Replies and tool output are long and rarely matter, so words find them.
+    """
     if entry.kind in ("tool", "system") or entry.start >= _USER_REACH or not entry.size:
         return ""
     if entry.kind == "assistant":

@@ -13,8 +13,8 @@ _REST = 2_000_000
 """A profile that is written to all the time gets a visit no more often than this."""
 
 
-class Standing(NamedTuple):
-    """The columns of PostgreSQL's `directory` table, which explains them."""
+class Progress(NamedTuple):
+    """How far workers have come with a profile. The `directory` table explains each field."""
 
     revision: int = 1
     settled: int = 0
@@ -29,19 +29,19 @@ class Standing(NamedTuple):
 
 class Agenda(ABC):
     def due(self, now: int) -> list[str]:
-        """Those that have waited longest come first."""
+        """The profiles that need a worker, starting with those that have waited longest."""
         found = self._candidates(now)
         due = [name for name in found if found[name].is_due(now)]
         return sorted(due, key=lambda name: found[name].visited)
 
     @abstractmethod
-    def _candidates(self, now: int) -> dict[str, Standing]: ...
+    def _candidates(self, now: int) -> dict[str, Progress]: ...
 
     @abstractmethod
-    def read(self, ws: Workspace) -> Standing: ...
+    def read(self, ws: Workspace) -> Progress: ...
 
     @abstractmethod
-    def write(self, ws: Workspace, standing: Standing) -> None:
+    def write(self, ws: Workspace, progress: Progress) -> None:
         """Save all but the revision, which writers may have moved on meanwhile."""
 
 
@@ -54,18 +54,18 @@ class _Shared(Agenda):
     def __init__(self, config: Config) -> None:
         self._config = config
 
-    def _candidates(self, now: int) -> dict[str, Standing]:
+    def _candidates(self, now: int) -> dict[str, Progress]:
         rows = postgres_directory.progress_of_due(open_postgres(self._config), now)
-        return {name: Standing._make(row) for name, row in rows.items()}
+        return {name: Progress._make(row) for name, row in rows.items()}
 
-    def read(self, ws: Workspace) -> Standing:
-        return Standing(*postgres_directory.progress(ws.db) or ())
+    def read(self, ws: Workspace) -> Progress:
+        return Progress(*postgres_directory.progress(ws.db) or ())
 
-    def write(self, ws: Workspace, standing: Standing) -> None:
+    def write(self, ws: Workspace, progress: Progress) -> None:
         from citemem.store.postgres import Postgres
 
         cast(Postgres, ws.db).run_unannounced(
-            postgres_directory.SAVE_PROGRESS, **standing._asdict()
+            postgres_directory.SAVE_PROGRESS, **progress._asdict()
         )
 
 
@@ -74,25 +74,28 @@ class _Local(Agenda):
 
     def __init__(self, home: Path, config: Config) -> None:
         self._home, self._config = home, config
-        self._known: dict[str, Standing] = {}
+        self._known: dict[str, Progress] = {}
 
-    def _candidates(self, now: int) -> dict[str, Standing]:
-        return {name: self._standing(name) for name in profile_names(self._home, self._config)}
+    def _candidates(self, now: int) -> dict[str, Progress]:
+        return {name: self._progress(name) for name in profile_names(self._home, self._config)}
 
-    def read(self, ws: Workspace) -> Standing:
-        return self._standing(ws.profile)
+    def read(self, ws: Workspace) -> Progress:
+        return self._progress(ws.profile)
 
-    def write(self, ws: Workspace, standing: Standing) -> None:
-        self._known[ws.profile] = standing
+    def write(self, ws: Workspace, progress: Progress) -> None:
+        self._known[ws.profile] = progress
 
-    def _standing(self, name: str) -> Standing:
+    def _progress(self, name: str) -> Progress:
         folder = self._home / "profiles" / name
         stamps = tuple(_stamp(folder / file) for file in ("memory.db", "memory.db-wal", ".spool"))
-        return self._known.get(name, Standing())._replace(revision=hash(stamps))
+        return self._known.get(name, Progress())._replace(revision=hash(stamps))
 
 
 def _stamp(file: Path) -> tuple[int, int]:
-    """An empty log counts as none, for opening the database makes one."""
+    """A file's size and time.
+
+    An empty log counts as missing, since opening the database makes one.
+    """
     try:
         stat = file.stat()
     except OSError:

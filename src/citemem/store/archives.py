@@ -84,7 +84,7 @@ def _without_profile(row: Row) -> dict[str, object]:
 
 
 def archive_names(ws: Workspace) -> list[str]:
-    """Found by name and mark, so that a fork which was cut short leaves no copy unknown."""
+    """The profile's archives, found by name and mark so that an interrupted fork's count too."""
     shape = re.compile(re.escape(ws.profile[:44]) + r"@\d{8}-\d{6}(-\d+)?")
     found = []
     for name in filter(shape.fullmatch, profile_names(ws.home, ws.config)):
@@ -95,7 +95,7 @@ def archive_names(ws: Workspace) -> list[str]:
 
 
 def remove_archive(ws: Workspace, name: str) -> None:
-    """Its mark goes last, so that a removal which is cut short still finds it."""
+    """Delete an archive. Its mark goes last, so that an interrupted removal can still find it."""
     with open_archive(ws, name) as archive:
         for entry in archive.folder.glob("*"):
             if entry.is_dir() and not entry.is_symlink():

@@ -10,7 +10,10 @@ from citemem.store.sqlite import key_literal
 
 
 def rewrite(path: Path, old: bytes | None, new: bytes | None) -> None:
-    """One rename does it, so a kill leaves the old file or the new. No one may have it open."""
+    """Write the database under a new key, while no one has it open.
+
+    A kill leaves the old file or the new.
+    """
     driver = keys.require("sqlcipher3")
     draft = path.with_name(f"{path.name}.draft")
     try:

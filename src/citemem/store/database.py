@@ -1,4 +1,4 @@
-"""The seam between plain SQL, written once, and a particular database.
+"""The interface that each database implements, so that SQL is written once for both.
 
 Parameters are named (`:id`). `:p`, the profile's key, is bound for every statement, and
 `IN (:ids)` takes a list. Rows are read by name or position.

@@ -77,7 +77,7 @@ def write_label(folder: Path, entries: Sequence[Entry]) -> None:
 
 
 def flush_folder(folder: Path) -> None:
-    """A key and its label must reach the disk before the database that needs them."""
+    """Flush a folder: a key and its label must reach the disk before the database does."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -97,7 +97,10 @@ def fingerprint(key: bytes) -> str:
 
 
 def candidates(folder: Path, config: Config) -> Iterator[bytes | None]:
-    """The keys to try, with None for no key. Past the last, it raises: none was the right one."""
+    """The keys to try, with None for no key.
+
+    Asking for one more raises, since none was the right one.
+    """
     entries = read_label(folder) or [PLAIN]
     for entry in entries:
         if entry == PLAIN:
@@ -177,7 +180,7 @@ def keep(key: bytes, place: str) -> Entry:
 
 
 def discard(entry: Entry) -> None:
-    """Remove a key that nothing is under any more. If it cannot be removed, no harm is done."""
+    """Remove a key that no longer encrypts anything. If it cannot be removed, no harm is done."""
     _from_keyring.pop(entry.fingerprint, None)
     with suppress(Exception):
         if entry.place == KEYRING:
@@ -187,7 +190,7 @@ def discard(entry: Entry) -> None:
 
 
 def _change_key_file(file: Path, *, add: str = "", drop: str = "") -> None:
-    """Profiles may share a file, with a key on each line."""
+    """Add or remove a line of a key file. Profiles may share one file, with a key on each line."""
     if not file.parent.is_dir():
         raise InputError(f"There is no folder {file.parent} for the key file. Create it first.")
     with file_lock(file.parent, 10):

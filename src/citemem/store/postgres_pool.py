@@ -142,7 +142,10 @@ class Pool:
         return BusyError(f"No connection to {self.where} came free. Try again in a moment.")
 
     def explain(self, error: psycopg.Error) -> CitememError:
-        """The server's detail can quote a row, so it is left out."""
+        """Our own error for a database's error.
+
+        The server's detail is left out, as it can quote a row.
+        """
         if isinstance(error, errors.LockNotAvailable | errors.DeadlockDetected):
             return BusyError("The profile is locked by another process. Try again in a moment.")
         if isinstance(error, errors.ProgramLimitExceeded):
@@ -168,7 +171,7 @@ class Pool:
 
 
 def _read_address(url: str) -> dict[str, Any]:
-    """The library's own message would quote the address, password and all."""
+    """Parse the address. Errors are in our words, as the library's would quote the password."""
     try:
         given: dict[str, Any] = conninfo_to_dict(url.strip())
         int(given.get("connect_timeout", 0))
@@ -185,7 +188,10 @@ def _read_address(url: str) -> dict[str, Any]:
 
 
 def _has_hung_up(connection: Connection) -> bool:
-    """A server says nothing to an idle connection, unless it is goodbye."""
+    """Whether the server has closed an idle connection.
+
+    That is the only reason for it to send anything.
+    """
     if connection.closed:
         return True
     waiting = select.poll()

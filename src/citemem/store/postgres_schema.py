@@ -1,4 +1,4 @@
-"""Setting a PostgreSQL database up: migrations, and the wall between profiles.
+"""Setting up a PostgreSQL database: migrations, and row-level security between profiles.
 
 The tables live in the schema `citemem`. Each one with a `profile` column shows a connection only
 the rows of the profile in its `citemem.profile` setting, whatever a query asks for.
@@ -53,7 +53,7 @@ SELECT set_config('search_path', 'citemem, ' || extnamespace::regnamespace::text
 
 
 def prepare(connection: Connection, where: str) -> None:
-    """Bring the database up to date, if it is not, and the connection within the wall."""
+    """Bring the database up to date, and make row-level security apply to this connection."""
     if _version(connection, where) < schema.VERSION:
         with connection.transaction():
             _take_turn(connection)
@@ -65,7 +65,7 @@ def prepare(connection: Connection, where: str) -> None:
 
 
 def keyed_tables(connection: Connection) -> list[tuple[str, bool, bool]]:
-    """Each table's name, whether its wall is up, and whether the account owns it."""
+    """Each table's name, whether it has row-level security, and whether the account owns it."""
     return connection.execute(_KEYED_TABLES).fetchall()
 
 
@@ -129,7 +129,7 @@ def _wall(connection: Connection, table: str) -> None:
 
 
 def _keep_text_out_of_statistics(connection: Connection) -> None:
-    """ANALYZE copies sample values into the catalog, where no erasure would reach them."""
+    """Turn off statistics on text, since ANALYZE copies values to where erasure cannot reach."""
     columns = connection.execute(
         "SELECT table_name, column_name FROM information_schema.columns "
         "WHERE table_schema = 'citemem' AND udt_name IN ('text', 'tsvector', 'bytea') "

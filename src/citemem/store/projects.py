@@ -24,7 +24,10 @@ class Place(NamedTuple):
 
 
 def locate(folder: str | os.PathLike[str]) -> Place:
-    """Read Git's files directly: a hook has no time to start `git`."""
+    """Work out a folder's names.
+
+    Git's files are read directly, since a hook has no time to start `git`.
+    """
     start = Path(os.path.realpath(os.path.expanduser(folder)))
     root, git = _repository(start) or (start, None)
     origin = normalise_origin(_origin_url(git)) if git else ""

@@ -1,4 +1,4 @@
-"""The seam between ranking, written once, and each database's own word and vector search.
+"""The interface to each database's word and vector search, so that ranking is written once.
 
 An entry's key holds its source, its group and its place in the group. A turn's group is its
 session; a fact or a summary is a group of its own. So the keys of the entries that hold a term

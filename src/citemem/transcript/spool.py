@@ -48,7 +48,9 @@ class Held(NamedTuple):
 
 
 def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
-    """Put a turn by, without what may not be stored. A file each, so that writers need no lock.
+    """Save a turn for later, without what may not be stored.
+
+    Each gets its own file, so no lock is needed.
 
     Pass the workspace if it could be opened: it knows whether the session is off the record.
     """
@@ -60,7 +62,7 @@ def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
         text = obeying_rules(config, message.text)
         held = held._replace(text=text, privacy=message.privacy, digest=digest)
     else:
-        # An empty turn is still put by, so that the drain follows the same states.
+        # An empty turn is spooled too, so that storing them later goes through the same states.
         is_users = message.role == "user" and strip_machine(message.text).strip()
         held = held._replace(text="", privacy=message.privacy or ("this" if is_users else None))
     data = json.dumps(held._asdict(), ensure_ascii=False).encode("utf-8", "replace")
@@ -95,7 +97,10 @@ def waiting(profile_folder: Path) -> list[Path]:
 
 
 def drain(ws: Workspace, *, limit: int | None = None, repair: bool = False) -> int:
-    """Store the turns that were put by, and count them. They wait out a freeze, unless `repair`."""
+    """Store the spooled turns and count them.
+
+    During a freeze they wait, unless this is a `repair`.
+    """
     files = waiting(ws.folder)[:limit]
     if not files:
         return 0

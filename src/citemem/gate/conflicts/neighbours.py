@@ -24,11 +24,13 @@ from citemem.gate.conflicts.relations import (
 )
 from citemem.gate.quotes import overlaps
 from citemem.gate.verify import Claim
-from citemem.ledger.evidence import evidence_of
-from citemem.ledger.facts import fact_rows
+from citemem.ledger.evidence import EVIDENCE, evidence_of
+from citemem.ledger.facts import find_facts
+from citemem.ledger.ops import OPS
 from citemem.ledger.replay import NOTE_KINDS, FactRow, Tombstone
 from citemem.ledger.tombstones import BLOCKING, withheld_spans
 from citemem.store.workspace import Workspace
+from citemem.transcript.turn_rows import ids_before
 
 _CONTENDED = ("active", "superseded", "resolved", "forgotten")
 _UNVERIFIED = ("reported", "inferred")
@@ -81,7 +83,7 @@ class Neighbours:
             near = [fact for fact in near if fact.lineage in alike]
         if claim.named:
             ids = [number for number in claim.named if 0 < number < 2**62]
-            near += fact_rows(ws.db, "id IN (:ids)", ids=ids)
+            near += find_facts(ws.db, id=ids)
         self._seen = [f for f in dict.fromkeys(near) if self._sees(f) and self._same_person(f)]
         self._related: dict[FactRow, Relation | None] = {
             fact: Relation.SAME for fact in self._seen if fact.hash == self._hash
@@ -137,12 +139,9 @@ class Neighbours:
 
     def _just_said(self) -> list[int]:
         """The facts of this turn and of the user's turn before it."""
-        return self._ws.db.column(
-            "SELECT o.fact FROM evidence e JOIN ops o ON o.profile = e.profile AND o.id = e.op "
-            "WHERE e.profile = :p AND o.kind = 'assert' AND e.turn IN (SELECT id FROM turns "
-            "WHERE profile = :p AND id <= :turn AND role = 'user' ORDER BY id DESC LIMIT 2)",
-            turn=max((cited.turn for cited in self._new.evidence), default=0),
-        )
+        db, turn = self._ws.db, max((cited.turn for cited in self._new.evidence), default=0)
+        citing = EVIDENCE.column(db, "op", turn=ids_before(db, turn + 1, 2, role="user"))
+        return OPS.column(db, "fact", id=citing, kind="assert")
 
     def _sees(self, row: FactRow | Tombstone) -> bool:
         claim = self._claim
@@ -259,9 +258,7 @@ class Neighbours:
         new = self._new
         if new.kind not in (*NOTE_KINDS, "skill") or new.kind == "noise":
             return []
-        facts = fact_rows(
-            self._ws.db, "status IN ('active', 'pending') AND kind = :kind", kind=new.kind
-        )
+        facts = find_facts(self._ws.db, status=["active", "pending"], kind=new.kind)
         if new.kind == "skill":
             facts = [f for f in facts if f.project == new.project]
             return [f for f in facts if f.topic == new.topic or overlap(f.text, new.text) >= 0.5]

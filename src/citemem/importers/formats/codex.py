@@ -51,7 +51,7 @@ def _meta(source: Source) -> Record:
 
 
 def _once_each(source: Source) -> Iterator[Message]:
-    """A message may be logged as an event and as an item, in either order."""
+    """Give each message once, though it may be logged as both an event and an item."""
     unpaired: dict[str, tuple[bool, str]] = {}
     for is_event, message in _messages(source):
         words = "".join(message.text.split())

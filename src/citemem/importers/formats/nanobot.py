@@ -59,7 +59,7 @@ def _parsed(source: Source, rows: Iterable[sqlite3.Row]) -> Iterator[tuple[None,
 
 
 def _unpacked(data: bytes) -> bytes:
-    """nanobot compresses the records of a chat that has been archived."""
+    """The records of a chat, which nanobot compresses when it archives one."""
     try:
         return zlib.decompressobj().decompress(data, _LONGEST_RECORD) or data
     except zlib.error:

@@ -43,7 +43,10 @@ def names_in(text: str) -> set[str]:
 
 
 def names_a_subject(heading: str, above: str, names: set[str]) -> bool:
-    """Without its heading, "Lost her job" under a sister's name would be read as the user's."""
+    """Whether entries need this heading.
+
+    Without it, "Lost her job" would be read as the user's own news.
+    """
     if len(heading) > 80 or re.search(r"(?i)\buser\b", heading):
         return False
     is_listed = heading != above and _LIST_OF_SUBJECTS.search(above)

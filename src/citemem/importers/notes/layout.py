@@ -35,7 +35,7 @@ def kind_of(place: PurePosixPath, places: Collection[PurePosixPath]) -> Kind | N
 
 
 def repeats_a_database(place: PurePosixPath, places: Collection[PurePosixPath]) -> bool:
-    """Hermes also logs each session beside its database."""
+    """Whether a file only repeats a session that Hermes keeps in the database beside it."""
     return place.parent.name == "sessions" and place.parent.with_name("state.db") in places
 
 
@@ -61,7 +61,10 @@ def project_folder(place: PurePosixPath, title: str = "") -> str | None:
 
 
 def _existing(folder: Path, flattened: str) -> str | None:
-    """Claude Code writes a path with `-` for every other character, so only the disk can tell."""
+    """Find the folder on disk that a name stands for.
+
+    Claude Code writes each punctuation mark as `-`.
+    """
     try:
         names = sorted(os.listdir(folder))
     except OSError:

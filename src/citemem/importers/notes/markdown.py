@@ -114,7 +114,7 @@ def _blocks(blocks: list[SyntaxTreeNode], lead: str, heading: str) -> Iterator[E
 
 
 def _is_label(text: str, block: SyntaxTreeNode, following: SyntaxTreeNode) -> bool:
-    """It ends with a colon or, like a project's name, is a short item with others under it."""
+    """Whether a block is a label: it ends with a colon, or is a short item with children."""
     if following.type == "paragraph" or len(text) > 200:
         return False
     is_name = len(text.split()) <= 4 and ":" not in text and not text.endswith((".", "。"))

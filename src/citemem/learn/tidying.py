@@ -18,7 +18,10 @@ from citemem.text.times import to_micros
 
 
 def tidy(ws: Workspace) -> None:
-    """Each fact is looked at once, so a merge that a person undoes is not made again."""
+    """Merge new duplicates and archive old proposals.
+
+    A merge that a person undoes is not made again.
+    """
     seen = int(ws.db.mark("dream.tidied") or 0)
     last = FACTS.largest(ws.db, "id") or 0
     pairs = duplicates(ws, after=seen) if last > seen else []
