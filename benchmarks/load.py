@@ -33,8 +33,8 @@ from citemem.learn.worker import Worker
 from citemem.recall.search import search
 from citemem.store.connect import connect_shared
 from citemem.store.postgres_pool import close_pools
+from citemem.store.tokens import Tokens
 from citemem.store.workspace import Workspace
-from citemem.web.tokens import Tokens
 
 CLIENTS = 6
 SEARCHES = 600

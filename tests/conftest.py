@@ -9,8 +9,8 @@ from databases import SERVER, Databases
 from hypothesis import HealthCheck, settings
 from scripted_model import scripted  # noqa: F401
 
+from citemem.actions.opening import OpenProfile
 from citemem.store import connect
-from citemem.store.workspace import Workspace
 
 settings.register_profile(
     "seeded",
@@ -100,7 +100,7 @@ def notices():
 
 @pytest.fixture
 def ws(home, clock, notices):
-    with Workspace(home, clock=clock, notify=notices.append) as workspace:
+    with OpenProfile(home, clock=clock, notify=notices.append) as workspace:
         yield workspace
 
 

@@ -11,6 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from residue import holders
 from talking import say
 
+from citemem.actions.editing import correct, forget, remember, set_level
 from citemem.actions.freeze import freeze, unfreeze
 from citemem.actions.rollback import rollback
 from citemem.actions.undo import redo, undo
@@ -20,11 +21,9 @@ from citemem.documents.version_line import without_version
 from citemem.erase.run import erase, plan
 from citemem.errors import ConflictError
 from citemem.learn.dream import dream
-from citemem.learn.writing import remember
 from citemem.ledger import cache
 from citemem.ledger.changes import list_changes, ops_of
 from citemem.ledger.facts import fact_rows
-from citemem.repair.editing import correct, forget, set_level
 from citemem.store.workspace import Workspace
 
 # The first two have one value at a time, so that Dream builds lineages.

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from datetime import datetime
 
-    from citemem.importers.report import ImportReport
     from citemem.records import Change, DreamRun, Fact, Summary, Turn
     from citemem.records.erasure import EraseReport, Preview
+    from citemem.records.imports import ImportReport
     from citemem.records.search import Hit
 
 _Method = TypeVar("_Method", bound="Callable[..., Any]")

@@ -4,21 +4,20 @@ import subprocess
 
 import pytest
 
-from citemem.documents.library import (
+from citemem.actions.documents import (
     delete_session_log,
     document_path,
     list_documents,
     read_document,
     save_document,
 )
+from citemem.actions.editing import forget, remember, set_level
 from citemem.documents.rebuilding import check, rebuild
 from citemem.documents.sync import changing, sync
 from citemem.errors import ConflictError, InputError, NotFoundError, RefusedError
 from citemem.learn.compaction import compact
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.ledger.draft import Assertion, drafting
-from citemem.repair.editing import forget, set_level
 from citemem.store.workspace import Workspace
 from citemem.transcript.summaries import add_summary
 from citemem.transcript.turns import record

@@ -9,18 +9,17 @@ from hypothesis import strategies as st
 from residue import holders
 from talking import facts, teach, texts
 
+from citemem.actions.edit_file import edit_with
+from citemem.actions.editing import correct, forget, remember
 from citemem.actions.fork import fork
 from citemem.actions.freeze import freeze, unfreeze
 from citemem.actions.rollback import rollback
 from citemem.actions.undo import undo
 from citemem.documents import disk
-from citemem.documents.checkout import edit_with
 from citemem.documents.sync import sync
 from citemem.documents.version_line import without_version
 from citemem.erase.run import erase, plan
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
-from citemem.repair.editing import correct, forget
 from citemem.store.workspace import Workspace
 
 BEES, FIGS, TEA = "I keep bees.", "I like figs.", "I prefer green tea."

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from citemem.actions import review
+from citemem.actions.editing import correct, forget, remember, set_level
 from citemem.actions.freeze import freeze, unfreeze
 from citemem.actions.undo import undo
 from citemem.documents import disk
@@ -15,13 +17,10 @@ from citemem.documents.sync import changing, sync
 from citemem.documents.version_line import with_version, without_version
 from citemem.erase.run import erase, plan
 from citemem.gate import written
-from citemem.learn import review
 from citemem.learn.compaction import compact
 from citemem.learn.dream import dream
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import select_facts
-from citemem.repair.editing import correct, forget, set_level
 from citemem.store.workspace import Workspace
 from citemem.transcript.turns import record
 

@@ -7,6 +7,7 @@ from residue import holders
 from scripted_model import proposing
 from talking import facts, propose, say, teach, texts
 
+from citemem.actions.editing import correct, remember
 from citemem.actions.fork import fork
 from citemem.actions.freeze import freeze, unfreeze
 from citemem.actions.rollback import rollback
@@ -22,11 +23,9 @@ from citemem.errors import BusyError, ConflictError, InputError, NotFoundError
 from citemem.gate.proposal import Proposal, Quote
 from citemem.learn.compaction import compact
 from citemem.learn.dream import dream
-from citemem.learn.writing import remember
 from citemem.ledger import cache
 from citemem.ledger.facts import get_fact
 from citemem.recall import index
-from citemem.repair.editing import correct
 from citemem.store.workspace import Workspace
 from citemem.text.words import BLANK
 from citemem.transcript import spool

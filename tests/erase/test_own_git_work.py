@@ -4,11 +4,11 @@ import subprocess
 import pytest
 from residue import holders
 
+from citemem.actions.editing import remember
 from citemem.actions.fork import fork
 from citemem.documents import damaged, rebuilding
 from citemem.documents.sync import sync
 from citemem.erase.run import erase, plan
-from citemem.learn.writing import remember
 
 
 def git(ws, *arguments):

@@ -8,10 +8,10 @@ import pytest
 from residue import holders
 
 from citemem import Memory
+from citemem.actions.editing import remember
+from citemem.actions.lazy_profile import LazyProfile
 from citemem.erase import job
 from citemem.erase import run as erasing
-from citemem.hosts.link import Link
-from citemem.learn.writing import remember
 from citemem.transcript.turns import record
 
 SECRET = "My therapist is Dr. Quillfeather."
@@ -39,7 +39,7 @@ def test_opening_the_profile_finishes_it(ws, home, cli, cut_short, opener):
     elif opener == "worker":
         cli("worker", "--once")
     else:
-        with Link() as link, link.open():
+        with LazyProfile() as link, link.open():
             pass
     assert not job.unfinished(ws.db)
     assert holders(home, "quillfeather") == []

@@ -1,11 +1,11 @@
 import pytest
 from talking import facts, propose, say, teach, texts
 
+from citemem.actions.editing import remember
 from citemem.errors import InputError, LimitError, RefusedError
 from citemem.gate.proposal import Proposal, Quote
 from citemem.gate.verify import Verifier
 from citemem.learn import runs
-from citemem.learn.writing import remember
 
 
 def test_a_supported_paraphrase_is_stated(ws):

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 import pytest
 from talking import facts, propose, say, teach, texts
 
+from citemem.actions.editing import correct
 from citemem.importers.run import import_path
 from citemem.learn.dream import dream
-from citemem.repair.editing import correct
 
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 TAKEN_BACK = [

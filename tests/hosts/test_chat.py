@@ -2,11 +2,11 @@ import pytest
 from scripted_model import Fault, Reply
 from talking import facts, teach, texts
 
+from citemem.actions.editing import remember
 from citemem.erase.run import erase, plan
 from citemem.errors import FrozenError, InputError, ModelError
 from citemem.hosts.chat.commands import Commands
 from citemem.hosts.chat.conversation import Conversation
-from citemem.learn.writing import remember
 from citemem.store.log import set_frozen
 from citemem.transcript.turns import list_turns
 

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from citemem import Memory
-from citemem.hosts import background_dream
+from citemem.actions import background
 from citemem.hosts.delivery import deliveries
 from citemem.learn.tool import agent_write
 from citemem.store.workspace import Workspace
@@ -123,7 +123,7 @@ def test_injected_memory_that_comes_back_is_not_learned_again(host, hook, memory
     monkeypatch.delenv("CITEMEM_DREAM_ENABLED")
     memory.record("old", "user", TABS)
     memory.dream()
-    monkeypatch.setattr(background_dream, "_start_detached", lambda *arguments: None)
+    monkeypatch.setattr(background, "_start_detached", lambda *arguments: None)
     block = hook.start(host=host)
     if host == "gemini":
         block = f"<hook_context>{block.replace('<', '&lt;').replace('>', '&gt;')}</hook_context>"
@@ -258,7 +258,7 @@ def test_an_unexpected_error_loses_no_turn_and_logs_no_text(hook, memory, home, 
     def fail(ws, event):
         raise ValueError(event.text)
 
-    monkeypatch.setattr("citemem.hosts.briefing.brief", fail)
+    monkeypatch.setattr("citemem.actions.briefing.brief", fail)
     hook.prompt(TABS)
     assert said(memory) == [("user", TABS)]
     assert "ValueError" in faults(home) and "tabs" not in faults(home)

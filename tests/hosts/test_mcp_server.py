@@ -7,7 +7,7 @@ import sys
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-from citemem.hosts.link import Link
+from citemem.actions.lazy_profile import LazyProfile
 from citemem.hosts.mcp_server import build_server
 
 BEES = {"action": "add", "text": "The user keeps bees.", "target": "user"}
@@ -72,5 +72,5 @@ def test_resources_are_the_memory_files_as_prompts_may_see_them(memory):
             with pytest.raises(MCPError, match="no resource"):
                 await client.read_resource(f"citemem:///{name}")
 
-    with Link() as link:
+    with LazyProfile() as link:
         talk(conversation, build_server(lambda request: link.caller(None)))

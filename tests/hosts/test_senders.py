@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from citemem import Memory
 from citemem.config import check_name
 from citemem.store import keys
-from citemem.store.senders import own_profile, sender_name
+from citemem.store.senders import own_profile
 from citemem.store.settings import save_profile_setting
+from citemem.text.labels import sender_name
 
 BEES, HENS = "I keep bees.", "I keep hens."
 

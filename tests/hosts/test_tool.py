@@ -5,9 +5,10 @@ import jsonschema
 import pytest
 
 from citemem import Memory
-from citemem.hosts.link import Link
+from citemem.actions.agent import Caller
+from citemem.actions.lazy_profile import LazyProfile
 from citemem.hosts.plain import MemoryTool
-from citemem.hosts.tool import Caller, call_tool
+from citemem.hosts.tool import call_tool
 from citemem.hosts.tool_schemas import TOOLS
 from citemem.store.settings import save_profile_setting, save_setting
 
@@ -133,7 +134,7 @@ def test_another_projects_facts_stay_there(call, tmp_path):
 
 
 def test_a_hosts_call_is_checked_only_while_its_hooks_deliver(hook, memory):
-    with Link(host="codex", project=".") as link:
+    with LazyProfile(host="codex", project=".") as link:
         call_tool(link.caller(None), "memory", add("The user keeps bees."))
         hook.prompt(PEANUTS, host="codex", session="one")
         hook.prompt("I always use tabs for indentation.", host="codex", session="two")

@@ -1,9 +1,9 @@
 import pytest
 from talking import facts, say, teach, texts
 
+from citemem.actions.editing import forget
 from citemem.errors import InputError, NotFoundError
 from citemem.learn.tool import agent_write, regate
-from citemem.repair.editing import forget
 
 RECORDED = {"session": "chat", "records_turns": True}
 

@@ -5,14 +5,13 @@ import pytest
 from scripted_model import CUT_OFF, REFUSAL, Fault, proposing
 from talking import facts, say, teach, texts
 
+from citemem.actions.editing import correct, forget, remember
 from citemem.errors import FrozenError
 from citemem.gate.proposal import Proposal, Quote
 from citemem.learn import queue, runs
 from citemem.learn.dream import dream
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.recall.context import context
-from citemem.repair.editing import correct, forget
 from citemem.store.log import set_frozen
 from citemem.store.workspace import Workspace
 

@@ -2,12 +2,13 @@ import pytest
 from talking import facts, propose, say, teach, texts
 
 from citemem import Memory
+from citemem.actions import review
+from citemem.actions.editing import remember
 from citemem.actions.skills import remove_skill, skills
 from citemem.actions.undo import undo
 from citemem.errors import ConflictError
-from citemem.learn import review, runs
+from citemem.learn import runs
 from citemem.learn.dream import dream
-from citemem.learn.writing import remember
 from citemem.ledger.facts import select_facts
 from citemem.recall.context import context
 from citemem.store.workspace import Workspace

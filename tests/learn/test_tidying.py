@@ -1,13 +1,14 @@
 import pytest
 from talking import facts, say, teach, texts
 
+from citemem.actions import prune
+from citemem.actions.editing import remember
 from citemem.actions.undo import undo
 from citemem.errors import ConflictError
-from citemem.learn import prune, runs
+from citemem.learn import runs
 from citemem.learn.background import run_due
 from citemem.learn.dream import dream
 from citemem.learn.schedule import is_due
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 
 

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from citemem.actions.editing import correct, forget
 from citemem.actions.freeze import freeze, unfreeze
 from citemem.actions.rollback import rollback
 from citemem.actions.undo import undo
@@ -15,7 +16,6 @@ from citemem.recall.index import catch_up
 from citemem.recall.ranking import DAY
 from citemem.recall.standing import LOW_AUTHORITY
 from citemem.recall.state import read_state
-from citemem.repair.editing import correct, forget
 from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_injected
 from citemem.text.words import count_tokens

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from citemem.actions.editing import correct, forget
 from citemem.errors import InputError
 from citemem.learn.dream import dream
 from citemem.recall.ranking import DAY
 from citemem.recall.search import search
-from citemem.repair.editing import correct, forget
 from citemem.store.workspace import Workspace
 from citemem.transcript.summaries import add_summary
 from citemem.transcript.turns import record

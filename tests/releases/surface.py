@@ -27,7 +27,7 @@ _RECORDS = [
     "citemem.records:DreamRun",
     "citemem.records.search:Hit",
     "citemem.gate.support.verdict:Support",
-    "citemem.importers.report:ImportReport",
+    "citemem.records.imports:ImportReport",
     "citemem.records.erasure:EraseReport",
 ]
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from talking import facts, say, teach, texts
 
 from citemem.actions.backup import export, restore
+from citemem.actions.editing import forget, remember
 from citemem.actions.undo import undo
 from citemem.actions.verify import verify
 from citemem.documents.version_line import without_version
@@ -15,12 +16,10 @@ from citemem.erase.run import erase, plan
 from citemem.errors import CitememError, ConflictError
 from citemem.learn.compaction import compact
 from citemem.learn.guidance import add_rule, guidance
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.ledger.tombstones import tombstones
 from citemem.recall.search import search
 from citemem.repair.backup_format import TABLES
-from citemem.repair.editing import forget
 from citemem.store.archives import tables
 from citemem.store.settings import save_profile_setting
 from citemem.store.workspace import Workspace

@@ -7,8 +7,10 @@ from scripted_model import proposing
 from talking import facts, say, teach, texts
 
 from citemem.actions.delete_all import delete_all
+from citemem.actions.editing import correct, forget, remember, resolve, set_level
 from citemem.actions.fork import fork
 from citemem.actions.freeze import freeze, unfreeze
+from citemem.actions.reinterpret import reinterpret
 from citemem.actions.rollback import rollback
 from citemem.actions.undo import undo
 from citemem.actions.verify import verify
@@ -18,13 +20,10 @@ from citemem.errors import ConflictError, FrozenError
 from citemem.gate.proposal import Proposal, Quote
 from citemem.learn.compaction import compact
 from citemem.learn.dream import dream
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import fact_row, get_fact
 from citemem.recall import index
 from citemem.repair.check_facts import check_facts
-from citemem.repair.editing import correct, forget, resolve, set_level
-from citemem.repair.reinterpret import reinterpret
 from citemem.store.connect import profile_names
 from citemem.store.workspace import Workspace
 from citemem.transcript.turns import list_turns

@@ -2,8 +2,7 @@ import json
 
 from talking import facts, texts
 
-from citemem.learn.writing import remember
-from citemem.repair.editing import correct
+from citemem.actions.editing import correct, remember
 from citemem.store.workspace import Workspace
 
 

@@ -4,6 +4,7 @@ import pytest
 from talking import facts, say, teach, texts
 
 from citemem.actions.clear import clear, plan
+from citemem.actions.editing import forget, remember
 from citemem.actions.fork import fork
 from citemem.actions.freeze import unfreeze
 from citemem.actions.undo import undo
@@ -12,9 +13,7 @@ from citemem.documents.sync import sync
 from citemem.errors import ConflictError, FrozenError, InputError
 from citemem.learn.compaction import compact
 from citemem.learn.dream import dream
-from citemem.learn.writing import remember
 from citemem.recall import index
-from citemem.repair.editing import forget
 from citemem.store.workspace import Workspace
 from citemem.transcript.turns import list_turns
 

@@ -1,16 +1,15 @@
 import pytest
 
+from citemem.actions.editing import correct, find_fact, forget, remember, resolve, set_level
 from citemem.actions.freeze import freeze
 from citemem.actions.undo import redo, undo, undo_session
 from citemem.documents.sync import changing
 from citemem.erase.run import erase, plan
 from citemem.errors import ConflictError, NotFoundError
 from citemem.learn.dream import dream
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.ledger.draft import Assertion
 from citemem.ledger.facts import fact_row, select_facts
-from citemem.repair.editing import correct, find_fact, forget, resolve, set_level
 from citemem.transcript.turns import record
 
 

@@ -13,9 +13,9 @@ from keyring.backends import fail
 
 from citemem import CitememError, Memory
 from citemem.actions import encryption
-from citemem.documents.checkout import edit_with
+from citemem.actions.edit_file import edit_with
+from citemem.actions.hook_log import log_fault
 from citemem.documents.version_line import without_version
-from citemem.hosts.faults import log_fault
 from citemem.learn.guidance import own_guidance, save_guidance
 from citemem.store import keys
 from citemem.store.workspace import Workspace

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from talking import say, teach, texts
 
-from citemem.learn.writing import remember
+from citemem.actions.editing import remember
 from citemem.store.workspace import Workspace
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -93,10 +93,8 @@ def test_servers_share_a_tokens_rate_limit_and_a_sign_in(served, home, clock, vi
 def test_a_large_limit_is_exact_though_claimed_in_shares(served, clock):
     served.site.tokens.clock = clock
     token = served.site.tokens.find(served.token(rate_limit=1005), ["person"])
-    for _ in range(1005):
-        served.site.rates.spend(token)
-    with pytest.raises(Exception, match="1,005 requests a minute"):
-        served.site.rates.spend(token)
+    assert not any(served.site.rates.spend(token) for _ in range(1005))
+    assert 0 < served.site.rates.spend(token) <= 60
 
 
 def test_one_server_sees_what_another_wrote(api, served, home):

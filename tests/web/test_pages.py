@@ -8,20 +8,20 @@ from hypothesis import strategies as st
 from scripted_model import proposing
 from talking import facts, say, teach, texts
 
+from citemem.actions.documents import read_document, save_document
+from citemem.actions.drafts import with_line_ends_of
+from citemem.actions.editing import remember
 from citemem.documents.diffs import unified
-from citemem.documents.library import read_document, save_document
 from citemem.documents.sync import changing
 from citemem.learn import runs
 from citemem.learn.compaction import compact
 from citemem.learn.guidance import own_guidance
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.ledger.draft import Assertion
 from citemem.models.usage import record_usage
 from citemem.store.personas import add_persona, set_archived
 from citemem.store.workspace import Workspace
 from citemem.web.pages import dreams
-from citemem.web.pages.editor import with_line_ends_of
 from citemem.web.pages.markup import diff_lines, markdown
 
 MARKUP = "<img src=x onerror=go()><b id=mine>"

@@ -18,7 +18,7 @@ from citemem.ledger import cache
 from citemem.recall import index
 from citemem.repair import backup_format
 from citemem.repair.backup_format import TABLES, Record
-from citemem.store.archives import pages, wipe
+from citemem.store.archives import archive_names, pages, wipe
 from citemem.store.files import replacing
 from citemem.store.log import last_seq
 from citemem.store.profiles import restore_profile_row
@@ -77,6 +77,21 @@ def _records(ws: Workspace, counts: Counter[str]) -> Iterator[Record]:
                 if table != "marks" or not row["name"].startswith(_LOCAL_MARKS):
                     counts[table] += 1
                     yield {"table": table, "row": {name: row[name] for name in columns}}
+
+
+def export_warnings(ws: Workspace) -> list[str]:
+    """Return what a user should know about a backup of this profile."""
+    warnings = [
+        f"It leaves out the archive {name}. Export that with --profile."
+        for name in archive_names(ws)
+    ]
+    plain = ["The backup is not encrypted. Keep it somewhere that is."]
+    return warnings + plain if ws.db.encrypted else warnings
+
+
+def check_backup(path: Path) -> None:
+    """Refuse a file that is no backup, before a profile is created to restore it into."""
+    next(backup_format.read(path))
 
 
 def restore(ws: Workspace, path: Path) -> Contents:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from citemem.actions.freeze import freeze, require_freeze, unfreeze
 from citemem.erase import job
 from citemem.erase.run import resume
 from citemem.errors import StoreError
@@ -13,7 +14,6 @@ from citemem.ledger.facts import find_facts
 from citemem.ledger.ops import OPS, ops_with_text, relabel, set_texts
 from citemem.ledger.replay import FactRow
 from citemem.records import Change
-from citemem.repair.freeze import require_freeze
 from citemem.store.archives import archive_names, wipe
 from citemem.store.database import Database
 from citemem.store.workspace import Workspace
@@ -65,6 +65,15 @@ def delete_all(ws: Workspace) -> Change:
             f"The database is emptied, but not every file: {'; '.join(report.residue)}. "
             "Mend that, then run `citemem doctor delete-all` again."
         )
+    return change
+
+
+def freeze_and_delete_all(ws: Workspace) -> Change:
+    """Delete everything under a freeze of its own. A profile that was frozen stays frozen."""
+    froze = freeze(ws)
+    change = delete_all(ws)
+    if froze:
+        unfreeze(ws)
     return change
 
 

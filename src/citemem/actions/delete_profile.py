@@ -1,7 +1,7 @@
 """Removing a whole profile: its memory, archives, folder, settings, key and log entries."""
 
 import shutil
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from citemem.actions.encryption import discard_unused_keys, drop_from_hook_log
@@ -9,8 +9,10 @@ from citemem.config import Config, check_name
 from citemem.errors import BusyError, ConflictError, StoreError
 from citemem.store import keys
 from citemem.store.archives import archive_names, remove_archive
+from citemem.store.connect import connect_shared, is_shared
 from citemem.store.filelock import file_lock
 from citemem.store.settings import save_setting
+from citemem.store.tokens import Tokens
 from citemem.store.workspace import Workspace
 
 _WAIT_SECONDS = 3.0
@@ -22,7 +24,7 @@ def with_archives(home: Path, name: str) -> list[str]:
         with Workspace(home, profile=check_name("profile", name), files=False) as ws:
             return [*archive_names(ws), name]
     except StoreError as error:
-        if isinstance(error, BusyError) or Config(home)["database_url"]:
+        if isinstance(error, BusyError) or is_shared(Config(home)):
             raise
         # One that is damaged or has lost its key can still go. Its archives stay in the list.
         return [name]
@@ -36,7 +38,7 @@ def delete_profiles(home: Path, names: list[str]) -> None:
     with ExitStack() as locks:
         for folder in filter(Path.exists, folders):
             _have_alone(locks, folder)
-        if config["database_url"]:
+        if is_shared(config):
             _delete_rows(home, names)
         for folder in filter(Path.exists, folders):
             with suppress(StoreError):
@@ -47,6 +49,9 @@ def delete_profiles(home: Path, names: list[str]) -> None:
         drop_from_hook_log(home, name)
         for key in Config(home, name).own:
             save_setting(home, key, None, profile=name)
+    with closing(Tokens(connect_shared(home, config))) as tokens:
+        for name in names:
+            tokens.withdraw(name)
     if config.shared.get("profile") in names:
         save_setting(home, "profile", None)
 

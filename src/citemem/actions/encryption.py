@@ -22,6 +22,7 @@ from citemem.errors import BusyError, ConflictError, InputError, StoreError
 from citemem.learn.guidance import guidance_path, own_guidance, save_guidance
 from citemem.store import cipher, keys
 from citemem.store.archives import archive_names
+from citemem.store.connect import is_shared
 from citemem.store.filelock import file_lock
 from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace
@@ -38,10 +39,31 @@ class Converted(NamedTuple):
     key: keys.Entry | None
     left: list[Path]
 
+    @property
+    def key_advice(self) -> str:
+        """Where the new key is, for the user. It is empty after a decryption."""
+        if self.key is None:
+            return ""
+        if self.key.place == keys.VARIABLE:
+            return f"Put the key in {keys.VARIABLE}. It is kept nowhere, and not shown again."
+        return f"The key is in {keys.describe(self.key)}. Without it, the profile is lost."
 
-def encrypt(home: Path, profile: str, place: str, show_key: Callable[[str], None]) -> Converted:
-    """`place` is keys.KEYRING, keys.VARIABLE (for which `show_key` is called) or a file."""
-    return _Conversion(home, profile, expects_key=False).run(place, show_key)
+
+def key_place(home: Path, profile: str, key_file: Path | None, print_key: bool) -> str | None:
+    """Return the `place` for a new key that the user or the settings chose, if any."""
+    if key_file and print_key:
+        raise InputError("A key is kept in one place. Give --key-file or --print-key, not both.")
+    if print_key:
+        return keys.VARIABLE
+    named = key_file or Config(home, profile)["key_file"]
+    return str(Path(named).expanduser().absolute()) if named else None
+
+
+def encrypt(
+    home: Path, profile: str, place: str | None, show_key: Callable[[str], None]
+) -> Converted:
+    """`place` is None for the keyring, keys.VARIABLE (for which `show_key` is called) or a file."""
+    return _Conversion(home, profile, expects_key=False).run(place or keys.KEYRING, show_key)
 
 
 def rekey(
@@ -59,7 +81,7 @@ def decrypt(home: Path, profile: str) -> Converted:
 class _Conversion:
     def __init__(self, home: Path, profile: str, *, expects_key: bool) -> None:
         self._home, self._profile = home, profile
-        if Config(home, profile)["database_url"]:
+        if is_shared(Config(home, profile)):
             raise ConflictError(
                 "Only a profile in SQLite can be encrypted. On PostgreSQL, encrypt the server's "
                 "disk and use sslmode=verify-full."

@@ -30,3 +30,8 @@ def erase(
 ) -> EraseReport:
     """Erase what is named, and the doubtful matches whose keys are in `also`."""
     return run.erase(ws, plan(ws, fact=fact, session=session, matching=matching, also=also))
+
+
+def resume(ws: Workspace) -> EraseReport | None:
+    """Finish an erasure that was cut short. Return None if there is none."""
+    return run.resume(ws)

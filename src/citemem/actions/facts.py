@@ -1,6 +1,7 @@
 """Reading facts, with their sources and their history."""
 
 import sys
+from collections.abc import Sequence
 
 from citemem.actions.refresh import refresh
 from citemem.ledger import facts
@@ -33,3 +34,29 @@ def why(ws: Workspace, fact_id: int) -> Story:
     """Return a fact with its sources, what was done to it, and the facts that it replaced."""
     refresh(ws)
     return story_of(ws.db, fact_id)
+
+
+def facts_by_file(
+    ws: Workspace, status: str | None, *, everywhere: bool = False, evidence: bool = False
+) -> dict[str, list[Fact]]:
+    """Return facts under the path of the file that shows them, with USER.md first."""
+    refresh(ws)
+    found: dict[str, list[Fact]] = {}
+    with ws.db.snapshot():
+        rows = facts.select_facts(ws, status, everywhere=everywhere)
+        rows.sort(key=lambda row: (row.doc != "USER.md", row.doc))
+        listed = facts.with_evidence(ws.db, rows) if evidence else map(facts.fact_from, rows)
+        for row, fact in zip(rows, listed, strict=True):
+            found.setdefault(row.doc, []).append(fact)
+    return found
+
+
+def get_facts(ws: Workspace, fact_ids: Sequence[int], *, evidence: bool = True) -> list[Fact]:
+    """Return the facts that another action's result names, by number."""
+    rows = facts.find_facts(ws.db, id=list(fact_ids))
+    return facts.with_evidence(ws.db, rows) if evidence else list(map(facts.fact_from, rows))
+
+
+def replaced_by(ws: Workspace, fact_ids: Sequence[int]) -> list[Fact]:
+    """Return the facts that these have superseded."""
+    return list(map(facts.fact_from, facts.find_facts(ws.db, superseded_by=list(fact_ids))))

@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from citemem.documents.sync import sync
-from citemem.errors import CitememError
+from citemem.errors import CitememError, ConflictError
 from citemem.records import Change
 from citemem.store.log import set_frozen
 from citemem.store.workspace import Workspace
+from citemem.transcript import doctor_token
 
 
 def freeze(ws: Workspace) -> Change | None:
@@ -23,3 +24,16 @@ def unfreeze(ws: Workspace) -> Change | None:
         change = set_frozen(ws, False)
         sync(ws)
     return change
+
+
+def require_freeze(ws: Workspace, action: str) -> None:
+    if not ws.frozen:
+        raise ConflictError(
+            f"{action} needs a freeze, so that no agent writes meanwhile. "
+            "Run `citemem doctor freeze` first."
+        )
+
+
+def new_doctor_token(ws: Workspace) -> str:
+    """Make the word that freezes memory when it is sent to an agent. It replaces any other."""
+    return doctor_token.new_token(ws)

@@ -2,7 +2,7 @@
 
 from citemem.config import Folder
 from citemem.importers import run
-from citemem.importers.report import ImportReport
+from citemem.records.imports import ImportReport
 from citemem.store.workspace import Workspace
 
 
@@ -11,3 +11,8 @@ def import_path(
 ) -> ImportReport:
     """Add what is new in a file, a folder or a zip."""
     return run.import_path(ws, path, dry_run=dry_run, progress=progress)
+
+
+def import_content(ws: Workspace, name: str, content: bytes) -> ImportReport:
+    """Do the same for a file that was uploaded. Its name is only a hint of its format."""
+    return run.import_content(ws, name, content)

@@ -7,7 +7,7 @@ from citemem.actions.refresh import refresh
 from citemem.recall import context as prompts
 from citemem.records.search import Hit
 from citemem.store.workspace import Workspace
-from citemem.transcript.sessions import check_label
+from citemem.text.labels import check_label
 
 
 def search(ws: Workspace, query: str, **filters: Any) -> list[Hit]:
@@ -16,6 +16,13 @@ def search(ws: Workspace, query: str, **filters: Any) -> list[Hit]:
 
     refresh(ws)
     return searching.search(ws, query, **filters)
+
+
+def count_elsewhere(ws: Workspace, query: str, **filters: Any) -> int:
+    """Return how many hits of other projects the same search would add with `everywhere`."""
+    from citemem.recall import search as searching
+
+    return searching.count_elsewhere(ws, query, **filters)
 
 
 def context(
@@ -27,3 +34,9 @@ def context(
     ws.refuse_if_off()
     refresh(ws)
     return prompts.context(ws, query, session=session, max_tokens=max_tokens)
+
+
+def preview_context(ws: Workspace, query: str | None = None, *, max_tokens: int = 2000) -> str:
+    """Show a person the block that an agent would get, even while memory is off."""
+    refresh(ws)
+    return prompts.context(ws, query, max_tokens=max_tokens)

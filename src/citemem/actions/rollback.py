@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from citemem.actions.freeze import require_freeze
 from citemem.documents.diffs import diff_of, preview
 from citemem.documents.markdown import is_item
 from citemem.documents.sync import changing
@@ -12,7 +13,6 @@ from citemem.ledger.facts import find_facts
 from citemem.ledger.ops import Op, find_ops
 from citemem.ledger.replay import FactRow
 from citemem.records import Change
-from citemem.repair.freeze import require_freeze
 from citemem.store.database import Database
 from citemem.store.log import select_changes
 from citemem.store.workspace import Workspace

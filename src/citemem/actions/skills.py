@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from citemem.actions.refresh import cached
 from citemem.documents.sync import changing
 from citemem.errors import NotFoundError
 from citemem.ledger.facts import active_facts_in, fact_row
@@ -17,7 +18,11 @@ class Skill(NamedTuple):
 
 
 def skills(ws: Workspace) -> list[Skill]:
-    """This project's and the global ones."""
+    """Return this project's skills and the global ones."""
+    return cached(ws, "skills", lambda: _skills(ws))
+
+
+def _skills(ws: Workspace) -> list[Skill]:
     active = active_facts_in(ws.db, ws.project, ws.persona)
     rows = sorted((row for row in active if row.kind == "skill"), key=lambda row: row.topic)
     return [Skill(row.topic, row.id, row.doc, row.text) for row in rows]
@@ -25,7 +30,7 @@ def skills(ws: Workspace) -> list[Skill]:
 
 def remove_skill(ws: Workspace, name: str) -> Change:
     with changing(ws, "user", "remove a skill", repair=True) as draft:
-        chosen = [skill for skill in skills(ws) if skill.name == name.strip().lower()]
+        chosen = [skill for skill in _skills(ws) if skill.name == name.strip().lower()]
         if not chosen:
             raise NotFoundError(f"There is no skill {name!r}. `citemem skills` lists them.")
         rows = [fact_row(ws.db, skill.fact) for skill in chosen]

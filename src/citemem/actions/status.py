@@ -2,11 +2,15 @@
 
 from typing import NamedTuple
 
+from citemem.documents.sync import sync
+from citemem.erase.job import unfinished
+from citemem.erase.resuming import take_warning
 from citemem.learn import queue, runs
 from citemem.learn.schedule import is_due
 from citemem.ledger.facts import count_facts
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
+from citemem.transcript import spool
 from citemem.transcript.sessions import SESSIONS
 from citemem.transcript.turn_rows import TURNS
 
@@ -27,9 +31,14 @@ class Status(NamedTuple):
     set_aside: list[int]
     due: bool
     last_run: DreamRun | None
+    spooled: int
+    """Turns that met a locked store. They are not yet among `turns` and `waiting`."""
+    erasing: bool
 
 
 def status(ws: Workspace) -> Status:
+    """Spooled turns are counted and not stored, so that a locked store holds nothing up."""
+    sync(ws)
     db = ws.db
     with db.snapshot():
         facts = count_facts(db)
@@ -49,4 +58,11 @@ def status(ws: Workspace) -> Status:
             set_aside=queue.set_aside(db),
             due=is_due(ws),
             last_run=next(iter(runs.list_runs(db, archived=True, limit=1)), None),
+            spooled=len(spool.waiting(ws.folder)),
+            erasing=unfinished(db),
         )
+
+
+def take_erasure_warning(ws: Workspace) -> str | None:
+    """Return, once, what an erasure left behind when it finished with nobody watching."""
+    return take_warning(ws)

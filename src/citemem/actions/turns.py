@@ -1,12 +1,16 @@
 """Recording turns, and reading them back."""
 
 import sys
+from collections.abc import Sequence
 from datetime import datetime
 
 from citemem.actions.opening import OpenProfile
+from citemem.errors import StoreError
 from citemem.records import Turn
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool, turns
+from citemem.transcript.sessions import SESSIONS, require_session
+from citemem.transcript.turn_rows import TURNS
 
 
 def record(
@@ -26,6 +30,21 @@ def record(
     return turns.record(ws, session, role, text, speaker=speaker, at=at, ref=ref, host=host)
 
 
+def record_or_spool(
+    ws: OpenProfile, session: str, role: str, text: str, *, host: str | None
+) -> None:
+    """Record a message. If the store fails, spool the message before the error is raised."""
+    at = ws.clock().astimezone()
+    try:
+        record(ws, session, role, text, at=at, host=host)
+    except StoreError:
+        if ws.files or ws.db.encrypted:
+            folder = str(ws.place.root) if ws.place else None
+            held = spool.Held(host, session, role, text, at.isoformat(), folder, ws.persona)
+            spool.keep(ws.folder, held, ws)
+        raise
+
+
 def unstored(session: str, role: str, text: str, at: datetime | None) -> Turn:
     """Check a message, and return the empty turn that stands for it while memory is off."""
     return Turn(0, session, turns.clean(turns.Incoming(role, text, at)).role, "", at)
@@ -37,3 +56,26 @@ def list_turns(
     """Return turns in the order stored, with any that a hook had spooled."""
     spool.drain(ws)
     return turns.list_turns(ws.db, session, after=after, limit=limit)
+
+
+def turn_ids(ws: Workspace, session: str) -> list[int]:
+    """Return the numbers of a session's turns in order, for a caller that shows a page of them."""
+    spool.drain(ws)
+    return sorted(TURNS.column(ws.db, "id", session=require_session(ws.db, session)))
+
+
+def get_turns(ws: Workspace, ids: Sequence[int]) -> list[Turn]:
+    """Return, in the order given, those of these turns that still exist."""
+    found = turns.turns_by_id(ws.db, ids)
+    return [found[number] for number in ids if number in found]
+
+
+def latest_turns(ws: Workspace, sessions: int) -> list[Turn]:
+    """Return the last turn of each of the most recent sessions, newest first."""
+    spool.drain(ws)
+    return get_turns(ws, sorted(SESSIONS.distinct(ws.db, "last_turn"), reverse=True)[:sessions])
+
+
+def exchange(ws: Workspace, turn_id: int) -> tuple[Turn | None, Turn]:
+    """Return the message that a turn answers, if there is one, and the turn."""
+    return turns.turn_before(ws.db, turn_id), turns.turns_by_id(ws.db, [turn_id])[turn_id]

@@ -10,7 +10,7 @@ import click
 from citemem.errors import CitememError
 from citemem.text.words import printable
 
-# Section, then command: where it is, and its line in the help.
+# For each section of the help: its commands, each with its `module:function` and its summary.
 COMMANDS = {
     "Learn": {
         "learn": ("learning:learn", "Import conversations, Dream, and show what was learned."),
@@ -29,7 +29,7 @@ COMMANDS = {
         "show": ("history:show", "Show a change as a diff."),
         "status": ("status:status", "Show what is waiting, the last Dream and the files."),
         "usage": ("usage:usage", "Show the tokens and money spent."),
-        "skills": ("upkeep:skills", "List or remove the procedures that you taught."),
+        "skills": ("skills:skills", "List or remove the procedures that you taught."),
     },
     "Repair": {
         "edit": ("editing:edit", "Open a memory file in your editor."),
@@ -40,7 +40,7 @@ COMMANDS = {
         "resolve": ("editing:resolve", "Close an open loop."),
         "undo": ("undoing:undo", "Take back a change, or what one session taught."),
         "redo": ("undoing:redo", "Take back an undo."),
-        "prune": ("upkeep:prune", "Find stale, duplicate and finished entries."),
+        "prune": ("prune:prune", "Find stale, duplicate and finished entries."),
         "erase": ("erasing:erase", "Remove text from every file, for good."),
         "clear": ("erasing:clear", "Start over in this project, in global memory, or both."),
         "doctor": ("doctor:doctor", "Freeze, roll back, check and verify."),

@@ -5,11 +5,9 @@ from pathlib import Path
 import click
 
 from citemem.actions import backup
-from citemem.cli.common import json_option, open_workspace, profile_option
+from citemem.cli.common import json_option, open_profile, profile_option
 from citemem.cli.output import counted, dim, say, show, show_json
 from citemem.errors import ConflictError, InputError
-from citemem.repair import backup_format
-from citemem.store.archives import archive_names
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -26,7 +24,7 @@ def export(file: Path | None, force: bool, as_json: bool) -> None:
     """
     if str(file) == "-":
         raise InputError("A backup is not written to standard output. Give a file's name.")
-    ws = open_workspace(project=None, persona=None)
+    ws = open_profile(project=None, persona=None)
     file = file or Path(f"citemem-{ws.profile}-{ws.clock():%Y%m%d-%H%M%S}.jsonl.gz")
     if file.exists() and not force:
         raise ConflictError(f"{file} exists. Choose another name, or pass --force.")
@@ -35,10 +33,8 @@ def export(file: Path | None, force: bool, as_json: bool) -> None:
         show_json({"path": file, **contents._asdict()})
     else:
         say(f"Wrote {_described(contents)} to {file}.")
-    for name in archive_names(ws):
-        show(dim(f"It leaves out the archive {name}. Export that with --profile."), err=True)
-    if ws.db.encrypted:
-        show(dim("The backup is not encrypted. Keep it somewhere that is."), err=True)
+    for warning in backup.export_warnings(ws):
+        show(dim(warning), err=True)
 
 
 @click.command()
@@ -47,9 +43,8 @@ def export(file: Path | None, force: bool, as_json: bool) -> None:
 @profile_option
 def restore(file: Path, as_json: bool) -> None:
     """Bring a backup back, into a profile that is new or empty."""
-    # Opening the profile creates it, which a wrong file should not do.
-    next(backup_format.read(file))
-    ws = open_workspace(project=None, persona=None)
+    backup.check_backup(file)
+    ws = open_profile(project=None, persona=None)
     contents = backup.restore(ws, file)
     if as_json:
         show_json({"profile": ws.profile, **contents._asdict()})

@@ -10,11 +10,10 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Footer, OptionList, Static
 from textual.widgets.option_list import Option
 
-from citemem.documents.library import delete_session_log, list_documents, read_document
+from citemem.actions.documents import delete_session_log, list_documents, read_document
+from citemem.actions.opening import OpenProfile
 from citemem.errors import CitememError
-from citemem.recall import index
 from citemem.records.documents import Listing
-from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
 from citemem.text.words import printable
 
@@ -39,14 +38,14 @@ class Browser(App[None]):
         Binding("q,escape", "quit", "Close"),
     ]
 
-    def __init__(self, ws: Workspace, memory_on: bool, switch: Callable[[bool], bool]) -> None:
+    def __init__(self, ws: OpenProfile, memory_on: bool, switch: Callable[[bool], bool]) -> None:
         super().__init__()
         self.memory_on = memory_on
         self._ws = ws
         self._switch = switch
         self._files: dict[str, Listing] = {}
         self._chosen: Listing | None = None
-        self._armed = False
+        self._confirming_delete = False
 
     def compose(self) -> ComposeResult:
         yield Static(id="title", markup=False)
@@ -78,7 +77,7 @@ class Browser(App[None]):
         options.highlighted = min(place, options.option_count - 1)
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self._chosen, self._armed = self._files.get(event.option.id or ""), False
+        self._chosen, self._confirming_delete = self._files.get(event.option.id or ""), False
         if self._chosen is None:
             return
         file, pane = self._chosen, self.query_one("#pane")
@@ -96,43 +95,44 @@ class Browser(App[None]):
         pane.border_subtitle = f"{file.tokens:,} tokens{changed}"
         pane.scroll_home(animate=False)
 
-    def _tell(self, note: str) -> None:
+    def _show_note(self, note: str) -> None:
         self.query_one("#note", Static).update(printable(note))
 
     def action_copy(self) -> None:
         if self._chosen and self._ws.files:
             path = str(self._ws.folder / self._chosen.path)
             self.copy_to_clipboard(path)
-            self._tell(f"Copied {path}")
+            self._show_note(f"Copied {path}")
         else:
-            self._tell("This profile keeps no plain files. Use `citemem edit`.")
+            self._show_note("This profile keeps no plain files. Use `citemem edit`.")
 
     def action_delete(self) -> None:
-        file, armed, self._armed = self._chosen, self._armed, False
+        file, confirming, self._confirming_delete = self._chosen, self._confirming_delete, False
         if file is None or file.kind != "session":
-            self._tell("Only a session log can be deleted here.")
-        elif not armed:
-            self._armed = True
-            self._tell("Press x again to delete this log for good. Its turns stay.")
+            self._show_note("Only a session log can be deleted here.")
+        elif not confirming:
+            self._confirming_delete = True
+            self._show_note("Press x again to delete this log for good. Its turns stay.")
         else:
             try:
                 delete_session_log(self._ws, file.path)
-                index.purge(self._ws)
                 self._list_files()
-                self._tell(f"Deleted {file.path}")
+                self._show_note(f"Deleted {file.path}")
             except CitememError as error:
-                self._tell(str(error))
+                self._show_note(str(error))
 
     def action_toggle_memory(self) -> None:
         wanted = not self.memory_on
         try:
             self.memory_on = self._switch(wanted)
         except CitememError as error:
-            self._tell(str(error))
+            self._show_note(str(error))
             return
         self._show_title()
-        held = self.memory_on != wanted
-        self._tell("CITEMEM_MEMORY overrides the setting." if held else "Nothing was deleted.")
+        overridden = self.memory_on != wanted
+        self._show_note(
+            "CITEMEM_MEMORY overrides the setting." if overridden else "Nothing was deleted."
+        )
 
 
 def _group(file: Listing) -> str:

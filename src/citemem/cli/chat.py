@@ -6,26 +6,26 @@ from contextlib import suppress
 
 import click
 
+from citemem.actions.background import start_if_due
+from citemem.actions.documents import list_documents
+from citemem.actions.opening import OpenProfile
+from citemem.actions.settings import set_for_profile
 from citemem.actions.switches import Switches
 from citemem.cli.common import (
     chosen_profile,
     json_option,
-    open_workspace,
+    open_profile,
     persona_option,
     profile_option,
-    with_workspace,
+    with_profile,
     working_project,
 )
 from citemem.cli.hosts import switch_options
 from citemem.cli.output import dim, say, show, show_diff, show_json, show_table, styled
 from citemem.config import Config, find_home
-from citemem.documents.library import list_documents
 from citemem.errors import CitememError, FrozenError
-from citemem.hosts.background_dream import start_if_due
 from citemem.hosts.chat.commands import Commands
 from citemem.hosts.chat.conversation import Conversation
-from citemem.store.settings import save_profile_setting
-from citemem.store.workspace import Workspace
 
 
 @click.command()
@@ -37,9 +37,9 @@ def chat(temporary: bool, no_memory: bool, memory: bool, model: str | None) -> N
     """Chat with the configured model, which remembers and recalls. /help lists the commands."""
     switches, flags = Switches(memory, no_memory, temporary), {"chat.model": model}
     off = switches.off_reason(find_home(), chosen_profile(), working_project())
-    ws = None if switches.is_temporary else open_workspace(flags=flags)
+    ws = None if switches.is_temporary else open_profile(flags=flags, switches=switches)
     if ws and not off:
-        off = switches.off_by_settings(ws.config, working_project())
+        off = ws.off_reason()
     config = ws.config if ws else Config(find_home(), chosen_profile(), flags)
     conversation = Conversation(config, ws, memory=not off)
     if ws and not off:
@@ -54,9 +54,9 @@ def chat(temporary: bool, no_memory: bool, memory: bool, model: str | None) -> N
 
 
 class _Terminal:
-    """Line by line rather than full screen, so that scrollback, selection and pipes all work."""
+    """Runs a chat line by line, not full screen, so that scrollback, selection and pipes work."""
 
-    def __init__(self, conversation: Conversation, ws: Workspace | None) -> None:
+    def __init__(self, conversation: Conversation, ws: OpenProfile | None) -> None:
         self._conversation = conversation
         self._commands = Commands(conversation)
         self._ws = ws
@@ -69,7 +69,7 @@ class _Terminal:
         failed = False
         while (line := _read_line()) is not None:
             try:
-                if not self._take(line):
+                if not self._handle(line):
                     break
             except KeyboardInterrupt:
                 show(dim("Stopped."), err=True)
@@ -80,7 +80,7 @@ class _Terminal:
                 failed = True
         return failed
 
-    def _take(self, line: str) -> bool:
+    def _handle(self, line: str) -> bool:
         response = self._commands.handle(line)
         if response is None:
             if line.strip():
@@ -128,22 +128,22 @@ def _read_line() -> str | None:
 
 @click.command()
 @json_option
-@with_workspace
-def browse(ws: Workspace, as_json: bool) -> None:
+@with_profile
+def browse(ws: OpenProfile, as_json: bool) -> None:
     """Browse the global, project and session files. In a pipe, list them."""
     if as_json:
         show_json(list_documents(ws))
         return
 
     def toggled(on: bool) -> bool:
-        save_profile_setting(ws, "memory.enabled", on)
+        set_for_profile(ws, "memory.enabled", on)
         return bool(ws.config["memory.enabled"])
 
     _browse(ws, ws.config["memory.enabled"], toggled)
 
 
-def _browse(ws: Workspace, memory_on: bool, switch: Callable[[bool], bool] = bool) -> bool:
-    """Gives whether memory is on when the browser is closed."""
+def _browse(ws: OpenProfile, memory_on: bool, switch: Callable[[bool], bool] = bool) -> bool:
+    """Show the browser, and return whether memory is on when it is closed."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         files = [(file.path, file.entries, file.tokens) for file in list_documents(ws)]
         show_table(files, ("File", "Entries", "Tokens"))

@@ -4,6 +4,7 @@ import click
 
 from citemem.actions import freeze as freezing
 from citemem.actions.delete_all import delete_all, holdings
+from citemem.actions.opening import OpenProfile
 from citemem.actions.rollback import RolledBack, rollback
 from citemem.actions.verify import verify
 from citemem.cli.common import (
@@ -11,7 +12,7 @@ from citemem.cli.common import (
     fact_number,
     json_option,
     profile_option,
-    with_workspace,
+    with_profile,
     yes_option,
 )
 from citemem.cli.erasing import show_facts
@@ -26,10 +27,7 @@ from citemem.cli.output import (
     show_json,
     styled,
 )
-from citemem.repair.freeze import require_freeze
-from citemem.store.workspace import Workspace
 from citemem.text.times import parse_moment, stamp
-from citemem.transcript.doctor_token import new_token
 
 _OUTCOMES = {
     "unchanged": "already says what its turns say.",
@@ -47,8 +45,8 @@ def doctor() -> None:
 
 @doctor.command()
 @json_option
-@with_workspace
-def freeze(ws: Workspace, as_json: bool) -> None:
+@with_profile
+def freeze(ws: OpenProfile, as_json: bool) -> None:
     """Stop every agent from storing or recalling anything."""
     change = freezing.freeze(ws)
     if as_json:
@@ -60,8 +58,8 @@ def freeze(ws: Workspace, as_json: bool) -> None:
 
 @doctor.command()
 @json_option
-@with_workspace
-def unfreeze(ws: Workspace, as_json: bool) -> None:
+@with_profile
+def unfreeze(ws: OpenProfile, as_json: bool) -> None:
     """End the freeze, and take in the hand edits that it held."""
     change = freezing.unfreeze(ws)
     if as_json:
@@ -72,10 +70,10 @@ def unfreeze(ws: Workspace, as_json: bool) -> None:
 
 @doctor.command()
 @json_option
-@with_workspace
-def token(ws: Workspace, as_json: bool) -> None:
+@with_profile
+def token(ws: OpenProfile, as_json: bool) -> None:
     """Make a token that freezes memory when you send it to an agent."""
-    made = new_token(ws)
+    made = freezing.new_doctor_token(ws)
     if as_json:
         show_json({"token": made})
     else:
@@ -88,12 +86,12 @@ def token(ws: Workspace, as_json: bool) -> None:
 @click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
 @yes_option
 @json_option
-@with_workspace
-def rollback_(ws: Workspace, to: str, dry_run: bool, yes: bool, as_json: bool) -> None:
+@with_profile
+def rollback_(ws: OpenProfile, to: str, dry_run: bool, yes: bool, as_json: bool) -> None:
     """Take memory back to a moment. Needs a freeze."""
     moment = parse_moment(to, ws.clock())
     if not dry_run:
-        require_freeze(ws, "A rollback")
+        freezing.require_freeze(ws, "A rollback")
     result = rollback(ws, moment, dry_run=True)
     if not as_json:
         _show_rollback(result, stamp(moment))
@@ -125,10 +123,10 @@ def _show_rollback(result: RolledBack, moment: str) -> None:
 
 @doctor.command("check-facts")
 @json_option
-@with_workspace
-def check_facts_(ws: Workspace, as_json: bool) -> None:
+@with_profile
+def check_facts_(ws: OpenProfile, as_json: bool) -> None:
     """List the facts that their turns do not support, and those that cite none."""
-    from citemem.repair.check_facts import check_facts
+    from citemem.actions.check_facts import check_facts
 
     result = check_facts(ws)
     if as_json:
@@ -151,10 +149,10 @@ def check_facts_(ws: Workspace, as_json: bool) -> None:
 @doctor.command("reinterpret")
 @click.argument("numbers", nargs=-1, required=True)
 @json_option
-@with_workspace
-def reinterpret_(ws: Workspace, numbers: tuple[str, ...], as_json: bool) -> None:
+@with_profile
+def reinterpret_(ws: OpenProfile, numbers: tuple[str, ...], as_json: bool) -> None:
     """Write facts afresh from the turns that they cite. Needs a freeze."""
-    from citemem.repair.reinterpret import reinterpret
+    from citemem.actions.reinterpret import reinterpret
 
     result = reinterpret(ws, [fact_number(number) for number in numbers])
     if as_json:
@@ -172,10 +170,10 @@ def reinterpret_(ws: Workspace, numbers: tuple[str, ...], as_json: bool) -> None
 @doctor.command("delete-all")
 @yes_option
 @json_option
-@with_workspace
-def delete_all_(ws: Workspace, yes: bool, as_json: bool) -> None:
+@with_profile
+def delete_all_(ws: OpenProfile, yes: bool, as_json: bool) -> None:
     """Erase all facts, turns and sessions, keeping SOUL.md. Needs a freeze."""
-    require_freeze(ws, "Deleting everything")
+    freezing.require_freeze(ws, "Deleting everything")
     held = holdings(ws)
     going = [counted(held.facts, "fact"), counted(held.turns, "turn")]
     going += [counted(held.sessions, "session"), *(f"the archive {n}" for n in held.archives)]
@@ -191,8 +189,8 @@ def delete_all_(ws: Workspace, yes: bool, as_json: bool) -> None:
 
 @doctor.command("verify")
 @json_option
-@with_workspace
-def verify_(ws: Workspace, as_json: bool) -> None:
+@with_profile
+def verify_(ws: OpenProfile, as_json: bool) -> None:
     """Check the database, replay, files and indexes, and rebuild what is derived."""
     result = verify(ws)
     if as_json:

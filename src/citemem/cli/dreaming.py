@@ -6,7 +6,11 @@ from typing import Any
 
 import click
 
-from citemem.cli.common import json_option, open_workspace, profile_option, with_workspace
+from citemem.actions import dream as dreaming
+from citemem.actions import facts, guidance, review
+from citemem.actions.indexing import update_index
+from citemem.actions.opening import OpenProfile
+from citemem.cli.common import json_option, open_profile, profile_option, with_profile
 from citemem.cli.output import (
     bold,
     counted,
@@ -21,12 +25,7 @@ from citemem.cli.output import (
 )
 from citemem.cli.recall import indexing_bar
 from citemem.cli.reviewing import show_decision
-from citemem.learn import guidance, queue, review, runs
-from citemem.learn.background import run_due, run_now
-from citemem.ledger.facts import fact_rows, with_evidence
-from citemem.recall.index import catch_up
-from citemem.records import DreamRun, Fact, Round
-from citemem.store.workspace import Workspace
+from citemem.records import DreamRun, Round
 from citemem.text.times import stamp
 
 _NOT_STARTED = {
@@ -60,10 +59,10 @@ def dream(
     """
     if ctx.invoked_subcommand:
         return
-    ws = open_workspace(flags={"dream.model": model})
+    ws = open_profile(flags={"dream.model": model})
     if retry:
-        queue.retry_set_aside(ws.db)
-    done = run_due(ws, session_end) if if_due else dreamt(ws)
+        dreaming.retry_set_aside(ws)
+    done = dreaming.run_if_due(ws, session_ended=session_end) if if_due else dream_with_progress(ws)
     if as_json:
         show_json(round_json(ws, done))
     else:
@@ -72,11 +71,11 @@ def dream(
         sys.exit(1)
 
 
-def dreamt(ws: Workspace) -> Round:
+def dream_with_progress(ws: OpenProfile) -> Round:
     with _spinner("Dreaming"):
-        done = run_now(ws, wait=ws.timeout)
+        done = dreaming.dream_and_compact(ws)
     with indexing_bar() as progress:
-        catch_up(ws, progress)
+        update_index(ws, progress)
     return done
 
 
@@ -88,16 +87,12 @@ def _spinner(message: str) -> AbstractContextManager[object]:
     return Console(stderr=True).status(message)
 
 
-def _facts(ws: Workspace, ids: tuple[int, ...]) -> list[Fact]:
-    return with_evidence(ws.db, fact_rows(ws.db, "id IN (:ids) ORDER BY id", ids=list(ids)))
-
-
-def round_json(ws: Workspace, done: Round) -> dict[str, Any]:
+def round_json(ws: OpenProfile, done: Round) -> dict[str, Any]:
     run = done.run
-    return done._asdict() | {"facts": _facts(ws, run.learned + run.pending) if run else []}
+    return done._asdict() | {"facts": facts.get_facts(ws, run.learned + run.pending) if run else []}
 
 
-def show_round(ws: Workspace, done: Round) -> None:
+def show_round(ws: OpenProfile, done: Round) -> None:
     if done.run is None:
         show(dim("Dream is not due."))
     elif done.run.id is None:
@@ -116,19 +111,19 @@ def outcome_of(run: DreamRun) -> str:
     return f"read {counted(run.turns, 'turn')}: {', '.join(results) or 'nothing new to keep'}"
 
 
-def _show_run(ws: Workspace, run: DreamRun) -> None:
+def _show_run(ws: OpenProfile, run: DreamRun) -> None:
     if run.turns or not run.error:
         show(bold(f"Dream {run.id}"), outcome_of(run) + ".")
-    facts = _facts(ws, run.learned[:_MOST_SHOWN])
-    ended = fact_rows(ws.db, "superseded_by IN (:ids)", ids=[fact.id for fact in facts])
-    for fact in facts:
+    learned = facts.get_facts(ws, run.learned[:_MOST_SHOWN])
+    ended = facts.replaced_by(ws, [fact.id for fact in learned])
+    for fact in learned:
         show_fact(fact, quotes=True)
         for old in ended:
             if old.superseded_by == fact.id:
                 show(" " * 6, styled(f"replaces #{old.id}: {old.text}", "yellow"))
-    if len(run.learned) > len(facts):
-        show(dim(f"And {len(run.learned) - len(facts):,} more: see `citemem list`."))
-    for batch in runs.trace(ws.db, run.id or 0):
+    if len(run.learned) > len(learned):
+        show(dim(f"And {len(run.learned) - len(learned):,} more: see `citemem list`."))
+    for batch in dreaming.trace(ws, run.id or 0)[1]:
         for verdict in batch.verdicts:
             if verdict.outcome == "removed":
                 show(" " * 6, styled(verdict.message), dim(f"“{verdict.text}”"))
@@ -139,7 +134,7 @@ def _show_run(ws: Workspace, run: DreamRun) -> None:
         hint = f"See `citemem dream trace {run.id}`; `citemem dream --retry` tries again."
         show(styled(f"Set aside {aside} that the model keeps failing on.", "yellow"), hint)
     if run.error:
-        left = f"{counted(queue.count_waiting(ws.db), 'turn')} still waiting."
+        left = f"{counted(dreaming.count_waiting(ws), 'turn')} still waiting."
         show(styled(f"Dream {run.id} stopped:", "red"), styled(run.error), left, err=True)
 
 
@@ -147,10 +142,10 @@ def _show_run(ws: Workspace, run: DreamRun) -> None:
 @click.option("--archived", is_flag=True, help="Include archived runs.")
 @click.option("--limit", type=click.IntRange(1, 10**6), default=20, help="The default is 20.")
 @json_option
-@with_workspace
-def list_(ws: Workspace, archived: bool, limit: int, as_json: bool) -> None:
+@with_profile
+def list_(ws: OpenProfile, archived: bool, limit: int, as_json: bool) -> None:
     """List the latest runs."""
-    found = runs.list_runs(ws.db, archived=archived, limit=limit)
+    found = dreaming.list_runs(ws, archived=archived, limit=limit)
     if as_json:
         show_json(found)
     elif found:
@@ -163,10 +158,10 @@ def list_(ws: Workspace, archived: bool, limit: int, as_json: bool) -> None:
 @dream.command()
 @_run_argument
 @json_option
-@with_workspace
-def trace(ws: Workspace, run_id: int, as_json: bool) -> None:
+@with_profile
+def trace(ws: OpenProfile, run_id: int, as_json: bool) -> None:
     """Show a run's input, the model's reply, each verdict and the tokens used."""
-    run, batches = runs.get_run(ws.db, run_id), runs.trace(ws.db, run_id)
+    run, batches = dreaming.trace(ws, run_id)
     if as_json:
         show_json({"run": run, "batches": batches})
         return
@@ -192,8 +187,8 @@ def trace(ws: Workspace, run_id: int, as_json: bool) -> None:
 @dream.command()
 @_run_argument
 @json_option
-@with_workspace
-def apply(ws: Workspace, run_id: int, as_json: bool) -> None:
+@with_profile
+def apply(ws: OpenProfile, run_id: int, as_json: bool) -> None:
     """Approve all of a run's proposals that await review."""
     ids = review.pending_of_run(ws, run_id)
     show_decision("Applied", ids, review.apply_together(ws, ids) if ids else None, as_json)
@@ -202,8 +197,8 @@ def apply(ws: Workspace, run_id: int, as_json: bool) -> None:
 @dream.command()
 @_run_argument
 @json_option
-@with_workspace
-def discard(ws: Workspace, run_id: int, as_json: bool) -> None:
+@with_profile
+def discard(ws: OpenProfile, run_id: int, as_json: bool) -> None:
     """Reject all of a run's proposals that await review. `undo` takes back what it saved."""
     ids = review.pending_of_run(ws, run_id)
     show_decision("Discarded", ids, review.discard(ws, ids) if ids else None, as_json)
@@ -211,17 +206,17 @@ def discard(ws: Workspace, run_id: int, as_json: bool) -> None:
 
 @dream.command()
 @_run_argument
-@with_workspace
-def cancel(ws: Workspace, run_id: int) -> None:
+@with_profile
+def cancel(ws: OpenProfile, run_id: int) -> None:
     """Stop a run. What it has not committed goes on waiting."""
-    runs.cancel_run(ws, run_id)
+    dreaming.cancel_run(ws, run_id)
     say(f"Cancelled run {run_id}.")
 
 
 @dream.command()
 @_run_argument
-@with_workspace
-def archive(ws: Workspace, run_id: int) -> None:
+@with_profile
+def archive(ws: OpenProfile, run_id: int) -> None:
     """Take a run off the list, and its proposals out of review."""
     review.archive_run(ws, run_id)
     say(f"Archived run {run_id}.")
@@ -235,24 +230,20 @@ def prompt(ctx: click.Context, as_json: bool) -> None:
     """Show the guidance that the model proposer follows."""
     if ctx.invoked_subcommand:
         return
-    ws = open_workspace()
-    text = guidance.guidance(ws)
+    found = guidance.read_guidance(open_profile())
     if as_json:
-        show_json({"guidance": text, "default": not guidance.own_guidance(ws)})
+        show_json({"guidance": found.text, "default": found.is_default})
     else:
-        say(text.rstrip())
-        _say_if_without_effect(ws)
+        say(found.text.rstrip())
+        if found.warning:
+            say(found.warning, err=True)
 
 
 @prompt.command()
-@with_workspace
-def init(ws: Workspace) -> None:
+@with_profile
+def init(ws: OpenProfile) -> None:
     """Create prompts/dream.md from the defaults, for you to edit."""
-    guidance.init_guidance(ws)
-    say(guidance.guidance_path(ws) or "The guidance is kept in the database. Edit it in `serve`.")
-    _say_if_without_effect(ws)
-
-
-def _say_if_without_effect(ws: Workspace) -> None:
-    if notice := guidance.without_effect(ws):
-        say(notice, err=True)
+    made = guidance.init_guidance(ws)
+    say(made.path or "The guidance is kept in the database. Edit it in `serve`.")
+    if made.warning:
+        say(made.warning, err=True)

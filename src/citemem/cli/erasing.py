@@ -2,22 +2,23 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import click
 
 from citemem.actions import clear as clearing
+from citemem.actions import erasure
 from citemem.actions import fork as forking
-from citemem.cli.common import confirmed, fact_number, json_option, with_workspace, yes_option
+from citemem.actions.opening import OpenProfile
+from citemem.cli.common import confirmed, fact_number, json_option, with_profile, yes_option
 from citemem.cli.output import bold, counted, dim, fact_line, say, show, show_json, styled
-from citemem.erase import run as erasing
-from citemem.erase.preview import ErasePlan
 from citemem.errors import InputError, NotFoundError
 from citemem.records import Fact
 from citemem.records.erasure import Doubt, EraseReport, Preview
-from citemem.store.workspace import Workspace
 from citemem.text.words import Span
 
 _SHOWN = 20
+_NOTHING = "Nothing that citemem owns holds that, so there is nothing to erase."
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would go, and stop.")
 
@@ -33,9 +34,9 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would g
 @dry_run_option
 @yes_option
 @json_option
-@with_workspace
+@with_profile
 def erase(
-    ws: Workspace,
+    ws: OpenProfile,
     number: str | None,
     session: str | None,
     matching: str | None,
@@ -49,52 +50,70 @@ def erase(
     if resume:
         if dry_run or also or (number, session, matching) != (None, None, None):
             raise InputError("--resume finishes an earlier erasure. Give it alone.")
-        report = erasing.resume(ws)
+        report = erasure.resume(ws)
         if report is None and not as_json:
             say("No erasure is unfinished.")
         else:
             _report(report or EraseReport(), as_json)
         return
     fact = None if number is None else fact_number(number)
+    target: dict[str, Any] = {"fact": fact, "session": session, "matching": matching}
+    keys: Sequence[str] | None = also
 
-    def plan_with(keys: Sequence[str]) -> ErasePlan:
-        return erasing.plan(ws, fact=fact, session=session, matching=matching, also=[*also, *keys])
+    def preview_with(chosen: Sequence[str]) -> Preview:
+        return erasure.preview(ws, also=chosen, **target)
 
-    plan = plan_with(())
-    if dry_run and as_json:
-        show_json(plan.preview)
-    elif plan.preview.is_empty and (dry_run or not (as_json or erasing.unfinished(ws.db))):
-        say("Nothing that citemem owns holds that, so there is nothing to erase.")
-    elif dry_run:
-        _show_preview(plan.preview, everything=True, err=False)
-        if _show_doubts(plan.preview, None):
-            show(dim("To erase one of these too, add --also KEY."))
-    elif yes or plan.preview.is_empty:
-        if not (plan.preview.is_empty or as_json):
-            _show_preview(plan.preview, everything=False, err=False)
-        _report(erasing.erase(ws, plan), as_json)
-    elif agreed := _agree_on(plan, plan_with, err=as_json):
-        _report(erasing.erase(ws, agreed), as_json)
-    else:
+    preview = preview_with(also)
+    if dry_run:
+        _show_dry_run(preview, as_json)
+        return
+    if preview.is_empty and not as_json:
+        # An earlier erasure of the same words may have been cut short.
+        if unfinished := erasure.resume(ws):
+            _report(unfinished, as_json)
+        else:
+            say(_NOTHING)
+        return
+    if not (yes or preview.is_empty):
+        keys = _agree_on(preview, also, preview_with, err=as_json)
+    elif not as_json:
+        _show_preview(preview, everything=False, err=False)
+    if keys is None:
         say("Nothing was erased.", err=as_json)
+    else:
+        _report(erasure.erase(ws, also=keys, **target), as_json)
+
+
+def _show_dry_run(preview: Preview, as_json: bool) -> None:
+    if as_json:
+        show_json(preview)
+    elif preview.is_empty:
+        say(_NOTHING)
+    else:
+        _show_preview(preview, everything=True, err=False)
+        if _show_doubts(preview, None):
+            show(dim("To erase one of these too, add --also KEY."))
 
 
 def _agree_on(
-    plan: ErasePlan, plan_with: Callable[[Sequence[str]], ErasePlan], *, err: bool
-) -> ErasePlan | None:
-    """Show the plan again after each pick, until the user accepts it or cancels."""
-    keys: list[str] = []
+    preview: Preview,
+    keys: Sequence[str],
+    preview_with: Callable[[Sequence[str]], Preview],
+    *,
+    err: bool,
+) -> Sequence[str] | None:
+    """Show the preview again after each pick. Return the picked keys, or None to cancel."""
     while True:
-        _show_preview(plan.preview, everything=False, err=err)
-        if not _show_doubts(plan.preview, _SHOWN, err=err):
-            return plan if confirmed("Erase this for good?", False) else None
+        _show_preview(preview, everything=False, err=err)
+        if not _show_doubts(preview, _SHOWN, err=err):
+            return keys if confirmed("Erase this for good?", False) else None
         while True:
             answer = _ask("Erase this for good? Or type keys to erase those too [y/N/keys]")
             if answer in ("y", "yes", "", "n", "no"):
-                return plan if answer.startswith("y") else None
+                return keys if answer.startswith("y") else None
             picked = [*keys, *answer.replace(",", " ").split()]
             try:
-                plan, keys = plan_with(picked), picked
+                preview, keys = preview_with(picked), picked
                 break
             except (InputError, NotFoundError) as error:
                 say(str(error), err=True)
@@ -137,7 +156,7 @@ def _show_list(title: str, lines: Sequence[str], most: int | None, *, err: bool 
 
 
 def _marked(text: str, spans: Sequence[Span]) -> str:
-    """Brackets as well as colour, so that a pipe shows what goes too."""
+    """Mark the spans with brackets as well as colour, so that they show in a pipe too."""
     text, pieces, done = text.replace("\r", " ").replace("\n", " "), [], 0
     for start, end in spans:
         pieces += [styled(text[done:start]), styled(f"[{text[start:end]}]", "red")]
@@ -169,15 +188,19 @@ def _report(report: EraseReport, as_json: bool) -> None:
         )
 
 
-def _show_doubts(kept: Preview | EraseReport, most: int | None, *, err: bool = False) -> bool:
-    """Whether there are any."""
-    _show_list("Kept: the facts that it replaced", list(map(_doubt, kept.replaced)), most, err=err)
-    _show_list("Kept, but may say the same", list(map(_doubt, kept.paraphrases)), most, err=err)
-    return bool(kept.replaced or kept.paraphrases)
+def _show_doubts(result: Preview | EraseReport, most: int | None, *, err: bool = False) -> bool:
+    """List the doubtful matches that stay, and return whether there are any."""
+    _show_list(
+        "Kept: the facts that it replaced", list(map(_doubt_line, result.replaced)), most, err=err
+    )
+    _show_list(
+        "Kept, but may say the same", list(map(_doubt_line, result.paraphrases)), most, err=err
+    )
+    return bool(result.replaced or result.paraphrases)
 
 
-def _doubt(doubt: Doubt) -> str:
-    """All of the text is shown, as all of it would go."""
+def _doubt_line(doubt: Doubt) -> str:
+    """Show all of the text, because all of it would be erased."""
     place = dim(f"{doubt.session}, {doubt.role}: ") if doubt.session else ""
     return f"  {bold(doubt.key)}  {place}{styled(' '.join(doubt.text.split()))}"
 
@@ -189,54 +212,58 @@ def _doubt(doubt: Doubt) -> str:
 @dry_run_option
 @yes_option
 @json_option
-@with_workspace
+@with_profile
 def clear(
-    ws: Workspace, project: bool, global_: bool, both: bool, dry_run: bool, yes: bool, as_json: bool
+    ws: OpenProfile,
+    project: bool,
+    global_: bool,
+    both: bool,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """Forget a project's memory, or global memory. Transcripts and settings stay."""
     scope = "all" if both or (project and global_) else "global" if global_ else "project"
-    going = clearing.plan(ws, scope)
-    if not (going.is_empty or (as_json and (yes or dry_run))):
-        _show_clearing(going, None if dry_run else _SHOWN, err=as_json)
-    if not (going.is_empty or dry_run):
-        if not confirmed(f"Clear {_scope_name(going)}?", yes):
+    plan = clearing.plan(ws, scope)
+    if not (plan.is_empty or (as_json and (yes or dry_run))):
+        _show_clearing(plan, None if dry_run else _SHOWN, err=as_json)
+    if not (plan.is_empty or dry_run):
+        if not confirmed(f"Clear {_scope_name(plan)}?", yes):
             say("Nothing was cleared.", err=as_json)
             return
-        going = clearing.clear(ws, scope)
+        plan = clearing.clear(ws, scope)
     if as_json:
-        show_json(going)
-    elif going.change:
-        say(
-            f"Cleared {_scope_name(going)}. `citemem undo {going.change.id}` brings the facts back."
-        )
-    elif going.is_empty:
-        say(f"There is nothing to clear in {_scope_name(going)}.")
+        show_json(plan)
+    elif plan.change:
+        say(f"Cleared {_scope_name(plan)}. `citemem undo {plan.change.id}` brings the facts back.")
+    elif plan.is_empty:
+        say(f"There is nothing to clear in {_scope_name(plan)}.")
 
 
-def _scope_name(going: clearing.Clearing) -> str:
-    names = [f"the project {going.project}"] if going.project else []
-    return " and ".join(names + (["global memory"] if going.scope != "project" else []))
+def _scope_name(plan: clearing.Clearing) -> str:
+    names = [f"the project {plan.project}"] if plan.project else []
+    return " and ".join(names + (["global memory"] if plan.scope != "project" else []))
 
 
-def _show_clearing(going: clearing.Clearing, most: int | None, *, err: bool) -> None:
-    show_facts("Facts and notes to forget", going.facts, most, err=err)
+def _show_clearing(plan: clearing.Clearing, most: int | None, *, err: bool) -> None:
+    show_facts("Facts and notes to forget", plan.facts, most, err=err)
     also = {
-        counted(going.lines, "other line"): going.lines,
-        counted(going.summaries, "summary", "summaries"): going.summaries,
-        counted(going.sessions, "session log"): going.sessions,
+        counted(plan.lines, "other line"): plan.lines,
+        counted(plan.summaries, "summary", "summaries"): plan.summaries,
+        counted(plan.sessions, "session log"): plan.sessions,
     }
     if any(also.values()):
         show(bold("To remove:"), ", ".join(name for name in also if also[name]), err=err)
-    if going.turns:
-        turns = counted(going.turns, "turn")
+    if plan.turns:
+        turns = counted(plan.turns, "turn")
         show(bold("Kept, but out of Dream, search and prompts:"), turns, err=err)
 
 
 @click.command()
 @yes_option
 @json_option
-@with_workspace
-def fork(ws: Workspace, yes: bool, as_json: bool) -> None:
+@with_profile
+def fork(ws: OpenProfile, yes: bool, as_json: bool) -> None:
     """Archive this profile's memory, read-only, and start empty with the same soul."""
     if not confirmed(f"Archive the profile {ws.profile!r} and start it afresh?", yes):
         say("Nothing was changed.", err=as_json)

@@ -1,16 +1,21 @@
 """`citemem remember`, `list` and `why`."""
 
-from itertools import groupby
-
 import click
 
-from citemem.cli.common import fact_number, json_option, with_workspace
+from citemem.actions import facts
+from citemem.actions.opening import OpenProfile
+from citemem.cli.common import (
+    fact_number,
+    json_option,
+    open_profile,
+    persona_option,
+    profile_option,
+    with_profile,
+)
 from citemem.cli.output import bold, dim, fact_line, say, show, show_fact, show_json, show_quote
-from citemem.documents.sync import sync
-from citemem.gate.reasons import explain
-from citemem.ledger.facts import fact_from, select_facts, with_evidence
 from citemem.records import LEVELS, STATUSES, TARGETS
-from citemem.store.workspace import Workspace
+from citemem.records.reasons import explain
+from citemem.text.plain import plain
 from citemem.text.times import stamp
 
 _BASES = {
@@ -36,16 +41,17 @@ def _choice(values: tuple[str, ...]) -> click.Choice[str]:
 @click.option("--level", type=_choice(LEVELS), default="normal", help="How slowly it sinks.")
 @click.option("--global", "everywhere", is_flag=True, help="Not for this project alone.")
 @json_option
-@with_workspace
+@profile_option
+@persona_option
 def remember(
-    ws: Workspace, text: tuple[str, ...], target: str, level: str, everywhere: bool, as_json: bool
+    text: tuple[str, ...], target: str, level: str, everywhere: bool, as_json: bool
 ) -> None:
     """Write a fact down yourself. It is stored as you give it."""
-    from citemem.learn import writing
 
-    if everywhere:
-        ws.project = None
-    fact = writing.remember(ws, " ".join(text), target=target, level=level)
+    from citemem.actions import editing
+
+    ws = open_profile(project=None) if everywhere else open_profile()
+    fact = editing.remember(ws, " ".join(text), target=target, level=level)
     if as_json:
         show_json(fact)
     else:
@@ -60,41 +66,42 @@ def remember(
 @click.option("--everywhere", is_flag=True, help="Those of other projects and personas too.")
 @click.option("--quotes", is_flag=True, help="Show the words that each rests on.")
 @json_option
-@with_workspace
+@with_profile
 def list_(
-    ws: Workspace, status: str, target: str | None, everywhere: bool, quotes: bool, as_json: bool
+    ws: OpenProfile, status: str, target: str | None, everywhere: bool, quotes: bool, as_json: bool
 ) -> None:
     """List facts, by the file that holds them."""
-    sync(ws)
-    rows = select_facts(ws, None if status == "all" else status, everywhere=everywhere)
-    rows = [row for row in rows if target in (None, row.target)]
+    wanted = None if status == "all" else status
     if as_json:
-        show_json(with_evidence(ws.db, rows))
+        found = facts.list_facts(ws, wanted, everywhere=everywhere)
+        show_json([fact for fact in found if target in (None, fact.target)])
         return
-    if not rows:
+    files = {
+        path: shown
+        for path, found in facts.facts_by_file(
+            ws, wanted, everywhere=everywhere, evidence=quotes
+        ).items()
+        if (shown := [fact for fact in found if target in (None, fact.target)])
+    }
+    if not files:
         hint = " Try `citemem learn PATH` or `citemem remember TEXT`." if status == "active" else ""
         show(dim(f"No {'' if status == 'all' else status + ' '}facts.{hint}"), err=True)
-    rows.sort(key=lambda row: (row.doc != "USER.md", row.doc))
-    for doc, group in groupby(rows, key=lambda row: row.doc):
-        show(bold(doc))
+    for path, shown in files.items():
+        show(bold(path))
         if quotes:
-            for fact in with_evidence(ws.db, list(group)):
+            for fact in shown:
                 show_fact(fact, quotes=True)
         else:
-            show("\n".join(fact_line(fact_from(row)) for row in group))
+            show("\n".join(map(fact_line, shown)))
 
 
 @click.command()
 @click.argument("number")
 @json_option
-@with_workspace
-def why(ws: Workspace, number: str, as_json: bool) -> None:
+@with_profile
+def why(ws: OpenProfile, number: str, as_json: bool) -> None:
     """Show who said a fact, when, and in which words, and what has happened to it since."""
-    from citemem.ledger.story import story_of
-    from citemem.text.plain import plain
-
-    sync(ws)
-    story = story_of(ws.db, fact_number(number))
+    story = facts.why(ws, fact_number(number))
     fact = story.fact
     if as_json:
         rest = plain(story)

@@ -5,19 +5,15 @@ from typing import Any
 
 import click
 
+from citemem.actions import history
+from citemem.actions.opening import OpenProfile
 from citemem.cli import output
-from citemem.cli.common import fact_number, json_option, with_workspace
+from citemem.cli.common import fact_number, json_option, with_profile
 from citemem.cli.output import dim, styled
-from citemem.documents.diffs import diff_of
-from citemem.documents.history import brief_effects, effects_of, one_line
-from citemem.documents.sync import sync
-from citemem.errors import NotFoundError
-from citemem.ledger.changes import find_change, list_changes
 from citemem.records import Change, Effect
-from citemem.store.workspace import Workspace
 from citemem.text.plain import plain
 from citemem.text.times import parse_moment, stamp
-from citemem.transcript.sessions import require_session
+from citemem.text.words import one_line
 
 
 @click.command()
@@ -27,9 +23,9 @@ from citemem.transcript.sessions import require_session
 @click.option("--session", metavar="NAME", help="Only changes that rest on this session.")
 @click.option("--limit", "-n", type=click.IntRange(1, 10**9), metavar="N", help="The latest N.")
 @json_option
-@with_workspace
+@with_profile
 def log(
-    ws: Workspace,
+    ws: OpenProfile,
     since: str | None,
     actor: str | None,
     fact: str | None,
@@ -38,13 +34,12 @@ def log(
     as_json: bool,
 ) -> None:
     """List changes, oldest first. Times are in UTC."""
-    sync(ws)
-    changes = list_changes(
-        ws.db,
+    changes = history.list_changes(
+        ws,
         since=None if since is None else parse_moment(since, ws.clock()),
         actor=actor and actor.lower(),
         fact=None if fact is None else fact_number(fact),
-        sessions=None if session is None else require_session(ws.db, session),
+        session=session,
         limit=limit or sys.maxsize,
         latest=True,
     )
@@ -52,7 +47,7 @@ def log(
         output.show_json([_described(ws, change) for change in changes])
         return
     for change in changes:
-        effects, more = brief_effects(ws.db, change)
+        effects, more = history.brief_effects(ws, change)
         _show_change(change, effects)
         if more:
             output.show("   ", dim(f"and more: citemem show {change.id}"))
@@ -63,28 +58,21 @@ def log(
 @click.command()
 @click.argument("change_id", metavar="[CHANGE]", required=False)
 @json_option
-@with_workspace
-def show(ws: Workspace, change_id: str | None, as_json: bool) -> None:
+@with_profile
+def show(ws: OpenProfile, change_id: str | None, as_json: bool) -> None:
     """Show a change as a diff: the latest, unless one is named."""
-    sync(ws)
-    change = _latest(ws) if change_id is None else find_change(ws.db, change_id)
-    diff = diff_of(ws, change)
+    change = history.get_change(ws, change_id)
+    diff = history.diff(ws, change.id)
     if as_json:
         output.show_json(_described(ws, change) | {"diff": diff})
         return
-    _show_change(change, effects_of(ws.db, change, sys.maxsize))
+    _show_change(change, history.effects(ws, change))
     output.say()
     output.show_diff(diff or "No file changed.")
 
 
-def _latest(ws: Workspace) -> Change:
-    for change in list_changes(ws.db, limit=1, latest=True):
-        return change
-    raise NotFoundError("Nothing has changed yet. Try `citemem remember` or `citemem learn`.")
-
-
-def _described(ws: Workspace, change: Change) -> dict[str, Any]:
-    return {**plain(change), "effects": effects_of(ws.db, change, sys.maxsize)}
+def _described(ws: OpenProfile, change: Change) -> dict[str, Any]:
+    return {**plain(change), "effects": history.effects(ws, change)}
 
 
 def _show_change(change: Change, effects: list[Effect]) -> None:

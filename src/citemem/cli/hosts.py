@@ -10,7 +10,7 @@ from citemem.cli.common import (
     Callback,
     chosen_profile,
     json_option,
-    open_workspace,
+    open_profile,
     persona_option,
     profile_option,
 )
@@ -19,7 +19,7 @@ from citemem.hosts.catalog import EVENTS, HOSTS
 
 
 def switch_options(command: Callback) -> Callback:
-    """Two flags, not one pair, so that --no-memory wins wherever it stands."""
+    """Add the off switches. They are separate flags, so that --no-memory wins in any order."""
     for flag, help in (
         ("--temporary", "Read nothing and write nothing, whatever else is set."),
         ("--no-memory", "Switch memory off. This beats everything."),
@@ -46,14 +46,14 @@ def connect(host: str, remove: bool, dry_run: bool, as_json: bool) -> None:
 
     The change is shown, and merged into the agent's own settings. It is safe to repeat.
     """
-    from citemem.hosts.connect.edits import apply
+    from citemem.actions.host_files import apply
     from citemem.hosts.connect.launch import this_launch
     from citemem.hosts.connect.plans import plan_for
 
     plan = plan_for(host, None if remove else this_launch(chosen_profile(), _chosen_persona()))
     if not (remove or dry_run):
-        # Made now, so that a bad name or home is met here and not inside the host.
-        open_workspace(project=None)
+        # Open the profile now, so that a bad name or home fails here and not inside the host.
+        open_profile(project=None)
     if not dry_run:
         apply(plan.edits)
     if as_json:
@@ -88,21 +88,21 @@ def mcp(
     host: str | None, project: str | None, memory: bool, no_memory: bool, temporary: bool
 ) -> None:
     """Serve MCP on standard input and output. An agent starts this; `connect` sets that up."""
+    from citemem.actions.lazy_profile import LazyProfile
     from citemem.hosts.connect.plans import refuse_mcp_for_nanobots_channels
-    from citemem.hosts.link import Link
     from citemem.hosts.mcp_server import serve_stdio
 
     if host == "nanobot":
         refuse_mcp_for_nanobots_channels()
-    link = Link(
+    profile = LazyProfile(
         profile=chosen_profile(),
         project=_served_project(host, project),
         persona=_chosen_persona(),
         switches=Switches(memory, no_memory, temporary),
         host=host,
     )
-    with link:
-        serve_stdio(link)
+    with profile:
+        serve_stdio(profile)
 
 
 def _served_project(host: str | None, given: str | None) -> Path | None:

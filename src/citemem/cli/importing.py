@@ -1,17 +1,17 @@
 """`citemem import`."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
 
-from citemem.cli.common import json_option, with_workspace
+from citemem.actions.importing import import_path
+from citemem.actions.opening import OpenProfile
+from citemem.cli.common import json_option, with_profile
 from citemem.cli.output import bold, counted, dim, say, show, show_json, styled
 from citemem.errors import InputError, NotFoundError
-from citemem.importers.report import ImportedFact, ImportReport, Problem
-from citemem.importers.run import Progress, import_path
-from citemem.store.workspace import Workspace
+from citemem.records.imports import ImportedFact, ImportReport, Problem
 
 _MOST_SHOWN = 20
 
@@ -20,8 +20,8 @@ _MOST_SHOWN = 20
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--dry-run", is_flag=True, help="Show what would be added, and add nothing.")
 @json_option
-@with_workspace
-def import_(ws: Workspace, paths: Sequence[str], dry_run: bool, as_json: bool) -> None:
+@with_profile
+def import_(ws: OpenProfile, paths: Sequence[str], dry_run: bool, as_json: bool) -> None:
     """Import conversations, or another agent's memory.
 
     A PATH is a file, a folder or an export's zip, and its format is detected. Only what is new is
@@ -39,7 +39,7 @@ def import_(ws: Workspace, paths: Sequence[str], dry_run: bool, as_json: bool) -
 
 
 def import_paths(
-    ws: Workspace, paths: Sequence[str], *, dry_run: bool = False, quiet: bool = False
+    ws: OpenProfile, paths: Sequence[str], *, dry_run: bool = False, quiet: bool = False
 ) -> list[ImportReport]:
     """Import each path and say how it went. Problems go to standard error even if `quiet`."""
     reports = []
@@ -60,7 +60,7 @@ def import_paths(
 
 
 @contextmanager
-def _progress_bar(path: str) -> Iterator[Progress | None]:
+def _progress_bar(path: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return

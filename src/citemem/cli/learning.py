@@ -4,26 +4,26 @@ import sys
 
 import click
 
-from citemem.cli.common import json_option, with_workspace
-from citemem.cli.dreaming import dreamt, round_json, show_round
+from citemem.actions.compaction import compact_sessions
+from citemem.actions.opening import OpenProfile
+from citemem.cli.common import json_option, with_profile
+from citemem.cli.dreaming import dream_with_progress, round_json, show_round
 from citemem.cli.importing import import_paths
 from citemem.cli.output import bold, dim, say, show, show_json
-from citemem.learn.compaction import compact_due, compact_in_parts
-from citemem.store.workspace import Workspace
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @json_option
-@with_workspace
-def learn(ws: Workspace, paths: tuple[str, ...], as_json: bool) -> None:
+@with_profile
+def learn(ws: OpenProfile, paths: tuple[str, ...], as_json: bool) -> None:
     """Import conversations, Dream, and show what was learned.
 
     A PATH is a file, a folder or an export's zip. If a record is broken or the model fails, the
     rest is still done and the exit status is 1.
     """
     reports = import_paths(ws, paths, quiet=as_json)
-    done = dreamt(ws)
+    done = dream_with_progress(ws)
     if as_json:
         show_json({"imports": reports, **round_json(ws, done)})
     else:
@@ -36,15 +36,10 @@ def learn(ws: Workspace, paths: tuple[str, ...], as_json: bool) -> None:
 @click.command()
 @click.argument("sessions", nargs=-1, metavar="[SESSION]...")
 @json_option
-@with_workspace
-def compact(ws: Workspace, sessions: tuple[str, ...], as_json: bool) -> None:
+@with_profile
+def compact(ws: OpenProfile, sessions: tuple[str, ...], as_json: bool) -> None:
     """Summarise the new turns of some sessions, or of all. The transcript stays whole."""
-    ws.refuse_if_frozen()
-    if sessions:
-        summaries = [summary for name in sessions for summary in compact_in_parts(ws, name)]
-    else:
-        ws.config.flags["compaction.tokens"] = -1
-        summaries = compact_due(ws)
+    summaries = compact_sessions(ws, sessions)
     if as_json:
         show_json(summaries)
         return

@@ -1,40 +1,26 @@
 """`citemem profile`."""
 
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
-from citemem.actions import encryption
+from citemem.actions import encryption, profiles
 from citemem.cli.common import (
     chosen_profile,
     confirmed,
     json_option,
-    open_workspace,
     profile_option,
     yes_option,
 )
 from citemem.cli.erasing import fork
 from citemem.cli.output import counted, dim, say, show, show_json
-from citemem.config import Config, check_name, find_home
-from citemem.documents.sync import sync
-from citemem.errors import ConflictError, InputError
-from citemem.store import keys
-from citemem.store.connect import connect_shared, profile_names, require_profile
-from citemem.store.settings import save_setting
+from citemem.config import Config, find_home
 
 
-def _names() -> list[str]:
-    return profile_names(find_home(), Config(find_home()))
-
-
-def _existing(name: str | None = None) -> str:
-    config = Config(find_home(), chosen_profile())
-    name = check_name("profile", config.profile if name is None else name)
-    require_profile(find_home(), config, name)
-    return name
+def _existing() -> str:
+    return profiles.require_profile(find_home(), chosen_profile())
 
 
 @click.group(invoke_without_command=True)
@@ -45,7 +31,10 @@ def profile(ctx: click.Context, as_json: bool) -> None:
     """List profiles. Each is one person or client, and nothing crosses between them."""
     if ctx.invoked_subcommand:
         return
-    current, names = Config(find_home(), chosen_profile()).profile, _names()
+    current, names = (
+        Config(find_home(), chosen_profile()).profile,
+        profiles.list_profiles(find_home()),
+    )
     if as_json:
         show_json([{"name": name, "current": name == current} for name in names])
         return
@@ -60,9 +49,7 @@ def profile(ctx: click.Context, as_json: bool) -> None:
 @profile_option
 def create(name: str) -> None:
     """Create an empty profile."""
-    if name in _names():
-        raise ConflictError(f"The profile {name!r} exists. Use it with --profile {name}.")
-    sync(open_workspace(profile=name, persona=None, project=None))
+    profiles.create_profile(find_home(), name)
     say(f"Created {name}. Use it with --profile {name}, or run `citemem profile use {name}`.")
 
 
@@ -71,7 +58,7 @@ def create(name: str) -> None:
 @profile_option
 def use(name: str) -> None:
     """Make a profile the one that commands use."""
-    save_setting(find_home(), "profile", _existing(name))
+    profiles.use_profile(find_home(), name)
     say(f"Using {name}.")
 
 
@@ -82,19 +69,15 @@ def use(name: str) -> None:
 def delete(name: str, yes: bool) -> None:
     """Delete a profile for good, with its folder, archives, settings and tokens."""
     from citemem.actions.delete_profile import delete_profiles, with_archives
-    from citemem.web.tokens import Tokens
 
     home = find_home()
-    names = with_archives(home, _existing(name))
+    names = with_archives(home, profiles.require_profile(home, name))
     archives = f" and its {counted(len(names) - 1, 'archive')}" if names[1:] else ""
     say(f"This deletes the profile {name}{archives}, and all in {home / 'profiles' / name}.")
     if not confirmed("It cannot be undone. Delete?", yes):
         say("Nothing was deleted.")
         return
     delete_profiles(home, names)
-    with closing(connect_shared(home, Config(home))) as shared:
-        for each in names:
-            Tokens(shared).withdraw(each)
     say(f"Deleted {name}{archives}.")
 
 
@@ -105,29 +88,17 @@ def _key_options(command: Callable[..., Any]) -> Callable[..., Any]:
         help="Keep the new key in this file, outside citemem's home.",
     )
     print_key = click.option(
-        "--print-key", is_flag=True, help=f"Keep it nowhere: print it, for {keys.VARIABLE}."
+        "--print-key", is_flag=True, help="Keep it nowhere: print it, for CITEMEM_KEY."
     )
     return key_file(print_key(profile_option(command)))
 
 
-def _place(key_file: Path | None, print_key: bool) -> str | None:
-    if key_file and print_key:
-        raise InputError("A key is kept in one place. Give --key-file or --print-key, not both.")
-    if print_key:
-        return keys.VARIABLE
-    named = key_file or Config(find_home(), chosen_profile())["key_file"]
-    return str(Path(named).expanduser().absolute()) if named else None
-
-
 def _report(done: str, converted: encryption.Converted) -> None:
-    """On standard error, so that standard output holds a printed key and nothing else."""
+    """Report on standard error, so that standard output holds only a printed key."""
     archives = f" and {counted(len(converted.archives), 'archive')}" if converted.archives else ""
     say(f"{done}{archives}.", err=True)
-    if converted.key and converted.key.place == keys.VARIABLE:
-        say(f"Put the key in {keys.VARIABLE}. It is kept nowhere, and not shown again.", err=True)
-    elif converted.key:
-        where = keys.describe(converted.key)
-        say(f"The key is in {where}. Without it, the profile is lost.", err=True)
+    if converted.key_advice:
+        say(converted.key_advice, err=True)
     for file in converted.left:
         say(f"Still plain, as it is not citemem's to delete: {file}", err=True)
 
@@ -139,7 +110,8 @@ def encrypt(key_file: Path | None, print_key: bool) -> None:
 
     It gets a random key of its own, kept in the system keyring unless you choose another place.
     """
-    name, place = _existing(), _place(key_file, print_key) or keys.KEYRING
+    name = _existing()
+    place = encryption.key_place(find_home(), name, key_file, print_key)
     _report(f"Encrypted {name}", encryption.encrypt(find_home(), name, place, say))
 
 
@@ -147,7 +119,8 @@ def encrypt(key_file: Path | None, print_key: bool) -> None:
 @_key_options
 def rekey(key_file: Path | None, print_key: bool) -> None:
     """Give an encrypted profile a new key, kept where the old one was unless you choose."""
-    name, place = _existing(), _place(key_file, print_key)
+    name = _existing()
+    place = encryption.key_place(find_home(), name, key_file, print_key)
     _report(f"Changed the key of {name}", encryption.rekey(find_home(), name, place, say))
 
 

@@ -1,38 +1,34 @@
 """`search`, `context` and `reindex`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Any
 
 import click
 
-from citemem.actions.switches import Switches
+from citemem.actions import indexing, recall
+from citemem.actions.opening import OpenProfile
+from citemem.actions.projects import project_named
+from citemem.actions.switches import Switches, refuse_if_off
 from citemem.cli.common import (
     chosen_profile,
     json_option,
-    open_workspace,
+    open_profile,
     persona_option,
     profile_option,
-    with_workspace,
+    with_profile,
     working_project,
 )
 from citemem.cli.output import counted, dim, say, show, show_json, styled
 from citemem.config import find_home
-from citemem.documents.sync import sync
-from citemem.recall import context as prompts
-from citemem.recall import index
-from citemem.recall import search as searching
-from citemem.recall.state import read_state
+from citemem.errors import MemoryOffError
 from citemem.records.search import SOURCES, Hit
-from citemem.store import projects
-from citemem.store.workspace import Workspace
 from citemem.text.times import parse_moment, stamp
 from citemem.text.words import count_tokens
 
-_WORTH_A_BAR = 300
+_FEWEST_FOR_A_BAR = 300
 
 
 @click.command()
@@ -45,9 +41,9 @@ _WORTH_A_BAR = 300
 @click.option("--since", metavar="TIME", help="From this time, or age such as 2d.")
 @click.option("--until", metavar="TIME", help="Up to this time; a date alone counts whole.")
 @json_option
-@with_workspace
+@with_profile
 def search(
-    ws: Workspace,
+    ws: OpenProfile,
     query: tuple[str, ...],
     source: str | None,
     limit: int,
@@ -64,19 +60,19 @@ def search(
     It is looked for in this project and in global memory.
     """
     start = None if since is None else parse_moment(since, ws.clock())
-    end = None if until is None else _end(until, ws.clock())
-    _bring_up_to_date(ws)
+    end = None if until is None else _end_of_period(until, ws.clock())
+    _index_with_progress(ws)
     words = " ".join(query)
     filters: dict[str, Any] = {"limit": limit, "source": source, "session": session}
     filters |= {"since": start, "until": end}
-    only = None if project is None else _project_name(ws, project)
-    hits = searching.search(ws, words, project=only, everywhere=all_projects, **filters)
+    only = None if project is None else project_named(ws, project)
+    hits = recall.search(ws, words, project=only, everywhere=all_projects, **filters)
     if as_json:
         show_json(hits)
         return
     for hit in hits:
         _show_hit(hit)
-    more = 0 if all_projects or only else searching.count_elsewhere(ws, words, **filters)
+    more = 0 if all_projects or only else recall.count_elsewhere(ws, words, **filters)
     if not hits:
         say("Nothing matches here." if more else "Nothing matches.", err=True)
     if more:
@@ -95,13 +91,15 @@ def context(query: tuple[str, ...], session: str | None, max_tokens: int, as_jso
 
     While memory is switched off, the block is empty.
     """
-    text, folder = "", working_project()
-    if not (off := Switches().off_reason(find_home(), chosen_profile(), folder)):
-        ws = open_workspace()
-        if not (off := Switches().off_by_settings(ws.config, folder)):
-            (_bring_up_to_date if query else sync)(ws)
-            words = " ".join(query) or None
-            text = prompts.context(ws, words, session=session, max_tokens=max_tokens)
+    text, off = "", None
+    try:
+        refuse_if_off(Switches().off_reason(find_home(), chosen_profile(), working_project()))
+        ws = open_profile()
+        if query:
+            _index_with_progress(ws)
+        text = recall.context(ws, " ".join(query) or None, session=session, max_tokens=max_tokens)
+    except MemoryOffError as error:
+        off = error.reason
     if as_json:
         show_json({"text": text, "tokens": count_tokens(text)})
     elif text:
@@ -115,33 +113,28 @@ def context(query: tuple[str, ...], session: str | None, max_tokens: int, as_jso
 @click.command()
 @click.option("--all", "afresh", is_flag=True, help="Throw the indexes away and start again.")
 @json_option
-@with_workspace
-def reindex(ws: Workspace, afresh: bool, as_json: bool) -> None:
+@with_profile
+def reindex(ws: OpenProfile, afresh: bool, as_json: bool) -> None:
     """Bring the search indexes up to date. If stopped, it goes on from where it was."""
-    sync(ws)
     with indexing_bar() as progress:
-        (index.rebuild if afresh else index.catch_up)(ws, progress)
-    state = read_state(ws)
-    wanted = ws.config["embedding.model"].strip().lower() != "none"
-    complete = not state.entries or index.is_embedded(ws)
-    model = state.model if wanted and complete and state.model else None
+        entries, model, failed = indexing.reindex(ws, progress, afresh=afresh)
     if as_json:
-        show_json({"entries": state.entries, "model": model})
+        show_json({"entries": entries, "model": model})
     else:
         how = f"by words and by meaning ({model})" if model else "by words"
-        say(f"{counted(state.entries, 'entry', 'entries')} can be found {how}.")
-    if wanted and not complete:
+        say(f"{counted(entries, 'entry', 'entries')} can be found {how}.")
+    if failed:
         raise click.exceptions.Exit(1)
 
 
 @contextmanager
-def indexing_bar() -> Iterator[index.Progress]:
-    """Progress on a terminal, which appears only once there proves to be much to do."""
+def indexing_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Yield a callback that draws a progress bar on a terminal, if there is much to do."""
     with ExitStack() as stack:
         bars = {}
 
         def report(step: str, done: int, total: int) -> None:
-            if total < _WORTH_A_BAR or not sys.stderr.isatty():
+            if total < _FEWEST_FOR_A_BAR or not sys.stderr.isatty():
                 return
             if step not in bars:
                 stack.close()
@@ -153,20 +146,14 @@ def indexing_bar() -> Iterator[index.Progress]:
         yield report
 
 
-def _bring_up_to_date(ws: Workspace) -> None:
-    sync(ws)
+def _index_with_progress(ws: OpenProfile) -> None:
     with indexing_bar() as progress:
-        index.catch_up(ws, progress)
+        indexing.update_index(ws, progress)
 
 
-def _end(typed: str, now: datetime) -> datetime:
+def _end_of_period(typed: str, now: datetime) -> datetime:
     is_date = len(typed.strip()) == len("2026-03-01") and typed.strip()[:4].isdecimal()
     return parse_moment(typed, now) + timedelta(days=is_date)
-
-
-def _project_name(ws: Workspace, typed: str) -> str:
-    folder = Path(typed).expanduser()
-    return projects.resolve(ws.db, projects.locate(folder)) if folder.is_dir() else typed
 
 
 def _show_hit(hit: Hit) -> None:

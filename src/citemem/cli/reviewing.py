@@ -2,16 +2,18 @@
 
 import sys
 from collections.abc import Sized
-from functools import partial
 
 import click
 
+from citemem.actions import review as reviews
+from citemem.actions.facts import get_fact
+from citemem.actions.opening import OpenProfile
 from citemem.cli.common import (
     fact_number,
     json_option,
-    open_workspace,
+    open_profile,
     profile_option,
-    with_workspace,
+    with_profile,
 )
 from citemem.cli.output import (
     bold,
@@ -24,14 +26,9 @@ from citemem.cli.output import (
     show_json,
     styled,
 )
-from citemem.documents.diffs import preview
-from citemem.documents.sync import sync
 from citemem.errors import ConflictError, InputError, RefusedError
-from citemem.gate.reasons import explain
-from citemem.learn import review as reviews
-from citemem.ledger.facts import fact_row
 from citemem.records import Change, Fact
-from citemem.store.workspace import Workspace
+from citemem.records.reasons import explain
 
 _numbers = click.argument("numbers", nargs=-1, required=True, metavar="N...")
 
@@ -47,8 +44,7 @@ def review(ctx: click.Context, as_json: bool) -> None:
     """
     if ctx.invoked_subcommand:
         return
-    ws = open_workspace()
-    sync(ws)
+    ws = open_profile()
     waiting = reviews.pending(ws)
     if as_json:
         show_json(waiting)
@@ -57,7 +53,7 @@ def review(ctx: click.Context, as_json: bool) -> None:
         show(dim("Nothing awaits review."))
     asking = True
     for index, fact in enumerate(waiting, 1):
-        if fact_row(ws.db, fact.id).status != "pending":
+        if get_fact(ws, fact.id).status != "pending":
             continue
         show(bold(f"\nProposal {index} of {len(waiting)}"))
         _show_proposal(ws, fact)
@@ -72,15 +68,14 @@ def review(ctx: click.Context, as_json: bool) -> None:
         show(dim("\nDecide with `citemem review apply N` or `citemem review discard N`."))
 
 
-def _show_proposal(ws: Workspace, fact: Fact) -> None:
+def _show_proposal(ws: OpenProfile, fact: Fact) -> None:
     show_fact(fact, quotes=True)
     show(" " * 6, styled(explain(fact.reason), "yellow"))
-    if not ws.frozen:
-        show_diff(preview(ws, partial(reviews.draft_approval, fact_id=fact.id)))
+    show_diff(reviews.preview_approval(ws, fact.id))
 
 
-def _decide(ws: Workspace, fact: Fact) -> bool:
-    """Ask until the answer is carried out. False means quit."""
+def _decide(ws: OpenProfile, fact: Fact) -> bool:
+    """Ask until the answer is carried out. Return False if it was to quit."""
     offered = {"a": "[a]pply", "k": "[k]eep both", "e": "[e]dit", "d": "[d]iscard"}
     if not fact.replaces or fact.kind in ("skill", "retraction"):
         del offered["k"]
@@ -108,9 +103,9 @@ def _decide(ws: Workspace, fact: Fact) -> bool:
 @click.option("--text", help="Store your own wording instead.")
 @click.option("--keep-both", is_flag=True, help="Leave standing what it would replace.")
 @json_option
-@with_workspace
+@with_profile
 def apply(
-    ws: Workspace, numbers: tuple[str, ...], text: str | None, keep_both: bool, as_json: bool
+    ws: OpenProfile, numbers: tuple[str, ...], text: str | None, keep_both: bool, as_json: bool
 ) -> None:
     """Approve proposals by number."""
     if text is not None and len(numbers) > 1:
@@ -122,8 +117,8 @@ def apply(
 @review.command()
 @_numbers
 @json_option
-@with_workspace
-def discard(ws: Workspace, numbers: tuple[str, ...], as_json: bool) -> None:
+@with_profile
+def discard(ws: OpenProfile, numbers: tuple[str, ...], as_json: bool) -> None:
     """Reject proposals by number."""
     change = reviews.discard(ws, list(map(fact_number, numbers)))
     show_decision("Discarded", set(numbers), change, as_json)

@@ -2,10 +2,9 @@
 
 import click
 
-from citemem.cli.common import json_option, open_workspace, profile_option
+from citemem.actions import senders
+from citemem.cli.common import json_option, open_profile, profile_option
 from citemem.cli.output import say, show_json, show_table
-from citemem.store import senders
-from citemem.store.connect import profile_exists
 from citemem.text.times import stamp
 
 
@@ -20,7 +19,7 @@ def sender(ctx: click.Context, as_json: bool) -> None:
     """
     if ctx.invoked_subcommand:
         return
-    found = senders.list_senders(open_workspace(project=None))
+    found = senders.list_senders(open_profile(project=None))
     if as_json:
         show_json(found)
     elif found:
@@ -43,13 +42,12 @@ def sender(ctx: click.Context, as_json: bool) -> None:
 @profile_option
 def claim(name: str) -> None:
     """Say that a sender is you, so that they read and write your memory."""
-    ws = open_workspace(project=None)
-    name = senders.claim(ws, name)
+    ws = open_profile(project=None)
+    name, earlier = senders.claim(ws, name)
     say(f"{name} now reads and writes the profile {ws.profile}.")
     if "/" in name:
         say("This is a group chat: everyone in it can read what is recalled there.")
-    earlier = senders.own_profile(ws.profile, name)
-    if profile_exists(ws.home, ws.config, earlier):
+    if earlier:
         say(f"What it said until now stays in the profile {earlier}.")
     else:
         say("It has not written yet. Check the spelling: its letter case counts.")
@@ -60,6 +58,6 @@ def claim(name: str) -> None:
 @profile_option
 def release(name: str) -> None:
     """Say that a claimed sender is not you after all."""
-    ws = open_workspace(project=None)
+    ws = open_profile(project=None)
     name = senders.release(ws, name)
     say(f"{name} has a profile of its own again. What it said meanwhile stays in {ws.profile}.")

@@ -4,13 +4,12 @@ from contextlib import closing, nullcontext, suppress
 
 import click
 
+from citemem.actions import tokens
 from citemem.cli.common import chosen_profile, json_option, profile_option
 from citemem.cli.output import counted, dim, say, show, show_json, show_table
 from citemem.config import Config, check_name, find_home
 from citemem.errors import InputError
-from citemem.store.connect import connect_shared
 from citemem.text.times import stamp
-from citemem.web.tokens import EVERY_PROFILE, Tokens, id_of
 
 
 @click.command()
@@ -35,32 +34,23 @@ from citemem.web.tokens import EVERY_PROFILE, Tokens, id_of
 def serve(port: int, host: str, names: tuple[str, ...], no_worker: bool, verbose: bool) -> None:
     """Start the dashboard, the HTTP API and MCP, and run Dream and compaction when due."""
     from citemem.web.logs import log_as_json
-    from citemem.web.serving import http_server, listen, upkeep
+    from citemem.web.serving import background_worker, http_server, listen
     from citemem.web.site import LOOPBACK, Site
 
     check_name("profile", Config(find_home(), chosen_profile()).profile)
     site = Site(find_home(), chosen_profile(), names)
     with closing(site), listen(host, port) as listener:
-        log_as_json(verbose=verbose or bool(site.config["database_url"]))
+        log_as_json(verbose=verbose or site.profiles.is_shared)
         server = http_server(site)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         if host in LOOPBACK and not names:
             say(f"Open the dashboard: {address}/signin?key={site.tokens.new_link()}")
         else:
-            # What a deployed server prints ends up in a log, which must hold no way in.
+            # What a deployed server prints ends up in a log, which must not hold a sign-in link.
             say(f"Listening on {address}. Sign in with a token from `citemem token create`.")
         show(dim("The API is under /v1, and MCP at /mcp. Press Ctrl+C to stop."), err=True)
-        with nullcontext() if no_worker else upkeep(site), suppress(KeyboardInterrupt):
+        with nullcontext() if no_worker else background_worker(site), suppress(KeyboardInterrupt):
             server.run([listener])
-
-
-def _config() -> Config:
-    return Config(find_home(), chosen_profile())
-
-
-def _tokens() -> Tokens:
-    db = connect_shared(find_home(), _config())
-    return Tokens(click.get_current_context().with_resource(closing(db)))
 
 
 @click.group()
@@ -91,18 +81,18 @@ def create(
     as_json: bool,
 ) -> None:
     """Print a new token for this profile. Only its hash is kept, so it is shown this once."""
-    config = _config()
+    config = Config(find_home(), chosen_profile())
     if all_profiles and also:
         raise InputError("--all-profiles covers those of --also. Give one or the other.")
-    named = [check_name("profile", each) for each in dict.fromkeys((config.profile, *also))]
-    secret = _tokens().create(
+    token_id, secret = tokens.create_token(
+        find_home(),
         "agent" if agent else "person",
-        [EVERY_PROFILE] if all_profiles else named,
+        None if all_profiles else [config.profile, *also],
         name=name,
         rate_limit=config["server.rate_limit"] if rate_limit is None else rate_limit,
     )
     if as_json:
-        show_json({"id": id_of(secret), "token": secret})
+        show_json({"id": token_id, "token": secret})
     else:
         say(secret)
 
@@ -112,8 +102,7 @@ def create(
 @profile_option
 def list_(as_json: bool) -> None:
     """List the tokens; with --profile, those that cover it."""
-    profile = chosen_profile()
-    found = [each for each in _tokens().for_the_api() if not profile or each.covers(profile)]
+    found = tokens.list_tokens(find_home(), chosen_profile())
     if as_json:
         show_json(found)
     elif found:
@@ -135,7 +124,7 @@ def revoke(token_id: str | None, browsers: bool) -> None:
     if not token_id and not browsers:
         raise InputError("Say which token. `citemem token list` shows their ids.")
     if token_id:
-        _tokens().revoke(token_id)
+        tokens.revoke_token(find_home(), token_id)
         say("Revoked.")
     if browsers:
-        say(f"Signed out {counted(_tokens().sign_out_browsers(), 'browser')}.")
+        say(f"Signed out {counted(tokens.sign_out_browsers(find_home()), 'browser')}.")

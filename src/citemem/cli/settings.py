@@ -2,40 +2,33 @@
 
 import json
 import re
-from contextlib import suppress
 from typing import Any
 
 import click
 
-from citemem.cli.common import chosen_profile, json_option, open_workspace, profile_option
+from citemem.actions import personas
+from citemem.actions.settings import read_settings, set_for_home, set_for_profile
+from citemem.cli.common import chosen_profile, json_option, open_profile, profile_option
 from citemem.cli.output import dim, say, show, show_json, show_table
-from citemem.config import SETTINGS, Config, check_name, find_home, variable_for
-from citemem.errors import NotFoundError, StoreError
-from citemem.models.endpoint import find_endpoint
-from citemem.store import personas
-from citemem.store.settings import save_profile_setting, save_setting
-
-_MODELS = ("model", "dream.model", "compaction.model", "chat.model")
+from citemem.config import SETTINGS, Config, find_home, variable_for
 
 
 def _config() -> Config:
-    """Without opening the store if it can be helped, so that a wrong setting can be put right."""
-    config = Config(find_home(), chosen_profile())
-    if config["database_url"]:
-        # A profile's own settings are in the database.
-        with suppress(StoreError, NotFoundError):
-            return open_workspace(persona=None).config
-    return config
+    return read_settings(find_home(), chosen_profile())
 
 
-def _shown(value: Any) -> Any:
+def _without_password(value: Any) -> Any:
     if isinstance(value, str):
         return re.sub(r"(://[^/:@]*:)[^@]*(?=@)|(password=)[^\s&]+", r"\1\2***", value)
     return value
 
 
-def _typed(value: Any) -> str:
-    return _shown(value) if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _as_typed(value: Any) -> str:
+    return (
+        _without_password(value)
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False)
+    )
 
 
 @click.group(invoke_without_command=True)
@@ -52,9 +45,14 @@ def config(ctx: click.Context, as_json: bool) -> None:
     settings = _config()
     found = {key: settings.lookup(key) for key in SETTINGS}
     if as_json:
-        show_json({key: {"value": _shown(v), "source": where} for key, (v, where) in found.items()})
+        show_json(
+            {
+                key: {"value": _without_password(v), "source": where}
+                for key, (v, where) in found.items()
+            }
+        )
     else:
-        rows = [(key, _typed(v), where, SETTINGS[key].help) for key, (v, where) in found.items()]
+        rows = [(key, _as_typed(v), where, SETTINGS[key].help) for key, (v, where) in found.items()]
         show_table(rows, ("Setting", "Value", "From", "Meaning"))
 
 
@@ -66,9 +64,9 @@ def get(key: str, as_json: bool) -> None:
     """Print one setting's value."""
     value = _config()[key.lower()]
     if as_json:
-        show_json(_shown(value))
+        show_json(_without_password(value))
     else:
-        say(_typed(value))
+        say(_as_typed(value))
 
 
 @config.command("set")
@@ -77,10 +75,6 @@ def get(key: str, as_json: bool) -> None:
 @profile_option
 def set_(key: str, value: str) -> None:
     """Save a setting: for one profile with --profile, otherwise for all."""
-    if key.lower() in ("profile", "persona") and value:
-        check_name(key.lower(), value)
-    if key.lower() in _MODELS and value.strip().lower() not in ("", "none"):
-        find_endpoint(value, "")
     _save(key.lower(), value)
 
 
@@ -94,12 +88,12 @@ def unset(key: str) -> None:
 
 def _save(key: str, value: str | None) -> None:
     if chosen_profile():
-        save_profile_setting(open_workspace(persona=None), key, value)
+        set_for_profile(open_profile(persona=None), key, value)
     else:
-        save_setting(find_home(), key, value)
+        set_for_home(find_home(), key, value)
     if key in SETTINGS:
         now, source = _config().lookup(key)
-        say(f"{key} = {_typed(now)}")
+        say(f"{key} = {_as_typed(now)}")
         if source == variable_for(key) or (source == "profile" and not chosen_profile()):
             where = "the profile's own setting" if source == "profile" else source
             show(dim(f"That value comes from {where}, which overrides what was saved."), err=True)
@@ -113,10 +107,10 @@ def persona(ctx: click.Context, as_json: bool) -> None:
     """List personas. Each has its own SOUL.md, and shares the profile's memory."""
     if ctx.invoked_subcommand:
         return
-    ws = open_workspace(persona=None)
+    ws = open_profile(persona=None)
     found = [
         {"name": name, "archived": archived, "current": name == ws.config["persona"]}
-        for name, archived in personas.personas(ws.db).items()
+        for name, archived in personas.list_personas(ws).items()
     ]
     if as_json:
         show_json(found)
@@ -133,14 +127,7 @@ def persona(ctx: click.Context, as_json: bool) -> None:
 @profile_option
 def create(name: str) -> None:
     """Create a persona, and print the path of its SOUL.md."""
-    from citemem.documents.paths import persona_soul
-    from citemem.documents.sync import sync
-
-    ws = open_workspace(persona=name)
-    with ws.writing():
-        personas.add_persona(ws.db, name)
-    sync(ws)
-    say(ws.folder / persona_soul(name) if ws.files else f"Created {name}.")
+    say(personas.create_persona(open_profile(persona=name)) or f"Created {name}.")
 
 
 @persona.command()
@@ -148,10 +135,7 @@ def create(name: str) -> None:
 @profile_option
 def use(name: str | None) -> None:
     """Make a persona the one that commands use. With no NAME, use none."""
-    ws = open_workspace(persona=name)
-    if name and name not in personas.personas(ws.db):
-        raise NotFoundError(f"There is no persona {name!r}. Run `citemem persona create {name}`.")
-    save_profile_setting(ws, "persona", name)
+    personas.use_persona(open_profile(persona=None), name)
     say(f"Using {name or 'no persona'}.")
 
 
@@ -160,10 +144,7 @@ def use(name: str | None) -> None:
 @profile_option
 def archive(name: str) -> None:
     """Put a persona out of use. Its SOUL.md is kept."""
-    ws = open_workspace(persona=None)
-    personas.set_archived(ws.db, check_name("persona", name), True)
-    if ws.config["persona"] == name:
-        save_profile_setting(ws, "persona", "")
+    personas.archive_persona(open_profile(persona=None), name)
     say(f"Archived {name}.")
 
 
@@ -172,5 +153,5 @@ def archive(name: str) -> None:
 @profile_option
 def restore(name: str) -> None:
     """Bring an archived persona back."""
-    personas.set_archived(open_workspace(persona=None).db, check_name("persona", name), False)
+    personas.restore_persona(open_profile(persona=None), name)
     say(f"Restored {name}.")

@@ -2,36 +2,29 @@
 
 import click
 
-from citemem.actions.status import Status
+from citemem.actions.documents import list_documents
+from citemem.actions.opening import OpenProfile
+from citemem.actions.status import Status, take_erasure_warning
 from citemem.actions.status import status as read_status
-from citemem.cli.common import json_option, with_workspace
+from citemem.cli.common import json_option, with_profile
 from citemem.cli.dreaming import outcome_of
 from citemem.cli.output import bold, counted, say, show, show_json, show_table, styled
-from citemem.documents.library import list_documents
-from citemem.documents.sync import sync
-from citemem.erase.job import unfinished
-from citemem.erase.resuming import take_warning
 from citemem.hosts.delivery import deliveries
-from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
-from citemem.transcript import spool
 
 
 @click.command()
 @json_option
-@with_workspace
-def status(ws: Workspace, as_json: bool) -> None:
+@with_profile
+def status(ws: OpenProfile, as_json: bool) -> None:
     """Show what is waiting, the last Dream and its result, the files' sizes, and the hosts."""
-    sync(ws)
     state, hosts = read_status(ws), deliveries(ws)
     files = [file for file in list_documents(ws) if "sessions" not in file.path.split("/")]
-    spooled, erasing = len(spool.waiting(ws.folder)), unfinished(ws.db)
     if as_json:
-        rest = {"spooled": spooled, "erasing": erasing, "files": files, "hosts": hosts}
-        show_json(state._asdict() | rest)
+        show_json(state._asdict() | {"files": files, "hosts": hosts})
         return
-    show_table(_facts_of(ws, state, spooled))
-    for warning in filter(None, [*_warnings(state, erasing), take_warning(ws)]):
+    show_table(_summary_rows(ws, state))
+    for warning in filter(None, [*_warnings(state), take_erasure_warning(ws)]):
         show(styled(warning, "yellow"))
     say()
     show_table([(file.path, f"{file.tokens:,}") for file in files], ("File", "Tokens"))
@@ -40,9 +33,10 @@ def status(ws: Workspace, as_json: bool) -> None:
         show_table([(host.host, host.summary) for host in hosts])
 
 
-def _facts_of(ws: Workspace, state: Status, spooled: int) -> list[tuple[str, str]]:
+def _summary_rows(ws: OpenProfile, state: Status) -> list[tuple[str, str]]:
     run = state.last_run
-    waiting = f"{counted(state.waiting + spooled, 'turn')} for Dream, {state.pending:,} for review"
+    turns = counted(state.waiting + state.spooled, "turn")
+    waiting = f"{turns} for Dream, {state.pending:,} for review"
     rows = {
         "Profile": f"{state.profile} ({ws.folder})" if ws.files else state.profile,
         "Project": state.project,
@@ -56,7 +50,7 @@ def _facts_of(ws: Workspace, state: Status, spooled: int) -> list[tuple[str, str
     return [(name, value) for name, value in rows.items() if value]
 
 
-def _warnings(state: Status, erasing: bool) -> list[str]:
+def _warnings(state: Status) -> list[str]:
     run = state.last_run
     warnings = {
         f"The last Dream stopped: {run and run.error}": run and run.error,
@@ -65,6 +59,6 @@ def _warnings(state: Status, erasing: bool) -> list[str]:
         "Frozen. `citemem doctor unfreeze` ends that.": state.frozen,
         "Memory is switched off for agents (memory.enabled).": not state.memory_enabled,
         "Dream is switched off (dream.enabled).": not state.dream_enabled,
-        "An erasure is unfinished. `citemem erase --resume` says why.": erasing,
+        "An erasure is unfinished. `citemem erase --resume` says why.": state.erasing,
     }
     return [warning for warning, applies in warnings.items() if applies]

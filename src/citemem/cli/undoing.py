@@ -3,11 +3,11 @@
 import click
 
 from citemem.actions import undo as undoing
+from citemem.actions.facts import get_facts
+from citemem.actions.opening import OpenProfile
 from citemem.cli import output
-from citemem.cli.common import fact_number, json_option, with_workspace
+from citemem.cli.common import fact_number, json_option, with_profile
 from citemem.errors import InputError
-from citemem.ledger.facts import fact_rows
-from citemem.store.workspace import Workspace
 
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
 
@@ -18,9 +18,9 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diff, a
 @click.option("--session", metavar="NAME", help="Undo all that rests on this session.")
 @_dry_run_option
 @json_option
-@with_workspace
+@with_profile
 def undo(
-    ws: Workspace,
+    ws: OpenProfile,
     change_id: str | None,
     fact: str | None,
     session: str | None,
@@ -42,13 +42,13 @@ def undo(
 @click.argument("change_id", metavar="[CHANGE]", required=False)
 @_dry_run_option
 @json_option
-@with_workspace
-def redo(ws: Workspace, change_id: str | None, dry_run: bool, as_json: bool) -> None:
+@with_profile
+def redo(ws: OpenProfile, change_id: str | None, dry_run: bool, as_json: bool) -> None:
     """Take back an undo: the latest, unless you name it or the change that it undid."""
     _report(ws, undoing.redo(ws, change_id, dry_run=dry_run), "Redone", as_json)
 
 
-def _report(ws: Workspace, undone: undoing.Undone, verb: str, as_json: bool) -> None:
+def _report(ws: OpenProfile, undone: undoing.Undone, verb: str, as_json: bool) -> None:
     if as_json:
         output.show_json(undone)
         return
@@ -58,6 +58,6 @@ def _report(ws: Workspace, undone: undoing.Undone, verb: str, as_json: bool) -> 
         output.say(f"This would affect {affected}. It was a dry run, so nothing has changed.")
         return
     if not undone.diff:
-        for row in fact_rows(ws.db, "id IN (:ids) ORDER BY id", ids=list(undone.facts)):
-            output.say(f"No file shows a difference. #{row.id} is {row.status}, {row.level}.")
+        for fact in get_facts(ws, undone.facts):
+            output.say(f"No file shows a difference. #{fact.id} is {fact.status}, {fact.level}.")
     output.say(f"{verb}. To take this back: citemem undo {undone.change.id}")

@@ -2,17 +2,13 @@
 
 import click
 
-from citemem.cli.common import json_option, with_workspace
+from citemem.actions.opening import OpenProfile
+from citemem.actions.recall import preview_context
+from citemem.actions.usage import read_usage
+from citemem.cli.common import json_option, with_profile
 from citemem.cli.output import bold, counted, say, show, show_json, show_table, styled
-from citemem.documents.sync import sync
-from citemem.errors import BudgetError
-from citemem.models.usage import entries, refuse_past_daily_cap, total, totals_by
-from citemem.recall.context import context
 from citemem.records.usage import Spend
-from citemem.store.workspace import Workspace
 from citemem.text.words import count_tokens
-
-_GROUPS = ("source", "model", "day")
 
 
 @click.command()
@@ -24,24 +20,20 @@ _GROUPS = ("source", "model", "day")
     help="How many UTC days to show, today included.",
 )
 @json_option
-@with_workspace
-def usage(ws: Workspace, days: int, as_json: bool) -> None:
+@with_profile
+def usage(ws: OpenProfile, days: int, as_json: bool) -> None:
     """Show tokens and money by source, model and day, and what memory adds to each prompt."""
-    sync(ws)
-    spent = entries(ws, days)
-    groups = {field: totals_by(spent, field) for field in _GROUPS}
-    standing = count_tokens(context(ws))
-    capped = _cap_reached(ws)
+    spent, standing = read_usage(ws, days), count_tokens(preview_context(ws))
     if as_json:
-        by = {f"by_{field}": totals for field, totals in groups.items()}
-        summary = {"days": days, "total": total(spent)}
-        show_json(summary | by | {"standing_tokens": standing, "capped": bool(capped)})
+        by = {f"by_{field}": totals for field, totals in spent.by.items()}
+        summary = {"days": days, "total": spent.total}
+        show_json(summary | by | {"standing_tokens": standing, "capped": bool(spent.cap)})
         return
     period = "today" if days == 1 else f"in the last {days:,} days"
-    if spent:
-        whole = total(spent)
+    if spent.entries:
+        whole = spent.total
         show(bold(f"{counted(whole.calls, 'model call')} {period}. Cost: {_money(whole)}."))
-        for field, totals in groups.items():
+        for field, totals in spent.by.items():
             say()
             rows = [_row(name, spend) for name, spend in totals.items()]
             show_table(rows, (field.capitalize(), "Calls", "Tokens in", "Tokens out", "Cost"))
@@ -49,16 +41,8 @@ def usage(ws: Workspace, days: int, as_json: bool) -> None:
     else:
         say(f"No model calls {period}.")
     say(f"The standing memory adds about {counted(standing, 'token')} to each prompt.")
-    if capped:
-        show(styled(capped, "yellow"))
-
-
-def _cap_reached(ws: Workspace) -> str | None:
-    try:
-        refuse_past_daily_cap(ws)
-    except BudgetError as error:
-        return str(error)
-    return None
+    if spent.cap:
+        show(styled(spent.cap, "yellow"))
 
 
 def _row(name: str, spend: Spend) -> tuple[str, ...]:

@@ -5,11 +5,10 @@ import threading
 
 import click
 
+from citemem.actions.profiles import list_profiles
+from citemem.actions.worker import work_once, work_until
 from citemem.cli.common import chosen_profile, profile_option
-from citemem.config import Config, check_name, find_home
-from citemem.erase.resuming import finish_interrupted
-from citemem.learn.worker import Worker
-from citemem.store.connect import profile_names
+from citemem.config import check_name, find_home
 
 
 @click.command()
@@ -26,14 +25,12 @@ def worker(ctx: click.Context, once: bool) -> None:
 
     home, only = find_home(), chosen_profile()
     # A wrong address is an error now, rather than a line in the log every few seconds.
-    profile_names(home, Config(home))
+    list_profiles(home)
     log_as_json()
-    serving = Worker(
-        home, on_open=finish_interrupted, only=None if only is None else check_name("profile", only)
-    )
+    if only is not None:
+        check_name("profile", only)
     if once:
-        serving.run_once()
-        ctx.exit(1 if serving.failures else 0)
+        ctx.exit(0 if work_once(home, only) else 1)
     stop = threading.Event()
 
     def finish_and_stop(number: int, frame: object) -> None:
@@ -42,4 +39,4 @@ def worker(ctx: click.Context, once: bool) -> None:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, finish_and_stop)
-    serving.run(stop)
+    work_until(home, stop, only)

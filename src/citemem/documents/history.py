@@ -8,10 +8,10 @@ from citemem.ledger.succession import displaced_by
 from citemem.records import Change, Effect
 from citemem.store.database import Database
 from citemem.text.times import stamp
+from citemem.text.words import one_line
 
 _CHANGES_SHOWN = 100
 _EFFECTS_SHOWN = 10
-_LINE_CHARS = 160
 
 _VERBS = {
     "assert": "added",
@@ -64,13 +64,6 @@ def _reversal(db: Database, target: int) -> str:
     if undoes:
         return "restored" if kind in ("forget", "retire", "resolve") else f"undid the {kind} of"
     return _VERBS.get(kind, kind)
-
-
-def one_line(text: str) -> str:
-    line = " ".join(text[: 4 * _LINE_CHARS].split())
-    if len(line) <= _LINE_CHARS:
-        return line
-    return line[:_LINE_CHARS].rsplit(" ", 1)[0] + " …"
 
 
 def brief_effects(db: Database, change: Change) -> tuple[list[Effect], bool]:

@@ -8,12 +8,12 @@ from citemem.gate.conflicts.nearness import nearest
 from citemem.gate.conflicts.neighbours import Neighbours, said_before
 from citemem.gate.conflicts.rewording import amended, is_order, without_old_value
 from citemem.gate.proposal import Verdict
-from citemem.gate.reasons import WAITING
 from citemem.gate.verify import Claim, Verifier
 from citemem.ledger.draft import Draft
 from citemem.ledger.evidence import is_cited_by
 from citemem.ledger.facts import fact_row, replaced_ids
 from citemem.ledger.replay import FactRow
+from citemem.records.reasons import WAITING
 
 _MANY = 3
 _LATER_STANDS = "Something said later stands."

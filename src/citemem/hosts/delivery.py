@@ -4,12 +4,13 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
+from citemem.actions.hook_log import Fault, last_faults
+from citemem.actions.host_events import last_delivery
+from citemem.actions.opening import OpenProfile
 from citemem.config import read_config_text
 from citemem.errors import InputError
 from citemem.hosts.catalog import EVENTS, HOSTS, main_file
-from citemem.hosts.faults import Fault, last_faults
-from citemem.store.workspace import Workspace
-from citemem.text.times import from_micros, stamp
+from citemem.text.times import stamp
 
 _OUR_ENTRY = r"""citemem['"]? hook |"citemem"\s*:|provider['"]?:\s*['"]?citemem"""
 
@@ -24,7 +25,7 @@ class Delivery(NamedTuple):
 
     @property
     def summary(self) -> str:
-        """One line for a person. A fault is old news once a turn has come since."""
+        """One line for a person. A fault is left out if a turn has come since."""
         if self.host not in EVENTS:
             return "connected (tools only: it sends no turns)"
         state = "connected" if self.connected else "not in its user settings"
@@ -36,19 +37,14 @@ class Delivery(NamedTuple):
         return f"{state}, {turns}" + (" (trust its hooks with /hooks)" if untrusted else "")
 
 
-def deliveries(ws: Workspace) -> list[Delivery]:
+def deliveries(ws: OpenProfile) -> list[Delivery]:
     """The hosts that are connected, or have sent a turn, or have failed to."""
     faults = last_faults(ws.home, ws.profile)
     every = [
-        Delivery(host, _is_connected(host), _last_turn(ws, host), faults.get(host))
+        Delivery(host, _is_connected(host), last_delivery(ws, host), faults.get(host))
         for host in HOSTS
     ]
     return [each for each in every if each.connected or each.last_turn or each.last_fault]
-
-
-def _last_turn(ws: Workspace, host: str) -> datetime | None:
-    micros = ws.db.mark(f"delivered.{host}")
-    return from_micros(int(micros)) if micros else None
 
 
 def _is_connected(host: str) -> bool:

@@ -3,46 +3,23 @@
 import json
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from citemem.actions.switches import project_folder
 from citemem.errors import InputError
 from citemem.hosts.catalog import EVENTS
 from citemem.records import MAX_TURN_BYTES
+from citemem.records.events import Event
+from citemem.text.labels import check_label, sender_name
 from citemem.text.machine import without_attachments
-from citemem.transcript.sessions import check_label
 
 # Claude Code says when a prompt was not typed by a person.
 _MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 _LONGEST_HEADER = 1024 * 1024
 
 
-class Event(NamedTuple):
-    """`kind` is start, prompt, reply, end or tool. `name` is the host's own word for it.
-
-    `sender` is who wrote through a chat gateway, and None at the owner's own machine.
-    """
-
-    host: str
-    name: str
-    kind: str
-    session: str
-    cwd: Path | None
-    project: Path | None
-    role: str
-    text: str
-    sender: str | None
-    scripted: bool
-    temporary: bool
-    recalls: bool
-    read_only: bool
-    fresh: bool
-    history: str
-    fields: dict[str, Any]
-
-
 def read_event(host: str, data: bytes) -> Event | None:
-    """None for an event that is no concern of ours."""
+    """Return the event, or None if it is not one that citemem handles."""
     fields = _fields(data)
     name = _text(fields, "hook_event_name")
     if not name:
@@ -109,8 +86,6 @@ def _message(kind: str, fields: dict[str, Any]) -> tuple[str, str]:
 def _sender(fields: dict[str, Any]) -> str | None:
     if "sender" not in fields:
         return None
-    from citemem.store.senders import sender_name
-
     return sender_name(*(_text(fields, name) for name in ("platform", "sender", "room")))
 
 
@@ -138,7 +113,7 @@ def _started_by_exec(rollout: str) -> bool:
 
 
 def _project(host: str, cwd: str) -> str:
-    """Claude Code's `cwd` follows its shell into subfolders."""
+    """Return the project's folder. Claude Code's `cwd` follows its shell into subfolders."""
     start = os.environ.get("CLAUDE_PROJECT_DIR", "") if host == "claude-code" else ""
     return start if project_folder(start) and Path(cwd).is_relative_to(start) else cwd
 

@@ -12,13 +12,11 @@ from typing import Any, NamedTuple
 
 from citemem.actions.switches import Switches, refuse_if_off
 from citemem.config import Config, find_home
-from citemem.errors import BusyError, CitememError, InputError, MemoryOffError, StoreError
+from citemem.errors import BusyError, CitememError, InputError, MemoryOffError
 from citemem.hosts.catalog import EVENTS
-from citemem.hosts.events import Event, read_event
-from citemem.store.workspace import Workspace
+from citemem.hosts.events import read_event
+from citemem.records.events import Event
 
-# No more than three waits for a lock can meet in one hook, and all must fit in a second.
-_LOCK_SECONDS = 0.2
 _SWITCHES = ("--memory", "--no-memory", "--temporary")
 
 
@@ -56,10 +54,8 @@ class _Call:
             if not (off := options.switches.off_reason(find_home(), options.profile)):
                 self._answer(options, data)
             elif b'"ToolCall"' in data:
-                self._event, self._context = (
-                    read_event(options.host, data),
-                    str(MemoryOffError(off)),
-                )
+                self._event = read_event(options.host, data)
+                self._context = str(MemoryOffError(off))
         except Exception as error:
             self._report(error)
 
@@ -71,74 +67,34 @@ class _Call:
             return
         switches = Switches(temporary=True) if event.temporary else options.switches
         off = switches.off_reason(find_home(), config.profile, event.cwd, event.project)
-        if event.sender and not off:
-            try:
-                config = Config(find_home(), self._profile_for_sender(switches, config, event))
-                options = options._replace(profile=config.profile)
-            except MemoryOffError as error:
-                off = error.reason
-        if off:
-            self._context = str(MemoryOffError(off)) if event.kind == "tool" else ""
-        elif event.kind == "tool":
-            self._call_tool(options, event)
-        else:
-            self._record_and_recall(options, config, event)
-
-    def _profile_for_sender(self, switches: Switches, owner: Config, event: Event) -> str:
-        """Raises MemoryOffError if no profile may serve the sender."""
-        from citemem.store.senders import profile_for
-
-        home, sender = find_home(), str(event.sender)
-        if owner["database_url"]:
-            # A server keeps some of the owner's settings. If it is down, the turn is put by.
-            with suppress(StoreError), Workspace(profile=owner.profile, light=True) as ws:
-                owner = ws.config
-        refuse_if_off(switches.off_by_settings(owner))
-        if profile := profile_for(home, owner, sender, create=not event.read_only):
-            return profile
-        if event.kind == "prompt" and not event.read_only:
-            self._log(
-                "A message came with no sender's id, so it got no memory. If only you can "
-                f"write that way, run `citemem sender claim {sender}`."
-            )
-        raise MemoryOffError("it is not known who is writing")
-
-    def _record_and_recall(self, options: _Options, config: Config, event: Event) -> None:
-        from citemem.hosts.event_handler import EventHandler, put_by
-
-        home, persona = find_home(), options.persona or config["persona"] or None
-        folder = home / "profiles" / config.profile
-        is_missing = not config["database_url"] and not (folder / "memory.db").exists()
         try:
-            ws = Workspace(
-                profile=config.profile,
-                project=event.project,
-                persona=persona,
-                notify=self._notices.append,
-                timeout=_LOCK_SECONDS,
-                light=True,
-            )
-        except StoreError as error:
-            self._report(error)
-            if folder.is_dir():
-                put_by(folder, event, persona)
+            refuse_if_off(off)
+            self._serve(options._replace(switches=switches), config, event)
+        except MemoryOffError as error:
+            self._context = str(error) if event.kind == "tool" else ""
+
+    def _serve(self, options: _Options, config: Config, event: Event) -> None:
+        from citemem.actions import host_events
+
+        home, switches = find_home(), options.switches
+        listener = host_events.Listener(self._report, self._notices.append, self._log)
+        if event.sender:
+            profile = host_events.profile_for_sender(home, config, event, switches, listener)
+            config, options = Config(home, profile), options._replace(profile=profile)
+        if event.kind == "tool":
+            self._call_tool(options, event)
             return
-        with ws:
-            if is_missing:
-                self._log(f"There was no store in {folder}, so an empty one was started.")
-            if options.switches.off_by_settings(ws.config, event.cwd, event.project):
-                return
-            handler = EventHandler(ws, event, self._report)
-            handler.run()
-            self._context = handler.context
-            self._notices.append(handler.notice)
+        persona = options.persona or config["persona"] or None
+        self._context = host_events.record_and_recall(
+            home, config, event, persona, switches, listener
+        )
 
     def _call_tool(self, options: _Options, event: Event) -> None:
-        """For the plug-ins. An agent has asked and is waiting, so the models may be loaded."""
-        from citemem.hosts.link import Link
+        """Answer a plug-in's tool call. The agent is waiting for it, so models may be loaded."""
+        from citemem.actions.lazy_profile import LazyProfile
         from citemem.hosts.tool import call_tool
 
-        link = Link(
+        profile = LazyProfile(
             profile=options.profile,
             project=event.project,
             persona=options.persona,
@@ -149,11 +105,11 @@ class _Call:
         if event.read_only and name == "memory":
             self._context = "Refused: a job that no person attends cannot write to memory."
             return
-        with link:
-            self._context = call_tool(link.caller(event.session), name, arguments).text
+        with profile:
+            self._context = call_tool(profile.caller(event.session), name, arguments).text
 
     def _report(self, error: Exception) -> None:
-        from citemem.hosts.faults import describe
+        from citemem.actions.hook_log import describe
 
         self._log(describe(error))
         # A lock passes by itself. Anything else needs the user.
@@ -161,7 +117,7 @@ class _Call:
             self._notices.append(describe(error))
 
     def _log(self, message: str) -> None:
-        from citemem.hosts.faults import log_fault
+        from citemem.actions.hook_log import log_fault
 
         with suppress(CitememError):
             if _switches(self._argv).off_reason(find_home(), self._profile):

@@ -12,12 +12,11 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from citemem.documents import paths
-from citemem.documents.contents import contents_of
-from citemem.documents.sync import sync
+from citemem.actions import agent
+from citemem.actions.agent import Caller
+from citemem.actions.lazy_profile import LazyProfile
 from citemem.errors import CitememError, FrozenError, MemoryOffError, NotFoundError
-from citemem.hosts.link import Link
-from citemem.hosts.tool import FROZEN, Caller, call_tool
+from citemem.hosts.tool import call_tool
 from citemem.hosts.tool_schemas import MEMORY, TOOLS
 
 Request = ServerRequestContext[Any, Any]
@@ -34,7 +33,7 @@ _INSTRUCTIONS = (
 
 
 def build_server(opener: Opener) -> Server[Any]:
-    """For any transport. Over HTTP, `request.request` is the HTTP request, with its headers."""
+    """Build the server for any transport. Over HTTP, `request.request` is the HTTP request."""
 
     async def list_tools(request: Request, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS])
@@ -71,8 +70,8 @@ def build_server(opener: Opener) -> Server[Any]:
     )
 
 
-def serve_stdio(link: Link) -> None:
-    server = build_server(lambda request: link.caller(_session_hint(request)))
+def serve_stdio(profile: LazyProfile) -> None:
+    server = build_server(lambda request: profile.caller(_session_hint(request)))
 
     async def serve() -> None:
         async with stdio_server() as (incoming, outgoing):
@@ -114,25 +113,11 @@ async def _off_the_loop(work: Callable[[], Any]) -> Any:
 def _file_names(opening: AbstractContextManager[Caller]) -> list[str]:
     try:
         with opening as caller:
-            return [] if caller.ws.frozen else _readable(caller)
-    except MemoryOffError:
+            return agent.list_files(caller.ws)
+    except (MemoryOffError, FrozenError):
         return []
 
 
-def _readable(caller: Caller) -> list[str]:
-    sync(caller.ws)
-    with contents_of(caller.ws) as contents:
-        skills = filter(paths.is_skill, contents.paths())
-        return [*filter(contents.holds, paths.in_scope(caller.ws)), *skills]
-
-
 def _file_text(opening: AbstractContextManager[Caller], uri: str) -> str:
-    """From the ledger, not the disk: a file may have lines that must stay out of prompts."""
     with opening as caller:
-        if caller.ws.frozen:
-            raise FrozenError(FROZEN)
-        name = uri.removeprefix(_SCHEME)
-        if name not in _readable(caller):
-            raise NotFoundError(f"There is no resource {uri!r:.200}. List the resources.")
-        with contents_of(caller.ws) as contents:
-            return contents.text(name)
+        return agent.read_file(caller.ws, uri.removeprefix(_SCHEME))

@@ -57,7 +57,7 @@ class MemorySession(Plugin):
     @property
     def tool(self) -> FunctionTool:
         async def call(context: object, arguments: str) -> str:
-            caller = self._link.recorded_caller(self.session_id)
+            caller = self._profile.recorded_caller(self.session_id)
             return (await asyncio.to_thread(call_tool, caller, "memory", arguments)).text
 
         name, description, parameters = MEMORY.values()

@@ -22,4 +22,4 @@ class MemoryTool(Plugin):
     def __call__(self, arguments: Mapping[str, Any] | str, *, session: str | None = None) -> str:
         """The reply for the model. Name the `session` if you record its turns with `Memory`."""
         given = dict(arguments) if isinstance(arguments, Mapping) else arguments
-        return call_tool(self._link.recorded_caller(session), "memory", given).text
+        return call_tool(self._profile.recorded_caller(session), "memory", given).text

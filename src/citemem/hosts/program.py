@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
+from citemem.actions.background import start_if_due
+from citemem.actions.lazy_profile import LazyProfile
+from citemem.actions.recall import context
 from citemem.actions.switches import Switches
+from citemem.actions.turns import record_or_spool
 from citemem.config import Folder
-from citemem.documents.sync import sync
-from citemem.errors import CitememError, FrozenError, MemoryOffError, StoreError
-from citemem.hosts.background_dream import start_if_due
-from citemem.hosts.link import Link
-from citemem.recall.context import context
-from citemem.transcript import spool
-from citemem.transcript.turns import record
+from citemem.errors import CitememError, FrozenError, MemoryOffError
 
 
 class Plugin:
@@ -36,7 +34,7 @@ class Plugin:
         temporary: bool = False,
     ) -> None:
         switches = Switches(memory is True, memory is False, temporary)
-        self._link = Link(
+        self._profile = LazyProfile(
             home,
             profile=profile,
             project=project,
@@ -48,28 +46,18 @@ class Plugin:
     def _record(self, session: str, role: str, text: str) -> None:
         if not text.strip():
             return
-        with _never_failing_the_agent(), self._link.open() as ws:
-            at = ws.clock().astimezone()
-            try:
-                spool.drain(ws)
-                record(ws, session, role, text, at=at, host=self._host)
-            except StoreError:
-                if ws.files or ws.db.encrypted:
-                    folder = str(ws.place.root) if ws.place else None
-                    turn = (session, role, text, at.isoformat())
-                    spool.keep(ws.folder, spool.Held(self._host, *turn, folder, ws.persona), ws)
-                raise
+        with _never_failing_the_agent(), self._profile.open() as ws:
+            record_or_spool(ws, session, role, text, host=self._host)
             if role == "assistant":
                 start_if_due(ws)
 
     def _recall(self, session: str, query: str) -> str:
-        with _never_failing_the_agent(), self._link.open() as ws:
-            sync(ws)
+        with _never_failing_the_agent(), self._profile.open() as ws:
             return context(ws, query or None, session=session)
         return ""
 
     def close(self) -> None:
-        self._link.close()
+        self._profile.close()
 
     def __enter__(self) -> Self:
         return self

@@ -47,7 +47,7 @@ class MemoryCapability(Plugin, AbstractCapability[Any]):
         name = schema["name"]
 
         def call(ctx: RunContext[Any], /, **arguments: Any) -> str:
-            return call_tool(self._link.recorded_caller(_session(ctx)), name, arguments).text
+            return call_tool(self._profile.recorded_caller(_session(ctx)), name, arguments).text
 
         # An agent may well have a `search` of its own.
         offered = name if schema is MEMORY else f"memory_{name}"

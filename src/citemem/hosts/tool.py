@@ -5,30 +5,18 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-from citemem.documents.sync import sync
+from citemem.actions import agent, recall
+from citemem.actions.agent import FROZEN, Caller
+from citemem.actions.briefing import waiting_reviews
+from citemem.actions.facts import get_fact
 from citemem.errors import CitememError, FrozenError, InputError, MemoryOffError, RefusedError
-from citemem.gate.proposal import Verdict
 from citemem.hosts.tool_schemas import TOOLS
-from citemem.ledger.facts import get_fact
-from citemem.recall.context import context
-from citemem.recall.wording import inert, wrap
 from citemem.records.search import Hit
-from citemem.store.workspace import Workspace
+from citemem.text.injected import inert, wrap
 from citemem.text.times import stamp
 from citemem.text.words import storable
 
-FROZEN = "Memory is frozen for repair: nothing is saved or recalled. Answer without memory."
-
 _MOST_SOURCES = 10
-
-
-class Caller(NamedTuple):
-    """Who is calling. With `records_turns`, a write is checked against the session's turns."""
-
-    ws: Workspace
-    host: str | None = None
-    session: str | None = None
-    records_turns: bool = False
 
 
 class Reply(NamedTuple):
@@ -39,12 +27,11 @@ class Reply(NamedTuple):
 
 
 def call_tool(opening: AbstractContextManager[Caller], name: str, arguments: object) -> Reply:
-    """Whatever happens, the model is told. `arguments` is an object, or its JSON."""
+    """Return the reply for the model, even after an error. `arguments` is an object or JSON."""
     try:
         checked = _checked(name, arguments)
         with opening as caller:
-            if caller.ws.frozen:
-                return Reply(FROZEN)
+            agent.refuse_if_frozen(caller.ws)
             return Reply(_HANDLERS[name](caller, **checked))
     except MemoryOffError as error:
         return Reply(str(error))
@@ -76,7 +63,7 @@ def _checked(name: str, arguments: object) -> dict[str, Any]:
 
 
 def _value(key: str, schema: dict[str, Any], value: object) -> str | int:
-    """Models send 12, "12" and "#12" alike."""
+    """Check and convert one argument. Models send 12, "12" and "#12" for the same number."""
     text = str(value) if type(value) in (str, int) else None
     if schema["type"] == "integer":
         digits, least, most = (text or "").strip("# "), schema["minimum"], schema["maximum"]
@@ -95,27 +82,12 @@ def _value(key: str, schema: dict[str, Any], value: object) -> str | int:
 
 
 def _memory(caller: Caller, action: str, **fields: str) -> str:
-    from citemem.learn.tool import agent_write
-
+    """Write to memory, and return a reply whose first word is the outcome."""
     if action != "remove" and "text" not in fields:
         raise InputError(f"`text` is missing. To {action} a fact, give it in one sentence.")
     if action == "remove" and "old" not in fields:
         fields["old"] = fields.pop("text", "")
-    verdict = agent_write(
-        caller.ws,
-        action,
-        text=fields.get("text"),
-        old=fields.get("old"),
-        target=fields.get("target"),
-        session=caller.session,
-        host=caller.host,
-        records_turns=caller.records_turns,
-    )
-    return _told(verdict)
-
-
-def _told(verdict: Verdict) -> str:
-    """The first word is always the outcome."""
+    verdict = agent.write(caller, action, **fields)
     if verdict.outcome == "saved":
         marked = " It is marked unverified." if verdict.reason == "reported" else ""
         return f"{verdict.message}{marked} It reads: {inert(verdict.text)}"
@@ -128,12 +100,10 @@ def _told(verdict: Verdict) -> str:
 
 
 def _search(caller: Caller, query: str, source: str | None = None, limit: int = 10) -> str:
-    from citemem.recall.search import count_elsewhere, search
 
-    sync(caller.ws)
-    hits = search(caller.ws, query, source=source, limit=limit, for_prompt=True)
+    hits = recall.search(caller.ws, query, source=source, limit=limit, for_prompt=True)
     found = wrap("\n".join(map(_hit_line, hits))) if hits else "Nothing in memory matches."
-    if more := count_elsewhere(caller.ws, query, source=source, limit=limit):
+    if more := recall.count_elsewhere(caller.ws, query, source=source, limit=limit):
         found += f"\nOther projects have {more} more, which `citemem search --all-projects` shows "
         found += "to the user."
     return found
@@ -148,17 +118,13 @@ def _hit_line(hit: Hit) -> str:
 
 
 def _context(caller: Caller, query: str | None = None, max_tokens: int = 2000) -> str:
-    from citemem.hosts.briefing import waiting_reviews
-
-    sync(caller.ws)
-    block = context(caller.ws, query, session=caller.session, max_tokens=max_tokens)
+    block = recall.context(caller.ws, query, session=caller.session, max_tokens=max_tokens)
     return f"{block or 'Nothing is remembered yet.'}\n{waiting_reviews(caller.ws)}".strip()
 
 
 def _why(caller: Caller, fact: int) -> str:
     ws = caller.ws
-    sync(ws)
-    found = get_fact(ws.db, fact)
+    found = get_fact(ws, fact)
     if found.project not in (None, ws.project) or found.persona not in (None, ws.persona):
         return f"#{fact} belongs to another project or persona, so is not shown here."
     if found.status != "active":

@@ -11,12 +11,12 @@ from citemem.gate.decide import Gate
 from citemem.gate.unquoted import reported
 from citemem.gate.verify import Claim
 from citemem.importers.notes.read import Note
-from citemem.importers.report import ImportedFact, ImportReport, Problem
 from citemem.ledger.draft import Draft, drafting
 from citemem.ledger.facts import FACTS, fact_row, find_facts
 from citemem.ledger.replay import FactRow
 from citemem.ledger.tombstones import BLOCKING, tombstones
 from citemem.models import entailment
+from citemem.records.imports import ImportedFact, ImportReport, Problem
 from citemem.store.workspace import Workspace
 from citemem.text.terms import term_set
 from citemem.transcript import turn_rows

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from citemem.importers.conversation import Conversation, Message
-from citemem.importers.report import ImportReport
+from citemem.records.imports import ImportReport
 from citemem.store.workspace import Workspace
 from citemem.transcript.off_record import (
     Standing,

@@ -25,11 +25,11 @@ from citemem.importers.notes.read import (
     read_text,
 )
 from citemem.importers.places import Projects
-from citemem.importers.report import ImportReport, Problem
 from citemem.importers.source import Source
 from citemem.importers.turns import TurnWriter
 from citemem.importers.walk import READ_ERRORS, describe, sources_in, sources_in_content
 from citemem.ledger.facts import FACTS
+from citemem.records.imports import ImportReport, Problem
 from citemem.store.senders import OWNERS
 from citemem.store.workspace import Workspace
 from citemem.text.secrets import redact

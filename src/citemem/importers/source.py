@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from citemem.importers.json_stream import Broken, json_records
-from citemem.importers.report import Problem
+from citemem.records.imports import Problem
 from citemem.text.decoding import utf8_chunks
 
 MAX_IN_MEMORY_BYTES = 200_000_000

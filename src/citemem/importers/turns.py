@@ -9,13 +9,14 @@ from itertools import chain, islice
 from citemem.importers.conversation import Conversation, Message, reporting
 from citemem.importers.off_record import OnTheRecord, States
 from citemem.importers.places import Projects
-from citemem.importers.report import ImportReport
 from citemem.importers.source import Source
+from citemem.records.imports import ImportReport
 from citemem.store.workspace import Workspace
+from citemem.text.labels import check_label
 from citemem.text.times import to_micros
 from citemem.text.words import storable
 from citemem.transcript.align import Aligner
-from citemem.transcript.sessions import SESSIONS, Session, check_label
+from citemem.transcript.sessions import SESSIONS, Session
 from citemem.transcript.turn_rows import TURNS
 from citemem.transcript.turns import Incoming, clean, turn_hash
 

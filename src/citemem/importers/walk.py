@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from citemem.errors import InputError, LimitError, NotFoundError
-from citemem.importers.report import Problem
 from citemem.importers.source import MAX_IN_MEMORY_BYTES, Source
+from citemem.records.imports import Problem
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)

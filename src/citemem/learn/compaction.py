@@ -12,9 +12,9 @@ def any_due(ws: Workspace) -> bool:
     return not ws.frozen and bool(_due(ws))
 
 
-def compact_due(ws: Workspace) -> list[Summary]:
+def compact_due(ws: Workspace, *, everything: bool = False) -> list[Summary]:
     """Compact each session that is past its size or idle. A model's failure leaves the rest."""
-    return _compact(ws, _due(ws))
+    return _compact(ws, sessions_to_compact(ws.db, -1, None) if everything else _due(ws))
 
 
 def compact(ws: Workspace, session_name: str) -> Summary | None:

@@ -46,16 +46,6 @@ def own_guidance(ws: Workspace) -> str:
     return _tidy(decode(data, str(path))[0], str(path))
 
 
-def without_effect(ws: Workspace) -> str:
-    """What to tell a user whose guidance no model reads; empty if one does."""
-    if ws.config.model_for("dream"):
-        return ""
-    return (
-        "Guidance has no effect, because Dream has no language model. To keep something out of "
-        "memory, set rules.never_store or rules.patterns with `citemem config set`."
-    )
-
-
 def init_guidance(ws: Workspace) -> Path | None:
     """Save the defaults to be edited, unless the user has guidance already. Gives the file."""
     with ws.lock():

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from citemem.errors import InputError
 from citemem.recall.standing import Standing, standing_part
-from citemem.recall.wording import fit, sections, wrap
+from citemem.recall.wording import fit, sections
 from citemem.store.workspace import Workspace
+from citemem.text.injected import wrap
 from citemem.text.words import count_tokens
 
 FROZEN_NOTICE = "Memory is frozen for repair. Nothing is recalled, so replies go without it."

@@ -15,10 +15,11 @@ from citemem.recall.ranking import Scored
 from citemem.recall.retold import without_retellings
 from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
 from citemem.recall.state import read_state
-from citemem.recall.wording import Line, day, fact_line, inert
+from citemem.recall.wording import Line, day, fact_line
 from citemem.records import MAX_TURN_BYTES
 from citemem.store.search import Scope
 from citemem.store.workspace import Workspace
+from citemem.text.injected import inert
 from citemem.text.machine import machine_spans
 from citemem.text.terms import terms
 from citemem.text.words import BLANK

@@ -1,13 +1,12 @@
 """How facts and passages are worded in a prompt, and how a block is fitted to its budget."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from citemem.ledger.replay import FactRow
-from citemem.text.machine import INJECTED_TAG
+from citemem.text.injected import inert
 from citemem.text.times import from_micros
-from citemem.text.words import count_tokens, printable
+from citemem.text.words import count_tokens
 
 
 class Line(NamedTuple):
@@ -19,13 +18,6 @@ class Line(NamedTuple):
 
     def tokens(self) -> int:
         return count_tokens(self.text + "\n")
-
-
-def inert(text: str) -> str:
-    """Stored text that can neither close our block nor start a line of its own in it."""
-    if "<" in text or "&lt;" in text:
-        text = re.sub(r"(?i)(?:<|&lt;)(?=[\s/]{0,20}citemem)", "‹", text)
-    return "\n  ".join(printable(text).strip().splitlines())
 
 
 def day(micros: int, offset_seconds: int = 0) -> str:
@@ -70,7 +62,3 @@ def sections(lines: Sequence[Line], headings: Iterable[str]) -> str:
     return "".join(
         f"\n{heading}\n" + "\n".join(own) + "\n" for heading, own in grouped.items() if own
     )
-
-
-def wrap(body: str) -> str:
-    return f"<{INJECTED_TAG}>\n{body.strip()}\n</{INJECTED_TAG}>"

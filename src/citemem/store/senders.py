@@ -7,10 +7,8 @@ what is recalled there, so a person in a group counts as another sender than in 
 import hashlib
 import re
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 from citemem.config import Config
 from citemem.errors import InputError, NotFoundError, StoreError
@@ -34,13 +32,6 @@ class Sender(NamedTuple):
     is_owner: bool
     profile: str
     last_turn: datetime | None
-
-
-def sender_name(platform: str, user: str, room: str = "") -> str:
-    """One text for a sender. Each part is escaped, so that no two senders get the same."""
-    escape = partial(quote, errors="surrogatepass")
-    name = f"{escape(platform.lower(), '')}:{escape(user, '@+:=')}"
-    return f"{name}/{escape(room, '@+:=')}" if room else name
 
 
 def own_profile(owner: str, sender: str) -> str:

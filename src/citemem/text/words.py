@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+_LINE_CHARS = 160
+
 Span = tuple[int, int]
 """Start and end, in code points."""
 
@@ -41,3 +43,11 @@ def storable(text: str) -> str:
 def printable(text: str) -> str:
     """Spell out control codes, so that stored text cannot drive a terminal."""
     return _CONTROLS.sub(lambda code: ascii(code[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """Return the text on one line, cut at a word if it is long."""
+    line = " ".join(text[: 4 * _LINE_CHARS].split())
+    if len(line) <= _LINE_CHARS:
+        return line
+    return line[:_LINE_CHARS].rsplit(" ", 1)[0] + " …"

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from citemem.store.workspace import Workspace
+from citemem.text.labels import check_label
 from citemem.transcript import turn_rows
-from citemem.transcript.sessions import Session, check_label, find_session, open_session
+from citemem.transcript.sessions import Session, find_session, open_session
 from citemem.transcript.turns import Incoming, append, turn_hash
 
 

@@ -3,16 +3,15 @@
 import hashlib
 from typing import NamedTuple
 
-from citemem.errors import InputError, NotFoundError
+from citemem.errors import NotFoundError
 from citemem.store.database import Database
 from citemem.store.table import Table
-from citemem.text.words import BLANK, storable
+from citemem.text.labels import check_label
+from citemem.text.words import BLANK
 
 SESSIONS = Table(
     "sessions", names={"name": "a session's name"}, codes=["host", "project", "persona"]
 )
-
-_MAX_LABEL = 500
 
 
 class Session(NamedTuple):
@@ -23,14 +22,6 @@ class Session(NamedTuple):
     project: str | None = None
     persona: str | None = None
     automated: bool = False
-
-
-def check_label(what: str, label: object) -> str:
-    if not isinstance(label, str) or not 0 < len(label) <= _MAX_LABEL or label != storable(label):
-        raise InputError(
-            f"{repr(label)[:60]} cannot be a {what}. Give text of 1 to {_MAX_LABEL} characters."
-        )
-    return label
 
 
 def open_session(db: Database, session: Session) -> tuple[int, bool]:

@@ -10,6 +10,7 @@ from citemem.errors import InputError, LimitError
 from citemem.records import MAX_TURN_BYTES, ROLES, Turn
 from citemem.store.database import Database, Row
 from citemem.store.workspace import Workspace
+from citemem.text.labels import check_label
 from citemem.text.machine import strip_injected, strip_machine
 from citemem.text.private import without_private
 from citemem.text.secrets import REDACTED, redact
@@ -19,13 +20,7 @@ from citemem.transcript import off_record, turn_rows
 from citemem.transcript.doctor_token import freeze_on_token, without_tokens
 from citemem.transcript.erased import without_erased
 from citemem.transcript.off_record import Privacy, privacy_of
-from citemem.transcript.sessions import (
-    Session,
-    check_label,
-    note_new_turns,
-    open_session,
-    session_ids,
-)
+from citemem.transcript.sessions import Session, note_new_turns, open_session, session_ids
 from citemem.transcript.turn_rows import TURNS
 
 _LEFT_OUT = "Off the record: this message and its reply are not stored."

@@ -20,7 +20,7 @@ from citemem.web.faults import MethodError, error_response
 from citemem.web.guard import Guard, is_page
 from citemem.web.pages import dreams, editor, memory, reading, settings, signin, timeline, usage
 from citemem.web.pages import facts as fact_pages
-from citemem.web.pages.visit import error_page
+from citemem.web.pages.page_request import error_page
 from citemem.web.site import Site
 
 
@@ -70,7 +70,7 @@ def create_app(site: Site) -> FastAPI:
 async def _close_idle_profiles(site: Site) -> None:
     while True:
         await anyio.sleep(30)
-        await run_sync(site.workspaces.close_idle)
+        await run_sync(site.profiles.close_idle)
 
 
 def _explain(request: Request, error: CitememError) -> Response:

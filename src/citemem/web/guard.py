@@ -1,4 +1,4 @@
-"""What every request passes first: Host, Origin, credential, rate and size. Closed by default."""
+"""Checks every request for its Host, Origin, credential, rate and size before any route runs."""
 
 import logging
 import time
@@ -14,9 +14,9 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citemem.errors import CitememError, LimitError
-from citemem.web.faults import ForbiddenError, UnauthorisedError
+from citemem.records.tokens import API_KINDS, Token
+from citemem.web.faults import ForbiddenError, RateError, UnauthorisedError
 from citemem.web.site import Site
-from citemem.web.tokens import API_KINDS, Token
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
 COOKIE = "citemem"
@@ -61,7 +61,7 @@ class _Upload:
         return message
 
     async def refuse(self, answer: Response, send: Send) -> None:
-        """Answer at once, but close late: a client that is cut off never reads the reason."""
+        """Answer at once, then read the rest: a client that is cut off never sees the answer."""
         head = {"status": answer.status_code, "headers": answer.raw_headers}
         await send({"type": "http.response.start", **head})
         await send({"type": "http.response.body", "body": answer.body, "more_body": True})
@@ -116,7 +116,7 @@ class Guard:
         return await _within_limit(request)
 
     def _check_host(self, request: Request) -> None:
-        """A page elsewhere can point its own name at this machine, but cannot send ours."""
+        """Refuse an unknown Host, which is how a page that rebinds its DNS name would come."""
         own_address = (request.scope.get("server") or ("",))[0]
         with suppress(ValueError):
             name = urlsplit("//" + request.headers.get("host", "")).hostname
@@ -140,11 +140,16 @@ class Guard:
                 "This needs a valid token. Run `citemem token create`, and send what it prints "
                 "in the header `Authorization: Bearer TOKEN`."
             )
-        self._site.rates.spend(token)
+        if seconds := self._site.rates.spend(token):
+            raise RateError(
+                f"This token may make {token.rate_limit:,} requests a minute. "
+                f"Try again in {seconds} seconds.",
+                seconds,
+            )
         return token
 
     def _report(self, request: Request, status: int, seconds: float) -> None:
-        """By the route's pattern, because a path or a query may hold the user's words."""
+        """Log the route's pattern, because a path or a query may hold the user's words."""
         path = request.scope["path"]
         fixed = path if path in ("/mcp", "/openapi.json") else "other"
         route = str(getattr(request.scope.get("route"), "path", fixed))
@@ -158,7 +163,7 @@ class Guard:
 
 
 def _check_origin(request: Request) -> None:
-    """Another port of this machine is another origin, though a browser sends it our cookie."""
+    """Refuse other origins. That includes other ports here, although they share our cookie."""
     headers = request.headers
     own = [f"{scheme}://{headers['host'].lower()}" for scheme in ("http", "https")]
     foreign = headers.get("origin", own[0]).lower() not in own
@@ -169,7 +174,7 @@ def _check_origin(request: Request) -> None:
 
 
 async def _within_limit(request: Request) -> Receive:
-    """Read the body, which may have no stated length, and give a way to read it again."""
+    """Read the body, which may have no stated length, and return a way to read it again."""
     too_large = LimitError("The request is over the limit of 8 MB. Send it in parts.")
     stated = request.headers.get("content-length", "")
     if stated.isdecimal() and int(stated) > MAX_BODY_BYTES:

@@ -28,7 +28,7 @@ class JsonLines(logging.Formatter):
 
 
 def log_as_json(*, verbose: bool = True) -> None:
-    """To standard error. Without `verbose`, only what went wrong."""
+    """Log to standard error. Without `verbose`, log only what went wrong."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

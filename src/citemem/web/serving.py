@@ -8,17 +8,16 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from citemem.erase.resuming import finish_interrupted
+from citemem.actions.worker import work_until
 from citemem.errors import InputError
-from citemem.learn.worker import Worker
 from citemem.web.app import create_app
 from citemem.web.site import Site
 
-_PATIENCE = 5
+_SHUTDOWN_SECONDS = 5
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Bound before anything is printed, so that the link works from the moment it shows."""
+    """Bind the port before the link is printed, so that the link works at once."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -39,22 +38,20 @@ def http_server(site: Site) -> uvicorn.Server:
         access_log=False,
         server_header=False,
         ws="none",
-        timeout_graceful_shutdown=_PATIENCE,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
     return uvicorn.Server(config)
 
 
 @contextmanager
-def upkeep(site: Site) -> Iterator[None]:
+def background_worker(site: Site) -> Iterator[None]:
     """Run what is due, in every profile, for as long as the block lasts."""
     stop = threading.Event()
-    thread = threading.Thread(
-        target=Worker(site.home, on_open=finish_interrupted).run, args=(stop,), daemon=True
-    )
+    thread = threading.Thread(target=work_until, args=(site.home, stop), daemon=True)
     thread.start()
     try:
         yield
     finally:
         stop.set()
         # A run that is cut short loses nothing: its turns go on waiting.
-        thread.join(_PATIENCE)
+        thread.join(_SHUTDOWN_SECONDS)

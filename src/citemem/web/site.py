@@ -1,16 +1,19 @@
 """What all of one server's requests share."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from starlette.requests import HTTPConnection
 
+from citemem.actions.opening import OpenProfile
+from citemem.actions.profile_pool import ProfilePool, View
+from citemem.actions.profiles import list_profiles
+from citemem.actions.tokens import RateLimiter, open_tokens
 from citemem.config import Config
-from citemem.store.connect import connect_shared
+from citemem.records.tokens import EVERY_PROFILE, Token
+from citemem.web.faults import ForbiddenError
 from citemem.web.metrics import Metrics
-from citemem.web.rates import Rates
-from citemem.web.tokens import Token, Tokens
-from citemem.web.workspaces import Workspaces
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -22,14 +25,27 @@ class Site:
         self.home = home
         self.config = Config(home, profile)
         self.hosts = {*LOOPBACK, *(host.lower() for host in hosts)}
-        self.tokens = Tokens(connect_shared(home, self.config, 10.0))
-        self.rates = Rates(self.tokens)
-        self.workspaces = Workspaces(home, self.config)
+        self.tokens = open_tokens(home, timeout=10.0)
+        self.rates = RateLimiter(self.tokens)
+        self.profiles = ProfilePool(home, self.config)
         self.metrics = Metrics()
 
+    def open(
+        self, token: Token, view: View, *, create: bool = False
+    ) -> AbstractContextManager[OpenProfile]:
+        """Lend a profile that the token covers. Others are refused whether or not they exist."""
+        if not token.covers(view.profile):
+            raise ForbiddenError("This token does not cover that profile. Use one that does.")
+        is_named = view.profile in (*token.profiles, self.config.profile)
+        return self.profiles.open(view, create=create or is_named)
+
+    def profile_names(self, token: Token) -> list[str]:
+        covers_all = EVERY_PROFILE in token.profiles
+        return list_profiles(self.home) if covers_all else sorted(token.profiles)
+
     def close(self) -> None:
-        self.workspaces.close_idle(0)
-        self.tokens.db.close()
+        self.profiles.close_idle(0)
+        self.tokens.close()
 
 
 def site_of(request: HTTPConnection) -> Site:
@@ -38,6 +54,6 @@ def site_of(request: HTTPConnection) -> Site:
 
 
 def token_of(request: HTTPConnection) -> Token:
-    """The guard lets no request without one reach a route that asks."""
+    """Return the token that the guard accepted for this request."""
     token: Token = request.state.token
     return token

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 import pytest
 from talking import facts, propose, say, teach, texts
 
+from citemem.actions import review
+from citemem.actions.editing import remember
 from citemem.actions.undo import undo
 from citemem.importers.run import import_path
-from citemem.learn import review
 from citemem.learn.tool import agent_write
-from citemem.learn.writing import remember
 from citemem.ledger.changes import list_changes
 from citemem.models import entailment
 

@@ -1,11 +1,10 @@
 import pytest
 from talking import facts, teach, texts
 
+from citemem.actions import review
+from citemem.actions.editing import correct, forget, remember, retellings_found
 from citemem.actions.undo import undo
-from citemem.learn import review
-from citemem.learn.writing import remember
 from citemem.recall.context import context
-from citemem.repair.editing import correct, forget, retellings_found
 
 
 @pytest.fixture

@@ -4,16 +4,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from citemem.actions import editing, guidance, history
+from citemem.actions.dream import dream
+from citemem.actions.facts import get_facts
+from citemem.actions.opening import OpenProfile
 from citemem.actions.undo import undo
-from citemem.documents.diffs import diff_of, preview
 from citemem.errors import InputError
-from citemem.gate import written
 from citemem.hosts.chat.conversation import Conversation
-from citemem.learn import guidance, writing
-from citemem.learn.dream import dream
-from citemem.ledger.changes import find_change, list_changes
-from citemem.ledger.facts import get_fact
-from citemem.store.workspace import Workspace
 from citemem.text.times import stamp
 
 _ALWAYS = {"/help": "List the commands.", "/quit": "Leave."}
@@ -69,9 +66,11 @@ class Commands:
         return run(argument)
 
     @property
-    def _ws(self) -> Workspace:
+    def _ws(self) -> OpenProfile:
         if self._conversation.remembering is None:
-            raise InputError("Memory is off in this chat. /memory on switches it on.")
+            by_settings = self._conversation.memory_on
+            remedy = "`citemem config` shows why" if by_settings else "/memory on switches it on"
+            raise InputError(f"Memory is off in this chat. {remedy}.")
         return self._conversation.remembering
 
     def _remember(self, note: str) -> Response:
@@ -83,9 +82,9 @@ class Commands:
         def answered(answer: str) -> Response:
             if answer.lower() not in ("y", "yes"):
                 return Response("Not saved.")
-            return Response(f"Saved as #{writing.remember(ws, note).id}.")
+            return Response(f"Saved as #{editing.remember(ws, note).id}.")
 
-        diff = preview(ws, lambda draft: written.remember(draft, note, target="user"))
+        diff = editing.preview_remember(ws, note)
         if not diff:
             return Response("That is already known.")
         self._next = answered
@@ -106,46 +105,42 @@ class Commands:
         if run.id is None:
             return Response("Nothing new." if run.status == "idle" else f"Dream is {run.status}.")
         lines = [f"Dream {run.id} learned {len(run.learned)}, from {run.turns} turns."]
-        lines += [f"#{number} {get_fact(self._ws.db, number).text}" for number in run.learned]
+        lines += [f"#{fact.id} {fact.text}" for fact in get_facts(self._ws, run.learned)]
         lines += [f"{len(run.pending)} for `citemem review`."] if run.pending else []
         return Response("\n".join([*lines, run.error or ""]).strip())
 
     def _dream_log(self, argument: str) -> Response:
-        latest = list_changes(self._ws.db, actor="dream", limit=1, latest=True)
+        latest = history.list_changes(self._ws, actor="dream", limit=1, latest=True)
         if not (argument or latest):
             return Response("Dream has changed nothing yet.")
-        change = find_change(self._ws.db, argument) if argument else latest[0]
+        change = history.get_change(self._ws, argument) if argument else latest[0]
         heading = f"{change.id}  {stamp(change.at)}  {change.cause}"
-        return Response(heading, diff_of(self._ws, change))
+        return Response(heading, history.diff(self._ws, change.id))
 
     def _dream_restore(self, change_id: str) -> Response:
         ws = self._ws
         if not change_id:
-            changes = list_changes(ws.db, actor="dream", limit=10, latest=True)
+            changes = history.list_changes(ws, actor="dream", limit=10, latest=True)
             lines = [f"{change.id}  {stamp(change.at)}  {change.cause}" for change in changes]
             hint = "/dream-log ID shows one, and /dream-restore ID undoes it."
             return Response(
                 "\n".join([*lines, hint]) if lines else "Dream has changed nothing yet."
             )
-        if find_change(ws.db, change_id).actor != "dream":
+        if history.get_change(ws, change_id).actor != "dream":
             raise InputError(f"{change_id} is not one of Dream's changes. Use `citemem undo`.")
-        undone = undo(ws, change_id)
-        assert undone.change is not None
-        return Response("Undone. Later changes stay.", diff_of(ws, undone.change))
+        return Response("Undone. Later changes stay.", undo(ws, change_id).diff)
 
     def _dream_prompt(self, argument: str) -> Response:
         action, _, rule = argument.partition(" ")
         if action.lower() == "init":
-            place = guidance.init_guidance(self._ws) or "it in `citemem serve`"
-            return Response(f"Edit {place}. {guidance.without_effect(self._ws)}".strip())
+            made = guidance.init_guidance(self._ws)
+            return Response(f"Edit {made.path or 'it in `citemem serve`'}. {made.warning}".strip())
         if action.lower() == "add":
-            guidance.add_rule(self._ws, rule)
-            return Response(
-                f"Added to Dream's guidance. {guidance.without_effect(self._ws)}".strip()
-            )
+            warning = guidance.add_rule(self._ws, rule).warning
+            return Response(f"Added to Dream's guidance. {warning}".strip())
         if action:
             raise InputError("Use /dream-prompt, /dream-prompt init or /dream-prompt add RULE.")
-        return Response(guidance.guidance(self._ws).rstrip())
+        return Response(guidance.read_guidance(self._ws).text.rstrip())
 
     def _memory(self, argument: str) -> Response:
         if not argument:

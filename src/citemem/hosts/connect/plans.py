@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from citemem.actions.host_files import Edit, edit_text, own_file
 from citemem.config import SETTINGS, read_config_text, variable_for
 from citemem.errors import ConflictError
 from citemem.hosts import plugins
 from citemem.hosts.catalog import host_folder, main_file
-from citemem.hosts.connect.edits import Edit, edit_text, own_file
 from citemem.hosts.connect.json_text import JsonText
 from citemem.hosts.connect.launch import Launch
 from citemem.hosts.connect.settings import NAME, edit_json, set_hooks, set_server, set_toml_server

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from citemem.actions.host_files import Edit, edit_text
 from citemem.hosts.catalog import EVENTS
-from citemem.hosts.connect.edits import Edit, edit_text
 from citemem.hosts.connect.json_text import JsonText, Key
 
 NAME = "citemem"

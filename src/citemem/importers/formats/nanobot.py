@@ -18,7 +18,7 @@ from citemem.importers.conversation import (
 )
 from citemem.importers.json_stream import Broken, parse_record
 from citemem.importers.source import Record, Source
-from citemem.store.senders import sender_name
+from citemem.text.labels import sender_name
 
 COLUMNS = {"session_key", "position", "record"}
 

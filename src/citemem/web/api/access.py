@@ -6,14 +6,12 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 
-from citemem.actions.switches import Switches, refuse_if_off
-from citemem.errors import FrozenError
-from citemem.hosts.tool import FROZEN
-from citemem.store.workspace import Workspace
+from citemem.actions.agent import refuse_if_frozen
+from citemem.actions.opening import OpenProfile
+from citemem.actions.profile_pool import View
 from citemem.web.api.shapes import Failure
 from citemem.web.faults import ForbiddenError
 from citemem.web.site import site_of, token_of
-from citemem.web.workspaces import View
 
 Item = TypeVar("Item")
 
@@ -28,21 +26,21 @@ def profile_router(tag: str) -> APIRouter:
 
 
 @contextmanager
-def opened(request: Request, view: View) -> Iterator[Workspace]:
+def opened(request: Request, view: View) -> Iterator[OpenProfile]:
     token, writes = token_of(request), request.method == "POST"
-    with site_of(request).workspaces.open(token, view, create=writes) as ws:
+    with site_of(request).open(token, view, create=writes) as ws:
         request.state.profile = ws.profile
         if token.is_agent:
-            refuse_if_off(Switches().off_by_settings(ws.config))
+            ws.refuse_if_off()
         yield ws
 
 
-def _workspace(
+def _open_profile(
     request: Request,
     profile: Annotated[str, Path(examples=["default"])],
     project: Annotated[str | None, Query(description="A project's name; else global.")] = None,
     persona: Annotated[str | None, Query(description="A persona's name.")] = None,
-) -> Iterator[Workspace]:
+) -> Iterator[OpenProfile]:
     with opened(request, View(profile, project or None, persona or None)) as ws:
         yield ws
 
@@ -60,26 +58,19 @@ async def _person(request: Request) -> None:
         raise refuse_agent()
 
 
-Open = Annotated[Workspace, Depends(_workspace, scope="function")]
+Open = Annotated[OpenProfile, Depends(_open_profile, scope="function")]
 IsAgent = Annotated[bool, Depends(_is_agent)]
 PERSON_ONLY = [Depends(_person)]
 
 
-def _readable(ws: Open, agent: IsAgent) -> Workspace:
+def _readable(ws: Open, agent: IsAgent) -> OpenProfile:
     """A freeze ends an agent's recall. A person still reads, to find what needs repair."""
-    if agent and ws.frozen:
-        raise FrozenError(FROZEN)
+    if agent:
+        refuse_if_frozen(ws)
     return ws
 
 
-def _switched_on(ws: Open) -> Workspace:
-    """Only a program records turns or builds prompts, whoever's token it holds."""
-    refuse_if_off(Switches().off_by_settings(ws.config))
-    return ws
-
-
-Readable = Annotated[Workspace, Depends(_readable)]
-SwitchedOn = Annotated[Workspace, Depends(_switched_on)]
+Readable = Annotated[OpenProfile, Depends(_readable)]
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[
@@ -88,6 +79,6 @@ Cursor = Annotated[
 
 
 def page_of(found: Sequence[Item], limit: int, place: Callable[[Item], object]) -> dict[str, Any]:
-    """From up to `limit + 1` items, the last of which only shows that there are more."""
+    """Make a page from up to `limit + 1` items. The extra one shows that there are more."""
     more = len(found) > limit
     return {"items": found[:limit], "next": str(place(found[limit - 1])) if more else None}

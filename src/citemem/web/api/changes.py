@@ -3,12 +3,10 @@
 from typing import Any
 
 from citemem.actions import freeze as freezing
+from citemem.actions import history
 from citemem.actions.rollback import rollback
 from citemem.actions.status import status
 from citemem.actions.undo import undo
-from citemem.documents.diffs import diff_of
-from citemem.documents.sync import sync
-from citemem.ledger import changes
 from citemem.records import Change
 from citemem.text.plain import plain
 from citemem.web.api.access import (
@@ -27,8 +25,8 @@ router = profile_router("changes")
 
 @router.get("/status", response_model=Status)
 def read_status(ws: Open) -> Any:
-    sync(ws)
-    return plain(status(ws))
+    state = status(ws)
+    return plain(state) | {"waiting": state.waiting + state.spooled}
 
 
 @router.get("/changes", response_model=Page[Change])
@@ -36,15 +34,14 @@ def list_changes(
     ws: Readable, fact: int | None = None, cursor: Cursor = None, limit: Limit = 100
 ) -> Any:
     """The log, oldest first; with `fact`, that fact's history."""
-    sync(ws)
-    found = changes.list_changes(ws.db, fact=fact, after=int(cursor or 0), limit=limit + 1)
+    found = history.list_changes(ws, fact=fact, after=int(cursor or 0), limit=limit + 1)
     return page_of(found, limit, lambda change: change.seq)
 
 
 @router.get("/changes/{change_id}", response_model=ChangeWithDiff)
 def read_change(ws: Readable, change_id: str) -> Any:
-    change = changes.find_change(ws.db, change_id)
-    return plain(change) | {"diff": diff_of(ws, change)}
+    change = history.get_change(ws, change_id)
+    return plain(change) | {"diff": history.diff(ws, change.id)}
 
 
 @router.post("/changes/{change_id}/undo", dependencies=PERSON_ONLY, response_model=ChangeWithDiff)

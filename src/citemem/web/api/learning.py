@@ -5,18 +5,15 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
 
-from citemem.importers.report import ImportReport
-from citemem.importers.run import import_content
-from citemem.learn import compaction, runs
-from citemem.learn.dream import dream
+from citemem.actions import compaction, dream, turns
+from citemem.actions.importing import import_content
 from citemem.records import DreamRun, Summary, Turn
-from citemem.transcript import turns
+from citemem.records.imports import ImportReport
 from citemem.web.api.access import (
     Cursor,
     Limit,
     Open,
     Readable,
-    SwitchedOn,
     page_of,
     profile_router,
 )
@@ -36,12 +33,12 @@ def list_turns(
     ws: Readable, session: str | None = None, cursor: Cursor = None, limit: Limit = 100
 ) -> Any:
     """Turns in the order they were stored."""
-    found = turns.list_turns(ws.db, session, after=int(cursor or 0), limit=limit + 1)
+    found = turns.list_turns(ws, session, after=int(cursor or 0), limit=limit + 1)
     return page_of(found, limit, lambda turn: turn.id)
 
 
 @router.post("/turns", status_code=201)
-def record(ws: SwitchedOn, body: NewTurn) -> Turn:
+def record(ws: Open, body: NewTurn) -> Turn:
     """Store one message, with secrets redacted. Give a `ref`, and a retry adds nothing."""
     return turns.record(ws, **dict(body))
 
@@ -65,12 +62,12 @@ def compact(ws: Open, body: SessionName) -> Summary | None:
 @router.post("/dreams")
 def run_dream(ws: Open) -> DreamRun:
     """Learn from the waiting turns. If a model fails, `status` and `error` say so."""
-    return dream(ws, wait=ws.timeout)
+    return dream.dream(ws)
 
 
 @router.get("/dreams", response_model=Page[DreamRun])
 def list_dreams(ws: Readable, cursor: Cursor = None, limit: Limit = 20) -> Any:
     """Dream's runs, newest first."""
     before = int(cursor or sys.maxsize)
-    found = runs.list_runs(ws.db, archived=True, before=before, limit=limit + 1)
+    found = dream.list_runs(ws, archived=True, before=before, limit=limit + 1)
     return page_of(found, limit, lambda run: run.id)

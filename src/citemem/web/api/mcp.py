@@ -7,17 +7,16 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from citemem.actions.switches import Switches, refuse_if_off
+from citemem.actions.agent import Caller
+from citemem.actions.profile_pool import View
 from citemem.hosts import mcp_server
-from citemem.hosts.tool import Caller
 from citemem.web.api.access import opened
 from citemem.web.guard import MAX_BODY_BYTES
 from citemem.web.site import site_of, token_of
-from citemem.web.workspaces import View
 
 
 class McpEndpoint:
-    """It keeps no sessions, so any server can answer any request."""
+    """The endpoint keeps no sessions, so any server can answer any request."""
 
     def __init__(self) -> None:
         self.manager = StreamableHTTPSessionManager(
@@ -39,5 +38,5 @@ def _caller(call: mcp_server.Request) -> Iterator[Caller]:
     usual = token_of(request).first_profile(site_of(request).config.profile)
     view = View(asked.get("profile", usual), asked.get("project"), asked.get("persona"))
     with opened(request, view) as ws:
-        refuse_if_off(Switches().off_by_settings(ws.config))
+        ws.refuse_if_off()
         yield Caller(ws)

@@ -5,17 +5,15 @@ from typing import Annotated, Any, Literal
 from fastapi import Query
 from pydantic import Field
 
-from citemem.documents.sync import sync
-from citemem.recall.context import context
-from citemem.recall.search import count_elsewhere, search
+from citemem.actions.recall import context, count_elsewhere, search
 from citemem.records.search import MAX_LIMIT, Hit
 from citemem.text.words import count_tokens, storable
 from citemem.web.api.access import (
     Cursor,
     IsAgent,
     Limit,
+    Open,
     Readable,
-    SwitchedOn,
     profile_router,
     refuse_agent,
 )
@@ -48,7 +46,6 @@ def search_memory(
     """
     if all_projects and agent:
         raise refuse_agent()
-    sync(ws)
     start = int(cursor or 0)
     stop = start + limit
     q, depth = storable(q), min(stop + 1, MAX_LIMIT)
@@ -66,18 +63,17 @@ def search_memory(
 
 @router.get("/context")
 def read_context(
-    ws: SwitchedOn,
+    ws: Open,
     q: str | None = None,
     session: str | None = None,
     max_tokens: Annotated[int, Query(ge=0, le=1_000_000)] = 2000,
 ) -> Context:
     """The block for a prompt: standing memory, then what bears on `q`."""
-    sync(ws)
     text = context(ws, q and storable(q), session=session, max_tokens=max_tokens)
     return Context(text=text, tokens=count_tokens(text))
 
 
 @router.post("/context")
-def context_for_prompt(ws: SwitchedOn, body: Prompt) -> Context:
+def context_for_prompt(ws: Open, body: Prompt) -> Context:
     """The same, for a prompt too long or too private for an address."""
     return read_context(ws, body.q, body.session, body.max_tokens)

@@ -18,9 +18,9 @@ router = APIRouter(tags=["server"], responses=FAILURES)
 def health(request: Request) -> dict[str, str]:
     """Open to all. 503 while the database cannot be reached."""
     try:
-        site_of(request).tokens.db.mark("health")
+        site_of(request).tokens.check_connection()
     except StoreError:
-        # The cause names a path or an address, which is not for just anyone.
+        # The cause names a path or an address, which a caller without a token must not see.
         raise StoreError("The database cannot be reached. Try again in a moment.") from None
     return {"status": "ok"}
 
@@ -34,7 +34,7 @@ def metrics(request: Request) -> Response:
 @router.get("/v1/profiles", response_model=Page[Profile])
 def list_profiles(request: Request, cursor: Cursor = None, limit: Limit = 100) -> Any:
     """The profiles that the token covers."""
-    names, start = site_of(request).workspaces.names(token_of(request)), int(cursor or 0)
+    names, start = site_of(request).profile_names(token_of(request)), int(cursor or 0)
     stop = start + limit
     items = [{"name": name} for name in names[start:stop]]
     return {"items": items, "next": str(stop) if len(names) > stop else None}

@@ -58,7 +58,7 @@ def with_code(message: str) -> Markup:
 
 
 def diff_lines(diff: str) -> list[DiffLine]:
-    """Hunks' lengths tell headers from lines of text that only look like them."""
+    """Split a unified diff. Each hunk's length is counted, as text may look like a header."""
     found: list[DiffLine] = []
     left, old_name = 0, ""
     for line in diff.removesuffix("\n").split("\n") if diff else ():

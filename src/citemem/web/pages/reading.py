@@ -2,83 +2,88 @@
 
 from fastapi import Response
 
+from citemem.actions import recall, turns
 from citemem.actions.skills import skills
-from citemem.actions.switches import Switches
 from citemem.errors import InputError
-from citemem.recall.context import context
-from citemem.recall.search import search
 from citemem.records.search import MAX_LIMIT
 from citemem.text.words import count_tokens, storable
-from citemem.transcript.sessions import require_session
-from citemem.transcript.turns import turns_by_id
-from citemem.web.pages.rendering import paged
-from citemem.web.pages.visit import PageNumber, Place, Visiting, page_router
+from citemem.web.pages.page_request import PageNumber, Position, ThisRequest, page_router
+from citemem.web.pages.rendering import Paged, paged
 
 router = page_router()
 
-_HITS_A_PAGE = 20
-_TURNS_A_PAGE = 40
-_SKILLS_A_PAGE = 20
+_HITS_PER_PAGE = 20
+_TURNS_PER_PAGE = 40
+_SKILLS_PER_PAGE = 20
+_RECENT_SESSIONS = 10
 _USUAL_TOKENS = 2000
 
 
 @router.get("/search")
-def search_page(visit: Visiting, q: str = "", source: str = "", page: PageNumber = 1) -> Response:
-    ws, hits, recent = visit.ws, [], []
+def search_page(
+    request: ThisRequest,
+    q: str = "",
+    source: str = "",
+    all_projects: bool = False,
+    page: PageNumber = 1,
+) -> Response:
+    ws, hits, recent, elsewhere = request.ws, [], [], 0
     if q.strip():
-        limit = min(max(page, 1) * _HITS_A_PAGE + 1, MAX_LIMIT)
-        hits = search(ws, storable(q), limit=limit, source=source or None, everywhere=True)
+        limit = min(max(page, 1) * _HITS_PER_PAGE + 1, MAX_LIMIT)
+        filters = {"limit": limit, "source": source or None}
+        hits = recall.search(ws, storable(q), everywhere=all_projects, **filters)
+        elsewhere = 0 if all_projects else recall.count_elsewhere(ws, storable(q), **filters)
     else:
-        ask = "SELECT last_turn FROM sessions WHERE profile = :p ORDER BY id DESC LIMIT 10"
-        last_turns = turns_by_id(ws.db, ws.db.column(ask))
-        recent = [last_turns[number] for number in sorted(last_turns, reverse=True)]
-    found = paged(hits, page, _HITS_A_PAGE)
-    return visit.page("search", q=q, source=source, hits=found, recent=recent)
+        recent = turns.latest_turns(ws, _RECENT_SESSIONS)
+    return request.render(
+        "search",
+        q=q,
+        source=source,
+        all_projects=all_projects,
+        elsewhere=elsewhere,
+        hits=paged(hits, page, _HITS_PER_PAGE),
+        recent=recent,
+    )
 
 
 @router.get("/session")
 def session(
-    visit: Visiting,
+    request: ThisRequest,
     name: str,
     page: PageNumber = 0,
-    turn: Place = 0,
-    start: Place = 0,
-    end: Place = 0,
+    turn: Position = 0,
+    start: Position = 0,
+    end: Position = 0,
 ) -> Response:
-    """Given a turn, it opens at that turn, with the span marked."""
-    db = visit.ws.db
-    ids = db.column(
-        "SELECT id FROM turns WHERE profile = :p AND session IN (:sessions) ORDER BY id",
-        sessions=require_session(db, name),
-    )
-    page = page or (ids.index(turn) // _TURNS_A_PAGE + 1 if turn in ids else 1)
-    shown = paged(ids, page, _TURNS_A_PAGE)
-    turns = turns_by_id(db, shown.items)
-    shown = shown._replace(items=[turns[number] for number in shown.items if number in turns])
-    return visit.page(
-        "session", name=name, turns=shown, count=len(ids), cited=turn, span=(start, end)
+    """Given a turn, open at that turn, with the span marked."""
+    ids = turns.turn_ids(request.ws, name)
+    page = page or (ids.index(turn) // _TURNS_PER_PAGE + 1 if turn in ids else 1)
+    shown = paged(ids, page, _TURNS_PER_PAGE)
+    found = Paged(turns.get_turns(request.ws, shown.items), shown.number, shown.last)
+    return request.render(
+        "session", name=name, turns=found, count=len(ids), cited=turn, span=(start, end)
     )
 
 
 @router.api_route("/context", methods=["GET", "POST"])
-def agents_view(visit: Visiting) -> Response:
+def agents_view(request: ThisRequest) -> Response:
     """A prompt is posted, so that it stays out of the browser's history."""
-    ws, prompt, typed = visit.ws, storable(visit["prompt"]), visit["max_tokens"].strip()
+    ws, prompt, typed = request.ws, storable(request["prompt"]), request["max_tokens"].strip()
     if typed and not (typed.isdecimal() and len(typed) < 8):
         raise InputError("The budget is not a whole number of tokens. Give one such as 2000.")
     budget = int(typed or _USUAL_TOKENS)
-    block = context(ws, prompt.strip() or None, max_tokens=budget)
-    return visit.page(
+    block = recall.preview_context(ws, prompt.strip() or None, max_tokens=budget)
+    return request.render(
         "context",
         prompt=prompt,
         budget=budget,
         block=block,
         tokens=count_tokens(block),
-        off=Switches().off_by_settings(ws.config),
+        off=ws.off_reason(),
     )
 
 
 @router.get("/skills")
-def skills_page(visit: Visiting, page: PageNumber = 1) -> Response:
-    found = visit.kept("skills", lambda: skills(visit.ws))
-    return visit.page("skills", skills=paged(found, page, _SKILLS_A_PAGE))
+def skills_page(request: ThisRequest, page: PageNumber = 1) -> Response:
+    found = skills(request.ws)
+    return request.render("skills", skills=paged(found, page, _SKILLS_PER_PAGE))

@@ -8,9 +8,8 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from citemem.gate.conflicts.ending import RETRACTION
-from citemem.gate.reasons import explain
 from citemem.records import LEVELS
+from citemem.records.reasons import explain
 from citemem.text.times import stamp
 from citemem.text.words import storable
 from citemem.web.pages import markup
@@ -25,7 +24,7 @@ class Paged(NamedTuple, Generic[Item]):
 
 
 def paged(items: Sequence[Item], number: int, size: int) -> Paged[Item]:
-    """A page past the end, as after a removal, is the last one."""
+    """Return one page of the items. A number past the end, as after a removal, means the last."""
     last = max(1, -(-len(items) // size))
     number = min(max(number, 1), last)
     return Paged(items[(number - 1) * size : number * size], number, last)
@@ -36,7 +35,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def _when(moment: datetime | None) -> Markup:
-    """In UTC, until the page's script puts it in the reader's own zone."""
+    """Show a time in UTC. The page's script then converts it to the reader's zone."""
     if moment is None:
         return Markup("undated")
     tag = Markup('<time datetime="{0}" title="{1}">{1}</time>')
@@ -57,7 +56,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"LEVELS": LEVELS, "RETRACTION": RETRACTION}
+_TEMPLATES.globals |= {"LEVELS": LEVELS}
 _TEMPLATES.filters |= {
     "markdown": markup.markdown,
     "highlighted": markup.highlighted,

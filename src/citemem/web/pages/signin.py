@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
+from citemem.records.tokens import BROWSER_LIFE, Token
 from citemem.web.guard import COOKIE
+from citemem.web.pages.page_request import Fields, checked_fields, fields_of, root_of
 from citemem.web.pages.rendering import render
-from citemem.web.pages.visit import Fields, checked_fields, fields_of, root_of
 from citemem.web.site import site_of, token_of
-from citemem.web.tokens import BROWSER_LIFE, Token
 
 router = APIRouter(include_in_schema=False)
 
@@ -21,7 +21,7 @@ def start(request: Request) -> Response:
 
 @router.get("/signin")
 def follow_link(request: Request, key: str = "") -> Response:
-    """It always redirects, so that the key does not stay in the address bar."""
+    """Sign in by a link, and redirect so that the key does not stay in the address bar."""
     tokens = site_of(request).tokens
     if link := tokens.find(key, ["link"]):
         return _signed_in(request, link)

@@ -6,9 +6,9 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Query, Response
 
-from citemem.models import usage
+from citemem.actions.usage import read_usage
 from citemem.records.usage import Entry, Spend
-from citemem.web.pages.visit import Visiting, page_router
+from citemem.web.pages.page_request import ThisRequest, page_router
 
 router = page_router()
 
@@ -25,19 +25,19 @@ class Bar(NamedTuple):
 
 
 @router.get("/usage")
-def usage_page(visit: Visiting, days: Annotated[int, Query(ge=1, le=366)] = 30) -> Response:
-    entries, today = usage.entries(visit.ws, days), usage.today(visit.ws)
-    dates = [(today - timedelta(days=ago)).isoformat() for ago in reversed(range(days))]
-    ceiling = _round_up(max(map(_tokens, usage.totals_by(entries, "day").values()), default=0))
-    return visit.page(
+def usage_page(request: ThisRequest, days: Annotated[int, Query(ge=1, le=366)] = 30) -> Response:
+    usage = read_usage(request.ws, days)
+    dates = [(usage.today - timedelta(days=ago)).isoformat() for ago in reversed(range(days))]
+    ceiling = _round_up(max(map(_tokens, usage.by["day"].values()), default=0))
+    return request.render(
         "usage",
         days=days,
         dates=dates,
         ceiling=ceiling,
-        bars=_bars(entries, dates, ceiling),
-        total=usage.total(entries),
-        by_source=usage.totals_by(entries, "source"),
-        by_model=usage.totals_by(entries, "model"),
+        bars=_bars(usage.entries, dates, ceiling),
+        total=usage.total,
+        by_source=usage.by["source"],
+        by_model=usage.by["model"],
     )
 
 
@@ -46,7 +46,7 @@ def _tokens(spend: Spend) -> int:
 
 
 def _round_up(tokens: int) -> int:
-    """To a number whose half is round too."""
+    """Round up to the top of the chart, a number whose half is round too."""
     step: int = 2 * 10 ** max(len(str(tokens)) - 2, 0) * 5
     return max(-(-tokens // step), 1) * step
 

@@ -2,31 +2,28 @@
 
 import hashlib
 import hmac
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from typing import Annotated, Any, TypeVar
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack
+from typing import Annotated, Any
 from urllib.parse import parse_qsl, quote, urlencode
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import ImmutableMultiDict
 
-from citemem.documents.disk import edition
-from citemem.documents.sync import sync
+from citemem.actions.opening import OpenProfile
+from citemem.actions.profile_pool import View
+from citemem.actions.review import count_pending
 from citemem.errors import CitememError, ConflictError, InputError
-from citemem.ledger.changes import list_changes
 from citemem.records import Change
-from citemem.store.workspace import Workspace
 from citemem.web.faults import ForbiddenError, error_response, status_of
 from citemem.web.guard import COOKIE
 from citemem.web.pages.rendering import render
 from citemem.web.site import site_of, token_of
-from citemem.web.workspaces import View
 
-Value = TypeVar("Value")
 Fields = ImmutableMultiDict[str, str]
 PageNumber = Annotated[int, Query(ge=0, le=10**9)]
-Place = Annotated[int, Query(ge=0, le=10**18)]
+Position = Annotated[int, Query(ge=0, le=10**18)]
 
 VIEW_COOKIE = "citemem_view"
 _NEWS_COOKIE = "citemem_news"
@@ -42,7 +39,7 @@ def root_of(profile: str) -> str:
 
 
 def form_key(request: Request) -> str:
-    """What proves that a form came from our page: another site cannot read the cookie."""
+    """Return the key that shows a form to be ours. No other site can read the cookie for it."""
     secret = request.cookies.get(COOKIE, "").encode()
     return hmac.new(secret, b"form", hashlib.sha256).hexdigest()
 
@@ -63,9 +60,9 @@ async def checked_fields(request: Request) -> Fields:
     return fields
 
 
-class Visit:
-    def __init__(self, request: Request, ws: Workspace, fields: Fields) -> None:
-        self.request = request
+class PageRequest:
+    def __init__(self, request: Request, ws: OpenProfile, fields: Fields) -> None:
+        self.http = request
         self.ws = ws
         self.fields = fields
         self.root = root_of(ws.profile)
@@ -75,12 +72,16 @@ class Visit:
     def __getitem__(self, field: str) -> str:
         return self.fields.get(field, "")
 
+    def open(self, view: View) -> AbstractContextManager[OpenProfile]:
+        """Open the profile again, from another project or persona or for another thread."""
+        return site_of(self.http).open(token_of(self.http), view)
+
     def url(self, page: str, /, **query: object) -> str:
         given = urlencode({name: value for name, value in query.items() if value})
         return f"{self.root}/{page}{given and '?' + given}"
 
-    def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
-        ws, request = self.ws, self.request
+    def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
+        ws, request = self.ws, self.http
         news = dict(parse_qsl(request.cookies.get(_NEWS_COOKIE, "")))
         response = render(
             template,
@@ -90,9 +91,7 @@ class Visit:
             here=quote(request.url.path) + (request.url.query and "?" + request.url.query),
             form_key=form_key(request),
             frozen=ws.frozen,
-            pending=ws.db.value(
-                "SELECT COUNT(*) FROM facts WHERE profile = :p AND status = 'pending'"
-            ),
+            pending=count_pending(ws),
             news=news,
             notices=self._notices,
             **values,
@@ -103,7 +102,7 @@ class Visit:
             response.headers["HX-Push-Url"] = "false"
         return response
 
-    def done(self, message: str, change: Change | None = None, *, to: str = "") -> Response:
+    def redirect(self, message: str, change: Change | None = None, *, to: str = "") -> Response:
         """Go on to a page, or back to the form's. The message must hold no remembered text."""
         back = self["back"] if self["back"].startswith(f"{self.root}/") else self.url("memory")
         response = RedirectResponse(to or back, 303)
@@ -112,41 +111,28 @@ class Visit:
         response.set_cookie(_NEWS_COOKIE, urlencode(news), 30, path=self.root, httponly=True)
         return response
 
-    def last_change(self) -> Change | None:
-        return next(iter(list_changes(self.ws.db, limit=1, latest=True)), None)
 
-    def kept(self, name: str, make: Callable[[], Value], *also: object) -> Value:
-        """Work over all facts, done again only when memory has changed."""
-        stamp = (self.last_change(), edition(self.ws), *also)
-        known: tuple[object, Value] | None = self.ws.cache.get(f"pages.{name}")
-        if known is None or known[0] != stamp:
-            known = self.ws.cache[f"pages.{name}"] = (stamp, make())
-        return known[1]
-
-
-def _visit(
+def _page_request(
     request: Request, profile: str, fields: Annotated[Fields, Depends(checked_fields)]
-) -> Iterator[Visit]:
-    workspaces, token = site_of(request).workspaces, token_of(request)
+) -> Iterator[PageRequest]:
+    site, token = site_of(request), token_of(request)
     chosen = dict(parse_qsl(request.cookies.get(VIEW_COOKIE, "")))
     with ExitStack() as stack:
         try:
             view = View(profile, chosen.get("project"), chosen.get("persona"))
-            ws = stack.enter_context(workspaces.open(token, view))
+            ws = stack.enter_context(site.open(token, view))
         except (ConflictError, InputError):
             # A persona archived since it was chosen must not lock anyone out of the settings.
-            ws = stack.enter_context(workspaces.open(token, View(profile)))
+            ws = stack.enter_context(site.open(token, View(profile)))
         request.state.profile = ws.profile
-        visit = Visit(request, ws, fields)
-        sync(ws)
-        yield visit
+        yield PageRequest(request, ws, fields)
 
 
-Visiting = Annotated[Visit, Depends(_visit, scope="function")]
+ThisRequest = Annotated[PageRequest, Depends(_page_request, scope="function")]
 
 
 def error_page(request: Request, error: CitememError) -> Response:
-    """For htmx a toast, so that the page stays and nothing typed into it is lost."""
+    """Show an error. For htmx it is a toast, so that nothing typed into the page is lost."""
     status, message = status_of(error), str(error)
     if "hx-request" in request.headers:
         if status == 401:

@@ -25,7 +25,7 @@ class Fault(NamedTuple):
 
 
 def describe(error: BaseException) -> str:
-    """Another library's message may quote the text that it choked on, so only its place is told."""
+    """Describe an error. A library's message may quote the user, so only its place is given."""
     if isinstance(error, CitememError):
         return str(error)
     if isinstance(error, OSError):
@@ -38,7 +38,7 @@ def describe(error: BaseException) -> str:
 
 
 def log_fault(home: Path, profile: str | None, host: str, message: str) -> None:
-    """Never raises. Standard error gets it too, as the home itself may be what is wrong."""
+    """Log a fault without ever raising. It is printed too, as the home may be what is wrong."""
     is_secret = profile and keys.is_encrypted(home / "profiles" / profile)
     fault = _NO_DETAILS if is_secret else message
     entry = {"at": utc_now().isoformat(), "profile": profile, "host": host, "fault": fault}
@@ -54,7 +54,7 @@ def log_fault(home: Path, profile: str | None, host: str, message: str) -> None:
 
 
 def last_faults(home: Path, profile: str) -> dict[str, Fault]:
-    """By host. A fault from before the profile was known counts for every profile."""
+    """Return each host's last fault. One that names no profile counts for every profile."""
     found = {}
     for file in (home / f"{LOG}.1", home / LOG):
         with suppress(OSError):

@@ -1,13 +1,15 @@
-"""What to inject at an event: all that stands the first time, and afterwards only what is new."""
+"""What a hook gives the model: all standing memory the first time, then only what is new."""
 
 from typing import NamedTuple
 
-from citemem.hosts.events import Event
-from citemem.ledger.facts import IN_SCOPE, fact_rows, scope
+from citemem.ledger.facts import FACTS, find_facts, newly_active_facts
 from citemem.recall.context import Block, assemble
 from citemem.recall.standing import holds, is_guess
-from citemem.recall.wording import fact_line, fit, sections, wrap
+from citemem.recall.wording import fact_line, fit, sections
+from citemem.records.events import Event
+from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
+from citemem.text.injected import wrap
 from citemem.transcript.live import Given, given_to
 
 # Claude Code takes 10,000 characters from a hook, and Codex about 2,500 tokens.
@@ -27,7 +29,7 @@ class Briefing(NamedTuple):
 
 
 def brief(ws: Workspace, event: Event) -> Briefing:
-    seq = ws.db.value("SELECT MAX(seq) FROM changes WHERE profile = :p") or 0
+    seq = last_seq(ws.db)
     before = given_to(ws, event.host, event.session)
     query = event.text if event.role == "user" and event.text else None
     if event.fresh or before is None or before.history != event.history or ws.frozen:
@@ -45,7 +47,7 @@ def brief(ws: Workspace, event: Event) -> Briefing:
 
 
 def waiting_reviews(ws: Workspace) -> str:
-    count = ws.db.value("SELECT COUNT(*) FROM facts WHERE profile = :p AND status = 'pending'")
+    count = FACTS.count(ws.db, status="pending")
     if not count or ws.frozen:
         return ""
     waiting = "1 proposed memory awaits" if count == 1 else f"{count:,} proposed memories await"
@@ -53,32 +55,22 @@ def waiting_reviews(ws: Workspace) -> str:
 
 
 def _news(ws: Workspace, before: Given) -> tuple[Block, frozenset[str]]:
-    """An edit or a correction reaches a conversation that began before it.
-
-    Also gives the keys that were shown and still hold.
-    """
+    """Return what has changed since the last briefing, and the keys shown that still hold."""
     now = ws.now()
     numbers = {key: int(key[1:].partition(".")[0]) for key in before.shown if key[0] == "f"}
-    shown_facts = fact_rows(ws.db, "id IN (:ids)", ids=list(numbers.values()))
+    shown_facts = find_facts(ws.db, id=list(numbers.values()))
     ended = set(numbers.values()) - {fact.id for fact in shown_facts if holds(fact, now)}
-    changed = fact_rows(
-        ws.db,
-        f"changed > :seq AND status = 'active' AND {IN_SCOPE} "
-        "ORDER BY changed DESC, id LIMIT :most",
-        seq=before.seq,
-        most=_MOST_NEWS,
-        **scope(ws),
-    )
+    changed = newly_active_facts(ws, before.seq, _MOST_NEWS)
     lines = [fact_line(fact, _NEW) for fact in changed if holds(fact, now) and not is_guess(fact)]
     unseen = [line for line in lines if line.key not in before.shown]
-    kept = fit(unseen, _NEWS_TOKENS)
-    body = sections(kept, [_NEW])
-    if len(kept) < len(unseen) or len(changed) == _MOST_NEWS:
+    fitted = fit(unseen, _NEWS_TOKENS)
+    body = sections(fitted, [_NEW])
+    if len(fitted) < len(unseen) or len(changed) == _MOST_NEWS:
         body += "More was added than is shown here.\n"
     if ended:
         listed = ", ".join(f"#{number}" for number in sorted(ended))
         body += f"\nGiven earlier, and no longer true or no longer to be used: {listed}\n"
     # An earlier wording is dropped too, so that the fact is news again if that wording returns.
-    stale = ended | {fact.id for fact in changed if fact_line(fact, _NEW) in kept}
+    stale = ended | {fact.id for fact in changed if fact_line(fact, _NEW) in fitted}
     still_shown = frozenset(key for key in before.shown if numbers.get(key) not in stale)
-    return Block(wrap(body) if body else "", [line.key for line in kept]), still_shown
+    return Block(wrap(body) if body else "", [line.key for line in fitted]), still_shown

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from citemem.actions.refresh import refresh
 from citemem.documents.sync import changing
 from citemem.errors import ConflictError
 from citemem.learn.tidying import duplicates, merge
@@ -28,6 +29,7 @@ class Candidate(NamedTuple):
 
 
 def candidates(ws: Workspace) -> list[Candidate]:
+    refresh(ws)
     extras = {extra.id: kept.id for kept, extra in duplicates(ws)}
     now = ws.now()
     return [

@@ -19,7 +19,7 @@ def start_if_due(ws: Workspace, *, session_ended: bool = False) -> None:
 
 
 def _start_detached(ws: Workspace, session_ended: bool) -> None:
-    """It shares no stream and no process group with the host, which would wait for it or end it."""
+    """Start it with its own streams and process group, or the host would wait for it or end it."""
     import subprocess
     import threading
 

@@ -4,10 +4,10 @@ import hashlib
 import json
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from citemem.errors import NotFoundError
+from citemem.records.tokens import API_KINDS, BROWSER_LIFE, EVERY_PROFILE, Token
 from citemem.store.database import Database, Row
 from citemem.store.table import Table
 from citemem.text.times import from_micros, to_micros, utc_now
@@ -17,42 +17,23 @@ TOKENS = Table(
     "tokens", names={"name": "a token's name"}, codes=["id", "hash", "kind", "profiles", "parent"]
 )
 
-EVERY_PROFILE = "*"
-API_KINDS = ("person", "agent")
-BROWSER_LIFE = timedelta(days=30)
 
 _LINK_LIFE = timedelta(hours=12)
 # A link stays in the terminal and may stay in a browser's history, so once used it soon dies.
 _USED_LINK_LIFE = timedelta(minutes=10)
 
 
-@dataclass(frozen=True)
-class Token:
-    """`kind` is `person` or `agent`; or `link` or `browser`, which open only the dashboard."""
-
-    id: str
-    kind: str
-    name: str
-    profiles: tuple[str, ...]
-    rate_limit: int
-    created: datetime
-
-    @property
-    def is_agent(self) -> bool:
-        return self.kind == "agent"
-
-    def covers(self, profile: str) -> bool:
-        return EVERY_PROFILE in self.profiles or profile in self.profiles
-
-    def first_profile(self, usual: str) -> str:
-        """The profile meant when a request names none."""
-        return usual if self.covers(usual) else self.profiles[0]
-
-
 class Tokens:
     def __init__(self, db: Database, clock: Callable[[], datetime] = utc_now) -> None:
         self.db = db
         self.clock = clock
+
+    def check_connection(self) -> None:
+        """Raise StoreError if the database cannot be reached."""
+        self.db.mark("health")
+
+    def close(self) -> None:
+        self.db.close()
 
     def create(
         self,
@@ -64,7 +45,7 @@ class Tokens:
         life: timedelta | None = None,
         parent: str | None = None,
     ) -> str:
-        """Give the secret, which is not kept."""
+        """Make a token and return its secret, of which only a hash is stored."""
         token_id, now = secrets.token_hex(4), self.clock()
         secret = f"citemem_{token_id}_{secrets.token_hex(24)}"
         row = {
@@ -136,7 +117,7 @@ class Tokens:
         return self.create("link", [EVERY_PROFILE], life=_LINK_LIFE)
 
     def sign_in(self, token: Token) -> str:
-        """A browser's own secret, with the reach of the link or token that it showed."""
+        """Return a new secret for a browser, for the profiles of the link or token it showed."""
         if token.kind == "link":
             self.db.run(
                 "UPDATE tokens SET expires = :soon WHERE profile = :p AND id = :id "

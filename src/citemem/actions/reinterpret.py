@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from citemem.actions.freeze import require_freeze
 from citemem.documents.sync import changing, sync
 from citemem.erase.spans import overlaps
 from citemem.errors import ConflictError
@@ -15,7 +16,6 @@ from citemem.ledger.draft import Draft
 from citemem.ledger.facts import fact_row, get_fact
 from citemem.models.language import LanguageModel, open_model
 from citemem.records import Change, Fact
-from citemem.repair.freeze import require_freeze
 from citemem.store.workspace import Workspace
 from citemem.text.terms import terms
 from citemem.text.words import normalise

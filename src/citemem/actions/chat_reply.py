@@ -11,11 +11,11 @@ from pydantic_ai.tools import ToolDefinition
 
 from citemem.config import Config
 from citemem.errors import BudgetError, CitememError, ModelContentError, ModelError
-from citemem.hosts.tool_schemas import TOOLS
-from citemem.models.endpoint import Endpoint
-from citemem.models.language import LanguageModel
+from citemem.models.endpoint import Endpoint, find_endpoint
+from citemem.models.language import LanguageModel, open_model
 from citemem.models.language_client import build
 from citemem.models.language_faults import explain, may_be_the_tools
+from citemem.store.workspace import Workspace
 from citemem.text.words import count_tokens
 
 _MOST_ROUNDS = 6
@@ -29,50 +29,54 @@ class ToolsRefused(ModelError):
     """The offer of tools was turned down before anything was said, so it is safe to ask again."""
 
 
-class Asking(NamedTuple):
-    """`said` is (role, text) pairs. With no `meter` nothing is counted, and with no `tool` none
-    is offered."""
+class ReplyRequest(NamedTuple):
+    """`said` is (role, text) pairs. `tools` are the schemas offered, and `use_tool` runs a call."""
 
     instructions: str
     said: Sequence[tuple[str, str]]
     on_text: Callable[[str], None]
-    meter: LanguageModel | None
-    tool: Callable[[str, object], str] | None
+    tools: Sequence[dict[str, Any]]
+    use_tool: Callable[[str, object], str]
 
 
-def stream_reply(config: Config, endpoint: Endpoint, asking: Asking) -> None:
+def stream_reply(config: Config, model: str, request: ReplyRequest, ws: Workspace | None) -> None:
+    """Stream one reply. Its tokens count towards the profile's usage and caps, if there is one."""
+    endpoint = find_endpoint(model, config["base_url"])
+    meter = open_model(ws, "chat") if ws else None
     try:
-        asyncio.run(_converse(config, endpoint, asking))
+        asyncio.run(_converse(config, endpoint, request, meter))
     except (CitememError, BrokenPipeError):
         raise
     except Exception as error:
         raise explain(error, endpoint) from None
 
 
-async def _converse(config: Config, endpoint: Endpoint, asking: Asking) -> None:
+async def _converse(
+    config: Config, endpoint: Endpoint, request: ReplyRequest, meter: LanguageModel | None
+) -> None:
     model: Any = build(endpoint, config["limits.timeout_seconds"], config["limits.retries"])
-    history: list[ai.ModelMessage] = [ai.ModelRequest([ai.SystemPromptPart(asking.instructions)])]
-    history += [_message(role, text) for role, text in asking.said]
-    estimate = count_tokens(asking.instructions) + sum(count_tokens(t) for _, t in asking.said)
+    history: list[ai.ModelMessage] = [ai.ModelRequest([ai.SystemPromptPart(request.instructions)])]
+    history += [_message(role, text) for role, text in request.said]
+    estimate = count_tokens(request.instructions) + sum(count_tokens(t) for _, t in request.said)
     async with model.client:
         for rounds_done in range(_MOST_ROUNDS):
-            if asking.meter:
-                asking.meter.admit(estimate)
+            if meter:
+                meter.admit(estimate)
             try:
-                response = await _stream(model, history, asking)
+                response = await _stream(model, history, request)
             except Exception as error:
-                if asking.tool and not rounds_done and may_be_the_tools(error):
+                if request.tools and not rounds_done and may_be_the_tools(error):
                     raise ToolsRefused(f"{endpoint} does not take tools.") from None
                 raise
-            if asking.meter:
-                asking.meter.record(response, estimate)
+            if meter:
+                meter.record(response, estimate)
             if response.finish_reason in _ENDINGS:
                 raise ModelContentError(_ENDINGS[response.finish_reason])
-            if not (response.tool_calls and asking.tool):
+            if not (response.tool_calls and request.tools):
                 return
             results = [
                 ai.ToolReturnPart(
-                    call.tool_name, asking.tool(call.tool_name, call.args), call.tool_call_id
+                    call.tool_name, request.use_tool(call.tool_name, call.args), call.tool_call_id
                 )
                 for call in response.tool_calls
             ]
@@ -80,7 +84,9 @@ async def _converse(config: Config, endpoint: Endpoint, asking: Asking) -> None:
     raise BudgetError(f"The model called tools {_MOST_ROUNDS} times without replying. Ask again.")
 
 
-async def _stream(model: Any, history: list[ai.ModelMessage], asking: Asking) -> ai.ModelResponse:
+async def _stream(
+    model: Any, history: list[ai.ModelMessage], request: ReplyRequest
+) -> ai.ModelResponse:
     tools = [
         ToolDefinition(
             name=tool["name"],
@@ -88,9 +94,7 @@ async def _stream(model: Any, history: list[ai.ModelMessage], asking: Asking) ->
             parameters_json_schema=tool["parameters"],
             strict=False,
         )
-        # The standing memory is in the instructions already.
-        for tool in TOOLS
-        if asking.tool and tool["name"] != "context"
+        for tool in request.tools
     ]
     parameters = ModelRequestParameters(function_tools=tools)
     async with model_request_stream(
@@ -98,9 +102,9 @@ async def _stream(model: Any, history: list[ai.ModelMessage], asking: Asking) ->
     ) as stream:
         async for event in stream:
             if isinstance(event, ai.PartStartEvent) and isinstance(event.part, ai.TextPart):
-                asking.on_text(event.part.content)
+                request.on_text(event.part.content)
             elif isinstance(event, ai.PartDeltaEvent) and isinstance(event.delta, ai.TextPartDelta):
-                asking.on_text(event.delta.content_delta)
+                request.on_text(event.delta.content_delta)
         return stream.get()
 
 
