@@ -37,14 +37,15 @@ def measure(memory, crowd):
     print(f"{len(true)} of {len(crowd['facts'])} facts are active")
     print(f"{len(memory.facts('superseded'))} ended and {len(memory.facts('pending'))} in review")
 
-    began, wrong, questioned = time.process_time(), 0, 0
+    began, wrong, questioned = time.process_time(), [], 0
     for text in crowd["news"]:
         ended, asked = tell(memory, text)
-        wrong, questioned = wrong + len(ended), questioned + len(asked)
+        wrong, questioned = wrong + ended, questioned + len(asked)
         if ended or asked:
             print(f"  {text!r} ended {ended} and questioned {asked}")
     spent = 1000 * (time.process_time() - began) / len(crowd["news"])
-    print(f"{len(crowd['news'])} items of news ended {wrong} facts and questioned {questioned}")
+    print(f"{len(crowd['news'])} items of news ended {len(true.intersection(wrong))} of them")
+    print(f"With earlier news, they ended {len(wrong)} facts and questioned {questioned}")
     print(f"{spent:.0f} ms of processor time for each")
 
     right = reviewed = others = 0

@@ -8,6 +8,7 @@ from citemem.gate.conflicts.nearness import (
     are_worded_alike,
     nearest,
     overlap,
+    particulars,
     statement_spans,
     words,
 )
@@ -131,10 +132,9 @@ class Neighbours:
         """News that ends the nearest fact ends another only if that is about the same thing."""
         rivals = self.rivals() if self._claim.action != "forget" else []
         for fact in rivals[1:]:
+            value = (words(rivals[0].text) - words(self.news)) | particulars(self.news)
             own = words(fact.text) - _FRAME
-            if fact.id not in self._claim.named and (
-                self.is_amendment or not own & words(rivals[0].text)
-            ):
+            if fact.id not in self._claim.named and (self.is_amendment or not own & value):
                 self._related[fact] = Relation.MAY_END if own & words(self.news) else None
 
     def _just_said(self) -> list[int]:
@@ -164,7 +164,9 @@ class Neighbours:
         elif claim.action == "assert" and not self._may_replace(fact):
             return None
         elif claim.action == "assert" and not named and said_before(new.said, fact.said):
-            return ending(pair.old, pair.new, is_news=False)
+            # The later fact may or may not have been news, so each must tell against the other.
+            later = ending(pair.old, pair.new, is_news=True)
+            return later if later and ending(pair.new, pair.old, is_news=True) else None
         elif self.is_amendment and pair.nearness < _NEAR_FOR_A_TWIN:
             relation = obeying(new.text, pair.old)
         else:

@@ -52,6 +52,8 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
     odds = read(new, old).ends - in_passing
     if (left := left_behind(new)) and not left & words(old):
         return _relation(-SURE, odds - SURE)  # "From Zoom to Meet" is about Zoom.
+    if words(new) & words(old) == words("switched"):
+        return _relation(-SURE, odds - SURE)  # Neither says what was switched.
     if -2 < odds < SURE + 1 and _differ_in_a_value(new, old):
         # The subject is the same, and four readings even out the judge's feeling for the values.
         pairs = [(new, old), (old, new)]
@@ -80,7 +82,9 @@ def _relation(proof: float, suspicion: float) -> Relation | None:
 
 def _differ_in_a_value(new: str, old: str) -> bool:
     """ "I live in Rome" and "Lives in New York"; but "I have a…" may be said of many."""
-    ours, theirs = (re.findall(r"[\w']+", text.lower()) for text in (new, old))
+    ours, theirs = (
+        re.findall(r"\b(?!n[eo]w\b)\w[\w'@-]*(?:\.\w+)*", text.lower()) for text in (new, old)
+    )
     edits = SequenceMatcher(None, ours, theirs).get_opcodes()
     swaps = [(a, b - a, d - c) for kind, a, b, c, d in edits if kind != "equal"]
     if len(swaps) != 1:
