@@ -107,8 +107,8 @@ def _unseen(ws: Workspace, notes: list[Note], report: ImportReport) -> list[Note
 
 
 def _upgrades(ws: Workspace, since_turn: int) -> Iterator[tuple[FactRow, Claim]]:
-    reported = find_facts(ws.db, status="active", basis="reported")
-    facts = [fact for fact in reported if fact.persona in (None, ws.persona)]
+    unverified = find_facts(ws.db, status="active", basis="reported")
+    facts = [fact for fact in unverified if fact.persona in (None, ws.persona)]
     likely = _likely_turns(ws, [fact.text for fact in facts], since_turn)
     for fact, turns in zip(facts, likely, strict=True):
         if turns:
