@@ -23,7 +23,7 @@ from citemem.errors import ConflictError
 from citemem.learn.dream import dream
 from citemem.ledger import cache
 from citemem.ledger.changes import list_changes, ops_of
-from citemem.ledger.facts import fact_rows
+from citemem.ledger.facts import find_facts
 from citemem.store.workspace import Workspace
 
 # The first two have one value at a time, so that Dream builds lineages.
@@ -56,7 +56,7 @@ class Machine(RuleBasedStateMachine):
         return form.format(f"Zu{letters}x")
 
     def state(self):
-        return {row.id: row for row in fact_rows(self.ws.db)}
+        return {row.id: row for row in find_facts(self.ws.db)}
 
     def shown(self):
         return {n: (r.status, r.text, r.level, r.sources) for n, r in self.state().items()}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from citemem.ledger import cache
 from citemem.ledger.changes import ops_of
 from citemem.ledger.draft import Assertion, drafting
-from citemem.ledger.facts import fact_row, fact_rows
+from citemem.ledger.facts import fact_row, find_facts
 from citemem.store.workspace import Workspace
 
 
@@ -30,7 +30,7 @@ def act(ws, kind, fact_id):
 
 
 def active(ws):
-    return [row.text for row in fact_rows(ws.db, "status = 'active' ORDER BY id")]
+    return [row.text for row in find_facts(ws.db, status="active")]
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_the_rows_always_equal_replay_and_a_lineage_has_one_active_fact(home, st
     with Workspace(home, profile=f"p{next(_profiles)}") as ws:
         changes = [assert_(ws, "first", 10)]
         for kind, pick in steps:
-            rows = fact_rows(ws.db, "1 = 1 ORDER BY id")
+            rows = find_facts(ws.db)
             row = rows[pick % len(rows)]
             if kind == "undo":
                 change = switch_off(ws, changes[pick % len(changes)])
@@ -99,6 +99,6 @@ def test_the_rows_always_equal_replay_and_a_lineage_has_one_active_fact(home, st
             else:
                 change = act(ws, kind, row.id)
             changes += [change] if change else []
-        lineages = [row.lineage for row in fact_rows(ws.db, "status = 'active'")]
+        lineages = [row.lineage for row in find_facts(ws.db, status="active")]
         assert len(lineages) == len(set(lineages))
         assert cache.differences(ws.db) == []

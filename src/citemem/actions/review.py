@@ -1,5 +1,6 @@
 """A person's decisions on the proposals that the gate held back. Agents cannot reach these."""
 
+import sys
 from collections.abc import Sequence
 
 from citemem.actions.refresh import refresh
@@ -16,7 +17,8 @@ from citemem.ledger.draft import Draft
 from citemem.ledger.facts import (
     FACTS,
     fact_row,
-    fact_rows,
+    facts_changed_after,
+    find_facts,
     replaced_ids,
     select_facts,
     with_evidence,
@@ -42,7 +44,7 @@ def count_pending(ws: Workspace) -> int:
 
 def pending_of_run(ws: Workspace, run_id: int) -> list[int]:
     ids = list(runs.get_run(ws.db, run_id).pending)
-    rows = fact_rows(ws.db, "status = 'pending' AND id IN (:ids) ORDER BY id", ids=ids)
+    rows = find_facts(ws.db, status="pending", id=ids)
     return [row.id for row in rows]
 
 
@@ -99,7 +101,7 @@ def archive_run(ws: Workspace, run_id: int) -> None:
     with changing(ws, "user", f"archive dream {run_id}") as draft:
         for fact_id in pending_of_run(ws, run_id):
             draft.act("archive", fact_row(ws.db, fact_id))
-        ws.db.run("UPDATE runs SET archived = 1 WHERE profile = :p AND id = :id", id=run_id)
+        runs.mark_archived(ws.db, run_id)
 
 
 def _draft_approval(
@@ -134,13 +136,11 @@ def _draft_approval(
 def _would_end(ws: Workspace, fact: FactRow) -> list[FactRow]:
     """What a proposal named, and what has come to be its skill or contradict it since."""
     named = replaced_ids(fact)
-    rows = fact_rows(
-        ws.db,
-        "status = 'active' AND (id IN (:named) OR doc = :skill OR changed >= :asked) ORDER BY id",
-        named=list(named),
-        skill=fact.doc if fact.kind == "skill" else "",
-        asked=2**62 if fact.kind in (*NOTE_KINDS, "skill", RETRACTION) else fact.changed,
-    )
+    skill = fact.doc if fact.kind == "skill" else None
+    asked = sys.maxsize if fact.kind in (*NOTE_KINDS, "skill", RETRACTION) else fact.changed
+    candidates = {*find_facts(ws.db, id=list(named)), *facts_changed_after(ws.db, asked - 1)}
+    candidates.update(find_facts(ws.db, status="active", doc=skill) if skill else ())
+    rows = sorted(row for row in candidates if row.status == "active")
     place = (fact.project, fact.persona, fact.speaker)
     since = [row for row in rows if (row.project, row.persona, row.speaker) == place]
     likely = sorted(since, key=lambda row: -overlap(fact.text, row.text))[:_MOST_JUDGED]

@@ -1,5 +1,7 @@
 """Keeping out of prompts what was stored before a rule or a release forbade it."""
 
+from typing import Any
+
 from citemem.recall.find import Found
 from citemem.store.workspace import Workspace
 from citemem.text.private import is_off_the_record, without_private
@@ -20,7 +22,7 @@ def _users_messages(ws: Workspace, found: Found) -> list[str]:
     row = found.row
     if found.source == "turn" and row["role"] == "user":
         return [row["text"]]
-    prompts = {"session": row["session_id"] or 0, "role": "user"}
+    prompts: dict[str, Any] = {"session": row["session_id"] or 0, "role": "user"}
     if found.source == "turn":
         ids = turn_rows.ids_before(ws.db, row["id"], 1, **prompts)
     else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from citemem.ledger.facts import fact_rows
+from citemem.ledger.facts import find_facts
 from citemem.ledger.replay import FactRow
 from citemem.store.database import Database
 
@@ -10,7 +10,7 @@ from citemem.store.database import Database
 def without_retellings(db: Database, facts: Iterable[FactRow]) -> list[FactRow]:
     """The facts, less their retelling statements. One that has no others is left out."""
     shown = {fact.id: fact for fact in facts}
-    for request in fact_rows(db, "status IN ('pending', 'archived') AND reason = 'retelling'"):
+    for request in find_facts(db, status=["pending", "archived"], reason="retelling"):
         from citemem.gate.conflicts.ending import left_by
 
         fact = shown.get(int(request.replaces))
