@@ -13,8 +13,7 @@ from citemem.learn.dream import dream
 from citemem.ledger.changes import list_changes
 from citemem.recall.context import FROZEN_NOTICE, assemble, context
 from citemem.recall.index import catch_up
-from citemem.recall.ranking import DAY
-from citemem.recall.standing import LOW_AUTHORITY
+from citemem.recall.standing import DAY, LOW_AUTHORITY
 from citemem.recall.state import read_state
 from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_injected

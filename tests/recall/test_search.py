@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from citemem.actions.editing import correct, forget
 from citemem.errors import InputError
 from citemem.learn.dream import dream
-from citemem.recall.ranking import DAY
 from citemem.recall.search import search
+from citemem.recall.standing import DAY
 from citemem.store.workspace import Workspace
 from citemem.transcript.summaries import add_summary
 from citemem.transcript.turns import record

@@ -1,7 +1,6 @@
 """Telling when Dream is due. Hooks, servers and workers ask, so no daemon is needed."""
 
 from citemem.learn import queue
-from citemem.learn.runs import last_run
 from citemem.store.workspace import Workspace
 
 _HOUR = 3_600_000_000
@@ -12,6 +11,9 @@ def is_due(ws: Workspace, session_ended: bool = False) -> bool:
     config, db = ws.config, ws.db
     if not config["dream.enabled"] or ws.frozen or not queue.any_waiting(db):
         return False
+    # Most hooks have returned by now, and are spared this import.
+    from citemem.learn.runs import last_run
+
     last = last_run(db)
     since = ws.now() - last["started"] if last else float("inf")
     if last and last["status"] in ("running", "interrupted") and since >= _PAUSE_AFTER_FAILURE:

@@ -22,11 +22,8 @@ from citemem.recall.entries import (
     Entry,
 )
 from citemem.recall.query import Query
+from citemem.recall.standing import DAY, HALF_LIFE_DAYS
 from citemem.store.search import PLACE_BITS, first_key
-
-DAY = 86_400_000_000
-HALF_LIFE_DAYS = {"faint": 30.0, "normal": 180.0, "vivid": 720.0, "seared": float("inf")}
-"""How slowly things lose weight, in ranking and in the prompt's budget."""
 
 _REACH = ((1, 0.7), (2, 0.7), (3, 0.6), (-1, 0.5), (-2, 0.5), (4, 0.5), (-3, 0.4), (5, 0.4))
 """How much a match counts for the entry so many places after it."""

@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 from citemem.ledger.facts import foremost_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
-from citemem.recall.ranking import DAY, HALF_LIFE_DAYS
 from citemem.recall.retold import without_retellings
 from citemem.recall.wording import fact_line, fit, sections
 from citemem.store.workspace import Workspace
 from citemem.text.words import count_tokens
+
+DAY = 86_400_000_000
+HALF_LIFE_DAYS = {"faint": 30.0, "normal": 180.0, "vivid": 720.0, "seared": float("inf")}
+"""How slowly things lose weight, in ranking and in the prompt's budget."""
 
 LOW_AUTHORITY = "Low authority (guesses and notes, not the user's words):"
 _VOICE = "The assistant's voice:"
