@@ -1,6 +1,7 @@
 """The library, the command line, the API, the dashboard and agents show the same memory."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from serving import API, Visitor, serving
@@ -45,22 +46,24 @@ def spool_a_turn(ws, text=BOAT):
     spool.keep(ws.folder, spool.Held(None, "chat", "user", text, ws.clock().isoformat()))
 
 
-@pytest.mark.parametrize(
-    "way",
-    [
-        "Memory.turns",
-        "Memory.search",
-        "search",
-        "GET turns",
-        "GET search",
-        "search page",
-        "session page",
-    ],
-)
-def test_a_spooled_turn_is_seen(way, read, ws):
-    spool_a_turn(ws)
+def test_a_spooled_turn_is_seen_by_whichever_surface_reads_first(read, ws):
+    ways = ["Memory.turns", "Memory.search", "search", "GET turns", "GET search"]
+    for number, way in enumerate([*ways, "search page", "session page"]):
+        spool_a_turn(ws, f"My boat is at berth B{number}x.")
 
-    assert "Kiel" in read[way]()
+        assert f"B{number}x" in read[way](), way
+
+
+def test_a_long_write_holds_up_no_reader_and_loses_no_spooled_turn(ws, memory):
+    memory.record("chat", "user", "First.")
+    memory.facts()
+    spool_a_turn(ws, "Second.")
+
+    with ThreadPoolExecutor() as other, ws.writing():
+        assert [turn.text for turn in other.submit(memory.turns).result(30)] == ["First."]
+        assert other.submit(memory.facts).result(30) == []
+
+    assert [turn.text for turn in memory.turns()] == ["First.", "Second."]
 
 
 def test_a_spooled_turn_counts_as_waiting(served, ws, cli):

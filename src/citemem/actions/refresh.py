@@ -12,15 +12,26 @@ from citemem.store.personas import personas
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool
 
+_WAIT_SECONDS = 0.5
+
 Value = TypeVar("Value")
 
 
 def refresh(ws: Workspace) -> None:
     """Store the turns that hooks spooled, take in hand edits, and bring the files up to date."""
-    # While the store is still locked, what it has committed can be read.
-    with suppress(BusyError):
-        spool.drain(ws)
+    store_spooled(ws)
     sync(ws)
+
+
+def store_spooled(ws: Workspace) -> None:
+    """Store the spooled turns, unless the write that kept them out is still going on.
+
+    A long import or erasure must not hold up a reader, who then sees what is committed.
+    """
+    if spool.waiting(ws.folder):
+        with suppress(BusyError):
+            ws.db.wait_for_writers(_WAIT_SECONDS)
+            spool.drain(ws)
 
 
 def cached(ws: Workspace, name: str, make: Callable[[], Value]) -> Value:

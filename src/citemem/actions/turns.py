@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from citemem.actions.opening import OpenProfile
+from citemem.actions.refresh import store_spooled
 from citemem.errors import StoreError
 from citemem.records import Turn
 from citemem.store.workspace import Workspace
@@ -54,13 +55,13 @@ def list_turns(
     ws: Workspace, session: str | None = None, *, after: int = 0, limit: int = sys.maxsize
 ) -> list[Turn]:
     """Return turns in the order stored, with any that a hook had spooled."""
-    spool.drain(ws)
+    store_spooled(ws)
     return turns.list_turns(ws.db, session, after=after, limit=limit)
 
 
 def turn_ids(ws: Workspace, session: str) -> list[int]:
     """Return the numbers of a session's turns in order, for a caller that shows a page of them."""
-    spool.drain(ws)
+    store_spooled(ws)
     return sorted(TURNS.column(ws.db, "id", session=require_session(ws.db, session)))
 
 
@@ -72,7 +73,7 @@ def get_turns(ws: Workspace, ids: Sequence[int]) -> list[Turn]:
 
 def latest_turns(ws: Workspace, sessions: int) -> list[Turn]:
     """Return the last turn of each of the most recent sessions, newest first."""
-    spool.drain(ws)
+    store_spooled(ws)
     return get_turns(ws, sorted(SESSIONS.distinct(ws.db, "last_turn"), reverse=True)[:sessions])
 
 

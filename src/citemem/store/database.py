@@ -25,6 +25,8 @@ class Database(ABC):
     """Where deleted text may remain after `scrub`, in words for the user."""
     cipher: bytes | None = None
     """The key that the database is encrypted under."""
+    _WRITE_LOCK: str
+    """The name of the lock that each write transaction holds."""
 
     def __init__(self) -> None:
         self._turn = threading.RLock()
@@ -98,6 +100,11 @@ class Database(ABC):
     def transaction(self) -> AbstractContextManager[None]:
         """Write atomically, one writer at a time. A nested call joins the outer one."""
         return self._within("write")
+
+    def wait_for_writers(self, timeout: float) -> None:
+        """Raise BusyError if another writer is still at work after this many seconds."""
+        with self.lock(self._WRITE_LOCK, timeout):
+            pass
 
     def snapshot(self) -> AbstractContextManager[None]:
         """Read one consistent state, without holding writers up."""

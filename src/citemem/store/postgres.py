@@ -36,6 +36,7 @@ class _Borrowed(threading.local):
 
 class Postgres(Database):
     beyond_reach = ("the database server's own log and backups",)
+    _WRITE_LOCK = ""
 
     def __init__(self, url: str, key: str, timeout: float) -> None:
         super().__init__()
@@ -98,7 +99,8 @@ class Postgres(Database):
             stack.callback(_roll_back, connection)
             if write:
                 # Each statement after the lock sees all that earlier writers committed.
-                self._send(connection, f"BEGIN; SELECT pg_advisory_xact_lock({self._number('')})")
+                lock = self._number(self._WRITE_LOCK)
+                self._send(connection, f"BEGIN; SELECT pg_advisory_xact_lock({lock})")
             else:
                 self._send(connection, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
             self._transaction = stack.pop_all()

@@ -37,6 +37,8 @@ class SQLite(Database):
     # The file holds one profile, so a constant key lets its folder be renamed or copied.
     key = "self"
 
+    _WRITE_LOCK = "write"
+
     def __init__(
         self, path: Path, timeout: float, ciphers: Iterable[bytes | None] = (None,)
     ) -> None:
@@ -140,7 +142,7 @@ class SQLite(Database):
         SQLite's own lock ends before that checkpoint. Before release 3.51.3, a write that meets
         one can corrupt the file: https://sqlite.org/wal.html#walresetbug
         """
-        return self.lock("write", self._timeout)
+        return self.lock(self._WRITE_LOCK, self._timeout)
 
     def lock(self, name: str, timeout: float) -> AbstractContextManager[None]:
         return file_lock(self.path.with_name(f".{name}.lock"), timeout)
