@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -59,3 +60,11 @@ def test_a_hook_loads_only_the_actions_that_it_uses(ws):
 
     loaded = [name.rpartition(".")[2] for name in done.stdout.splitlines()[-1].split()]
     assert loaded == ["briefing", "host_events", "switches"]
+
+
+def test_every_module_that_the_architecture_page_names_exists():
+    page = (Path(__file__).parents[2] / "docs/architecture.md").read_text("utf-8")
+    named = re.findall(r"`(?!tests/|profiles/)([a-z_]+/[a-z_/]*(?:\.py)?)`", page)
+
+    assert named
+    assert [name for name in named if not (SOURCE / name).exists()] == []

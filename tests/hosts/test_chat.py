@@ -157,3 +157,11 @@ def test_a_temporary_chat_writes_no_byte(cli, home, scripted):
 
 def test_with_no_model_the_chat_says_how_to_set_one(cli):
     assert "citemem config set model" in cli("chat", status=1).output
+
+
+def test_a_setting_that_switches_memory_off_holds_in_a_running_chat(chat, ws, cli):
+    chat.reply("First.", print, print)
+    cli("config", "set", "memory.enabled", "false")
+    chat.reply("Second.", print, print)
+
+    assert [turn.text for turn in list_turns(ws.db)] == ["First.", "Noted."]
