@@ -8,13 +8,18 @@ from typing import TYPE_CHECKING, Any
 from citemem.errors import CitememError, FrozenError
 
 if TYPE_CHECKING:
+    from citemem.async_memory import AsyncMemory
     from citemem.gate.support.check import check_support
     from citemem.memory import Memory
 
-__all__ = ["CitememError", "FrozenError", "Memory", "check_support"]
+__all__ = ["AsyncMemory", "CitememError", "FrozenError", "Memory", "check_support"]
 
 # Loaded on first use, because a hook imports this package on every prompt.
-_LAZY = {"Memory": "citemem.memory", "check_support": "citemem.gate.support.check"}
+_LAZY = {
+    "AsyncMemory": "citemem.async_memory",
+    "Memory": "citemem.memory",
+    "check_support": "citemem.gate.support.check",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -32,7 +32,7 @@ SETTINGS = {
     "memory.exclude": Setting([], "Folders in which agents neither record nor recall."),
     "gateway.owners": Setting([], "The senders on a chat gateway who are you."),
     "dream.enabled": Setting(True, "Whether Dream runs. Turns wait while it is off."),
-    "dream.model": Setting("", "Dream's own model. `none` keeps it to the verbatim proposer."),
+    "dream.model": Setting("", "Dream's own model. `none` picks the user's own sentences."),
     "dream.judge": Setting(False, "Also ask the model whether the words support each claim."),
     "dream.auto_apply": Setting(False, "Approve Dream's notes without review."),
     "dream.review_all": Setting(False, "Hold everything Dream or an agent writes for review."),
@@ -69,12 +69,30 @@ def find_home(home: Folder | None = None) -> Path:
     return Path(home or os.environ.get("CITEMEM_HOME") or "~/.citemem").expanduser().absolute()
 
 
+def is_simple_name(name: str) -> bool:
+    """Whether a name is safe as a folder's."""
+    return re.fullmatch(r"\w(?:[\w.@-]{0,62}\w)?", name) is not None
+
+
 def check_name(what: str, name: str) -> str:
-    """Profile and persona names become folder names, so they can never be paths."""
-    if not isinstance(name, str) or not re.fullmatch(r"\w(?:[\w.@-]{0,62}\w)?", name):
+    """A profile's name may be any user id. Any other name is also a folder's, so never a path."""
+    if what == "profile":
+        return _check_user_id(name)
+    if not isinstance(name, str) or not is_simple_name(name):
         raise InputError(
             f"{name!r} cannot name a {what}. Use up to 64 letters and digits, "
             "with - _ . or @ between them."
+        )
+    return name
+
+
+def _check_user_id(name: str) -> str:
+    """A leading dot is kept for the store's own rows, and `*` for a token that covers all."""
+    usable = isinstance(name, str) and 0 < len(name) <= 255 and name.isprintable()
+    if not usable or name != name.strip() or name.startswith(".") or name == "*":
+        raise InputError(
+            f"{name!r:.80} cannot name a profile. Give text of 1 to 255 printable characters, "
+            "other than *, with no dot at its start and no space at either end."
         )
     return name
 

@@ -12,7 +12,8 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
-from citemem.actions import facts, history, turns
+from citemem.actions import facts, turns
+from citemem.actions.history import diff, list_changes
 from citemem.actions.opening import OpenProfile
 from citemem.actions.switches import Switches, refuse_if_off
 from citemem.config import Folder, check_name, find_home
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from datetime import datetime
 
-    from citemem.records import Change, DreamRun, Fact, Summary, Turn
+    from citemem.actions.backup import Contents
+    from citemem.actions.verify import Verification
+    from citemem.records import Change, DreamRun, Fact, Messages, Metadata, Revision, Summary, Turn
     from citemem.records.erasure import EraseReport, Preview
     from citemem.records.imports import ImportReport
     from citemem.records.search import Hit
@@ -52,12 +55,12 @@ class Memory:
         project: Folder | None = None,
         persona: str | None = None,
     ) -> None:
-        _check_folder("home", home)
-        _check_folder("project", project)
+        if home is not None:
+            _path("home", home)
         if profile is not None:
             check_name("profile", profile)
         self._home, self._profile, self._persona = find_home(home), profile, persona
-        self._project = None if project is None else Path(project).expanduser().absolute()
+        self._project = None if project is None else _path("project", project)
         self._opened: OpenProfile | None = None
         self._opening = threading.Lock()
         # Opening creates files, so while memory is off it waits for a call that needs them.
@@ -87,6 +90,24 @@ class Memory:
     def close(self) -> None:
         if self._opened:
             self._opened.close()
+
+    def add(
+        self,
+        messages: Messages,
+        *,
+        session: str,
+        metadata: Metadata | None = None,
+        learn: bool = True,
+    ) -> list[Fact]:
+        """Record new messages, learn from them, and give the facts that now cite them.
+
+        Without `learn`, they wait for the next Dream. While memory is off, nothing is stored.
+        """
+        from citemem.actions.exchanges import add
+
+        with suppress(MemoryOffError), (ws := self._open_if_on()).explaining_faults():
+            return add(ws, messages, session=session, metadata=metadata, learn=learn)
+        return []
 
     def record(
         self,
@@ -134,16 +155,34 @@ class Memory:
         return turns.list_turns(self._ws, session)
 
     @_explained
-    def facts(self, status: str | None = "active") -> list[Fact]:
+    def facts(self, status: str | None = "active", *, where: Metadata | None = None) -> list[Fact]:
         """Global facts and those of this project and persona, by number. None is any status."""
-        return facts.list_facts(self._ws, status)
+        return facts.list_facts(self._ws, status, where=where)
 
     @_explained
-    def remember(self, text: str, *, target: str = "user", level: str = "normal") -> Fact:
-        """Store a person's own words as they are."""
+    def get(self, fact_id: int) -> Fact:
+        """One fact, whatever its status."""
+        return facts.get_fact(self._ws, fact_id)
+
+    @_explained
+    def history(self, fact_id: int) -> list[Revision]:
+        """Every wording and change across corrections, oldest first, with its sources."""
+        return facts.history(self._ws, fact_id)
+
+    @_explained
+    def remember(
+        self,
+        text: str,
+        *,
+        target: str = "user",
+        level: str = "normal",
+        until: datetime | None = None,
+        metadata: Metadata | None = None,
+    ) -> Fact:
+        """Store a person's own words as they are. After `until`, they reach no prompt."""
         from citemem.actions.editing import remember
 
-        return remember(self._ws, text, target=target, level=level)
+        return remember(self._ws, text, target=target, level=level, until=until, metadata=metadata)
 
     @_explained
     def correct(self, fact_id: int, text: str) -> Fact:
@@ -153,7 +192,30 @@ class Memory:
         return correct(self._ws, fact_id, text)
 
     @_explained
+    def set_level(self, fact_id: int, level: str) -> Fact:
+        """Set a fact's importance: `faint`, `normal`, `vivid`, or `seared` to pin it."""
+        from citemem.actions.editing import set_level
+
+        set_level(self._ws, fact_id, level)
+        return self.get(fact_id)
+
+    @_explained
+    def approve(self, fact_id: int) -> Change:
+        """Make a pending fact active, and end those that it replaces."""
+        from citemem.actions.review import apply
+
+        return apply(self._ws, [fact_id])
+
+    @_explained
+    def discard(self, fact_id: int) -> Change:
+        """Reject a pending fact."""
+        from citemem.actions.review import discard
+
+        return discard(self._ws, [fact_id])
+
+    @_explained
     def forget(self, fact_id: int) -> Change:
+        """Take a fact out of the files and prompts. This can be undone."""
         from citemem.actions.editing import forget
 
         return forget(self._ws, fact_id)
@@ -177,18 +239,32 @@ class Memory:
         return change
 
     @_explained
-    def preview_erase(self, fact_id: int, *, also: Sequence[str] = ()) -> Preview:
+    def preview_erase(
+        self,
+        fact_id: int | None = None,
+        *,
+        session: str | None = None,
+        matching: str | None = None,
+        also: Sequence[str] = (),
+    ) -> Preview:
         """What `erase` would take, and the doubtful matches that it would keep, with their keys."""
         from citemem.actions.erasure import preview
 
-        return preview(self._ws, fact=fact_id, also=also)
+        return preview(self._ws, fact=fact_id, session=session, matching=matching, also=also)
 
     @_explained
-    def erase(self, fact_id: int, *, also: Sequence[str] = ()) -> EraseReport:
-        """Remove a fact, and the matches whose keys are in `also`, from every file, for good."""
+    def erase(
+        self,
+        fact_id: int | None = None,
+        *,
+        session: str | None = None,
+        matching: str | None = None,
+        also: Sequence[str] = (),
+    ) -> EraseReport:
+        """Remove a fact, a session or matching text for good, with the matches named in `also`."""
         from citemem.actions.erasure import erase
 
-        return erase(self._ws, fact=fact_id, also=also)
+        return erase(self._ws, fact=fact_id, session=session, matching=matching, also=also)
 
     @_explained
     def freeze(self) -> None:
@@ -206,7 +282,12 @@ class Memory:
     @_explained
     def log(self) -> list[Change]:
         """Every change, oldest first."""
-        return history.list_changes(self._ws)
+        return list_changes(self._ws)
+
+    @_explained
+    def diff(self, change_id: str) -> str:
+        """What a change did to the files, as a unified diff."""
+        return diff(self._ws, change_id)
 
     @_explained
     def search(
@@ -219,8 +300,13 @@ class Memory:
         session: str | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
+        where: Metadata | None = None,
+        active: bool = False,
     ) -> list[Hit]:
-        """Best first. `source` is `fact`, `turn`, `session` or `summary`."""
+        """Best first. `source` is `fact`, `turn`, `session` or `summary`.
+
+        `where` filters by metadata, and `active` leaves out what no longer holds.
+        """
         from citemem.actions.recall import search
 
         return search(
@@ -232,6 +318,8 @@ class Memory:
             session=session,
             since=since,
             until=until,
+            where=where,
+            active=active,
         )
 
     def context(
@@ -254,11 +342,43 @@ class Memory:
 
         return document_path(self._ws, name)
 
+    @_explained
+    def export(self, path: Folder) -> Contents:
+        """Write the whole profile to a backup, which is compressed if its name ends in `.gz`."""
+        from citemem.actions.backup import export
 
-def _check_folder(what: str, folder: Folder | None) -> None:
+        return export(self._ws, _path("backup", path))
+
+    @_explained
+    def restore(self, path: Folder) -> Contents:
+        """Fill this profile, which must be empty, from a backup."""
+        from citemem.actions.backup import restore
+
+        return restore(self._ws, _path("backup", path))
+
+    @_explained
+    def verify(self) -> Verification:
+        """Check the profile, and rebuild whatever is derived and wrong."""
+        from citemem.actions.verify import verify
+
+        return verify(self._ws)
+
+    def delete_profile(self) -> None:
+        """Delete all that is stored of this profile, for good. A later call begins an empty one."""
+        from citemem.actions.delete_profile import delete_profiles, with_archives
+
+        with self._opening:
+            self.close()
+            name = self._opened.profile if self._opened else self._profile
+            self._opened = None
+            delete_profiles(self._home, with_archives(self._home, name))
+
+
+def _path(what: str, path: Folder) -> Path:
     try:
-        usable = folder is None or not (isinstance(folder, bytes) or b"\0" in os.fsencode(folder))
+        usable = not (isinstance(path, bytes) or b"\0" in os.fsencode(path))
     except (TypeError, ValueError):
         usable = False
     if not usable:
-        raise InputError(f"{folder!r} cannot be a {what}. Give the path of a folder.")
+        raise InputError(f"{path!r} cannot be a {what}. Give its path, as text or a Path.")
+    return Path(path).expanduser().absolute()

@@ -44,7 +44,7 @@ def test_an_ambiguous_piece_of_text_lists_the_candidates_and_changes_nothing(cli
 
 def test_sear_level_resolve_and_forget_report_the_fact(cli):
     cli("remember", "I must call the bank.")
-    assert "(seared)" in cli("sear", 1).stdout
+    assert "(pinned)" in cli("sear", 1).stdout
     assert "(faint)" in cli("level", "bank", "faint").stdout
     assert "resolved" in cli("resolve", 1).stdout
     assert "forgotten" in cli("forget", 1).stdout

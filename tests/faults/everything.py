@@ -15,6 +15,7 @@ NOT_RUN = {"serve", "chat", "browse", "mcp", "connect", "hook"}
 
 COMMANDS = """
 list --quotes; why 1; search oolong; context oolong; log; show; status; usage; skills; review;
+sessions; projects; sender;
 dream list; dream trace 1; profile; persona; config; token list; doctor check-facts; prune;
 export backup.jsonl --force; doctor verify; reindex --all; import new.jsonl; learn new.jsonl;
 remember Rust; dream; compact chat; edit user; correct 1 Peanuts; level 2 vivid; sear 3;
@@ -29,6 +30,15 @@ CALLS = {
     "turns": (),
     "facts": (),
     "log": (),
+    "get": (1,),
+    "history": (1,),
+    "diff": ("fff",),
+    "export": ("library.jsonl",),
+    "restore": ("library.jsonl",),
+    "verify": (),
+    "set_level": (1, "vivid"),
+    "approve": (1,),
+    "discard": (1,),
     "search": ("oolong",),
     "context": ("oolong",),
     "path": ("USER.md",),
@@ -43,7 +53,9 @@ CALLS = {
     "freeze": (),
     "rollback": (datetime(2020, 1, 1, tzinfo=UTC),),
     "unfreeze": (),
+    "preview_erase": (3,),
     "erase": (3,),
+    "add": (saying(54),),
 }
 
 
@@ -77,7 +89,7 @@ def call_library(home):
     for name, arguments in CALLS.items():
         try:
             with Memory(home) as memory:
-                getattr(memory, name)(*arguments)
+                getattr(memory, name)(*arguments, **({"session": "chat"} if name == "add" else {}))
         except CitememError as error:
             errors[name] = str(error)
     return errors

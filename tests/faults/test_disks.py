@@ -51,7 +51,10 @@ def assert_recovered(home):
 def test_no_command_or_method_is_left_out():
     names = {name for section in COMMANDS.values() for name in section}
     assert {words[0] for words in everything.commands()} == names - everything.NOT_RUN
-    assert set(everything.CALLS) == {n for n in vars(Memory) if n[0] != "_"} - {"close"}
+    assert set(everything.CALLS) == {n for n in vars(Memory) if n[0] != "_"} - {
+        "close",
+        "delete_profile",
+    }
 
 
 @pytest.mark.parametrize(

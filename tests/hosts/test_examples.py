@@ -5,7 +5,9 @@ import runpy
 from pathlib import Path
 
 import pytest
+from fastapi.testclient import TestClient
 from hosts.wire import REPLY
+from residue import holders
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ALLERGY = "I'm allergic to peanuts."
@@ -50,6 +52,25 @@ def test_a_framework_runs_without_memory_when_it_is_off(name, model, home, monke
     run(name)
     assert "Memory is off" in model.take()
     assert not home.exists()
+
+
+def test_the_chat_back_end_keeps_a_memory_for_each_user(model, home, monkeypatch):
+    monkeypatch.delenv("CITEMEM_DREAM_ENABLED")
+    model.call = None
+    app = runpy.run_path(str(EXAMPLES / "chat_backend.py"))["app"]
+    ada, bob = {"x-user": "auth0|Ada"}, {"x-user": "auth0|ada"}
+    question = {"conversation": "2", "text": "What can I cook tonight?"}
+    with TestClient(app) as client:
+        first = client.post("/chat", headers=ada, json={"conversation": "1", "text": ALLERGY})
+        assert first.json() == {"reply": REPLY, "learned": [ALLERGY]}
+        client.post("/chat", headers=ada, json=question)
+        assert ALLERGY in model.requests[-1]["instructions"]
+        assert client.post("/chat", headers=bob, json=question).json()["learned"] == []
+        assert "peanuts" not in json.dumps(model.requests[-1])
+        assert client.get("/memories", headers=ada).json()[0]["because"] == [ALLERGY]
+        assert client.delete("/memories/1", headers=bob).status_code == 404
+        assert client.delete("/account", headers=ada).status_code == 204
+    assert holders(home, "peanuts") == []
 
 
 @pytest.mark.sqlite_only

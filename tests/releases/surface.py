@@ -44,6 +44,8 @@ def _signature(name, function):
         default = "" if parameter.default is parameter.empty else f" = {parameter.default!r}"
         if parameter.name != "self":
             yield f"call {name}: {parameter.name}{default} ({place})"
+            # A program that had to pass an argument still works once it has a default.
+            yield f"call {name}: {parameter.name} ({place})"
 
 
 def _python():

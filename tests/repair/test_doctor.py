@@ -159,7 +159,7 @@ def test_reinterpret_refuses_seared_and_uncited_facts(ws):
     set_level(ws, 1, "seared")
     remember(ws, "I prefer tea.")
     freeze(ws)
-    for number, why in ((1, "seared"), (2, "cites no turn")):
+    for number, why in ((1, "pinned"), (2, "cites no turn")):
         with pytest.raises(ConflictError, match=why):
             reinterpret(ws, [number])
 

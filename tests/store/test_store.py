@@ -27,7 +27,7 @@ def test_a_store_from_a_newer_release_is_refused_untouched(home):
     assert file.read_bytes() == before
 
 
-@pytest.mark.parametrize("name", ["", "..", "../other", "a/b", ".hidden", "x" * 65, "a\n"])
+@pytest.mark.parametrize("name", ["", "..", "../other", "*", ".hidden", "x" * 256, "a\n", "a "])
 def test_a_name_cannot_be_a_path(home, name):
     for arguments in ({"profile": name}, {"persona": name}):
         with pytest.raises(CitememError, match="cannot name"):

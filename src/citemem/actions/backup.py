@@ -1,6 +1,7 @@
 """Exporting a profile whole while it is in use, and restoring it into either database."""
 
 import gzip
+import io
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, islice
@@ -27,6 +28,8 @@ from citemem.store.workspace import Workspace
 from citemem.transcript import spool
 
 _OF_THIS_MACHINE = ("profile", "database_url", "key_file")
+_A_USERS_OWN = ("memory.enabled", "dream.enabled", "dream.review_all", "rules.never_store")
+"""The settings that travel over HTTP. Others name models and addresses, or spend the budget."""
 _LOCAL_MARKS = ("files", "index", "last.edition", "settings", "guidance", "archive_of")
 """Beginnings of the marks that describe derived things, or travel in the header."""
 _PAGE = 500
@@ -44,22 +47,40 @@ def export(ws: Workspace, path: Path) -> Contents:
         raise InputError(f"{path} is inside the home that it would back up. Choose another folder.")
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not an ordinary file. Give the name of one.")
+    settings = _settings(ws)
+    _settle(ws)
+    with replacing(path) as stream:
+        if path.suffix.lower() != ".gz":
+            return _write(ws, stream, settings)
+        with gzip.GzipFile("", "wb", 6, stream) as zipped:
+            return _write(ws, zipped, settings)
+
+
+def download(ws: Workspace) -> bytes:
+    """Return a compressed backup for a server's user, without the server's own settings."""
+    _settle(ws)
+    settings = {key: value for key, value in _settings(ws).items() if key in _A_USERS_OWN}
+    with gzip.GzipFile("", "wb", 6, stream := io.BytesIO()) as zipped:
+        _write(ws, zipped, settings)
+    return stream.getvalue()
+
+
+def _settle(ws: Workspace) -> None:
     resume(ws)
     spool.drain(ws)
     sync(ws)
-    with replacing(path) as stream:
-        if path.suffix.lower() != ".gz":
-            return _write(ws, stream)
-        with gzip.GzipFile("", "wb", 6, stream) as zipped:
-            return _write(ws, zipped)
 
 
-def _write(ws: Workspace, stream: BinaryIO | gzip.GzipFile) -> Contents:
+def _settings(ws: Workspace) -> dict[str, Any]:
     saved = ws.config.shared | ws.config.own
+    return {key: saved[key] for key in sorted(saved) if key not in _OF_THIS_MACHINE}
+
+
+def _write(ws: Workspace, stream: BinaryIO | gzip.GzipFile, settings: dict[str, Any]) -> Contents:
     header = {
         "profile": ws.profile,
         "exported": ws.clock().isoformat(),
-        "settings": {key: saved[key] for key in sorted(saved) if key not in _OF_THIS_MACHINE},
+        "settings": settings,
         "guidance": own_guidance(ws),
     }
     counts: Counter[str] = Counter()
@@ -97,7 +118,20 @@ def check_backup(path: Path) -> None:
 def restore(ws: Workspace, path: Path) -> Contents:
     """Fill an empty profile in one transaction, then make its files and index."""
     records = backup_format.read(path)
+    return _restore(ws, path, next(records), records)
+
+
+def upload(ws: Workspace, content: bytes) -> tuple[Contents, list[str]]:
+    """Restore a backup that a server's user sent. Also return the settings that were left out."""
+    path = Path("The upload")
+    records = backup_format.read(path, content)
     header = next(records)
+    saved = header.get("settings", {})
+    header["settings"] = {key: saved[key] for key in _A_USERS_OWN if key in saved}
+    return _restore(ws, path, header, records), sorted(saved.keys() - _A_USERS_OWN)
+
+
+def _restore(ws: Workspace, path: Path, header: Record, records: Iterator[Record]) -> Contents:
     settings = {
         key: convert(key, value, str(path))
         for key, value in header.get("settings", {}).items()

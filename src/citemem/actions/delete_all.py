@@ -22,7 +22,16 @@ from citemem.transcript import spool
 from citemem.transcript.sessions import SESSIONS
 from citemem.transcript.turn_rows import TURNS
 
-TRANSCRIPT = ("turns", "sessions", "summaries", "evidence", "batches", "verdicts", "host_sessions")
+TRANSCRIPT = (
+    "turns",
+    "sessions",
+    "summaries",
+    "evidence",
+    "batches",
+    "verdicts",
+    "host_sessions",
+    "metadata",
+)
 
 
 @dataclass(frozen=True)

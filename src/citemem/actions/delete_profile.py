@@ -1,4 +1,4 @@
-"""Removing a whole profile: its memory, archives, folder, settings, key and log entries."""
+"""Removing a whole profile: its memory, archives, folder, settings, tokens, key and log entries."""
 
 import shutil
 from contextlib import ExitStack, closing, suppress
@@ -10,8 +10,10 @@ from citemem.errors import BusyError, ConflictError, StoreError
 from citemem.store import keys
 from citemem.store.archives import archive_names, remove_archive
 from citemem.store.connect import connect_shared, is_shared
+from citemem.store.database import Database
 from citemem.store.filelock import file_lock
-from citemem.store.settings import save_setting
+from citemem.store.profile_folders import profile_folder, profile_in
+from citemem.store.settings import remove_profile_settings, save_setting
 from citemem.store.tokens import Tokens
 from citemem.store.workspace import Workspace
 
@@ -33,7 +35,7 @@ def with_archives(home: Path, name: str) -> list[str]:
 def delete_profiles(home: Path, names: list[str]) -> None:
     """Delete them in order, unless any is in use."""
     config = Config(home)
-    folders = [home / "profiles" / check_name("profile", name) for name in names]
+    folders = [profile_folder(home, check_name("profile", name)) for name in names]
     own_keys: set[keys.Entry] = set()
     with ExitStack() as locks:
         for folder in filter(Path.exists, folders):
@@ -43,17 +45,38 @@ def delete_profiles(home: Path, names: list[str]) -> None:
         for folder in filter(Path.exists, folders):
             with suppress(StoreError):
                 own_keys.update(keys.read_label(folder))
-            shutil.rmtree(folder)
+            _remove(folder)
     discard_unused_keys(home, own_keys)
     for name in names:
         drop_from_hook_log(home, name)
-        for key in Config(home, name).own:
-            save_setting(home, key, None, profile=name)
-    with closing(Tokens(connect_shared(home, config))) as tokens:
-        for name in names:
-            tokens.withdraw(name)
+        remove_profile_settings(home, name)
     if config.shared.get("profile") in names:
         save_setting(home, "profile", None)
+    with closing(connect_shared(home, config)) as shared:
+        for name in names:
+            Tokens(shared).withdraw(name)
+        _scrub(shared)
+
+
+def _scrub(shared: Database) -> None:
+    """It goes by no profile's key, so that its own notes do not write the name down again."""
+    try:
+        shared.set_mark("scrubbing", None)
+        shared.scrub()
+    except StoreError as error:
+        raise type(error)(
+            f"The profile is deleted, but the database's files may still hold its rows. {error} "
+            "The next deletion or erasure drops them."
+        ) from None
+
+
+def _remove(folder: Path) -> None:
+    try:
+        shutil.rmtree(folder)
+    except OSError as error:
+        raise StoreError(
+            f"Cannot delete all of {folder}: {error.strerror}. Make it writable, and try again."
+        ) from None
 
 
 def _have_alone(locks: ExitStack, folder: Path) -> None:
@@ -65,14 +88,12 @@ def _have_alone(locks: ExitStack, folder: Path) -> None:
         locks.enter_context(file_lock(folder, _WAIT_SECONDS))
     except BusyError:
         raise BusyError(
-            f"Another process has {folder.name!r} open, so nothing was deleted. Stop "
-            "`citemem serve` and the agents that use this memory, then try again."
+            f"{profile_in(folder)!r} is still open elsewhere, so nothing was deleted. Close every "
+            "other `Memory` of it, stop `citemem serve` and its agents, then try again."
         ) from None
 
 
 def _delete_rows(home: Path, names: list[str]) -> None:
-    with Workspace(home, profile=names[-1], files=False) as ws:
-        with ws.lock():
-            for name in names:
-                remove_archive(ws, name)
-        ws.db.scrub()
+    with Workspace(home, profile=names[-1], files=False) as ws, ws.lock():
+        for name in names:
+            remove_archive(ws, name)

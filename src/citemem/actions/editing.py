@@ -1,5 +1,7 @@
 """What a person does to single facts: write, correct, forget, resolve and set their level."""
 
+from datetime import datetime
+
 from citemem.documents.diffs import preview
 from citemem.documents.sync import changing, sync
 from citemem.errors import ConflictError, InputError, NotFoundError
@@ -8,19 +10,31 @@ from citemem.gate.conflicts.ending import RETRACTION
 from citemem.gate.conflicts.retellings import find_retellings, hold_back
 from citemem.gate.written import one_of, written_assertion
 from citemem.ledger.draft import Assertion, Draft
-from citemem.ledger.facts import fact_row, fact_rows, get_fact, select_facts
+from citemem.ledger.fact_metadata import sets_of
+from citemem.ledger.facts import chosen_end, fact_row, fact_rows, get_fact, select_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
-from citemem.records import LEVELS, Change, Fact
+from citemem.records import LEVELS, Change, Fact, Metadata
 from citemem.store.workspace import Workspace
 from citemem.text.words import normalise
 
 _CANDIDATES_SHOWN = 10
 
 
-def remember(ws: Workspace, text: str, *, target: str = "user", level: str = "normal") -> Fact:
+def remember(
+    ws: Workspace,
+    text: str,
+    *,
+    target: str = "user",
+    level: str = "normal",
+    until: datetime | None = None,
+    metadata: Metadata | None = None,
+) -> Fact:
     """Store a person's own words as they are."""
     with changing(ws, "user", "remember") as draft:
-        return get_fact(ws.db, written.remember(draft, text, target=target, level=level))
+        number = written.remember(
+            draft, text, target=target, level=level, until=until, metadata=metadata
+        )
+        return get_fact(ws.db, number)
 
 
 def preview_remember(ws: Workspace, text: str) -> str:
@@ -57,7 +71,7 @@ def _ambiguous(reference: str, found: list[FactRow]) -> str:
 
 
 def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> Fact:
-    """Replace a fact by a new one, which takes its place, kind and level."""
+    """Replace a fact by a new one, which takes its place, kind, level and metadata."""
     correction = written_assertion(ws, text, said=ws.now())
     sync(ws)
     retellings = find_retellings(ws, fact_row(ws.db, fact_id), correction.text)
@@ -77,6 +91,8 @@ def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> F
             persona=old.persona,
             speaker=old.speaker,
             level=old.level,
+            valid_until=chosen_end(old, ws.now()),
+            metadata=sets_of(ws.db, old),
         )
         new_id = _replace_fact(draft, old, assertion)
         if old.status == "pending":
@@ -85,13 +101,17 @@ def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> F
         return get_fact(ws.db, new_id)
 
 
-def forget(ws: Workspace, fact_id: int, *, actor: str = "user") -> Change:
+def forget(ws: Workspace, *fact_ids: int, actor: str = "user") -> Change:
+    """Forget facts in one change: all of them, or none."""
     sync(ws)
-    retellings = find_retellings(ws, fact_row(ws.db, fact_id))
-    with changing(ws, actor, f"forget #{fact_id}", repair=True) as draft:
+    rows = {row.id: row for row in (fact_row(ws.db, number) for number in fact_ids)}
+    retellings = [find_retellings(ws, row) for row in rows.values()]
+    with changing(ws, actor, f"forget {_named(list(rows))}", repair=True) as draft:
         allowed = ("active", "pending", "superseded", "resolved", "archived")
-        draft.act("forget", _require_status(ws, fact_id, "forgotten", allowed))
-        hold_back(draft, retellings)
+        for number in rows:
+            draft.act("forget", _require_status(ws, number, "forgotten", allowed))
+        for found in retellings:
+            hold_back(draft, found)
         return draft.logged()
 
 
@@ -103,18 +123,26 @@ def retellings_found(ws: Workspace, change: Change) -> list[Fact]:
     return [get_fact(ws.db, int(request.replaces)) for request in asked]
 
 
-def set_level(ws: Workspace, fact_id: int, level: str, *, actor: str = "user") -> Change | None:
-    """Return the change, or None if the fact had that level already."""
+def set_level(
+    ws: Workspace, fact_ids: int | list[int], level: str, *, actor: str = "user"
+) -> Change | None:
+    """Return the one change, or None if every fact had that level already."""
     level = one_of("level", level, LEVELS)
-    with changing(ws, actor, f"level #{fact_id} {level}") as draft:
-        row = _require_status(ws, fact_id, "given a level")
-        if row.level != level:
-            draft.act("level", row, level=level)
+    numbers = fact_ids if isinstance(fact_ids, list) else [fact_ids]
+    with changing(ws, actor, f"level {_named(numbers)} {level}") as draft:
+        for number in numbers:
+            row = _require_status(ws, number, "given a level")
+            if row.level != level:
+                draft.act("level", row, level=level)
         return draft.change
 
 
+def _named(numbers: list[int]) -> str:
+    return f"#{numbers[0]}" if len(numbers) == 1 else f"{len(numbers)} facts"
+
+
 def resolve(ws: Workspace, fact_id: int, *, actor: str = "user") -> Change:
-    """Close an open loop, or any other fact that is over and done with."""
+    """Mark an unfinished task, or any other fact, as over and done with."""
     with changing(ws, actor, f"resolve #{fact_id}") as draft:
         draft.act("resolve", _require_status(ws, fact_id, "resolved"))
         return draft.logged()

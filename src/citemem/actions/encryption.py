@@ -25,6 +25,7 @@ from citemem.store.archives import archive_names
 from citemem.store.connect import is_shared
 from citemem.store.filelock import file_lock
 from citemem.store.files import write_atomically
+from citemem.store.profile_folders import profile_folder
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool
 
@@ -101,7 +102,7 @@ class _Conversion:
         return Workspace(self._home, profile=name, notify=lambda _: None)
 
     def _folder(self, name: str) -> Path:
-        return self._home / "profiles" / name
+        return profile_folder(self._home, name)
 
     def run(self, place: str | None, show_key: Callable[[str], None]) -> Converted:
         with ExitStack() as locks:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from citemem.actions.refresh import refresh
 from citemem.ledger import facts
-from citemem.ledger.story import Story, story_of
-from citemem.records import Fact
+from citemem.ledger.story import Story, history_of, story_of
+from citemem.records import Fact, Metadata, Revision
 from citemem.store.workspace import Workspace
 
 
@@ -15,19 +15,28 @@ def list_facts(
     status: str | None = "active",
     *,
     everywhere: bool = False,
+    where: Metadata | None = None,
     after: int = 0,
     limit: int = sys.maxsize,
 ) -> list[Fact]:
     """Return global facts and those of this project and persona, by number. None is any status."""
     refresh(ws)
     with ws.db.snapshot():
-        rows = facts.select_facts(ws, status, everywhere=everywhere, after=after, limit=limit)
+        rows = facts.select_facts(
+            ws, status, everywhere=everywhere, where=where, after=after, limit=limit
+        )
         return facts.with_evidence(ws.db, rows)
 
 
 def get_fact(ws: Workspace, fact_id: int) -> Fact:
     refresh(ws)
     return facts.get_fact(ws.db, fact_id)
+
+
+def history(ws: Workspace, fact_id: int) -> list[Revision]:
+    """Return every wording and change across corrections, oldest first, with its sources."""
+    refresh(ws)
+    return history_of(ws.db, fact_id)
 
 
 def why(ws: Workspace, fact_id: int) -> Story:

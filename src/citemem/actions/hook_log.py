@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from citemem.errors import CitememError
 from citemem.store import keys
+from citemem.store.profile_folders import profile_folder
 from citemem.text.times import utc_now
 from citemem.text.words import printable
 
@@ -39,7 +40,7 @@ def describe(error: BaseException) -> str:
 
 def log_fault(home: Path, profile: str | None, host: str, message: str) -> None:
     """Log a fault without ever raising. It is printed too, as the home may be what is wrong."""
-    is_secret = profile and keys.is_encrypted(home / "profiles" / profile)
+    is_secret = profile and keys.is_encrypted(profile_folder(home, profile))
     fault = _NO_DETAILS if is_secret else message
     entry = {"at": utc_now().isoformat(), "profile": profile, "host": host, "fault": fault}
     file = home / LOG

@@ -12,6 +12,7 @@ from citemem.erase.job import unfinished
 from citemem.errors import BusyError, FrozenError, InputError, MemoryOffError, StoreError
 from citemem.records.events import Event
 from citemem.store.connect import is_shared
+from citemem.store.profile_folders import profile_folder
 from citemem.store.workspace import Workspace
 from citemem.text.times import from_micros, utc_now
 from citemem.transcript import live, spool
@@ -65,7 +66,7 @@ def record_and_recall(
     listener: Listener,
 ) -> str:
     """Store the event's turn, or spool it, and return the text for the model."""
-    folder = home / "profiles" / config.profile
+    folder = profile_folder(home, config.profile)
     is_missing = not is_shared(config) and not (folder / "memory.db").exists()
     try:
         ws = Workspace(

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from citemem.actions.delete_profile import delete_profiles, with_archives
 from citemem.actions.opening import OpenProfile
 from citemem.config import Config, check_name
 from citemem.erase.resuming import finish_interrupted
@@ -78,6 +79,17 @@ class ProfilePool:
             expired, self._idle = self._idle[:old], self._idle[old:]
         for idle in expired:
             idle.ws.close()
+
+    def delete(self, name: str) -> None:
+        """Delete a profile for good, once the pool has let go of it."""
+        self._check(View(name), create=False)
+        names = with_archives(self.home, name)
+        with self._lock:
+            held = [idle for idle in self._idle if idle.view.profile in names]
+            self._idle = [idle for idle in self._idle if idle.view.profile not in names]
+        for idle in held:
+            idle.ws.close()
+        delete_profiles(self.home, names)
 
     def _check(self, view: View, create: bool) -> None:
         for what, name in view._asdict().items():

@@ -61,7 +61,7 @@ def _rewritable(fact: Fact) -> Fact:
     if fact.status != "active":
         problem = f"is {fact.status}. `citemem list` shows the active facts"
     elif fact.level == "seared":
-        problem = f"is seared, and only you may change it: `citemem correct {fact.id} TEXT`"
+        problem = f"is pinned, and only you may change it: `citemem correct {fact.id} TEXT`"
     elif not fact.evidence:
         problem = f"cites no turn to rewrite it from. Use `citemem correct {fact.id} TEXT`"
     else:

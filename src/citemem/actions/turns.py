@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from citemem.actions.opening import OpenProfile
@@ -11,6 +12,7 @@ from citemem.records import Turn
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool, turns
 from citemem.transcript.sessions import SESSIONS, require_session
+from citemem.transcript.turn_metadata import metadata_of_turns
 from citemem.transcript.turn_rows import TURNS
 
 
@@ -56,7 +58,10 @@ def list_turns(
 ) -> list[Turn]:
     """Return turns in the order stored, with any that a hook had spooled."""
     store_spooled(ws)
-    return turns.list_turns(ws.db, session, after=after, limit=limit)
+    with ws.db.snapshot():
+        found = turns.list_turns(ws.db, session, after=after, limit=limit)
+        labels = metadata_of_turns(ws.db, [turn.id for turn in found])
+    return [replace(one, metadata=labels[one.id]) if one.id in labels else one for one in found]
 
 
 def turn_ids(ws: Workspace, session: str) -> list[int]:

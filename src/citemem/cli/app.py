@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from citemem.cli.group import Group
 from citemem.errors import CitememError
 from citemem.text.words import printable
 
@@ -25,6 +26,8 @@ COMMANDS = {
         "why": ("facts:why", "Show who said a fact, when, and in which words."),
         "search": ("recall:search", "Search facts, turns, sessions and summaries."),
         "context": ("recall:context", "Print the block that goes into a prompt."),
+        "sessions": ("sessions:sessions", "List conversations."),
+        "projects": ("sessions:projects", "List projects."),
         "log": ("history:log", "List changes."),
         "show": ("history:show", "Show a change as a diff."),
         "status": ("status:status", "Show what is waiting, the last Dream and the files."),
@@ -34,10 +37,10 @@ COMMANDS = {
     "Repair": {
         "edit": ("editing:edit", "Open a memory file in your editor."),
         "correct": ("editing:correct", "Replace a fact."),
-        "forget": ("editing:forget", "Forget a fact. This can be undone."),
-        "level": ("editing:level", "Set how slowly a fact sinks."),
-        "sear": ("editing:sear", "Put a fact beyond the reach of models and rollback."),
-        "resolve": ("editing:resolve", "Close an open loop."),
+        "forget": ("editing:forget", "Forget facts. This can be undone."),
+        "level": ("editing:level", "Set how important facts are."),
+        "sear": ("editing:sear", "Pin facts, so that no model or rollback changes them."),
+        "resolve": ("editing:resolve", "Mark an unfinished task as done."),
         "undo": ("undoing:undo", "Take back a change, or what one session taught."),
         "redo": ("undoing:redo", "Take back an undo."),
         "prune": ("prune:prune", "Find stale, duplicate and finished entries."),
@@ -65,10 +68,17 @@ COMMANDS = {
         "worker": ("worker:worker", "Run Dream, compaction and embedding for all profiles."),
     },
 }
+_START_HERE = [
+    ("connect AGENT", "Give an agent, such as claude-code, this memory."),
+    ("learn PATH", "Learn from the conversations that you already have."),
+    ("list", "See what is remembered."),
+    ("why N", "See who said fact N, and in which words."),
+    ("correct N TEXT", "Put fact N right."),
+]
 _PLACES = {name: entry[0] for section in COMMANDS.values() for name, entry in section.items()}
 
 
-class _App(click.Group):
+class _App(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_PLACES)
 
@@ -78,6 +88,12 @@ class _App(click.Group):
         module, _, name = _PLACES[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f"citemem.cli.{module}"), name)
         return command
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Start here"):
+            formatter.write_dl(_START_HERE)
+        self.format_commands(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in COMMANDS.items():

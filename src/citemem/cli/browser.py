@@ -1,5 +1,6 @@
 """A full-screen browser of the memory files, with a read-only preview."""
 
+import io
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -12,8 +13,11 @@ from textual.widgets.option_list import Option
 
 from citemem.actions.documents import delete_session_log, list_documents, read_document
 from citemem.actions.opening import OpenProfile
+from citemem.actions.sessions import sessions_by_log
+from citemem.cli.output import day
 from citemem.errors import CitememError
-from citemem.records.documents import Listing
+from citemem.records.documents import Document, Listing
+from citemem.records.sessions import Conversation
 from citemem.text.times import stamp
 from citemem.text.words import printable
 
@@ -44,6 +48,7 @@ class Browser(App[None]):
         self._ws = ws
         self._switch = switch
         self._files: dict[str, Listing] = {}
+        self._sessions: dict[str, Conversation] = {}
         self._chosen: Listing | None = None
         self._confirming_delete = False
 
@@ -66,15 +71,25 @@ class Browser(App[None]):
 
     def _list_files(self) -> None:
         self._files = {file.path: file for file in list_documents(self._ws)}
+        self._sessions = sessions_by_log(self._ws)
         options = self.query_one(OptionList)
         place = options.highlighted or 1
         options.clear_options()
         for group in ("Global", "Projects", "Sessions"):
             members = [file for file in self._files.values() if _group(file) == group]
+            if group == "Sessions":
+                members.reverse()
             if members:
                 options.add_option(Option(Text(group, "bold"), disabled=True))
-                options.add_options(Option(Text(f" {_label(f)}"), id=f.path) for f in members)
+                options.add_options(Option(self._label(f), id=f.path) for f in members)
         options.highlighted = min(place, options.option_count - 1)
+
+    def _label(self, file: Listing) -> Text:
+        talk = self._sessions.get(file.path)
+        if talk is None:
+            return Text(f" {printable(file.path.removeprefix('projects/'))}")
+        place = f"{day(talk.started)} · {talk.project or 'no project'}"
+        return Text.assemble(f" {printable(talk.title)}\n", (f"   {printable(place)}", "dim"))
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         self._chosen, self._confirming_delete = self._files.get(event.option.id or ""), False
@@ -82,13 +97,14 @@ class Browser(App[None]):
             return
         file, pane = self._chosen, self.query_one("#pane")
         try:
-            text = read_document(self._ws, file.path).text
+            text = _numbered(read_document(self._ws, file.path))
         except CitememError as error:
             text = str(error)
         if len(text) > _PREVIEW_CHARS:
             text = f"{text[:_PREVIEW_CHARS]}\n\n[{len(text) - _PREVIEW_CHARS:,} more characters]"
         preview = Text(printable(text) or "Nothing here yet.")
-        preview.highlight_regex(r"(?m)^#{1,6} .*$", "bold")
+        preview.highlight_regex(r"(?m)^ *#{1,6} .*$", "bold")
+        preview.highlight_regex(r"(?m)^ *#\d+ ", "cyan")
         self.query_one("#preview", Static).update(preview)
         pane.border_title = Text(printable(file.path))
         changed = f" · {stamp(file.updated)}" if file.updated else ""
@@ -141,6 +157,11 @@ def _group(file: Listing) -> str:
     return "Projects" if file.path.startswith("projects/") else "Global"
 
 
-def _label(file: Listing) -> str:
-    name = file.path.rpartition("/")[2] if file.kind == "session" else file.path
-    return printable(name.removeprefix("projects/"))
+def _numbered(document: Document) -> str:
+    """The text with each fact's number in a margin."""
+    numbers = {lines.first: f"#{lines.fact}" for lines in document.facts}
+    if not numbers:
+        return document.text
+    width = max(map(len, numbers.values()))
+    lines = enumerate(io.StringIO(document.text, newline=""), 1)
+    return "".join(f"{numbers.get(place, ''):>{width}} {line}" for place, line in lines)

@@ -16,6 +16,7 @@ from citemem.cli.common import (
     yes_option,
 )
 from citemem.cli.erasing import show_facts
+from citemem.cli.group import Group
 from citemem.cli.output import (
     bold,
     counted,
@@ -37,7 +38,7 @@ _OUTCOMES = {
 }
 
 
-@click.group()
+@click.group(cls=Group)
 @profile_option
 def doctor() -> None:
     """Freeze, roll back, check and verify."""
@@ -118,7 +119,7 @@ def _show_rollback(result: RolledBack, moment: str) -> None:
     if result.turns:
         say(f"Kept, but out of Dream and prompts: {counted(result.turns, 'turn')}.")
     if result.spared:
-        say(f"Seared, and so spared: {', '.join(f'#{number}' for number in result.spared)}.")
+        say(f"Pinned, and so spared: {', '.join(f'#{number}' for number in result.spared)}.")
 
 
 @doctor.command("check-facts")

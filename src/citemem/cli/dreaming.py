@@ -11,11 +11,13 @@ from citemem.actions import facts, guidance, review
 from citemem.actions.indexing import update_index
 from citemem.actions.opening import OpenProfile
 from citemem.cli.common import json_option, open_profile, profile_option, with_profile
+from citemem.cli.group import Group
 from citemem.cli.output import (
     bold,
     counted,
     dim,
     indented,
+    reader,
     say,
     show,
     show_fact,
@@ -37,7 +39,7 @@ _MOST_SHOWN = 50
 _run_argument = click.argument("run_id", type=int, metavar="RUN")
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=Group, invoke_without_command=True)
 @click.option("--if-due", is_flag=True, help="Do only what the schedule says is due.")
 @click.option("--session-end", is_flag=True, help="With --if-due: a session has just ended.")
 @click.option("--retry", is_flag=True, help="Read again the turns that were set aside.")
@@ -149,8 +151,10 @@ def list_(ws: OpenProfile, archived: bool, limit: int, as_json: bool) -> None:
     if as_json:
         show_json(found)
     elif found:
-        rows = [(r.id, stamp(r.started), r.status, r.proposer, outcome_of(r)) for r in found]
-        show_table(rows, ("Run", "Started", "Status", "Proposer", "Result"))
+        rows = [
+            (r.id, stamp(r.started), r.status, reader(r.proposer), outcome_of(r)) for r in found
+        ]
+        show_table(rows, ("Run", "Started", "Status", "Model", "Result"))
     else:
         show(dim("Dream has not run yet."))
 
@@ -165,7 +169,9 @@ def trace(ws: OpenProfile, run_id: int, as_json: bool) -> None:
     if as_json:
         show_json({"run": run, "batches": batches})
         return
-    show(bold(f"Dream {run.id}"), styled(f"({run.proposer}, {run.status}) {outcome_of(run)}"))
+    show(
+        bold(f"Dream {run.id}"), styled(f"({reader(run.proposer)}, {run.status}) {outcome_of(run)}")
+    )
     if run.error:
         show(styled(run.error, "red"))
     for batch in batches:
@@ -227,7 +233,7 @@ def archive(ws: OpenProfile, run_id: int) -> None:
 @profile_option
 @click.pass_context
 def prompt(ctx: click.Context, as_json: bool) -> None:
-    """Show the guidance that the model proposer follows."""
+    """Show the guidance that Dream's model follows."""
     if ctx.invoked_subcommand:
         return
     found = guidance.read_guidance(open_profile())

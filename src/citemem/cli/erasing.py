@@ -137,6 +137,7 @@ def _show_preview(preview: Preview, *, everything: bool, err: bool) -> None:
     show_facts("Facts that stay, with the words blanked", preview.altered, most, err=err)
     _show_list("Turns to blank", turns, most, err=err)
     also = [counted(preview.summaries, "summary", "summaries")] if preview.summaries else []
+    also += [f"the metadata {key}" for key in preview.metadata]
     also += [*preview.files, *(f"the archive {name}" for name in preview.archives)]
     also += ["Dream's traces", "the search index", "the Git history"]
     show(bold("Also from:"), styled(", ".join(also)), err=err)

@@ -4,6 +4,7 @@ import click
 
 from citemem.actions import facts
 from citemem.actions.opening import OpenProfile
+from citemem.actions.projects import require_project
 from citemem.cli.common import (
     fact_number,
     json_option,
@@ -13,7 +14,7 @@ from citemem.cli.common import (
     with_profile,
 )
 from citemem.cli.output import bold, dim, fact_line, say, show, show_fact, show_json, show_quote
-from citemem.records import LEVELS, STATUSES, TARGETS
+from citemem.records import LEVELS, STATUSES, TARGETS, Fact
 from citemem.records.reasons import explain
 from citemem.text.plain import plain
 from citemem.text.times import stamp
@@ -38,7 +39,9 @@ def _choice(values: tuple[str, ...]) -> click.Choice[str]:
     default="user",
     help="USER.md (the default), MEMORY.md or SOUL.md.",
 )
-@click.option("--level", type=_choice(LEVELS), default="normal", help="How slowly it sinks.")
+@click.option(
+    "--level", type=_choice(LEVELS), default="normal", help="Its importance. `seared` pins it."
+)
 @click.option("--global", "everywhere", is_flag=True, help="Not for this project alone.")
 @json_option
 @profile_option
@@ -64,24 +67,37 @@ def remember(
 )
 @click.option("--target", type=_choice(TARGETS), help="Only those of one kind of file.")
 @click.option("--everywhere", is_flag=True, help="Those of other projects and personas too.")
+@click.option("--project", metavar="FOLDER|NAME", help="Only those of one project.")
 @click.option("--quotes", is_flag=True, help="Show the words that each rests on.")
 @json_option
 @with_profile
 def list_(
-    ws: OpenProfile, status: str, target: str | None, everywhere: bool, quotes: bool, as_json: bool
+    ws: OpenProfile,
+    status: str,
+    target: str | None,
+    everywhere: bool,
+    project: str | None,
+    quotes: bool,
+    as_json: bool,
 ) -> None:
     """List facts, by the file that holds them."""
     wanted = None if status == "all" else status
+    if project is not None:
+        everywhere, project = True, require_project(ws, project)
+
+    def is_chosen(fact: Fact) -> bool:
+        return target in (None, fact.target) and project in (None, fact.project)
+
     if as_json:
         found = facts.list_facts(ws, wanted, everywhere=everywhere)
-        show_json([fact for fact in found if target in (None, fact.target)])
+        show_json(list(filter(is_chosen, found)))
         return
     files = {
         path: shown
         for path, found in facts.facts_by_file(
             ws, wanted, everywhere=everywhere, evidence=quotes
         ).items()
-        if (shown := [fact for fact in found if target in (None, fact.target)])
+        if (shown := list(filter(is_chosen, found)))
     }
     if not files:
         hint = " Try `citemem learn PATH` or `citemem remember TEXT`." if status == "active" else ""
@@ -123,7 +139,8 @@ def why(ws: OpenProfile, number: str, as_json: bool) -> None:
         for old in story.replaced:
             show_fact(old)
     show(bold("\nHistory"))
-    for change, what, text, undone in story.history:
+    for step in story.history:
+        change, text = step.change, step.text
         wording = f": {text}" if text and text != fact.text else ""
-        note = f"{change.actor}, since undone" if undone else change.actor
-        say(f"  {change.id}  {stamp(change.at)}  {what} ({note}){wording}")
+        note = f"{change.actor}, since undone" if step.undone else change.actor
+        say(f"  {change.id}  {stamp(change.at)}  {step.what} ({note}){wording}")

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 import click
@@ -52,6 +53,15 @@ def show_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> 
         show(bold(line) if header and index == 0 else line)
 
 
+def day(moment: datetime | None) -> str:
+    return stamp(moment).partition(" ")[0] if moment else "-"
+
+
+def reader(proposer: str) -> str:
+    """What read the turns in a run of Dream."""
+    return "no model" if proposer == "verbatim" else proposer
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
@@ -64,6 +74,7 @@ def fact_line(fact: Fact) -> str:
     """A fact's number and text, and whatever about it is not ordinary."""
     ordinary = ("active", "normal", "stated", "written")
     notes = [note for note in (fact.status, fact.level, fact.basis) if note not in ordinary]
+    notes = ["pinned" if note == "seared" else note for note in notes]
     notes += [fact.speaker] if fact.speaker else []
     tail = " " + dim(f"({', '.join(notes)})") if notes else ""
     return f"{styled(f'#{fact.id}'.rjust(5), 'cyan')}  {styled(indented(fact.text, 7))}{tail}"

@@ -15,6 +15,7 @@ from citemem.cli.common import (
     yes_option,
 )
 from citemem.cli.erasing import fork
+from citemem.cli.group import Group
 from citemem.cli.output import counted, dim, say, show, show_json
 from citemem.config import Config, find_home
 
@@ -23,7 +24,7 @@ def _existing() -> str:
     return profiles.require_profile(find_home(), chosen_profile())
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=Group, invoke_without_command=True)
 @json_option
 @profile_option
 @click.pass_context
@@ -73,7 +74,7 @@ def delete(name: str, yes: bool) -> None:
     home = find_home()
     names = with_archives(home, profiles.require_profile(home, name))
     archives = f" and its {counted(len(names) - 1, 'archive')}" if names[1:] else ""
-    say(f"This deletes the profile {name}{archives}, and all in {home / 'profiles' / name}.")
+    say(f"This deletes the profile {name}{archives}, and all in its folder.")
     if not confirmed("It cannot be undone. Delete?", yes):
         say("Nothing was deleted.")
         return

@@ -8,6 +8,7 @@ import click
 from citemem.actions import review as reviews
 from citemem.actions.facts import get_fact
 from citemem.actions.opening import OpenProfile
+from citemem.actions.sessions import origin_of
 from citemem.cli.common import (
     fact_number,
     json_option,
@@ -15,10 +16,12 @@ from citemem.cli.common import (
     profile_option,
     with_profile,
 )
+from citemem.cli.group import Group
 from citemem.cli.output import (
     bold,
     counted,
     dim,
+    indented,
     say,
     show,
     show_diff,
@@ -29,11 +32,14 @@ from citemem.cli.output import (
 from citemem.errors import ConflictError, InputError, RefusedError
 from citemem.records import Change, Fact
 from citemem.records.reasons import explain
+from citemem.records.sessions import Conversation
+from citemem.text.times import stamp
+from citemem.text.words import printable
 
 _numbers = click.argument("numbers", nargs=-1, required=True, metavar="N...")
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=Group, invoke_without_command=True)
 @json_option
 @profile_option
 @click.pass_context
@@ -69,9 +75,34 @@ def review(ctx: click.Context, as_json: bool) -> None:
 
 
 def _show_proposal(ws: OpenProfile, fact: Fact) -> None:
-    show_fact(fact, quotes=True)
+    show_fact(fact)
+    for evidence in fact.evidence[-1:]:
+        show(" " * 6, styled(f"“{indented(evidence.quote, 8)}”", "green"))
+    origin = origin_of(ws, fact.id)
+    talk = origin.conversation
+    details = {
+        "Date": stamp(origin.at),
+        "Conversation": _named(talk) if talk else "none",
+        "Project": origin.project or "none",
+        "Agent": origin.agent,
+    }
+    for label, value in details.items():
+        show(" " * 6, dim(label.ljust(13)), styled(value))
     show(" " * 6, styled(explain(fact.reason), "yellow"))
     show_diff(reviews.preview_approval(ws, fact.id))
+
+
+def _named(talk: Conversation) -> str:
+    return talk.name if talk.title == talk.name else f"{talk.title} ({talk.name})"
+
+
+def _edited(text: str) -> str:
+    """Ask for a wording, on a line that already holds the proposal's."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return str(click.prompt("Your wording", default=printable(text), err=True))
+    from prompt_toolkit import prompt
+
+    return prompt("Your wording: ", default=text)
 
 
 def _decide(ws: OpenProfile, fact: Fact) -> bool:
@@ -89,7 +120,7 @@ def _decide(ws: OpenProfile, fact: Fact) -> bool:
             if key == "d":
                 reviews.discard(ws, [fact.id])
             elif key in offered and key in "ake":
-                text = click.prompt("Your wording", err=True) if key == "e" else None
+                text = _edited(fact.text) if key == "e" else None
                 reviews.apply(ws, [fact.id], text=text, keep_both=key == "k")
         except (InputError, RefusedError, ConflictError) as error:
             show(styled(error, "red"), err=True)

@@ -4,11 +4,12 @@ import click
 
 from citemem.actions import senders
 from citemem.cli.common import json_option, open_profile, profile_option
+from citemem.cli.group import Group
 from citemem.cli.output import say, show_json, show_table
 from citemem.text.times import stamp
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=Group, invoke_without_command=True)
 @json_option
 @profile_option
 @click.pass_context

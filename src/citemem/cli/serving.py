@@ -6,6 +6,7 @@ import click
 
 from citemem.actions import tokens
 from citemem.cli.common import chosen_profile, json_option, profile_option
+from citemem.cli.group import Group
 from citemem.cli.output import counted, dim, say, show, show_json, show_table
 from citemem.config import Config, check_name, find_home
 from citemem.errors import InputError
@@ -53,7 +54,7 @@ def serve(port: int, host: str, names: tuple[str, ...], no_worker: bool, verbose
             server.run([listener])
 
 
-@click.group()
+@click.group(cls=Group)
 @profile_option
 def token() -> None:
     """Create, list or revoke tokens for the HTTP API."""

@@ -9,6 +9,7 @@ import click
 from citemem.actions import personas
 from citemem.actions.settings import read_settings, set_for_home, set_for_profile
 from citemem.cli.common import chosen_profile, json_option, open_profile, profile_option
+from citemem.cli.group import Group
 from citemem.cli.output import dim, say, show, show_json, show_table
 from citemem.config import SETTINGS, Config, find_home, variable_for
 
@@ -31,7 +32,7 @@ def _as_typed(value: Any) -> str:
     )
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=Group, invoke_without_command=True)
 @json_option
 @profile_option
 @click.pass_context
@@ -99,7 +100,7 @@ def _save(key: str, value: str | None) -> None:
             show(dim(f"That value comes from {where}, which overrides what was saved."), err=True)
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=Group, invoke_without_command=True)
 @json_option
 @profile_option
 @click.pass_context

@@ -11,10 +11,11 @@ from citemem.cli.common import (
     profile_option,
     with_profile,
 )
+from citemem.cli.group import Group
 from citemem.cli.output import dim, say, show, show_json, show_table
 
 
-@click.group(invoke_without_command=True)
+@click.group(cls=Group, invoke_without_command=True)
 @json_option
 @profile_option
 @click.pass_context

@@ -8,7 +8,7 @@ from citemem.actions.status import Status, take_erasure_warning
 from citemem.actions.status import status as read_status
 from citemem.cli.common import json_option, with_profile
 from citemem.cli.dreaming import outcome_of
-from citemem.cli.output import bold, counted, say, show, show_json, show_table, styled
+from citemem.cli.output import bold, counted, reader, say, show, show_json, show_table, styled
 from citemem.hosts.delivery import deliveries
 from citemem.text.times import stamp
 
@@ -44,7 +44,7 @@ def _summary_rows(ws: OpenProfile, state: Status) -> list[tuple[str, str]]:
         "Stored": f"{counted(state.facts, 'fact')}; {counted(state.turns, 'turn')} "
         f"in {counted(state.sessions, 'session')}",
         "Waiting": waiting,
-        "Proposer": state.proposer,
+        "Dream model": reader(state.proposer),
         "Last Dream": f"{stamp(run.started)}, {run.status}; {outcome_of(run)}" if run else "never",
     }
     return [(name, value) for name, value in rows.items() if value]

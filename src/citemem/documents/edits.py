@@ -12,7 +12,7 @@ from citemem.documents.pairing import MAX_BLOCK_CHARS, is_fact, pair_up
 from citemem.errors import InputError, RefusedError
 from citemem.gate.written import written_assertion
 from citemem.ledger.draft import Assertion, Draft
-from citemem.ledger.facts import facts_deleted_by_hand, find_facts
+from citemem.ledger.facts import chosen_end, facts_deleted_by_hand, find_facts
 from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import NOTE_KINDS, BlockRow, FactRow
 from citemem.records import MAX_FACT_CHARS
@@ -101,7 +101,9 @@ class _Edit:
             if row.lineage in self.seared:
                 self._hold_for_review(row, j)
                 return
-            self.draft.assert_again(row, self._rewording(row, j, topic)._replace(rewords=True))
+            until = chosen_end(row, self.ws.now())
+            new = self._rewording(row, j, topic)._replace(rewords=True, valid_until=until)
+            self.draft.assert_again(row, new)
         elif row and topic and topic != row.topic and row.lineage not in self.seared:
             self.draft.act("move", row, topic=topic)
         if row:
@@ -150,7 +152,7 @@ class _Edit:
             shown.add(entry.lineage)
             if entry.lineage in self.seared:
                 self.ws.notify(
-                    f"#{entry.fact} is seared, so its line was put back in {self.path}. "
+                    f"#{entry.fact} is pinned, so its line was put back in {self.path}. "
                     f"`citemem forget {entry.fact}` removes it."
                 )
                 return
@@ -189,7 +191,7 @@ class _Edit:
         if all(other.text != assertion.text for other in waiting):
             self.draft.new_fact(assertion, lineage=row.lineage)
         self.ws.notify(
-            f"#{row.id} is seared, so your edit to it in {self.path} waits in `citemem review`."
+            f"#{row.id} is pinned, so your edit to it in {self.path} waits in `citemem review`."
         )
 
     def _rewording(self, row: FactRow, j: int, topic: str | None) -> Assertion:

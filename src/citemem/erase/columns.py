@@ -11,6 +11,7 @@ from citemem.models.usage import MODEL_USAGE
 from citemem.recall.entries import ENTRIES, SPEAKERS
 from citemem.store.database import MARKS, Database
 from citemem.store.log import CHANGES
+from citemem.store.metadata import METADATA
 from citemem.store.personas import PERSONAS
 from citemem.store.profiles import PROFILES
 from citemem.store.projects import PROJECT_ALIASES
@@ -22,7 +23,7 @@ from citemem.transcript.turn_rows import TURNS
 
 TABLES = (
     *(PROFILES, MARKS, PERSONAS, PROJECT_ALIASES, CHANGES, MODEL_USAGE),
-    *(SESSIONS, HOST_SESSIONS, TURNS, SUMMARIES, ERASED),
+    *(SESSIONS, HOST_SESSIONS, TURNS, SUMMARIES, ERASED, METADATA),
     *(OPS, TEXTS, EVIDENCE, FACTS, TOMBSTONES, BLOCKS),
     *(ENTRIES, SPEAKERS, RUNS, BATCHES, VERDICTS),
 )

@@ -60,6 +60,7 @@ def plan(
         altered=tuple(fact_from(fact_row(ws.db, number)) for number in found.altered),
         turns=_passages(ws, found),
         summaries=len(found.summaries),
+        metadata=tuple(sorted({key for _, key in found.metadata})),
         files=files,
         archives=tuple(archives),
         is_empty=not (found or files or archives),

@@ -13,6 +13,7 @@ from citemem.ledger.draft import Draft
 from citemem.ledger.facts import FACTS, fact_row
 from citemem.ledger.ops import OPS, empty_texts, find_ops, relabel, set_texts
 from citemem.store.database import Database
+from citemem.store.metadata import remove_entries
 from citemem.store.workspace import Workspace
 from citemem.text.sentences import sentences
 from citemem.text.words import BLANK, Span
@@ -38,6 +39,7 @@ def blank_rows(draft: Draft, found: Targets) -> None:
     # Should one ever be switched on again, it says what the other sessions say.
     set_texts(db, {op.id: fact_row(db, op.fact).text for op in found.withdrawn if op.fact})
     _blank_labels(db, found)
+    remove_entries(db, found.metadata)
     erase_names(db, found.session_names)
     forget_sessions(db, found.session_names)
     cache.rebuild(db)

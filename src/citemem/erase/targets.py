@@ -9,6 +9,7 @@ from typing import NamedTuple
 from citemem.erase.distinctive import build_matcher
 from citemem.erase.echoes import Echoes
 from citemem.erase.matching import Matcher
+from citemem.erase.metadata import entries_to_erase
 from citemem.erase.spans import blank, merged, overlaps
 from citemem.ledger.changes import ops_resting_on
 from citemem.ledger.evidence import EVIDENCE
@@ -74,9 +75,11 @@ class Targets:
     replies: set[int] = field(default_factory=set)
     """The answers to turns that said the fact, which may retell it in any words."""
     session_names: list[str] = field(default_factory=list)
+    metadata: list[tuple[int, str]] = field(default_factory=list)
+    """The set and the key of each entry that goes."""
 
     def __bool__(self) -> bool:
-        rows = self.turns, self.texts, self.summaries, self.session_names
+        rows = self.turns, self.texts, self.summaries, self.session_names, self.metadata
         return any((self.facts, self.withdrawn, *rows))
 
 
@@ -100,6 +103,8 @@ def find_targets(db: Database, request: Request) -> Targets:
         found.turns = _in_turns(db, found, sources, guards)
         _in_texts(db, found)
         found.summaries = _summaries(db, found)
+        erased = [fact.id for fact in found.facts]
+        found.metadata = entries_to_erase(db, erased, found.sessions, found.matcher, found.echoes)
         found.session_names = list(filter(found.matcher.copies, SESSIONS.distinct(db, "name")))
     return found
 

@@ -1,5 +1,6 @@
 """What a person writes: stored verbatim, unless it is a secret or a planted instruction."""
 
+from datetime import datetime
 from typing import Any
 
 from citemem.errors import InputError, LimitError, RefusedError
@@ -8,9 +9,11 @@ from citemem.gate.extract.traits import describe
 from citemem.gate.planted import planted_instruction
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.facts import find_facts
-from citemem.records import LEVELS, MAX_FACT_CHARS, TARGETS
+from citemem.records import LEVELS, MAX_FACT_CHARS, TARGETS, Metadata
+from citemem.store.metadata import add_set, check_metadata
 from citemem.store.workspace import Workspace
 from citemem.text.secrets import find_secret
+from citemem.text.times import to_micros
 from citemem.text.words import storable
 from citemem.transcript.doctor_token import without_tokens
 
@@ -83,11 +86,21 @@ def written_assertion(
 
 
 def remember(
-    draft: Draft, text: str, *, target: str | None = None, level: str | None = None
+    draft: Draft,
+    text: str,
+    *,
+    target: str | None = None,
+    level: str | None = None,
+    until: datetime | None = None,
+    metadata: Metadata | None = None,
 ) -> int:
     """Write a fact, and give its number. An exact duplicate is one more assertion of the first."""
     ws = draft.ws
     assertion = written_assertion(ws, text, said=ws.now(), target=target, level=level)
+    if until is not None:
+        assertion = assertion._replace(valid_until=to_micros(until))
+    if labels := check_metadata(metadata):
+        assertion = assertion._replace(metadata=[add_set(ws.db, labels)])
     place = (assertion.target, assertion.project, assertion.persona)
     same = find_facts(ws.db, hash=ws.digest(assertion.text))
     twins = [row for row in same if (row.target, row.project, row.persona) == place]

@@ -37,6 +37,8 @@ class Assertion(NamedTuple):
     """A person's new wording of the fact, which turns its earlier evidence into history."""
     session: int | None = None
     """The session that an agent's tool spoke in, when there is no turn to cite."""
+    metadata: Sequence[int] = ()
+    """The numbers of its own sets of metadata, beside those of the turns that it cites."""
 
 
 class Draft:

@@ -1,17 +1,23 @@
 """The `evidence` table: the spans of turns that each operation cites."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from citemem.ledger.ops import Citation
 from citemem.ledger.replay import FactRow
 from citemem.records import Evidence
-from citemem.store.database import Database
-from citemem.store.table import Table
+from citemem.store.database import Database, Row
+from citemem.store.table import Table, matching
 from citemem.text.times import maybe_from_micros
 from citemem.text.words import Span
 
 EVIDENCE = Table("evidence")
+
+_CITED_TURNS = (
+    "ops o JOIN evidence e ON e.profile = o.profile AND e.op = o.id "
+    "JOIN turns t ON t.profile = e.profile AND t.id = e.turn"
+)
 
 
 def add_evidence(db: Database, op_id: int, citations: Iterable[Citation]) -> None:
@@ -24,30 +30,54 @@ def evidence_of(
     """Each fact's evidence, oldest first; or what it had before a person reworded it."""
     since = {row.id: row.since_op for row in rows}
     found: dict[int, dict[Evidence, None]] = {}
+    for fact, op, evidence in quotes(
+        db, lineage=list({row.lineage for row in rows}), kind="assert", live=1
+    ):
+        if fact in since and (op < since[fact]) == earlier:
+            found.setdefault(fact, {})[evidence] = None
+    return {fact_id: list(spans) for fact_id, spans in found.items()}
+
+
+def quotes(db: Database, /, **match: Any) -> Iterator[tuple[int, int, Evidence]]:
+    """What the matching operations cite, oldest first, each with its fact and operation."""
     spans = db.all(
         "SELECT o.fact, o.id AS op, e.turn, e.start, e.stop, t.at, t.utc_offset, t.speaker, "
         "s.name, s.host, SUBSTR(t.text, CAST(e.start + 1 AS INTEGER), "
-        "CAST(e.stop - e.start AS INTEGER)) AS quote FROM ops o "
-        "JOIN evidence e ON e.profile = o.profile AND e.op = o.id "
-        "JOIN turns t ON t.profile = e.profile AND t.id = e.turn "
+        f"CAST(e.stop - e.start AS INTEGER)) AS quote FROM {_CITED_TURNS} "
         "JOIN sessions s ON s.profile = t.profile AND s.id = t.session "
-        "WHERE o.profile = :p AND o.lineage IN (:lineages) AND o.kind = 'assert' AND o.live = 1",
-        lineages=list({row.lineage for row in rows}),
+        f"WHERE {matching(match, 'o.')}",
+        **match,
     )
     for span in sorted(spans, key=lambda span: (span["at"] or 0, span["turn"], span["start"])):
-        if span["fact"] in since and (span["op"] < since[span["fact"]]) == earlier:
-            evidence = Evidence(
-                span["turn"],
-                span["start"],
-                span["stop"],
-                span["quote"],
-                span["name"],
-                maybe_from_micros(span["at"], span["utc_offset"]),
-                span["speaker"],
-                span["host"] or None,
-            )
-            found.setdefault(span["fact"], {})[evidence] = None
-    return {fact_id: list(spans) for fact_id, spans in found.items()}
+        evidence = Evidence(
+            span["turn"],
+            span["start"],
+            span["stop"],
+            span["quote"],
+            span["name"],
+            maybe_from_micros(span["at"], span["utc_offset"]),
+            span["speaker"],
+            span["host"] or None,
+        )
+        yield span["fact"], span["op"], evidence
+
+
+def cited_metadata(db: Database, /, **match: Any) -> list[Row]:
+    """Pairs of a fact and the set of metadata of a turn that a matching assertion cites."""
+    return db.all(
+        f"SELECT o.fact, t.metadata FROM {_CITED_TURNS} WHERE {matching(match, 'o.')} "
+        "AND o.kind = 'assert' AND t.metadata IS NOT NULL",
+        **match,
+    )
+
+
+def facts_citing(db: Database, turns: list[int]) -> list[int]:
+    """The facts that have a live assertion which cites any of these turns."""
+    return db.column(
+        f"SELECT DISTINCT o.fact FROM {_CITED_TURNS} WHERE e.profile = :p AND e.turn IN (:turns) "
+        "AND o.kind = 'assert' AND o.live = 1",
+        turns=turns,
+    )
 
 
 def ops_citing(

@@ -6,9 +6,11 @@ from typing import Any
 
 from citemem.errors import InputError, NotFoundError
 from citemem.ledger.evidence import evidence_of
+from citemem.ledger.fact_metadata import facts_matching, metadata_of_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
-from citemem.records import STATUSES, Evidence, Fact
+from citemem.records import STATUSES, Evidence, Fact, Metadata
 from citemem.store.database import Database, Row
+from citemem.store.metadata import read_filter
 from citemem.store.table import Table
 from citemem.store.workspace import Workspace
 from citemem.text.times import maybe_from_micros
@@ -67,6 +69,7 @@ def select_facts(
     status: str | None = "active",
     *,
     everywhere: bool = False,
+    where: Metadata | None = None,
     after: int = 0,
     limit: int = sys.maxsize,
 ) -> list[FactRow]:
@@ -74,11 +77,15 @@ def select_facts(
     if status is not None and status not in STATUSES:
         raise InputError(f"{status!r} is not a status. Use one of {', '.join(STATUSES)}.")
     which = "status = :status" if status else "status NOT IN ('undone', 'erased')"
-    where = "1 = 1" if everywhere else IN_SCOPE
+    tests = [which] if everywhere else [which, IN_SCOPE]
+    labelled = read_filter(ws.db, where)
+    if labelled:
+        tests.append("id IN (:ids)")
     return fact_rows(
         ws.db,
-        f"{which} AND {where} AND id > :after ORDER BY id LIMIT :limit",
+        f"{' AND '.join(tests)} AND id > :after ORDER BY id LIMIT :limit",
         status=status,
+        ids=facts_matching(ws.db, labelled) if labelled else [],
         after=after,
         limit=limit,
         **scope(ws),
@@ -213,8 +220,14 @@ def first_changes(db: Database, doc: str, hashes: list[str]) -> list[tuple[int, 
 
 
 def with_evidence(db: Database, rows: Sequence[FactRow]) -> list[Fact]:
-    cited = evidence_of(db, rows)
-    return [fact_from(row, cited.get(row.id, ())) for row in rows]
+    """The facts in full, with their evidence and metadata."""
+    cited, labels = evidence_of(db, rows), metadata_of_facts(db, rows)
+    return [fact_from(row, cited.get(row.id, ()), labels.get(row.id)) for row in rows]
+
+
+def chosen_end(row: FactRow, now: int) -> int | None:
+    """The expiry that a new wording keeps. One read from the old words goes with them."""
+    return row.valid_until if row.basis == "written" and (row.valid_until or 0) >= now else None
 
 
 def replaced_ids(row: FactRow) -> tuple[int, ...]:
@@ -222,7 +235,9 @@ def replaced_ids(row: FactRow) -> tuple[int, ...]:
     return tuple(int(number) for number in row.replaces.split(",") if number)
 
 
-def fact_from(row: FactRow, evidence: Sequence[Evidence] = ()) -> Fact:
+def fact_from(
+    row: FactRow, evidence: Sequence[Evidence] = (), metadata: Metadata | None = None
+) -> Fact:
     return Fact(
         id=row.id,
         text=row.text,
@@ -242,4 +257,5 @@ def fact_from(row: FactRow, evidence: Sequence[Evidence] = ()) -> Fact:
         superseded_by=row.superseded_by,
         reason=row.reason,
         replaces=replaced_ids(row),
+        metadata=dict(metadata or {}),
     )

@@ -69,6 +69,11 @@ def ops_by_tools(db: Database) -> list[Op]:
     return load_ops(db, "o.fact IS NOT NULL AND o.data LIKE :mark", mark='%"session":%')
 
 
+def assertions_with_metadata(db: Database, /, **match: Any) -> list[Op]:
+    where = f"{matching(match, 'o.')} AND o.data LIKE :mark"
+    return load_ops(db, where, mark='%"metadata":[%', **match)
+
+
 def load_ops(db: Database, where: str = "1 = 1", /, **params: Any) -> list[Op]:
     """The operations that meet a condition on `o`, oldest first."""
     ops = [

@@ -94,6 +94,18 @@ def load_entries(db: Database, keys: Sequence[int]) -> dict[int, Entry]:
     return dict(zip([row[0] for row in rows], map(Entry._make, rows), strict=True))
 
 
+def keys_of_items(db: Database, source: str, ids: list[int]) -> list[int]:
+    """The keys of all the entries of these turns, summaries or facts."""
+    low = first_key(source)
+    return db.column(
+        "SELECT key FROM entries WHERE profile = :p AND key >= :low AND key < :high "
+        "AND item IN (:ids)",
+        low=low,
+        high=low + (1 << SOURCE_BITS),
+        ids=ids,
+    )
+
+
 def passages_of(db: Database, entries: Sequence[Entry]) -> list[tuple[str, str | None]]:
     """Each entry's text as it stands now, and its speaker."""
     found: dict[tuple[str, int], tuple[str, str | None]] = {}

@@ -8,14 +8,17 @@ from typing import Any
 
 from citemem.errors import InputError
 from citemem.ledger.evidence import turns_cited_by
-from citemem.ledger.facts import FACTS, successor_of
+from citemem.ledger.facts import FACTS, find_facts, successor_of
 from citemem.recall.ended import Ended, endings
 from citemem.recall.entries import keys_passing, last_key
 from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, item_rows, understand
 from citemem.recall.index import SEARCHED_STATUSES, catch_up
+from citemem.recall.metadata import metadata_of, narrowed
 from citemem.recall.query import Query, read_query
 from citemem.recall.relevant import fit_for_a_prompt
+from citemem.recall.standing import holds
+from citemem.records import Metadata
 from citemem.records.search import MAX_LIMIT, SOURCES, Hit
 from citemem.store.database import Row
 from citemem.store.search import SOURCE_BITS, Scope, first_key
@@ -39,6 +42,8 @@ def search(
     session: str | None = None,
     since: datetime | None = None,
     until: datetime | None = None,
+    where: Metadata | None = None,
+    active: bool = False,
     project: str | None = None,
     everywhere: bool = False,
     for_prompt: bool = False,
@@ -47,7 +52,7 @@ def search(
 
     Only this project and global memory are searched, unless `everywhere`. `project`, a project's
     name, keeps to what belongs to that one.
-    `for_prompt` keeps to what `context` could show.
+    `active` leaves out what no longer holds, and `for_prompt` all that `context` could not show.
     """
     _check(limit, source)
     now = ws.clock() if now is None else now
@@ -59,18 +64,24 @@ def search(
     with ws.db.snapshot():
         within = _scope(ws, source, everywhere)
         within = within._replace(among=_filtered(ws, session, since, until, project))
+        within = narrowed(ws.db, within, where)
         found: list[Found] = []
         by_session = source == "session"
+        marked = partial(_marked, ws, asked, within=within, now=now, by_session=by_session)
         pages = find(ws, asked, understood, within, now=now, limit=limit, sessions=by_session)
         for page in pages if limit else ():
             here = [one for one in page if everywhere or one.row["project"] in (None, ws.project)]
             found += filter(partial(fit_for_a_prompt, ws) if for_prompt else _searchable, here)
-            if len(found) >= limit:
+            if len(_holding(marked(found)) if active else found) >= limit:
                 break
-        hits = _marked(ws, asked, found[: limit + 2], within, by_session=by_session)
-    if for_prompt:
-        hits = [hit for hit in hits if hit.status == "active"]
+        hits = marked(found if active else found[: limit + 2])
+    if active or for_prompt:
+        hits = _holding(hits)
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def _holding(hits: list[Hit]) -> list[Hit]:
+    return [hit for hit in hits if hit.status == "active"]
 
 
 def count_elsewhere(ws: Workspace, query: str, **filters: Any) -> int:
@@ -126,7 +137,13 @@ def _filtered(
 
 
 def _marked(
-    ws: Workspace, query: Query, found: Sequence[Found], within: Scope, *, by_session: bool
+    ws: Workspace,
+    query: Query,
+    found: Sequence[Found],
+    *,
+    within: Scope,
+    now: datetime,
+    by_session: bool,
 ) -> list[Hit]:
     """The hits, with those that no longer hold marked and placed below what replaced them."""
     ended = endings(ws)
@@ -150,6 +167,13 @@ def _marked(
         hits[name] = replace(hit, source="session", id=row["session_id"]) if by_session else hit
     for name, successor in replaced.items():
         _raise_successor(ws, query, hits, hits[name].score + _STEP, successor, within)
+    labels = metadata_of(ws.db, list(hits))
+    for name in hits.keys() & labels:
+        hits[name] = replace(hits[name], metadata=dict(labels[name]))
+    facts = [number for source, number in hits if source == "fact"]
+    for row in find_facts(ws.db, id=facts, status="active") if facts else ():
+        if not holds(row, to_micros(now)):
+            hits["fact", row.id] = replace(hits["fact", row.id], status="expired")
     return list(hits.values())
 
 

@@ -1,8 +1,9 @@
 """What the library hands back. The values of `status`, `kind` and the like may grow."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 ROLES = ("user", "assistant", "tool", "system")
 TARGETS = ("user", "memory", "soul")
@@ -24,6 +25,11 @@ STATUSES = (
 MAX_TURN_BYTES = 1024 * 1024
 MAX_FACT_CHARS = 2000
 
+Metadata = Mapping[str, Any]
+"""A program's own labels, as JSON."""
+Messages = str | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+"""A user's words, or chat messages that each have a `role` and `content`."""
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -39,6 +45,7 @@ class Turn:
     host: str | None = None
     project: str | None = None
     persona: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -90,6 +97,7 @@ class Fact:
     superseded_by: int | None = None
     reason: str | None = None
     replaces: tuple[int, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -101,6 +109,21 @@ class Change:
     at: datetime
     actor: str
     cause: str
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One step of a fact's history. `what` says in a word or two what `change` did to `fact`.
+
+    `text` is the wording that the step gave, if it gave one, and `evidence` is what it cited.
+    """
+
+    change: Change
+    fact: int
+    what: str
+    text: str | None = None
+    evidence: tuple[Evidence, ...] = ()
+    undone: bool = False
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,8 @@ class Preview:
     words_left: dict[str, int]
     is_empty: bool
     """Whether there is nothing to erase."""
+    metadata: tuple[str, ...] = ()
+    """The keys of the entries of metadata that would go."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ WAITING = {
     "retelling": "It retells a fact that was forgotten or corrected, so prompts leave it out.",
     "written": "It would replace something that the user wrote.",
     "stated": "It would replace something that the user said.",
-    "seared": "It would change a seared fact, which only a person may do.",
+    "seared": "It would change a pinned fact, which only a person may do.",
     "many": "It would end many facts at once.",
     "tombstone": "It is like something that was forgotten, corrected or undone.",
     "review_all": "Every write is held for review.",

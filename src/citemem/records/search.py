@@ -1,7 +1,8 @@
 """A search result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from citemem.text.words import Span
 
@@ -30,3 +31,4 @@ class Hit:
     status: str = "active"
     excerpt: str = ""
     highlights: tuple[Span, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from citemem.errors import InputError, NotFoundError
+from citemem.errors import InputError, LimitError, NotFoundError
 from citemem.text.decoding import detect_encoding
 
 NAME = "citemem-backup"
@@ -30,7 +30,8 @@ _COLUMNS = {
     "sessions": "id $name $host $project $persona automated started last_at last_turn compacted "
     "loose_tokens",
     "turns": "id session $role $speaker $ref at utc_offset recorded $project $persona $dream "
-    "failures scripted $hash $text",
+    "failures scripted metadata $hash $text",
+    "metadata": "id $name $value",
     "summaries": "id session first_turn last_turn $project at $hash $text",
     "changes": "seq $id at $actor $cause",
     "texts": "id $hash $body",
@@ -48,9 +49,10 @@ TABLES = {
     for table, columns in _COLUMNS.items()
 }
 # A backup of version 1 lacks these columns, which then take their defaults.
-_SINCE_VERSION_2 = {"turns": {"scripted"}}
+_SINCE_VERSION_2 = {"turns": {"scripted", "metadata"}}
 
 _LONGEST_LINE = 64 * 1024 * 1024
+_LARGEST_UPLOAD = 200 * 1024 * 1024
 _ANOTHER = "Nothing was restored. Use another copy of the backup."
 
 
@@ -64,10 +66,13 @@ def lines(header: Record, records: Iterable[Record]) -> Iterator[bytes]:
     yield json.dumps({"sha256": checksum.hexdigest()}).encode() + b"\n"
 
 
-def read(path: Path) -> Iterator[Record]:
-    """The header, then each row. It ends without raising only if the file is whole."""
+def read(path: Path, content: bytes | None = None) -> Iterator[Record]:
+    """The header, then each row. It ends without raising only if the file is whole.
+
+    With `content`, the path only names it in messages.
+    """
     checksum, started = hashlib.sha256(), False
-    for number, line in _numbered_lines(path):
+    for number, line in _numbered_lines(path, content):
         record = _parsed(line)
         if not started:
             _check_header(path, record)
@@ -83,14 +88,16 @@ def read(path: Path) -> Iterator[Record]:
     raise InputError(f"{path} is cut short: it has no checksum at its end. {_ANOTHER}")
 
 
-def _numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+def _numbered_lines(path: Path, content: bytes | None) -> Iterator[tuple[int, str]]:
     try:
-        with path.open("rb") as raw:
+        with path.open("rb") if content is None else io.BufferedReader(io.BytesIO(content)) as raw:
             stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
             encoding = detect_encoding(stream.peek(4096))
             stream.read(len(encoding.encode("")))
             text = io.TextIOWrapper(stream, encoding.name)
             for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
+                if content is not None and stream.tell() > _LARGEST_UPLOAD:
+                    raise LimitError(f"{path} is over 200 MB unpacked. Use `citemem restore`.")
                 if line.strip():
                     yield number, line.strip()
     except FileNotFoundError:

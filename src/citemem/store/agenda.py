@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 from citemem.config import Config
 from citemem.store import postgres_directory
 from citemem.store.connect import open_postgres, profile_names
+from citemem.store.profile_folders import profile_folder
 from citemem.store.workspace import Workspace
 
 _REST = 2_000_000
@@ -86,7 +87,7 @@ class _Local(Agenda):
         self._known[ws.profile] = progress
 
     def _progress(self, name: str) -> Progress:
-        folder = self._home / "profiles" / name
+        folder = profile_folder(self._home, name)
         stamps = tuple(_stamp(folder / file) for file in ("memory.db", "memory.db-wal", ".spool"))
         return self._known.get(name, Progress())._replace(revision=hash(stamps))
 

@@ -9,6 +9,7 @@ from citemem.store import keys, schema
 from citemem.store.connect import open_index, profile_names
 from citemem.store.database import Database, Row
 from citemem.store.log import ARCHIVE_OF
+from citemem.store.profile_folders import profile_folder
 from citemem.store.profiles import set_frozen_since
 from citemem.store.workspace import Workspace
 
@@ -66,7 +67,7 @@ def make_archive(ws: Workspace, copied: Collection[str]) -> str:
     while name in taken:
         count += 1
         name = f"{stem}-{count}"
-    keys.inherit(ws.folder, ws.folder.with_name(name))
+    keys.inherit(ws.folder, profile_folder(ws.home, name))
     with open_archive(ws, name) as archive, archive.db.transaction():
         wipe(archive.db, ["profiles"])
         for table in ("profiles", *copied):

@@ -1,12 +1,14 @@
 """Choosing and opening a profile's database, and listing the profiles that there are."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citemem.config import Config
+from citemem.config import Config, is_simple_name
 from citemem.errors import NotFoundError, StoreError
 from citemem.store import keys, postgres_directory
 from citemem.store.database import Database
+from citemem.store.profile_folders import profile_folder, profile_in, write_name
 from citemem.store.search import SearchIndex
 from citemem.store.search_sqlite import SQLiteIndex
 from citemem.store.sqlite import SQLite
@@ -17,12 +19,14 @@ if TYPE_CHECKING:
 _SHARED = ".server"  # No profile can have this name.
 
 
-def make_folder(home: Path, folder: Path) -> None:
-    """Create a folder under the home, and the home, for their owner alone."""
+def make_folder(home: Path, folder: Path, profile: str | None = None) -> None:
+    """Create a folder under the home, perhaps a profile's, and the home, for their owner alone."""
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
+        if profile:
+            write_name(folder, profile)
     except OSError as error:
         raise StoreError(
             f"Cannot create {folder}: {error.strerror}. Set CITEMEM_HOME to a writable folder."
@@ -35,9 +39,9 @@ def is_shared(config: Config) -> bool:
 
 
 def connect(home: Path, config: Config, timeout: float, *, files: bool = True) -> Database:
-    folder = home / "profiles" / config.profile
+    folder = profile_folder(home, config.profile)
     if files or not config["database_url"]:
-        make_folder(home, folder)
+        make_folder(home, folder, config.profile)
     if config["database_url"]:
         return open_postgres(config, config.profile, timeout)
     return SQLite(folder / "memory.db", timeout, keys.candidates(folder, config))
@@ -78,20 +82,21 @@ def open_index(db: Database) -> SearchIndex:
 def profile_names(home: Path, config: Config) -> list[str]:
     if config["database_url"]:
         return postgres_directory.names(open_postgres(config))
-    return sorted(file.parent.name for file in home.glob("profiles/*/memory.db"))
+    found = ((file.parent, profile_in(file.parent)) for file in home.glob("profiles/*/memory.db"))
+    return sorted(name for folder, name in found if name != folder.name or is_simple_name(name))
 
 
 def profile_exists(home: Path, config: Config, name: str) -> bool:
     if config["database_url"]:
         return postgres_directory.has(open_postgres(config), name)
-    return name == Path(name).name and (home / "profiles" / name / "memory.db").is_file()
+    return (profile_folder(home, name) / "memory.db").is_file()
 
 
 def is_known(home: Path, config: Config, name: str) -> bool:
     """The default always counts, as does a folder whose Markdown has outlived its database."""
     if name == "default" or profile_exists(home, config, name):
         return True
-    return not config["database_url"] and (home / "profiles" / name).is_dir()
+    return not config["database_url"] and profile_folder(home, name).is_dir()
 
 
 def nearest_profile(home: Path, config: Config, name: str) -> str | None:
@@ -106,6 +111,5 @@ def require_profile(home: Path, config: Config, name: str) -> None:
     if not is_known(home, config, name):
         nearest = nearest_profile(home, config, name)
         hint = f"Did you mean {nearest!r}?" if nearest else "`citemem profile` lists them."
-        raise NotFoundError(
-            f"There is no profile {name!r}. {hint} `citemem profile create {name}` makes it."
-        )
+        create = f"`citemem profile create {shlex.quote(name)}`"
+        raise NotFoundError(f"There is no profile {name!r}. {hint} {create} makes it.")

@@ -18,6 +18,7 @@ from citemem.config import Config, read_config_text
 from citemem.errors import InputError, StoreError
 from citemem.store.filelock import file_lock
 from citemem.store.files import write_atomically
+from citemem.store.profile_folders import profile_in
 
 LABEL = "memory.db.encrypted"
 VARIABLE = "CITEMEM_KEY"
@@ -152,7 +153,7 @@ def _not_found(folder: Path, entry: Entry, config: Config) -> StoreError:
     tried = [VARIABLE if os.environ.get(VARIABLE) else "", config["key_file"], describe(entry)]
     unlock = "Unlock the keyring, or put" if entry.place == KEYRING else "Put"
     return StoreError(
-        f"The profile {folder.name!r} is encrypted, and its key is not in "
+        f"The profile {profile_in(folder)!r} is encrypted, and its key is not in "
         f"{' or '.join(dict.fromkeys(filter(None, tried)))}. Nothing was changed. {unlock} the "
         f"right key in {VARIABLE}, or in a file that CITEMEM_KEY_FILE names."
     )
@@ -229,5 +230,6 @@ def unseal(folder: Path, data: bytes) -> bytes:
 
 def _ciphers(folder: Path) -> Iterator[Any]:
     aead = require("cryptography.hazmat.primitives.ciphers.aead")
-    for key in filter(None, candidates(folder, Config(folder.parent.parent, folder.name))):
+    config = Config(folder.parent.parent, profile_in(folder))
+    for key in filter(None, candidates(folder, config)):
         yield aead.AESGCM(hashlib.blake2b(key=key, person=b"citemem.seal", digest_size=32).digest())

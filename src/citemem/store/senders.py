@@ -14,6 +14,7 @@ from citemem.config import Config
 from citemem.errors import InputError, NotFoundError, StoreError
 from citemem.store import keys
 from citemem.store.connect import profile_exists, profile_names
+from citemem.store.profile_folders import profile_folder
 from citemem.store.settings import save_profile_setting
 from citemem.store.workspace import Workspace
 from citemem.text.times import maybe_from_micros
@@ -60,7 +61,7 @@ def profile_for(home: Path, owner: Config, sender: str, *, create: bool) -> str 
 def _create(home: Path, owner: Config, name: str, sender: str) -> None:
     """The new profile starts with the owner's settings and encryption, and none of their memory."""
     settings = {key: value for key, value in owner.own.items() if key not in _NOT_INHERITED}
-    keys.inherit(home / "profiles" / owner.profile, home / "profiles" / name)
+    keys.inherit(profile_folder(home, owner.profile), profile_folder(home, name))
     with Workspace(home, profile=name, flags=settings, light=True) as ws:
         ws.db.set_mark(_MARK, sender)
         for key, value in settings.items():

@@ -40,6 +40,19 @@ def save_setting(home: Path, key: str, value: Any, *, profile: str | None = None
         write_atomically(file, tomlkit.dumps(document).encode())
 
 
+def remove_profile_settings(home: Path, profile: str) -> None:
+    """Take a profile's whole section out of the file, name and all."""
+    file = home / "config.toml"
+    if profile not in read_toml(file).get("profiles", {}):
+        return
+    import tomlkit
+
+    with file_lock(home / ".config.lock", 10):
+        document: Any = tomlkit.parse(read_config_text(file))
+        document["profiles"].pop(profile, None)
+        write_atomically(file, tomlkit.dumps(document).encode())
+
+
 def save_profile_setting(ws: Workspace, key: str, value: Any) -> None:
     """Set something for this profile alone, with effect at once. None removes it."""
     setting_for(key)

@@ -14,6 +14,7 @@ from citemem.config import Config, Folder, check_name, find_home
 from citemem.errors import FrozenError, StoreError
 from citemem.store import keys, personas, projects
 from citemem.store.connect import connect, is_shared
+from citemem.store.profile_folders import profile_folder
 from citemem.store.profiles import PROFILES, add_profile_row
 from citemem.text.times import to_micros, utc_now
 from citemem.text.words import normalise, printable
@@ -46,7 +47,7 @@ class Workspace:
         self.config = Config(self.home, profile, flags)
         self.profile = check_name("profile", self.config.profile)
         self.persona = None if persona is None else check_name("persona", persona)
-        self.folder: Path = self.home / "profiles" / self.profile
+        self.folder: Path = profile_folder(self.home, self.profile)
         self.place = None if project is None else projects.locate(project)
         self.clock = clock
         self.notify = notify

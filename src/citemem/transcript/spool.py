@@ -13,6 +13,7 @@ from citemem.errors import FrozenError, InputError, StoreError
 from citemem.store import keys, projects
 from citemem.store.files import write_atomically
 from citemem.store.log import set_frozen
+from citemem.store.profile_folders import profile_in
 from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_machine
 from citemem.text.times import to_micros
@@ -57,7 +58,7 @@ def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
     message = clean(Incoming(held.role, held.text))
     state = _state(profile_folder, held, ws)
     if off_record.step(state, message.role, message.text, message.privacy)[1]:
-        config = ws.config if ws else Config(profile_folder.parents[1], profile_folder.name)
+        config = ws.config if ws else Config(profile_folder.parents[1], profile_in(profile_folder))
         digest = turn_hash(ws, message) if ws else None
         text = obeying_rules(config, message.text)
         held = held._replace(text=text, privacy=message.privacy, digest=digest)

@@ -28,6 +28,10 @@ def rewrite(db: Database, turn_id: int, text: str) -> None:
     TURNS.update(db, {"text": text}, id=turn_id)
 
 
+def set_metadata(db: Database, ids: list[int], number: int) -> None:
+    TURNS.update(db, {"metadata": number}, id=ids)
+
+
 def hide_only(db: Database, ids: Collection[int]) -> None:
     """Hide these turns from Dream and prompts, and show all others."""
     db.run("UPDATE turns SET hidden = 0 WHERE profile = :p AND hidden = 1")

@@ -14,7 +14,16 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
 from citemem.errors import CitememError, InputError, NotFoundError
-from citemem.web.api import changes, documents, facts, learning, recall, server
+from citemem.web.api import (
+    changes,
+    documents,
+    erasure,
+    facts,
+    learning,
+    recall,
+    server,
+    whole_profile,
+)
 from citemem.web.api.mcp import McpEndpoint
 from citemem.web.faults import MethodError, error_response
 from citemem.web.guard import Guard, is_page
@@ -57,7 +66,7 @@ def create_app(site: Site) -> FastAPI:
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
     )
     app.state.site = site
-    for part in (server, facts, learning, recall, changes, documents):
+    for part in (server, facts, learning, recall, changes, documents, erasure, whole_profile):
         app.include_router(part.router)
     for part in (signin, memory, fact_pages, editor, timeline, dreams, reading, usage, settings):
         app.include_router(part.router)

@@ -1,10 +1,11 @@
 """Checks every request for its Host, Origin, credential, rate and size before any route runs."""
 
 import logging
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import anyio
 from anyio.to_thread import run_sync
@@ -83,6 +84,7 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        _keep_profile_quoted(scope)
         upload = _Upload(receive)
         request, began, status = Request(scope, upload.receive), time.perf_counter(), 0
 
@@ -160,6 +162,13 @@ class Guard:
         fields |= {"token": token and token.id, "profile": getattr(request.state, "profile", None)}
         level = logging.WARNING if status >= 500 else logging.INFO
         log.log(level, "request", extra={"fields": fields})
+
+
+def _keep_profile_quoted(scope: Scope) -> None:
+    """A profile's name may hold a slash, so it stays encoded until the route has been found."""
+    if found := re.fullmatch(rb"(/v1/profiles/|/ui/)([^/]+)(.*)", scope.get("raw_path") or b""):
+        start, name, rest = map(unquote, found.groups())
+        scope["path"] = start + quote(name, safe="") + rest
 
 
 def _check_origin(request: Request) -> None:

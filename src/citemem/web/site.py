@@ -34,10 +34,13 @@ class Site:
         self, token: Token, view: View, *, create: bool = False
     ) -> AbstractContextManager[OpenProfile]:
         """Lend a profile that the token covers. Others are refused whether or not they exist."""
-        if not token.covers(view.profile):
-            raise ForbiddenError("This token does not cover that profile. Use one that does.")
+        _require_cover(token, view.profile)
         is_named = view.profile in (*token.profiles, self.config.profile)
         return self.profiles.open(view, create=create or is_named)
+
+    def delete(self, token: Token, profile: str) -> None:
+        _require_cover(token, profile)
+        self.profiles.delete(profile)
 
     def profile_names(self, token: Token) -> list[str]:
         covers_all = EVERY_PROFILE in token.profiles
@@ -46,6 +49,11 @@ class Site:
     def close(self) -> None:
         self.profiles.close_idle(0)
         self.tokens.close()
+
+
+def _require_cover(token: Token, profile: str) -> None:
+    if not token.covers(profile):
+        raise ForbiddenError("This token does not cover that profile. Use one that does.")
 
 
 def site_of(request: HTTPConnection) -> Site:

@@ -7,7 +7,8 @@ from citemem.gate.conflicts.entries import ended_parts, without
 from citemem.gate.conflicts.nearness import words
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.evidence import evidence_of
-from citemem.ledger.facts import FACTS
+from citemem.ledger.fact_metadata import sets_of
+from citemem.ledger.facts import FACTS, chosen_end
 from citemem.ledger.ops import Citation
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.store.workspace import Workspace
@@ -50,6 +51,8 @@ def keep_the_rest(draft: Draft, ended: FactRow, news: str, piece: str | None = N
         ended.said,
         evidence=[Citation(one.turn, one.start, one.end) for one in cited],
         level=ended.level,
+        valid_until=chosen_end(ended, draft.ws.now()),
+        metadata=sets_of(draft.ws.db, ended),
         slot_value=gist(draft.ws, text),
         **{name: getattr(ended, name) for name in TRAITS},
     )

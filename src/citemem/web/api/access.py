@@ -1,14 +1,17 @@
 """What the API's routes share: the open profile, who may do what, and paging."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any, TypeVar
+from urllib.parse import unquote
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 
 from citemem.actions.agent import refuse_if_frozen
 from citemem.actions.opening import OpenProfile
 from citemem.actions.profile_pool import View
+from citemem.errors import InputError
 from citemem.web.api.shapes import Failure
 from citemem.web.faults import ForbiddenError
 from citemem.web.site import site_of, token_of
@@ -35,9 +38,16 @@ def opened(request: Request, view: View) -> Iterator[OpenProfile]:
         yield ws
 
 
+async def _profile_name(profile: Annotated[str, Path(examples=["default"])]) -> str:
+    return unquote(profile)
+
+
+ProfileName = Annotated[str, Depends(_profile_name)]
+
+
 def _open_profile(
     request: Request,
-    profile: Annotated[str, Path(examples=["default"])],
+    profile: ProfileName,
     project: Annotated[str | None, Query(description="A project's name; else global.")] = None,
     persona: Annotated[str | None, Query(description="A persona's name.")] = None,
 ) -> Iterator[OpenProfile]:
@@ -72,6 +82,28 @@ def _readable(ws: Open, agent: IsAgent) -> OpenProfile:
 
 Readable = Annotated[OpenProfile, Depends(_readable)]
 
+
+async def _content(request: Request) -> bytes:
+    return await request.body()
+
+
+Upload = Annotated[bytes, Depends(_content)]
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+UPLOAD = {"requestBody": {"required": True, "content": _FILE}}
+
+
+async def _where(
+    where: Annotated[
+        str | None, Query(description='Metadata to match, as JSON: {"app":"chat"}')
+    ] = None,
+) -> Any:
+    try:
+        return json.loads(where) if where else None
+    except (ValueError, RecursionError):
+        raise InputError('`where` is not JSON. Give an object, such as {"app":"chat"}.') from None
+
+
+Where = Annotated[Any, Depends(_where)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[
     str | None, Query(pattern=r"^[0-9]{1,18}$", description="The last page's `next`.")

@@ -4,12 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import Query, Response
 
-from citemem.actions import editing, erasure, facts, history, review
+from citemem.actions import editing, facts, history, review
 from citemem.actions.agent import Caller, write
 from citemem.actions.opening import OpenProfile
 from citemem.errors import ConflictError, RefusedError
-from citemem.records import STATUSES, Change, Fact
-from citemem.text.plain import plain
+from citemem.records import STATUSES, Change, Fact, Revision
 from citemem.web.api.access import (
     PERSON_ONLY,
     Cursor,
@@ -17,11 +16,12 @@ from citemem.web.api.access import (
     Limit,
     Open,
     Readable,
+    Where,
     page_of,
     profile_router,
     refuse_agent,
 )
-from citemem.web.api.shapes import Erasure, NewFact, NewLevel, Page, Wording
+from citemem.web.api.shapes import NewFact, NewLevel, Page, Wording
 
 router = profile_router("facts")
 
@@ -34,11 +34,11 @@ def _awaits_review(model: type) -> dict[int | str, dict[str, Any]]:
 
 @router.get("/facts", response_model=Page[Fact])
 def list_facts(
-    ws: Readable, status: Status = "active", cursor: Cursor = None, limit: Limit = 100
+    ws: Readable, where: Where, status: Status = "active", cursor: Cursor = None, limit: Limit = 100
 ) -> Any:
     """Global facts and those of the project and persona, by number."""
     chosen = None if status == "any" else status
-    found = facts.list_facts(ws, chosen, after=int(cursor or 0), limit=limit + 1)
+    found = facts.list_facts(ws, chosen, where=where, after=int(cursor or 0), limit=limit + 1)
     return page_of(found, limit, lambda fact: fact.id)
 
 
@@ -46,8 +46,15 @@ def list_facts(
 def remember(ws: Open, body: NewFact, agent: IsAgent, response: Response) -> Fact:
     """Store a person's words as they are, or put an agent's to the gate."""
     if not agent:
-        return editing.remember(ws, body.text, target=body.target, level=body.level)
-    if body.level != "normal":
+        return editing.remember(
+            ws,
+            body.text,
+            target=body.target,
+            level=body.level,
+            until=body.until,
+            metadata=body.metadata,
+        )
+    if body.level != "normal" or body.until or body.metadata:
         raise refuse_agent()
     target = body.target if "target" in body.model_fields_set else None
     return _write_as_agent(ws, response, "add", body.session, text=body.text, target=target)
@@ -56,6 +63,12 @@ def remember(ws: Open, body: NewFact, agent: IsAgent, response: Response) -> Fac
 @router.get("/facts/{fact_id}")
 def read_fact(ws: Readable, fact_id: int) -> Fact:
     return facts.get_fact(ws, fact_id)
+
+
+@router.get("/facts/{fact_id}/history", response_model=Page[Revision])
+def read_history(ws: Readable, fact_id: int) -> Any:
+    """Every wording and change across corrections, oldest first, with its sources."""
+    return {"items": facts.history(ws, fact_id)}
 
 
 @router.post("/facts/{fact_id}/correct", responses=_awaits_review(Fact))
@@ -78,7 +91,7 @@ def forget(ws: Open, fact_id: int, agent: IsAgent, response: Response) -> Change
 
 @router.post("/facts/{fact_id}/level", dependencies=PERSON_ONLY)
 def set_level(ws: Open, fact_id: int, body: NewLevel) -> Fact:
-    """Set how slowly a fact sinks. `seared` puts it beyond models and rollback."""
+    """Set a fact's importance. `seared` pins it, so that no model or rollback changes it."""
     editing.set_level(ws, fact_id, body.level)
     return facts.get_fact(ws, fact_id)
 
@@ -93,14 +106,6 @@ def approve(ws: Open, fact_id: int) -> Change:
 def discard(ws: Open, fact_id: int) -> Change:
     """Reject a pending fact."""
     return review.discard(ws, [fact_id])
-
-
-@router.post("/facts/{fact_id}/erase", dependencies=PERSON_ONLY, response_model=Erasure)
-def erase_fact(ws: Open, fact_id: int) -> Any:
-    """Remove a fact's words from everything that citemem owns. This cannot be undone."""
-    report = erasure.erase(ws, fact=fact_id)
-    doubts = [each.text for each in (*report.replaced, *report.paraphrases)]
-    return plain(report) | {"paraphrases": doubts}
 
 
 def _changeable_by_agent(ws: OpenProfile, fact_id: int) -> str:

@@ -3,29 +3,25 @@
 import sys
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Request
+from fastapi import Query
 
-from citemem.actions import compaction, dream, turns
+from citemem.actions import compaction, dream, exchanges, turns
 from citemem.actions.importing import import_content
-from citemem.records import DreamRun, Summary, Turn
+from citemem.records import DreamRun, Fact, Summary, Turn
 from citemem.records.imports import ImportReport
 from citemem.web.api.access import (
+    UPLOAD,
     Cursor,
     Limit,
     Open,
     Readable,
+    Upload,
     page_of,
     profile_router,
 )
-from citemem.web.api.shapes import NewTurn, Page, SessionName
+from citemem.web.api.shapes import Exchange, NewTurn, Page, SessionName
 
 router = profile_router("learning")
-
-_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
-
-
-async def _content(request: Request) -> bytes:
-    return await request.body()
 
 
 @router.get("/turns", response_model=Page[Turn])
@@ -43,10 +39,16 @@ def record(ws: Open, body: NewTurn) -> Turn:
     return turns.record(ws, **dict(body))
 
 
-@router.post("/import", openapi_extra={"requestBody": {"required": True, "content": _FILE}})
+@router.post("/messages", status_code=201, response_model=Page[Fact])
+def add(ws: Open, body: Exchange) -> Any:
+    """Record new messages, all or none, learn from them, and give the facts that cite them."""
+    return {"items": exchanges.add(ws, **body.model_dump())}
+
+
+@router.post("/import", openapi_extra=UPLOAD)
 def import_file(
     ws: Open,
-    content: Annotated[bytes, Depends(_content)],
+    content: Upload,
     name: Annotated[str, Query(description="The file's name, such as USER.md.")] = "upload.jsonl",
 ) -> ImportReport:
     """Add what is new in the body: a transcript, a memory file, or a zip of them."""

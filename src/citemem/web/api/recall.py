@@ -14,6 +14,7 @@ from citemem.web.api.access import (
     Limit,
     Open,
     Readable,
+    Where,
     profile_router,
     refuse_agent,
 )
@@ -31,11 +32,13 @@ def search_memory(
     ws: Readable,
     agent: IsAgent,
     q: str,
+    where: Where,
     source: Literal["fact", "turn", "session", "summary"] | None = None,
     session: str | None = None,
     since: Moment | None = None,
     until: Moment | None = None,
     now: Moment | None = None,
+    active: Annotated[bool, Query(description="Leave out what no longer holds.")] = False,
     all_projects: bool = False,
     cursor: Cursor = None,
     limit: Limit = 10,
@@ -50,7 +53,7 @@ def search_memory(
     stop = start + limit
     q, depth = storable(q), min(stop + 1, MAX_LIMIT)
     filters: dict[str, Any] = {"source": source, "now": now, "session": session}
-    filters |= {"since": since, "until": until}
+    filters |= {"since": since, "until": until, "where": where, "active": active}
     hits = search(ws, q, limit=depth, everywhere=all_projects, for_prompt=agent, **filters)
     return {
         "items": hits[start:stop],

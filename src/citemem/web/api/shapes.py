@@ -1,7 +1,7 @@
 """What the API takes and gives, where the library's own records do not serve."""
 
 from datetime import datetime
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -54,6 +54,8 @@ class Wording(Text):
 class NewFact(Wording):
     target: Literal["user", "memory", "soul"] = "user"
     level: Level = "normal"
+    until: Moment | None = Field(None, description="When it stops reaching prompts.")
+    metadata: dict[str, Any] | None = None
 
 
 class NewLevel(Body):
@@ -67,6 +69,23 @@ class NewTurn(Text):
     at: Moment | None = None
     ref: str | None = Field(None, description="Sending a session's ref again adds nothing.")
     host: str | None = None
+
+
+class Message(BaseModel):
+    """A chat message. The other fields that model clients add, such as `tool_calls`, are unused."""
+
+    role: Literal["user", "assistant", "tool", "system", "developer"]
+    content: str | list[dict[str, Any]] | None
+    name: str | None = Field(None, description="The speaker.")
+    at: Moment | None = None
+    ref: str | None = Field(None, description="Sending a session's ref again adds nothing.")
+
+
+class Exchange(Body):
+    messages: list[Message] | Message | str
+    session: str
+    metadata: dict[str, Any] | None = None
+    learn: bool = Field(True, description="If false, the turns wait for the next Dream.")
 
 
 class SessionName(Body):
@@ -129,15 +148,3 @@ class Document(BaseModel):
     path: str
     text: str
     editable: bool
-
-
-class Erasure(BaseModel):
-    complete: bool = Field(description="Whether a scan found no residue.")
-    nothing_left: bool = Field(description="Whether, besides, nothing doubtful was kept.")
-    change: Change | None
-    facts: list[int]
-    turns: int
-    summaries: int
-    residue: list[str]
-    unreached: list[str] = Field(description="Copies that are not citemem's to change.")
-    paraphrases: list[str] = Field(description="What remains, and may say the same.")

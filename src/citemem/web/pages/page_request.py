@@ -5,7 +5,7 @@ import hmac
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack
 from typing import Annotated, Any
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
@@ -35,7 +35,7 @@ def page_router() -> APIRouter:
 
 
 def root_of(profile: str) -> str:
-    return f"/ui/{quote(profile)}"
+    return f"/ui/{quote(profile, safe='')}"
 
 
 def form_key(request: Request) -> str:
@@ -115,7 +115,7 @@ class PageRequest:
 def _page_request(
     request: Request, profile: str, fields: Annotated[Fields, Depends(checked_fields)]
 ) -> Iterator[PageRequest]:
-    site, token = site_of(request), token_of(request)
+    site, token, profile = site_of(request), token_of(request), unquote(profile)
     chosen = dict(parse_qsl(request.cookies.get(VIEW_COOKIE, "")))
     with ExitStack() as stack:
         try:
