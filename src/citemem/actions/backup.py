@@ -17,9 +17,9 @@ from citemem.errors import ConflictError, InputError
 from citemem.learn.guidance import own_guidance, save_guidance
 from citemem.ledger import cache
 from citemem.recall import index
-from citemem.repair import backup_format
-from citemem.repair.backup_format import TABLES, Record
+from citemem.store import backup_format
 from citemem.store.archives import archive_names, pages, wipe
+from citemem.store.backup_format import TABLES, Record
 from citemem.store.files import replacing
 from citemem.store.log import last_seq
 from citemem.store.profiles import restore_profile_row

@@ -18,6 +18,7 @@ from citemem.erase.resuming import finish_interrupted
 from citemem.errors import CitememError, NotFoundError, StoreError
 from citemem.store import personas
 from citemem.store.connect import is_shared, profile_exists
+from citemem.store.profiles import PROFILES
 
 _MOST_IDLE = 32
 _IDLE_SECONDS = 300.0
@@ -141,5 +142,5 @@ def _file_stamp(file: Path) -> tuple[int, int] | None:
 def _fingerprint(ws: OpenProfile) -> object:
     """Return a value that changes if a profile is restored, encrypted, removed or configured."""
     file = _file_stamp(ws.folder / "memory.db")
-    key = ws.db.value("SELECT hash_key FROM profiles WHERE profile = :p")
+    key = PROFILES.value(ws.db, "hash_key")
     return file and file[0], key, ws.db.mark("settings")

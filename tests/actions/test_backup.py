@@ -19,8 +19,8 @@ from citemem.learn.guidance import add_rule, guidance
 from citemem.ledger.changes import list_changes
 from citemem.ledger.tombstones import tombstones
 from citemem.recall.search import search
-from citemem.repair.backup_format import TABLES
 from citemem.store.archives import tables
+from citemem.store.backup_format import TABLES
 from citemem.store.settings import save_profile_setting
 from citemem.store.workspace import Workspace
 from citemem.transcript.turns import list_turns
