@@ -23,6 +23,7 @@ from citemem.gate.conflicts.relations import (
     says,
     says_the_same,
 )
+from citemem.gate.conflicts.rewording import without_old_value
 from citemem.gate.quotes import overlaps
 from citemem.gate.verify import Claim
 from citemem.ledger.evidence import EVIDENCE, evidence_of
@@ -44,6 +45,13 @@ _NEAR_FOR_NEWS, _NEAR, _NEAR_FOR_A_REPORT, _NEAR_FOR_A_TWIN = 0.25, 0.4, 0.45, 0
 def said_before(one: int | None, other: int | None) -> bool:
     """What is undated counts as oldest."""
     return other is not None and (one is None or one < other)
+
+
+def _paired(new: str, old: str) -> Nearest:
+    """A fact that holds the old value which the words name comes before any that is just near."""
+    pair = nearest(new, old)
+    names_it = overlap(new, old) and without_old_value(pair.new, pair.old) != pair.new
+    return pair._replace(nearness=pair.nearness + 0.5) if names_it else pair
 
 
 class Neighbours:
@@ -104,7 +112,7 @@ class Neighbours:
         # The sentence that a statement was cut from may be what names the old value.
         told = {text} if claim.action == "forget" else {text, self._sentence or text}
         pairs = {
-            fact: max(nearest(one, fact.text) for one in told)
+            fact: max(_paired(one, fact.text) for one in told)
             for fact in facts
             if fact.text
             and fact.kind not in ("skill", RETRACTION)
