@@ -11,7 +11,7 @@ from faults.children import Child, Tripwire
 from faults.scale import seeded, times
 
 from citemem.importers import turns
-from citemem.learn import queue
+from citemem.learn import schedule
 from citemem.store import schema
 
 _KILLS_A_PROFILE = 5
@@ -58,7 +58,7 @@ def kill_often(kind_of, home, kills, *, each=_KILLS_A_PROFILE, before=lambda: No
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(queue, "_MOST_TURNS", 2)
+    monkeypatch.setattr(schedule, "_MOST_TURNS", 2)
     monkeypatch.setattr(turns, "_BATCH_TURNS", 3)
 
 

@@ -8,12 +8,13 @@ from talking import facts, say, teach, texts
 from citemem.actions.editing import correct, forget, remember
 from citemem.errors import FrozenError
 from citemem.gate.proposal import Proposal, Quote
-from citemem.learn import queue, runs
+from citemem.learn import runs
 from citemem.learn.dream import dream
 from citemem.ledger.changes import list_changes
 from citemem.recall.context import context
 from citemem.store.log import set_frozen
 from citemem.store.workspace import Workspace
+from citemem.transcript import turn_rows
 
 LONG_AGO = datetime(2024, 3, 10, 12, tzinfo=UTC)
 
@@ -173,7 +174,7 @@ def test_nothing_new_means_no_model_call(ws, scripted):
 def test_nothing_worth_keeping_is_progress(ws, scripted):
     scripted.then(proposing())
     assert teach(ws, "hello").status == "done"
-    assert queue.count_waiting(ws.db) == 0
+    assert turn_rows.count_waiting(ws.db) == 0
 
 
 def test_a_models_guess_with_a_genuine_quote_is_stopped(ws, scripted):
@@ -195,7 +196,7 @@ def test_a_failure_changes_nothing_and_the_turns_wait(ws, scripted, fault):
     scripted.always(fault)
     run = teach(ws, "Remember that I live in Oslo.")
     assert run.status == "failed" and run.error
-    assert (list_changes(ws.db), queue.count_waiting(ws.db)) == ([], 1)
+    assert (list_changes(ws.db), turn_rows.count_waiting(ws.db)) == ([], 1)
 
 
 def test_a_turn_that_always_fails_is_set_aside_and_the_others_are_learned(ws, scripted):
@@ -206,14 +207,14 @@ def test_a_turn_that_always_fails_is_set_aside_and_the_others_are_learned(ws, sc
     last = [dream(ws) for _ in range(3)][-1]
     assert texts(ws) == ["I live in Oslo.", "I love chess."]
     assert last.set_aside == (bad.id,)
-    assert (queue.count_waiting(ws.db), queue.retry_set_aside(ws.db)) == (0, 1)
+    assert (turn_rows.count_waiting(ws.db), turn_rows.retry_set_aside(ws.db)) == (0, 1)
 
 
 def test_a_model_that_fails_on_everything_sets_nothing_aside(ws, scripted):
     scripted.always("no JSON here")
     say(ws, "I live in Oslo.")
     assert {dream(ws).status for _ in range(5)} == {"failed"}
-    assert queue.count_waiting(ws.db) == 1
+    assert turn_rows.count_waiting(ws.db) == 1
 
 
 def test_endless_invalid_output_stops_at_the_budget_and_says_so(ws, scripted, monkeypatch):
@@ -242,7 +243,7 @@ def test_forgetting_while_the_model_thinks_holds(ws, scripted):
 def test_a_cancelled_run_commits_nothing(ws, scripted):
     scripted.then(lambda request: runs.cancel_run(ws, 1) and proposing())
     assert teach(ws, "Remember that I live in Oslo.").status == "cancelled"
-    assert (facts(ws), queue.count_waiting(ws.db)) == ([], 1)
+    assert (facts(ws), turn_rows.count_waiting(ws.db)) == ([], 1)
 
 
 def test_only_one_run_holds_the_lease(ws, home, scripted):

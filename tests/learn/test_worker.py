@@ -73,11 +73,12 @@ def test_work_that_falls_due_with_time_alone_is_done(home, clock, ws):
     assert ws.db.value("SELECT COUNT(*) FROM sessions WHERE profile = :p AND compacted > 0") == 1
 
 
-@pytest.mark.parametrize("dies_in", ["queue.mark", "runs.finish_run"])
+@pytest.mark.parametrize("dies_in", ["turn_rows.set_dream_state", "runs.finish_run"])
 def test_a_killed_workers_work_is_taken_up_exactly_once(home, dies_in):
     say(home, utc_now, "ana")
     script = (
-        "import os; from citemem.learn import queue, runs, worker\n"
+        "import os; from citemem.learn import runs, worker\n"
+        "from citemem.transcript import turn_rows\n"
         f"{dies_in} = lambda *_: os.kill(os.getpid(), 9)\n"
         "worker.Worker().run_once()"
     )

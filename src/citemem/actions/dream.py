@@ -2,10 +2,11 @@
 
 import sys
 
-from citemem.learn import background, queue, runs
+from citemem.learn import background, runs
 from citemem.learn import dream as dreaming
 from citemem.records import DreamRun, Round
 from citemem.store.workspace import Workspace
+from citemem.transcript import turn_rows
 
 
 def dream(ws: Workspace) -> DreamRun:
@@ -25,11 +26,11 @@ def run_if_due(ws: Workspace, *, session_ended: bool = False) -> Round:
 
 def retry_set_aside(ws: Workspace) -> None:
     """Put back in the queue the turns that a model kept failing on."""
-    queue.retry_set_aside(ws.db)
+    turn_rows.retry_set_aside(ws.db)
 
 
 def count_waiting(ws: Workspace) -> int:
-    return queue.count_waiting(ws.db)
+    return turn_rows.count_waiting(ws.db)
 
 
 def list_runs(

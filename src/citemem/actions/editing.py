@@ -11,7 +11,7 @@ from citemem.gate.conflicts.retellings import find_retellings, hold_back
 from citemem.gate.written import one_of, written_assertion
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.fact_metadata import sets_of
-from citemem.ledger.facts import chosen_end, fact_row, fact_rows, get_fact, select_facts
+from citemem.ledger.facts import chosen_end, fact_row, find_facts, get_fact, select_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.records import LEVELS, Change, Fact, Metadata
 from citemem.store.workspace import Workspace
@@ -117,9 +117,7 @@ def forget(ws: Workspace, *fact_ids: int, actor: str = "user") -> Change:
 
 def retellings_found(ws: Workspace, change: Change) -> list[Fact]:
     """The facts that retell what this change forgot or corrected, and now await review."""
-    asked = fact_rows(
-        ws.db, "status = 'pending' AND reason = 'retelling' AND changed = :seq", seq=change.seq
-    )
+    asked = find_facts(ws.db, status="pending", reason="retelling", changed=change.seq)
     return [get_fact(ws.db, int(request.replaces)) for request in asked]
 
 
@@ -154,7 +152,7 @@ def _require_status(
     row = fact_row(ws.db, fact_id)
     if row.status in allowed:
         return row
-    active = fact_rows(ws.db, "lineage = :lineage AND status = 'active'", lineage=row.lineage)
+    active = find_facts(ws.db, lineage=row.lineage, status="active")
     remedy = f"#{active[0].id} stands now." if active else f"See `citemem log --fact {row.id}`."
     state = "already forgotten" if row.status == verb == "forgotten" else row.status
     raise ConflictError(f"#{row.id} is {state}, so it cannot be {verb}. {remedy}")
@@ -163,15 +161,13 @@ def _require_status(
 def _replace_fact(draft: Draft, old: FactRow, correction: Assertion) -> int:
     """Give the number of the successor: a new fact, or one that says the same already."""
     db = draft.ws.db
-    same = fact_rows(
-        db, "status = 'active' AND hash = :hash ORDER BY id", hash=draft.ws.digest(correction.text)
-    )
+    same = find_facts(db, status="active", hash=draft.ws.digest(correction.text))
     twin = next((row for row in same if _stands_in_for(row, old)), None)
     if twin is None:
         return draft.new_fact(correction, lineage=old.lineage)
     level = max(old.level, twin.level, key=LEVELS.index)
     draft.assert_again(twin, correction._replace(said=draft.now_in(twin.lineage), level=level))
-    for row in fact_rows(db, "status = 'active' AND lineage = :id", id=old.lineage):
+    for row in find_facts(db, status="active", lineage=old.lineage):
         if row.id != twin.id:
             draft.act("retire", row, by=twin.id)
     return twin.id

@@ -1,12 +1,32 @@
 """Listing who writes through a chat gateway, and saying which of them are the owner."""
 
+from datetime import datetime
+from typing import NamedTuple
+
 from citemem.store import senders
 from citemem.store.connect import profile_exists
 from citemem.store.workspace import Workspace
+from citemem.text.times import maybe_from_micros
+from citemem.transcript.sessions import SESSIONS
 
 
-def list_senders(ws: Workspace) -> list[senders.Sender]:
-    return senders.list_senders(ws)
+class Sender(NamedTuple):
+    """`profile` is where their words go now."""
+
+    sender: str
+    is_owner: bool
+    profile: str
+    last_turn: datetime | None
+
+
+def list_senders(ws: Workspace) -> list[Sender]:
+    """Those who have written to this profile's gateways, and those named as its owner."""
+    owners = ws.config[senders.OWNERS]
+    found = {sender: Sender(sender, True, ws.profile, None) for sender in owners}
+    for sender, theirs in senders.gateway_profiles(ws):
+        last_turn = maybe_from_micros(SESSIONS.largest(theirs.db, "last_at"))
+        found.setdefault(sender, Sender(sender, False, theirs.profile, last_turn))
+    return sorted(found.values())
 
 
 def claim(ws: Workspace, typed: str) -> tuple[str, str | None]:

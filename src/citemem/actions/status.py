@@ -5,12 +5,12 @@ from typing import NamedTuple
 from citemem.documents.sync import sync
 from citemem.erase.job import unfinished
 from citemem.erase.resuming import take_warning
-from citemem.learn import queue, runs
+from citemem.learn import runs
 from citemem.learn.schedule import is_due
 from citemem.ledger.facts import count_facts
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
-from citemem.transcript import spool
+from citemem.transcript import spool, turn_rows
 from citemem.transcript.sessions import SESSIONS
 from citemem.transcript.turn_rows import TURNS
 
@@ -54,8 +54,8 @@ def status(ws: Workspace) -> Status:
             turns=TURNS.count(db),
             facts=facts.get("active", 0),
             pending=facts.get("pending", 0),
-            waiting=queue.count_waiting(db),
-            set_aside=queue.set_aside(db),
+            waiting=turn_rows.count_waiting(db),
+            set_aside=turn_rows.set_aside(db),
             due=is_due(ws),
             last_run=next(iter(runs.list_runs(db, archived=True, limit=1)), None),
             spooled=len(spool.waiting(ws.folder)),

@@ -17,10 +17,10 @@ from citemem.gate.decide import Gate
 from citemem.gate.quotes import overlaps
 from citemem.gate.source import Source
 from citemem.gate.verify import Claim, Verifier
-from citemem.learn import queue, runs
+from citemem.learn import runs
 from citemem.learn.model_proposer import ModelProposer
 from citemem.learn.proposer import Exchange, Proposed, Proposer
-from citemem.learn.queue import Waiting
+from citemem.learn.schedule import next_batch
 from citemem.learn.second_opinion import second_opinion
 from citemem.learn.tidying import tidy
 from citemem.learn.tool import regate
@@ -29,7 +29,9 @@ from citemem.ledger.facts import active_facts_in
 from citemem.models.language import LanguageModel, open_model
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
+from citemem.transcript import turn_rows
 from citemem.transcript.spool import drain
+from citemem.transcript.turn_rows import Waiting
 
 _FAILURES_BEFORE_ASIDE = 3
 
@@ -49,7 +51,7 @@ def dream(ws: Workspace, *, wait: float = 0) -> DreamRun:
         sync(ws)
         regate(ws)
         tidy(ws)
-        if not queue.any_waiting(ws.db):
+        if not turn_rows.any_waiting(ws.db):
             return DreamRun(None, "idle", ws.clock())
         return _Run(ws, open_model(ws, "dream")).finish()
 
@@ -68,7 +70,7 @@ class _Run:
         budget = ws.config["dream.batch_tokens"] if self._model else None
         try:
             while runs.is_running(ws.db, self._id):
-                if not (batch := queue.next_batch(ws.db, self._failed, budget)):
+                if not (batch := next_batch(ws.db, self._failed, budget)):
                     break
                 self._attempt(batch)
             status = "failed" if self._error else "done"
@@ -94,7 +96,7 @@ class _Run:
                 gate = Gate(draft, self._known)
                 verdicts = [gate.admit(claim) for claim in claims]
                 seq = draft.change.seq if draft.change else None
-                queue.mark(self._ws.db, ids, "read")
+                turn_rows.set_dream_state(self._ws.db, ids, "read")
                 runs.add_batch(
                     self._ws.db, self._id, "read", ids, proposed, verdicts=verdicts, seq=seq
                 )
@@ -105,7 +107,7 @@ class _Run:
         return (
             self._ws.epoch == epoch
             and runs.is_running(db, self._id)
-            and queue.still_waiting(db, ids)
+            and turn_rows.still_waiting(db, ids)
         )
 
     def _propose(self, ids: list[int]) -> tuple[Proposed, list[Claim]]:
@@ -139,9 +141,9 @@ class _Run:
             outcome = "aside" if aside else "failed"
             runs.add_batch(ws.db, self._id, outcome, ids, reply, error=str(error))
             if aside:
-                queue.mark(ws.db, ids, "aside")
+                turn_rows.set_dream_state(ws.db, ids, "aside")
             elif not halve:
-                queue.count_failure(ws.db, ids)
+                turn_rows.count_failure(ws.db, ids)
         if halve:
             self._attempt(batch[: len(batch) // 2])
             self._attempt(batch[len(batch) // 2 :])

@@ -1,15 +1,24 @@
-"""Telling when Dream is due. Hooks, servers and workers ask, so no daemon is needed."""
+"""Telling when Dream is due, and which turns it reads next.
 
-from citemem.learn import queue
+Hooks, servers and workers ask, so no daemon is needed.
+"""
+
+from collections.abc import Collection
+
+from citemem.store.database import Database
 from citemem.store.workspace import Workspace
+from citemem.transcript import turn_rows
+from citemem.transcript.turn_rows import Waiting
 
 _HOUR = 3_600_000_000
 _PAUSE_AFTER_FAILURE = _HOUR // 6
+_MOST_TURNS = 500
+_MOST_CHARS = 2_000_000
 
 
 def is_due(ws: Workspace, session_ended: bool = False) -> bool:
     config, db = ws.config, ws.db
-    if not config["dream.enabled"] or ws.frozen or not queue.any_waiting(db):
+    if not config["dream.enabled"] or ws.frozen or not turn_rows.any_waiting(db):
         return False
     # Most hooks have returned by now, and are spared this import.
     from citemem.learn.runs import last_run
@@ -23,7 +32,26 @@ def is_due(ws: Workspace, session_ended: bool = False) -> bool:
     if config["dream.schedule"] == "turns":
         # Turns that a failing model leaves waiting must not start a run at every prompt.
         failing = last and last["status"] in ("failed", "capped") and since < _PAUSE_AFTER_FAILURE
-        return not failing and queue.any_waiting(db, config["dream.turns"])
+        return not failing and turn_rows.any_waiting(db, config["dream.turns"])
     if config["dream.schedule"] == "session_end":
-        return session_ended and rested and queue.sessions_waiting(db) >= config["dream.sessions"]
+        return (
+            session_ended and rested and turn_rows.sessions_waiting(db) >= config["dream.sessions"]
+        )
     return rested
+
+
+def next_batch(db: Database, skip: Collection[int], model_tokens: int | None) -> list[Waiting]:
+    """The oldest waiting turns, whole. A model gets those of one session, within its budget."""
+    turns = turn_rows.oldest_waiting(db, skip, _MOST_TURNS)
+    if model_tokens and turns:
+        # Turns that have failed before go by themselves, so that they hold up no others.
+        first = (turns[0].session, turns[0].failures > 0)
+        turns = [turn for turn in turns if (turn.session, turn.failures > 0) == first]
+    room = 4 * model_tokens if model_tokens else _MOST_CHARS
+    batch: list[Waiting] = []
+    for turn in turns:
+        room -= turn.chars + (400 if model_tokens else 0)
+        if batch and room < 0:
+            break
+        batch.append(turn)
+    return batch

@@ -16,7 +16,6 @@ from typing import Any
 
 from citemem.config import Config, Folder, find_home
 from citemem.errors import BusyError, CitememError, StoreError
-from citemem.learn import queue
 from citemem.learn.background import run_due, run_now
 from citemem.learn.runs import last_run
 from citemem.recall.index import catch_up
@@ -25,6 +24,7 @@ from citemem.store.agenda import open_agenda
 from citemem.store.connect import is_shared, profile_exists
 from citemem.store.workspace import Workspace
 from citemem.text.times import to_micros, utc_now
+from citemem.transcript import turn_rows
 from citemem.transcript.sessions import sessions_to_compact
 
 _POLL_SECONDS = 1.0
@@ -151,7 +151,7 @@ def _was_cut_short(ws: Workspace) -> bool:
     """Whether the last run never finished. If it is only slow, its lease will stop a second one."""
     last = last_run(ws.db)
     is_unfinished = last is not None and last["status"] in ("running", "interrupted")
-    return is_unfinished and not ws.frozen and queue.any_waiting(ws.db)
+    return is_unfinished and not ws.frozen and turn_rows.any_waiting(ws.db)
 
 
 def _take_up(ws: Workspace) -> Round:
@@ -162,7 +162,7 @@ def _take_up(ws: Workspace) -> Round:
 
 def _has_more(ws: Workspace) -> bool:
     """Whether time alone can make something due."""
-    return not ws.frozen and (queue.any_waiting(ws.db) or bool(sessions_to_compact(ws.db)))
+    return not ws.frozen and (turn_rows.any_waiting(ws.db) or bool(sessions_to_compact(ws.db)))
 
 
 def _outcome(done: Round) -> dict[str, Any]:

@@ -24,7 +24,7 @@ FACTS = Table(
     ],
 )
 
-IN_SCOPE = "(project IS NULL OR project = :project) AND (persona IS NULL OR persona = :persona)"
+_IN_SCOPE = "(project IS NULL OR project = :project) AND (persona IS NULL OR persona = :persona)"
 """What is global, or belongs to this project or persona. Bind it with `scope`."""
 
 _SELECT = f"SELECT {', '.join(FactRow._fields)} FROM facts WHERE profile = :p"
@@ -46,7 +46,7 @@ def find_facts(db: Database, /, **match: Any) -> list[FactRow]:
     return sorted(map(FactRow._make, FACTS.rows(db, FactRow._fields, **match)))
 
 
-def fact_rows(db: Database, where: str = "1 = 1", /, **params: Any) -> list[FactRow]:
+def _facts_where(db: Database, where: str, /, **params: Any) -> list[FactRow]:
     """The rows that meet a condition, which may end in ORDER BY and LIMIT."""
     return [FactRow._make(row) for row in db.all(f"{_SELECT} AND {where}", **params)]
 
@@ -77,11 +77,11 @@ def select_facts(
     if status is not None and status not in STATUSES:
         raise InputError(f"{status!r} is not a status. Use one of {', '.join(STATUSES)}.")
     which = "status = :status" if status else "status NOT IN ('undone', 'erased')"
-    tests = [which] if everywhere else [which, IN_SCOPE]
+    tests = [which] if everywhere else [which, _IN_SCOPE]
     labelled = read_filter(ws.db, where)
     if labelled:
         tests.append("id IN (:ids)")
-    return fact_rows(
+    return _facts_where(
         ws.db,
         f"{' AND '.join(tests)} AND id > :after ORDER BY id LIMIT :limit",
         status=status,
@@ -99,8 +99,8 @@ def count_facts(db: Database) -> dict[str, int]:
 
 
 def active_facts_in(db: Database, project: str | None, persona: str | None) -> list[FactRow]:
-    where = f"status = 'active' AND {IN_SCOPE}"
-    return fact_rows(db, where, project=project or "", persona=persona or "")
+    where = f"status = 'active' AND {_IN_SCOPE}"
+    return _facts_where(db, where, project=project or "", persona=persona or "")
 
 
 def foremost_facts(
@@ -124,7 +124,7 @@ def foremost_facts(
             THEN 10 ELSE 0 END
     )"""
     holding = (
-        f"FROM facts WHERE profile = :p AND status = 'active' AND {IN_SCOPE} "
+        f"FROM facts WHERE profile = :p AND status = 'active' AND {_IN_SCOPE} "
         "AND (valid_until IS NULL OR valid_until >= :now)"
     )
     here = {"now": ws.now(), **scope(ws)}
@@ -143,13 +143,13 @@ def searchable_facts(db: Database, ids: list[int]) -> list[Row]:
 
 def proposals_untouched_since(db: Database, moment: int) -> list[FactRow]:
     changed_at = "SELECT at FROM changes c WHERE c.profile = :p AND c.seq = facts.changed"
-    return fact_rows(db, f"status = 'pending' AND ({changed_at}) < :moment", moment=moment)
+    return _facts_where(db, f"status = 'pending' AND ({changed_at}) < :moment", moment=moment)
 
 
 def ids_out_of_scope(ws: Workspace) -> list[int]:
     """The facts of other projects and personas."""
     return ws.db.column(
-        f"SELECT id FROM facts WHERE profile = :p AND NOT ({IN_SCOPE})", **scope(ws)
+        f"SELECT id FROM facts WHERE profile = :p AND NOT ({_IN_SCOPE})", **scope(ws)
     )
 
 
@@ -158,7 +158,7 @@ def successor_of(ws: Workspace, fact_id: int, lineage: int) -> int | None:
     found: int | None = ws.db.value(
         "SELECT id FROM facts WHERE profile = :p AND status = 'active' AND (lineage = :lineage "
         "OR id IN (SELECT superseded_by FROM facts WHERE profile = :p AND id = :id)) "
-        f"AND {IN_SCOPE}",
+        f"AND {_IN_SCOPE}",
         lineage=lineage,
         id=fact_id,
         **scope(ws),
@@ -168,7 +168,7 @@ def successor_of(ws: Workspace, fact_id: int, lineage: int) -> int | None:
 
 def facts_changed_after(db: Database, seq: int, about: int = sys.maxsize) -> list[FactRow]:
     """The facts that later changes left: `about` as many, rounded up to whole changes."""
-    return fact_rows(
+    return _facts_where(
         db,
         "changed IN (SELECT changed FROM facts WHERE profile = :p AND changed > :after "
         "ORDER BY changed LIMIT :about)",
@@ -179,14 +179,14 @@ def facts_changed_after(db: Database, seq: int, about: int = sys.maxsize) -> lis
 
 def newly_active_facts(ws: Workspace, seq: int, most: int) -> list[FactRow]:
     """The active facts in scope that changed after a change, newest first."""
-    where = f"changed > :seq AND status = 'active' AND {IN_SCOPE}"
+    where = f"changed > :seq AND status = 'active' AND {_IN_SCOPE}"
     order = "ORDER BY changed DESC, id LIMIT :most"
-    return fact_rows(ws.db, f"{where} {order}", seq=seq, most=most, **scope(ws))
+    return _facts_where(ws.db, f"{where} {order}", seq=seq, most=most, **scope(ws))
 
 
 def facts_deleted_by_hand(db: Database) -> list[FactRow]:
     """The facts whose lines an edit removed, and whose place is still empty."""
-    return fact_rows(
+    return _facts_where(
         db,
         "status = 'forgotten' "
         "AND changed IN (SELECT seq FROM changes WHERE profile = :p AND cause LIKE :edit) "

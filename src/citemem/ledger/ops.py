@@ -57,24 +57,24 @@ class Citation(NamedTuple):
 
 def find_ops(db: Database, /, **match: Any) -> list[Op]:
     """The operations whose columns match, oldest first."""
-    return load_ops(db, matching(match, "o."), **match)
+    return _ops_where(db, matching(match, "o."), **match)
 
 
 def ops_with_text(db: Database) -> list[Op]:
-    return load_ops(db, "o.text IS NOT NULL")
+    return _ops_where(db, "o.text IS NOT NULL")
 
 
 def ops_by_tools(db: Database) -> list[Op]:
     """The operations on facts that name the session in which an agent's tool made them."""
-    return load_ops(db, "o.fact IS NOT NULL AND o.data LIKE :mark", mark='%"session":%')
+    return _ops_where(db, "o.fact IS NOT NULL AND o.data LIKE :mark", mark='%"session":%')
 
 
 def assertions_with_metadata(db: Database, /, **match: Any) -> list[Op]:
     where = f"{matching(match, 'o.')} AND o.data LIKE :mark"
-    return load_ops(db, where, mark='%"metadata":[%', **match)
+    return _ops_where(db, where, mark='%"metadata":[%', **match)
 
 
-def load_ops(db: Database, where: str = "1 = 1", /, **params: Any) -> list[Op]:
+def _ops_where(db: Database, where: str, /, **params: Any) -> list[Op]:
     """The operations that meet a condition on `o`, oldest first."""
     ops = [
         Op._make((*row[:8], json.loads(row[8]), row[9], row[10], bool(row[11])))

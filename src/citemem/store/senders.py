@@ -6,9 +6,8 @@ what is recalled there, so a person in a group counts as another sender than in 
 
 import hashlib
 import re
-from datetime import datetime
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from citemem.config import Config
 from citemem.errors import InputError, NotFoundError, StoreError
@@ -17,22 +16,12 @@ from citemem.store.connect import profile_exists, profile_names
 from citemem.store.profile_folders import profile_folder
 from citemem.store.settings import save_profile_setting
 from citemem.store.workspace import Workspace
-from citemem.text.times import maybe_from_micros
 
 OWNERS = "gateway.owners"
 
 _MARK = "sender"
 _HASH_DIGITS = 24
 _NOT_INHERITED = (OWNERS, "profile", "persona", "database_url")
-
-
-class Sender(NamedTuple):
-    """`profile` is where their words go now."""
-
-    sender: str
-    is_owner: bool
-    profile: str
-    last_turn: datetime | None
 
 
 def own_profile(owner: str, sender: str) -> str:
@@ -68,22 +57,14 @@ def _create(home: Path, owner: Config, name: str, sender: str) -> None:
             save_profile_setting(ws, key, value)
 
 
-def list_senders(ws: Workspace) -> list[Sender]:
-    """Those who have written to this profile's gateways, and those named as its owner."""
-    last_turns: dict[str, datetime | None] = dict.fromkeys(ws.config[OWNERS])
+def gateway_profiles(ws: Workspace) -> Iterator[tuple[str, Workspace]]:
+    """Each sender who has a profile of their own beside this one, and that profile, opened."""
     for name in profile_names(ws.home, ws.config):
         if re.search(rf"-[0-9a-f]{{{_HASH_DIGITS}}}$", name):
             with Workspace(ws.home, profile=name, light=True) as theirs:
                 sender = theirs.db.mark(_MARK)
                 if sender and own_profile(ws.profile, sender) == name:
-                    last = theirs.db.value("SELECT MAX(last_at) FROM sessions WHERE profile = :p")
-                    last_turns[sender] = maybe_from_micros(last)
-    return [
-        Sender(sender, True, ws.profile, None)
-        if sender in ws.config[OWNERS]
-        else Sender(sender, False, own_profile(ws.profile, sender), last_turn)
-        for sender, last_turn in sorted(last_turns.items())
-    ]
+                    yield sender, theirs
 
 
 def claim(ws: Workspace, typed: str) -> str:

@@ -1,7 +1,7 @@
 """The `turns` table. `turns.py` checks messages before they are stored here."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from citemem.store.database import Database, Row
 from citemem.store.table import Table, matching
@@ -13,6 +13,7 @@ TURNS = Table(
     codes=["role", "project", "persona", "dream", "hash"],
 )
 
+_WAITING = "FROM turns WHERE profile = :p AND dream = 'waiting' AND hidden = 0"
 _JOINED = (
     "SELECT t.*, s.name AS session_name, s.host FROM turns t "
     "JOIN sessions s ON s.profile = t.profile AND s.id = t.session"
@@ -159,4 +160,58 @@ def visible_rows(db: Database, ids: list[int]) -> list[Row]:
         "JOIN sessions s ON s.profile = t.profile AND s.id = t.session "
         "WHERE t.profile = :p AND t.id IN (:ids) AND t.hidden = 0",
         ids=ids,
+    )
+
+
+# Dream's queue. Progress is kept on each turn.
+
+
+class Waiting(NamedTuple):
+    id: int
+    session: int
+    failures: int
+    chars: int
+
+
+def oldest_waiting(db: Database, skip: Collection[int], most: int) -> list[Waiting]:
+    rows = db.all(
+        f"SELECT id, session, failures, LENGTH(text) {_WAITING} AND NOT (id IN (:skip)) "
+        "ORDER BY at NULLS FIRST, id LIMIT :most",
+        skip=list(skip),
+        most=most,
+    )
+    return [Waiting._make(row) for row in rows]
+
+
+def count_waiting(db: Database) -> int:
+    return int(db.value(f"SELECT COUNT(*) {_WAITING}"))
+
+
+def any_waiting(db: Database, least: int = 1) -> bool:
+    return db.one(f"SELECT 1 {_WAITING} LIMIT 1 OFFSET :skip", skip=least - 1) is not None
+
+
+def sessions_waiting(db: Database) -> int:
+    return int(db.value(f"SELECT COUNT(DISTINCT session) {_WAITING}"))
+
+
+def still_waiting(db: Database, ids: list[int]) -> bool:
+    return bool(db.value(f"SELECT COUNT(*) {_WAITING} AND id IN (:ids)", ids=ids) == len(ids))
+
+
+def set_dream_state(db: Database, ids: list[int], state: str) -> None:
+    TURNS.update(db, {"dream": state}, id=ids)
+
+
+def count_failure(db: Database, ids: list[int]) -> None:
+    db.run("UPDATE turns SET failures = failures + 1 WHERE profile = :p AND id IN (:ids)", ids=ids)
+
+
+def set_aside(db: Database) -> list[int]:
+    return db.column("SELECT id FROM turns WHERE profile = :p AND dream = 'aside' ORDER BY id")
+
+
+def retry_set_aside(db: Database) -> int:
+    return db.run(
+        "UPDATE turns SET dream = 'waiting', failures = 0 WHERE profile = :p AND dream = 'aside'"
     )
