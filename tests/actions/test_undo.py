@@ -1,8 +1,19 @@
+from datetime import timedelta
+
 import pytest
 
-from citemem.actions.editing import correct, find_fact, forget, remember, resolve, set_level
+from citemem.actions.editing import (
+    correct,
+    find_fact,
+    forget,
+    remember,
+    resolve,
+    set_end,
+    set_level,
+)
 from citemem.actions.freeze import freeze
-from citemem.actions.undo import redo, undo, undo_session
+from citemem.actions.review import apply
+from citemem.actions.undo import redo, restore, undo, undo_session
 from citemem.documents.sync import changing
 from citemem.erase.run import erase, plan
 from citemem.errors import ConflictError, NotFoundError
@@ -121,3 +132,45 @@ def test_levels_and_resolutions_can_be_undone(ws):
     for change in changes:
         undo(ws, change.id)
     assert [(row.status, row.level) for row in select_facts(ws)] == [("active", "normal")]
+
+
+def propose_two(ws):
+    with changing(ws, "dream", "dream 1") as draft:
+        draft.new_fact(Assertion("I sail.", "stated", ws.now()))
+        for text in ("I row.", "I swim."):
+            draft.new_fact(Assertion(text, "stated", ws.now(), pending="doubtful"))
+        return draft.logged().id
+
+
+def test_undoing_a_dream_leaves_what_was_approved_later(ws):
+    dreamt = propose_two(ws)
+    apply(ws, [2])
+    assert undo(ws, dreamt).facts == (1, 3)
+    assert texts(ws) == ["I row."]
+    with pytest.raises(ConflictError, match="undone already"):
+        undo(ws, dreamt)
+    redo(ws, dreamt)
+    assert (texts(ws), fact_row(ws.db, 3).status) == (["I sail.", "I row."], "pending")
+    undo(ws, dreamt, fact=2)
+    assert texts(ws) == ["I sail."]
+
+
+def test_one_fact_is_restored_of_several_that_went_together(ws):
+    propose_two(ws)
+    forget(ws, 1, 2)
+    restore(ws, 1)
+    assert (texts(ws), fact_row(ws.db, 2).status) == (["I sail."], "forgotten")
+    with pytest.raises(ConflictError, match="nothing to restore"):
+        restore(ws, 1)
+
+
+def test_an_end_date_keeps_the_basis_survives_a_correction_and_can_be_undone(ws):
+    propose_two(ws)
+    until = ws.clock() + timedelta(days=3)
+    undo(ws, set_end(ws, 1, until).id)
+    assert find_fact(ws, 1).valid_until is None
+    redo(ws)
+    assert (find_fact(ws, 1).valid_until, find_fact(ws, 1).basis) == (until, "stated")
+    assert correct(ws, 1, "I sail a ketch.").valid_until == until
+    set_end(ws, 4, None)
+    assert find_fact(ws, 4).valid_until is None

@@ -1,4 +1,4 @@
-"""Starting over in a project, or in global memory. The transcript stays."""
+"""Starting over in a project, or in global memory. The transcript, soul and skills stay."""
 
 from dataclasses import dataclass, replace
 
@@ -95,9 +95,8 @@ def _clearing(ws: Workspace, scope: str, projects: list[str]) -> Clearing:
 
 def _facts(db: Database, projects: list[str]) -> list[FactRow]:
     rows = find_facts(db, status=["active", "pending"])
-    return [
-        row for row in rows if (row.project or "") in projects and not row.doc.endswith("SOUL.md")
-    ]
+    own = [row for row in rows if (row.project or "") in projects]
+    return [row for row in own if row.kind != "skill" and not row.doc.endswith("SOUL.md")]
 
 
 def _lines(db: Database, projects: list[str]) -> list[int]:

@@ -12,9 +12,11 @@ from citemem.gate.written import one_of, written_assertion
 from citemem.ledger.draft import Assertion, Draft
 from citemem.ledger.fact_metadata import sets_of
 from citemem.ledger.facts import chosen_end, fact_row, find_facts, get_fact, select_facts
+from citemem.ledger.ops import OPS
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.records import LEVELS, Change, Fact, Metadata
 from citemem.store.workspace import Workspace
+from citemem.text.times import to_micros
 from citemem.text.words import normalise
 
 _CANDIDATES_SHOWN = 10
@@ -91,7 +93,7 @@ def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> F
             persona=old.persona,
             speaker=old.speaker,
             level=old.level,
-            valid_until=chosen_end(old, ws.now()),
+            valid_until=_end_to_keep(ws, old),
             metadata=sets_of(ws.db, old),
         )
         new_id = _replace_fact(draft, old, assertion)
@@ -133,6 +135,21 @@ def set_level(
             if row.level != level:
                 draft.act("level", row, level=level)
         return draft.change
+
+
+def set_end(ws: Workspace, fact_id: int, until: datetime | None) -> Change | None:
+    """Set when a fact leaves prompts, or with None that it never does. Its sources stay."""
+    end = None if until is None else to_micros(until)
+    with changing(ws, "user", f"end date #{fact_id}") as draft:
+        row = _require_status(ws, fact_id, "given an end date")
+        if row.valid_until != end:
+            draft.act("expire", row, valid_until=end)
+        return draft.change
+
+
+def _end_to_keep(ws: Workspace, row: FactRow) -> int | None:
+    was_set = OPS.exists(ws.db, lineage=row.lineage, fact=row.id, kind="expire", live=1)
+    return chosen_end(row._replace(basis="written") if was_set else row, ws.now())
 
 
 def _named(numbers: list[int]) -> str:

@@ -4,8 +4,13 @@ from collections.abc import Sequence
 
 from citemem.erase import run
 from citemem.erase.preview import plan
+from citemem.errors import NotFoundError
+from citemem.ledger.evidence import EVIDENCE, turns_cited_by
+from citemem.ledger.facts import find_facts
+from citemem.ledger.ops import OPS
 from citemem.records.erasure import EraseReport, Preview
 from citemem.store.workspace import Workspace
+from citemem.transcript.turn_rows import TURNS
 
 
 def preview(
@@ -30,6 +35,21 @@ def erase(
 ) -> EraseReport:
     """Erase what is named, and the doubtful matches whose keys are in `also`."""
     return run.erase(ws, plan(ws, fact=fact, session=session, matching=matching, also=also))
+
+
+def keys_of_turn(ws: Workspace, turn_id: int) -> list[str]:
+    """Return the keys, for `also`, of a whole turn and of the facts that rest on it alone."""
+    text = TURNS.value(ws.db, "text", id=turn_id)
+    if not text:
+        raise NotFoundError(f"There is no turn {turn_id} with any words. Search for it again.")
+    ops = EVIDENCE.column(ws.db, "op", turn=turn_id)
+    citing = OPS.distinct(ws.db, "fact", id=ops, kind="assert")
+    resting = [
+        row.id
+        for row in find_facts(ws.db, id=list(citing))
+        if row.status != "erased" and set(turns_cited_by(ws.db, row.id)) <= {turn_id}
+    ]
+    return [f"t{turn_id}:0-{len(text)}", *(f"f{number}" for number in resting)]
 
 
 def resume(ws: Workspace) -> EraseReport | None:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from citemem.actions.refresh import refresh
+from citemem.actions.scope import in_scope
 from citemem.documents.diffs import preview
 from citemem.documents.sync import changing
 from citemem.errors import ConflictError
@@ -23,23 +24,28 @@ from citemem.ledger.facts import (
     select_facts,
     with_evidence,
 )
+from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.records import Change, Fact
+from citemem.store.log import CHANGES
 from citemem.store.workspace import Workspace
 
 _MOST_JUDGED = 3
 
 
-def pending(ws: Workspace, *, after: int = 0, limit: int = 1_000_000) -> list[Fact]:
-    """Return the proposals that await review, in every project."""
+def pending(
+    ws: Workspace, *, everywhere: bool = True, after: int = 0, limit: int = 1_000_000
+) -> list[Fact]:
+    """Return the proposals that await review, by default in every project."""
     refresh(ws)
-    rows = select_facts(ws, "pending", everywhere=True, after=after, limit=limit)
+    rows = select_facts(ws, "pending", everywhere=everywhere, after=after, limit=limit)
     return with_evidence(ws.db, rows)
 
 
-def count_pending(ws: Workspace) -> int:
+def count_pending(ws: Workspace, *, everywhere: bool = True) -> int:
     refresh(ws)
-    return FACTS.count(ws.db, status="pending")
+    owners = FACTS.rows(ws.db, ["project", "persona"], status="pending")
+    return sum(everywhere or in_scope(ws, *owner) for owner in owners)
 
 
 def pending_of_run(ws: Workspace, run_id: int) -> list[int]:
@@ -101,7 +107,16 @@ def archive_run(ws: Workspace, run_id: int) -> None:
     with changing(ws, "user", f"archive dream {run_id}") as draft:
         for fact_id in pending_of_run(ws, run_id):
             draft.act("archive", fact_row(ws.db, fact_id))
-        runs.mark_archived(ws.db, run_id)
+        runs.mark_archived(ws.db, run_id, True)
+
+
+def unarchive_run(ws: Workspace, run_id: int) -> None:
+    """Put a run back on the list, and the proposals that went with it back in the queue."""
+    runs.get_run(ws.db, run_id)
+    with changing(ws, "user", f"restore dream {run_id}") as draft:
+        seqs = CHANGES.column(ws.db, "seq", cause=f"archive dream {run_id}")
+        draft.switch_off(find_ops(ws.db, seq=seqs, live=1))
+        runs.mark_archived(ws.db, run_id, False)
 
 
 def _draft_approval(

@@ -3,6 +3,7 @@
 import sys
 
 from citemem.actions.refresh import refresh
+from citemem.actions.scope import in_scope
 from citemem.documents.session_logs import session_logs
 from citemem.ledger.evidence import turns_cited_by
 from citemem.ledger.facts import fact_row
@@ -22,13 +23,17 @@ _TURNS_READ_FOR_A_TITLE = 5
 
 
 def list_sessions(
-    ws: Workspace, *, project: str | None = None, limit: int = sys.maxsize
+    ws: Workspace, *, project: str | None = None, everywhere: bool = True, limit: int = sys.maxsize
 ) -> tuple[list[Conversation], int]:
-    """Return the latest conversations, of one project or of all, and how many there are."""
+    """Return the latest conversations, of one project or of all, and how many there are.
+
+    Unless `everywhere`, only those of this project and of none are listed.
+    """
     refresh(ws)
     with ws.db.snapshot():
         rows = SESSIONS.rows(ws.db, _COLUMNS, **({"project": project} if project else {}))
         rows = [row for row in rows if row["last_turn"]]
+        rows = [row for row in rows if everywhere or in_scope(ws, row["project"])]
         rows.sort(key=lambda row: (row["last_at"] or 0, row["id"]), reverse=True)
         return [_conversation(ws.db, row) for row in rows[:limit]], len(rows)
 

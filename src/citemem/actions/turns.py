@@ -8,10 +8,12 @@ from datetime import datetime
 from citemem.actions.opening import OpenProfile
 from citemem.actions.refresh import store_spooled
 from citemem.errors import StoreError
-from citemem.records import Turn
+from citemem.records import Summary, Turn
+from citemem.records.search import Hit
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool, turns
-from citemem.transcript.sessions import SESSIONS, require_session
+from citemem.transcript.sessions import require_session
+from citemem.transcript.summaries import summary_by_id
 from citemem.transcript.turn_metadata import metadata_of_turns
 from citemem.transcript.turn_rows import TURNS
 
@@ -76,10 +78,15 @@ def get_turns(ws: Workspace, ids: Sequence[int]) -> list[Turn]:
     return [found[number] for number in ids if number in found]
 
 
-def latest_turns(ws: Workspace, sessions: int) -> list[Turn]:
-    """Return the last turn of each of the most recent sessions, newest first."""
-    store_spooled(ws)
-    return get_turns(ws, sorted(SESSIONS.distinct(ws.db, "last_turn"), reverse=True)[:sessions])
+def turn_of(ws: Workspace, hit: Hit) -> int:
+    """Return the number of the turn that a hit on a turn or a session shows."""
+    if hit.source == "turn":
+        return hit.id
+    return int(TURNS.value(ws.db, "id", session=hit.id, text=hit.text) or 0)
+
+
+def get_summary(ws: Workspace, summary_id: int) -> Summary:
+    return summary_by_id(ws.db, summary_id)
 
 
 def exchange(ws: Workspace, turn_id: int) -> tuple[Turn | None, Turn]:

@@ -9,12 +9,14 @@ from citemem.errors import ConflictError, NotFoundError
 from citemem.ledger.changes import find_change, ops_of, ops_resting_on
 from citemem.ledger.draft import Draft
 from citemem.ledger.facts import fact_row
-from citemem.ledger.ops import Op, find_ops
+from citemem.ledger.ops import OPS, Op, find_ops
 from citemem.records import Change
 from citemem.store.database import Database
-from citemem.store.log import latest_live_undo
+from citemem.store.log import changes_by_seq, latest_live_undo
 from citemem.store.workspace import Workspace
 from citemem.transcript.sessions import require_session
+
+RESTORABLE = ("forgotten", "resolved", "discarded", "archived")
 
 
 class Undone(NamedTuple):
@@ -28,7 +30,10 @@ class Undone(NamedTuple):
 def undo(
     ws: Workspace, change_id: str, *, fact: int | None = None, dry_run: bool = False
 ) -> Undone:
-    """Switch off a change's operations, or only those on one fact."""
+    """Switch off a change's operations, or only those on one fact.
+
+    A proposal that a later change approved stays, unless it is the fact that is named.
+    """
     change = find_change(ws.db, change_id)
     cause = f"undo {change.id}" if fact is None else f"undo #{fact} of {change.id}"
     return _switch_off(ws, cause, lambda: _live(change, _chosen(ws, change, fact)), dry_run)
@@ -67,6 +72,28 @@ def redo(ws: Workspace, change_id: str | None = None, *, dry_run: bool = False) 
     return _switch_off(ws, f"redo {change.id}", choose, dry_run)
 
 
+def restore(ws: Workspace, fact_id: int) -> Undone:
+    """Take back whatever forgot, resolved, discarded or archived a fact."""
+    row = fact_row(ws.db, fact_id)
+    kinds = ["forget", "resolve", "discard", "archive"]
+    endings = find_ops(ws.db, lineage=row.lineage, fact=row.id, kind=kinds, live=1)
+    if row.status not in RESTORABLE or not endings:
+        raise ConflictError(f"#{row.id} is {row.status}, so there is nothing to restore.")
+    change = changes_by_seq(ws.db, [endings[-1].seq])[endings[-1].seq]
+    # Forgetting one fact may also have held back others that retell it.
+    return undo(ws, change.id, fact=None if change.cause == f"forget #{row.id}" else row.id)
+
+
+def can_undo(db: Database, change: Change) -> bool:
+    """Whether anything that a change did still stands and may be taken back."""
+    if change.cause.startswith(("erase", "delete-all")):
+        return False
+    if not OPS.exists(db, seq=change.seq, live=0):
+        return OPS.exists(db, seq=change.seq)
+    standing = [op for op in find_ops(db, seq=change.seq, live=1) if not op.data.get("pin")]
+    return bool(_without_approved(db, standing))
+
+
 def _switch_off(ws: Workspace, cause: str, choose: Callable[[], list[Op]], dry_run: bool) -> Undone:
     facts: set[int] = set()
 
@@ -93,7 +120,12 @@ def _chosen(ws: Workspace, change: Change, fact: int | None) -> list[Op]:
     if not ops:
         raise ConflictError(f"Change {change.id} ({change.cause}) holds nothing to undo.")
     if fact is None:
-        return ops
+        if ops := _without_approved(ws.db, ops):
+            return ops
+        raise ConflictError(
+            f"Change {change.id} only made proposals, which were approved later. "
+            "Undo their approval, or forget them."
+        )
     lineage = fact_row(ws.db, fact).lineage
     own = [op for op in ops if fact in (op.fact, op.data.get("by"))]
     if not own:
@@ -103,6 +135,17 @@ def _chosen(ws: Workspace, change: Change, fact: int | None) -> list[Op]:
     history = find_ops(ws.db, block=[op.block for op in ops if op.block])
     blocks = {op.block for op in history if op.data.get("lineage") == lineage}
     return own + [op for op in ops if op.block in blocks]
+
+
+def _without_approved(db: Database, ops: list[Op]) -> list[Op]:
+    """Leave out the operations on proposals that a later change approved."""
+    proposed = {op.fact: op for op in ops if op.kind == "assert" and "pending" in op.data}
+    lineages = [op.lineage for op in proposed.values()]
+    approvals = find_ops(db, lineage=lineages, kind="approve", live=1) if lineages else []
+    approved = {
+        op.fact for op in approvals if op.fact in proposed and op.seq > proposed[op.fact].seq
+    }
+    return [op for op in ops if op.fact not in approved]
 
 
 def _live(change: Change, ops: list[Op]) -> list[Op]:

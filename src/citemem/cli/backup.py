@@ -6,8 +6,9 @@ import click
 
 from citemem.actions import backup
 from citemem.cli.common import json_option, open_profile, profile_option
-from citemem.cli.output import counted, dim, say, show, show_json
+from citemem.cli.output import dim, say, show, show_json
 from citemem.errors import ConflictError, InputError
+from citemem.text.words import counted
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 

@@ -19,7 +19,6 @@ from citemem.cli.erasing import show_facts
 from citemem.cli.group import Group
 from citemem.cli.output import (
     bold,
-    counted,
     dim,
     say,
     show,
@@ -29,6 +28,7 @@ from citemem.cli.output import (
     styled,
 )
 from citemem.text.times import parse_moment, stamp
+from citemem.text.words import counted
 
 _OUTCOMES = {
     "unchanged": "already says what its turns say.",

@@ -14,7 +14,6 @@ from citemem.cli.common import json_option, open_profile, profile_option, with_p
 from citemem.cli.group import Group
 from citemem.cli.output import (
     bold,
-    counted,
     dim,
     indented,
     reader,
@@ -29,6 +28,7 @@ from citemem.cli.recall import indexing_bar
 from citemem.cli.reviewing import show_decision
 from citemem.records import DreamRun, Round
 from citemem.text.times import stamp
+from citemem.text.words import counted
 
 _NOT_STARTED = {
     "idle": "Nothing new to learn from.",

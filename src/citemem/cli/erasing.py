@@ -11,11 +11,11 @@ from citemem.actions import erasure
 from citemem.actions import fork as forking
 from citemem.actions.opening import OpenProfile
 from citemem.cli.common import confirmed, fact_number, json_option, with_profile, yes_option
-from citemem.cli.output import bold, counted, dim, fact_line, say, show, show_json, styled
+from citemem.cli.output import bold, dim, fact_line, say, show, show_json, styled
 from citemem.errors import InputError, NotFoundError
 from citemem.records import Fact
 from citemem.records.erasure import Doubt, EraseReport, Preview
-from citemem.text.words import Span
+from citemem.text.words import Span, counted
 
 _SHOWN = 20
 _NOTHING = "Nothing that citemem owns holds that, so there is nothing to erase."

@@ -9,9 +9,10 @@ import click
 from citemem.actions.importing import import_path
 from citemem.actions.opening import OpenProfile
 from citemem.cli.common import json_option, with_profile
-from citemem.cli.output import bold, counted, dim, say, show, show_json, styled
+from citemem.cli.output import bold, dim, say, show, show_json, styled
 from citemem.errors import InputError, NotFoundError
 from citemem.records.imports import ImportedFact, ImportReport, Problem
+from citemem.text.words import counted
 
 _MOST_SHOWN = 20
 

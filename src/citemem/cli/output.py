@@ -62,10 +62,6 @@ def reader(proposer: str) -> str:
     return "no model" if proposer == "verbatim" else proposer
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def indented(text: str, columns: int) -> str:
     return text.replace("\n", "\n" + " " * columns)
 

@@ -16,8 +16,9 @@ from citemem.cli.common import (
 )
 from citemem.cli.erasing import fork
 from citemem.cli.group import Group
-from citemem.cli.output import counted, dim, say, show, show_json
+from citemem.cli.output import dim, say, show, show_json
 from citemem.config import Config, find_home
+from citemem.text.words import counted
 
 
 def _existing() -> str:

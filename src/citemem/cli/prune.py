@@ -11,7 +11,8 @@ from citemem.cli.common import (
     json_option,
     with_profile,
 )
-from citemem.cli.output import counted, dim, say, show, show_json, show_table
+from citemem.cli.output import dim, say, show, show_json, show_table
+from citemem.text.words import counted
 
 
 @click.command()

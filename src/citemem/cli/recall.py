@@ -21,12 +21,12 @@ from citemem.cli.common import (
     with_profile,
     working_project,
 )
-from citemem.cli.output import counted, dim, say, show, show_json, styled
+from citemem.cli.output import dim, say, show, show_json, styled
 from citemem.config import find_home
 from citemem.errors import MemoryOffError
 from citemem.records.search import SOURCES, Hit
 from citemem.text.times import parse_moment, stamp
-from citemem.text.words import count_tokens
+from citemem.text.words import count_tokens, counted
 
 _FEWEST_FOR_A_BAR = 300
 

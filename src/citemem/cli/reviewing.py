@@ -19,7 +19,6 @@ from citemem.cli.common import (
 from citemem.cli.group import Group
 from citemem.cli.output import (
     bold,
-    counted,
     dim,
     indented,
     say,
@@ -34,7 +33,7 @@ from citemem.records import Change, Fact
 from citemem.records.reasons import explain
 from citemem.records.sessions import Conversation
 from citemem.text.times import stamp
-from citemem.text.words import printable
+from citemem.text.words import counted, printable
 
 _numbers = click.argument("numbers", nargs=-1, required=True, metavar="N...")
 

@@ -7,10 +7,11 @@ import click
 from citemem.actions import tokens
 from citemem.cli.common import chosen_profile, json_option, profile_option
 from citemem.cli.group import Group
-from citemem.cli.output import counted, dim, say, show, show_json, show_table
+from citemem.cli.output import dim, say, show, show_json, show_table
 from citemem.config import Config, check_name, find_home
 from citemem.errors import InputError
 from citemem.text.times import stamp
+from citemem.text.words import counted
 
 
 @click.command()

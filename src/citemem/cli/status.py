@@ -8,9 +8,10 @@ from citemem.actions.status import Status, take_erasure_warning
 from citemem.actions.status import status as read_status
 from citemem.cli.common import json_option, with_profile
 from citemem.cli.dreaming import outcome_of
-from citemem.cli.output import bold, counted, reader, say, show, show_json, show_table, styled
+from citemem.cli.output import bold, reader, say, show, show_json, show_table, styled
 from citemem.hosts.delivery import deliveries
 from citemem.text.times import stamp
+from citemem.text.words import counted
 
 
 @click.command()

@@ -6,9 +6,9 @@ from citemem.actions.opening import OpenProfile
 from citemem.actions.recall import preview_context
 from citemem.actions.usage import read_usage
 from citemem.cli.common import json_option, with_profile
-from citemem.cli.output import bold, counted, say, show, show_json, show_table, styled
+from citemem.cli.output import bold, say, show, show_json, show_table, styled
 from citemem.records.usage import Spend
-from citemem.text.words import count_tokens
+from citemem.text.words import count_tokens, counted
 
 
 @click.command()

@@ -18,6 +18,7 @@ _VERBS = {
     "reword": "reworded",
     "move": "moved",
     "level": "set the level of",
+    "expire": "set the end date of",
     "retire": "retired",
     "resolve": "resolved",
     "forget": "forgot",
@@ -62,7 +63,8 @@ def _reversal(db: Database, target: int) -> str:
     if kind == "assert":
         return "took back" if undoes else "restored"
     if undoes:
-        return "restored" if kind in ("forget", "retire", "resolve") else f"undid the {kind} of"
+        what = "end date" if kind == "expire" else kind
+        return "restored" if kind in ("forget", "retire", "resolve") else f"undid the {what} of"
     return _VERBS.get(kind, kind)
 
 

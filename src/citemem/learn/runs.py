@@ -66,8 +66,8 @@ def last_run(db: Database) -> Row:
     return db.one("SELECT status, started FROM runs WHERE profile = :p ORDER BY id DESC LIMIT 1")
 
 
-def mark_archived(db: Database, run_id: int) -> None:
-    RUNS.update(db, {"archived": 1}, id=run_id)
+def mark_archived(db: Database, run_id: int, archived: bool) -> None:
+    RUNS.update(db, {"archived": int(archived)}, id=run_id)
 
 
 def empty_errors(db: Database) -> None:
@@ -205,4 +205,5 @@ def _run_from(db: Database, row: Row) -> DreamRun:
         set_aside=tuple(turns("aside")),
         changes=tuple(batch["change_id"] for batch in batches if batch["change_id"]),
         error=row["error"],
+        archived=bool(row["archived"]),
     )

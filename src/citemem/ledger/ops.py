@@ -5,6 +5,7 @@
 | assert | a fact | it was said, written, reported or proposed; `data` holds its traits |
 | reword | a fact | new wording by code or a model; the evidence still holds |
 | move, level | a fact | new `target`, `topic`, `project` or `persona`; new `level` |
+| expire | a fact | a person chose its `valid_until`, or that it has none |
 | retire, resolve, forget | a fact | it ended, unless said again later; `by` is its successor |
 | approve, discard, archive | a fact | the review of its pending assertions |
 | erase | a fact | its texts were emptied; never switched off |
@@ -113,6 +114,19 @@ def subjects_between(db: Database, low: int, high: int) -> tuple[set[int], set[i
         high=high,
     )
     return {row[0] for row in rows} - {None}, {row[1] for row in rows} - {None}
+
+
+def owners_touched(db: Database, seqs: list[int]) -> dict[int, list[tuple[str | None, str | None]]]:
+    """For each of these changes, the projects and personas of the facts that it touched."""
+    found: dict[int, list[tuple[str | None, str | None]]] = {}
+    for seq, project, persona in db.all(
+        "SELECT DISTINCT o.seq, f.project, f.persona FROM ops o "
+        "LEFT JOIN facts f ON f.profile = o.profile AND f.id = o.fact "
+        "WHERE o.profile = :p AND o.seq IN (:seqs) AND o.fact IS NOT NULL",
+        seqs=seqs,
+    ):
+        found.setdefault(seq, []).append((project, persona))
+    return found
 
 
 def lineages_after(db: Database, op_id: int) -> list[int]:

@@ -144,6 +144,9 @@ class _Member:
         basis = max((op.data["basis"] for op in self.current), key=BASES.index)
         latest = max(self.current, key=_rank)
         dates = latest.data | wording.data if wording.kind == "reword" else latest.data
+        for op in self.live:
+            if op.kind == "expire" and (op.id > latest.id or "valid_until" not in latest.data):
+                dates = dates | op.data
         waiting = self.current[-1].data if self.claim is None else {}
         assert self.first.fact is not None and self.first.lineage is not None
         return FactRow(

@@ -14,6 +14,7 @@ from citemem.store.log import changes_by_seq
 _PAST = {
     "reword": "reworded",
     "move": "moved",
+    "expire": "end date set",
     "retire": "retired",
     "resolve": "resolved",
     "forget": "forgotten",

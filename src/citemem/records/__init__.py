@@ -146,6 +146,7 @@ class DreamRun:
     set_aside: tuple[int, ...] = ()
     changes: tuple[str, ...] = ()
     error: str | None = None
+    archived: bool = False
 
 
 class Effect(NamedTuple):

@@ -38,8 +38,9 @@ def stamp(moment: datetime | None) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if moment else "undated"
 
 
-def parse_moment(text: str, now: datetime) -> datetime:
-    """Read an age such as `6h`, or an ISO time, which is in UTC unless it names an offset."""
+def parse_moment(text: str, now: datetime, zone: timezone = UTC) -> datetime:
+    """Read an age such as `6h`, or an ISO time, which is in `zone` unless it names its own."""
+    zone = UTC if text.strip().upper().endswith("UTC") else zone
     cleaned = text.strip().upper().removesuffix("AGO").removesuffix("UTC").strip()
     try:
         if age := re.fullmatch(r"(\d+(?:\.\d+)?) ?([SMHDW])", cleaned):
@@ -50,4 +51,4 @@ def parse_moment(text: str, now: datetime) -> datetime:
             f"Cannot read the time {text!r}. Give an age such as 30m, 6h or 2d, "
             "or a time such as 2026-03-01T14:00."
         ) from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)

@@ -30,6 +30,10 @@ def count_tokens(text: str) -> int:
     return (len(text) + 3) // 4 + (extra_bytes + 1) // 2
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 def storable(text: str) -> str:
     """Replace NUL and lone surrogates, which databases refuse, keeping the length."""
     text = text.replace("\x00", "\ufffd")

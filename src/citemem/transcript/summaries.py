@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from citemem.errors import NotFoundError
 from citemem.records import Summary
 from citemem.store.database import Database, Row
 from citemem.store.table import Table
@@ -66,6 +67,12 @@ def _summary_from(row: Row) -> Summary:
         row["last_turn"],
         row["project"],
     )
+
+
+def summary_by_id(db: Database, summary_id: int) -> Summary:
+    if row := db.one(f"{_SELECT} AND m.id = :id AND m.text <> ''", id=summary_id):
+        return _summary_from(row)
+    raise NotFoundError(f"There is no summary {summary_id}. It may have been removed.")
 
 
 def latest_summaries(db: Database, limit: int, session_id: int | None = None) -> list[Summary]:

@@ -14,6 +14,7 @@ from citemem.actions.opening import OpenProfile
 from citemem.actions.profile_pool import View
 from citemem.errors import CitememError, InputError
 from citemem.records import DreamRun, Fact
+from citemem.text.words import counted
 from citemem.web.pages.page_request import (
     PageNumber,
     PageRequest,
@@ -21,7 +22,7 @@ from citemem.web.pages.page_request import (
     ThisRequest,
     page_router,
 )
-from citemem.web.pages.rendering import counted, paged
+from citemem.web.pages.rendering import paged
 from citemem.web.pages.timeline import entries_for
 
 router = page_router()

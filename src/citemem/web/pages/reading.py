@@ -3,6 +3,7 @@
 from fastapi import Response
 
 from citemem.actions import recall, turns
+from citemem.actions.sessions import list_sessions
 from citemem.actions.skills import skills
 from citemem.errors import InputError
 from citemem.records.search import MAX_LIMIT
@@ -34,7 +35,7 @@ def search_page(
         hits = recall.search(ws, storable(q), everywhere=all_projects, **filters)
         elsewhere = 0 if all_projects else recall.count_elsewhere(ws, storable(q), **filters)
     else:
-        recent = turns.latest_turns(ws, _RECENT_SESSIONS)
+        recent = list_sessions(ws, everywhere=all_projects, limit=_RECENT_SESSIONS)[0]
     return request.render(
         "search",
         q=q,

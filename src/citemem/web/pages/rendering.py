@@ -11,7 +11,7 @@ from markupsafe import Markup
 from citemem.records import LEVELS
 from citemem.records.reasons import explain
 from citemem.text.times import stamp
-from citemem.text.words import storable
+from citemem.text.words import counted, storable
 from citemem.web.pages import markup
 
 Item = TypeVar("Item")
@@ -28,10 +28,6 @@ def paged(items: Sequence[Item], number: int, size: int) -> Paged[Item]:
     last = max(1, -(-len(items) // size))
     number = min(max(number, 1), last)
     return Paged(items[(number - 1) * size : number * size], number, last)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def _when(moment: datetime | None) -> Markup:

@@ -12,8 +12,8 @@ from citemem.actions.settings import set_for_profile
 from citemem.config import check_name, convert, variable_for
 from citemem.errors import ConflictError, InputError
 from citemem.records.tokens import BROWSER_LIFE
+from citemem.text.words import counted
 from citemem.web.pages.page_request import VIEW_COOKIE, ThisRequest, page_router, root_of
-from citemem.web.pages.rendering import counted
 from citemem.web.site import site_of, token_of
 
 router = page_router()

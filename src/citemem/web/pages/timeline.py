@@ -10,13 +10,15 @@ from citemem.actions import freeze as freezing
 from citemem.actions import history
 from citemem.actions.opening import OpenProfile
 from citemem.actions.rollback import rollback
+from citemem.actions.timeline import describe_changes
 from citemem.actions.undo import undo
 from citemem.errors import ConflictError
 from citemem.records import Change
 from citemem.text.times import parse_moment
+from citemem.text.words import counted
 from citemem.web.pages.markup import DiffLine, diff_lines
 from citemem.web.pages.page_request import PageNumber, Position, ThisRequest, page_router
-from citemem.web.pages.rendering import Paged, counted, paged
+from citemem.web.pages.rendering import Paged, paged
 
 router = page_router()
 
@@ -28,7 +30,7 @@ def entries_for(ws: OpenProfile, changes: Sequence[Change]) -> list[dict[str, An
     """Describe changes for a template. The browser asks for each diff that is None."""
     return [
         entry._asdict() | {"diff": None if entry.diff is None else diff_lines(entry.diff)}
-        for entry in history.describe_changes(ws, changes)
+        for entry in describe_changes(ws, changes)
     ]
 
 
@@ -56,7 +58,7 @@ def change_page(request: ThisRequest, change_id: str, page: PageNumber = 1) -> R
     ws = request.ws
     change = history.get_change(ws, change_id)
     diff = _paged(history.diff(ws, change.id), page)
-    (entry,) = history.describe_changes(ws, [change], diffs=False)
+    (entry,) = describe_changes(ws, [change], diffs=False)
     return request.render("change", entry=entry, diff=diff)
 
 
