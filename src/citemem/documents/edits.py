@@ -5,8 +5,8 @@ from functools import cached_property
 
 from citemem.documents import paths, positions
 from citemem.documents.contents import contents_of
-from citemem.documents.layout import Piece, section_name
-from citemem.documents.markdown import heading_of, line_end
+from citemem.documents.layout import Piece, lead_ins, topics_of
+from citemem.documents.markdown import line_end
 from citemem.documents.merging import key_of
 from citemem.documents.pairing import MAX_BLOCK_CHARS, is_fact, pair_up
 from citemem.errors import InputError, RefusedError
@@ -16,6 +16,7 @@ from citemem.ledger.facts import chosen_end, facts_deleted_by_hand, find_facts
 from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import NOTE_KINDS, BlockRow, FactRow
 from citemem.records import MAX_FACT_CHARS
+from citemem.text.headings import qualified
 
 
 def record_edit(draft: Draft, path: str, pieces: Sequence[Piece], blocks: Sequence[str]) -> None:
@@ -25,20 +26,6 @@ def record_edit(draft: Draft, path: str, pieces: Sequence[Piece], blocks: Sequen
             _Edit(draft, path, pieces, blocks).record()
 
 
-def _topics(blocks: Sequence[str]) -> list[str | None]:
-    """The heading that each block stands under. A file's one title is no topic."""
-    headings = [heading_of(block) for block in blocks]
-    levels = [heading[0] for heading in headings if heading]
-    has_title = levels[:1] == [1] and levels.count(1) == 1
-    topics: list[str | None] = []
-    topic = None
-    for heading in headings:
-        if heading and not (has_title and heading[0] == 1):
-            topic = section_name(heading[1])
-        topics.append(topic)
-    return topics
-
-
 class _Edit:
     def __init__(
         self, draft: Draft, path: str, pieces: Sequence[Piece], blocks: Sequence[str]
@@ -46,8 +33,9 @@ class _Edit:
         self.draft, self.ws, self.path = draft, draft.ws, path
         self.pieces, self.blocks = pieces, blocks
         self.keys = [key_of(block) for block in blocks]
-        self.old_topics = _topics([piece.text for piece in pieces])
-        self.topics = _topics(blocks)
+        self.old_topics = topics_of([piece.text for piece in pieces])
+        self.topics = topics_of(blocks)
+        self.lead_ins = lead_ins(blocks)
         rows = find_facts(self.ws.db, status="active", doc=path)
         self.rows = {row.lineage: row for row in rows}
         self.seared = {row.lineage for row in rows if row.level == "seared"}
@@ -96,7 +84,7 @@ class _Edit:
     def _carry_over(self, i: int, j: int, position: str) -> None:
         piece, source = self.pieces[i], self.blocks[j]
         row = self.rows[piece.entry.lineage] if piece.entry else None
-        topic = self.topics[j] if self.topics[j] != self.old_topics[i] else None
+        topic = None if self.topics[j] == self.old_topics[i] else self.topics[j] or "Notes"
         if row and j in self.pairing.reworded:
             if row.lineage in self.seared:
                 self._hold_for_review(row, j)
@@ -107,15 +95,21 @@ class _Edit:
         elif row and topic and topic != row.topic and row.lineage not in self.seared:
             self.draft.act("move", row, topic=topic)
         if row:
-            self.lineages.setdefault(self.keys[j][1], row.lineage)
+            self.lineages.setdefault(self._meaning(j), row.lineage)
         stored = piece.block.source or "" if piece.block else piece.text
         # The layout ends a line that was once the last, so a piece may differ from its source.
         same_text = source == piece.text and (source == stored or line_end(stored) or not stored)
         if not same_text or position != self.old_positions[i]:
             self._place(i, source, position, row.lineage if row else None)
 
+    def _meaning(self, j: int) -> str:
+        """The same line under "Sister" and under "Brother" is two facts."""
+        return qualified(self.topics[j] or "", self.keys[j][1])
+
     def _lineage_for(self, j: int) -> int | None:
         says_something, text = self.keys[j]
+        if j in self.lead_ins:
+            return None
         if not is_fact(self.keys[j]):
             if says_something:
                 self.ws.notify(
@@ -123,11 +117,11 @@ class _Edit:
                     "but is in no prompt. Split it with blank lines."
                 )
             return None
-        if text not in self.lineages:
+        if (meaning := self._meaning(j)) not in self.lineages:
             assertion = self._assertion(text, self.ws.now())
             assertion = assertion._replace(topic=self.topics[j] or assertion.topic)
-            self.lineages[text] = self._pasted(assertion) or self.draft.new_fact(assertion)
-        return self.lineages[text]
+            self.lineages[meaning] = self._pasted(assertion) or self.draft.new_fact(assertion)
+        return self.lineages[meaning]
 
     def _pasted(self, line: Assertion) -> int | None:
         """Restore the old fact, with its evidence, for a line that was cut and pasted here."""

@@ -8,13 +8,14 @@ import json
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
 from citemem.documents import markdown, paths
 from citemem.documents.markdown import BOM, is_blank, line_end
 from citemem.ledger.replay import BlockRow
+from citemem.text.headings import MAX_TOPIC_CHARS, SEPARATOR, heading_paths
 
 GENERATED = "<!-- Written by citemem from its database. Edits here are not kept. -->"
 
@@ -219,19 +220,43 @@ def _with_sections(pieces: list[Piece], sections: dict[str, _Section], newline: 
 def _section_ends(pieces: Sequence[Piece]) -> dict[str, int]:
     """For each heading, the last piece that is not blank before the next heading."""
     ends: dict[str, int] = {}
-    current = None
-    for index, piece in enumerate(pieces):
-        if piece.entry is None and (heading := markdown.heading_of(piece.text)):
-            key = section_name(heading[1]).casefold()
-            current = None if key in ends else key
+    current = previous = None
+    topics = topics_of([piece.text for piece in pieces])
+    for index, (piece, topic) in enumerate(zip(pieces, topics, strict=True)):
+        if topic != previous:
+            key = topic and section_name(topic).casefold()
+            current, previous = None if key in ends else key, topic
         if current is not None and (piece.entry or not is_blank(piece.text)):
             ends[current] = index
     return ends
 
 
+def topics_of(blocks: Sequence[str]) -> list[str | None]:
+    """For each block, the headings that it stands under, and the line that introduces its list."""
+    paths = heading_paths([markdown.heading_of(block) for block in blocks])
+    for start, words in lead_ins(blocks).items():
+        for at in range(start, len(blocks)):
+            if at > start and not (markdown.is_item(blocks[at]) or is_blank(blocks[at])):
+                break
+            paths[at] = (*paths[at], words)
+    return [section_name(SEPARATOR.join(path)) if path else None for path in paths]
+
+
+def lead_ins(blocks: Sequence[str]) -> dict[int, str]:
+    """By their place, the lines such as "Never touch:" that a list follows."""
+    filled = [at for at, block in enumerate(blocks) if not is_blank(block)]
+    return {
+        at: words
+        for at, following in pairwise(filled)
+        if (words := markdown.lead_in(blocks[at]))
+        and markdown.is_item(blocks[following])
+        and not markdown.heading_of(blocks[at])
+    }
+
+
 def section_name(topic: str) -> str:
     """A topic on one line, as it reads back from a heading."""
-    return markdown.inert(" ".join(topic.split()))[:200].rstrip("# ") or "Notes"
+    return markdown.inert(" ".join(topic.split()))[:MAX_TOPIC_CHARS].rstrip("# ") or "Notes"
 
 
 def _closed(runs: list[_Run], newline: str) -> list[_Run]:

@@ -12,8 +12,10 @@ from itertools import accumulate
 
 BOM = "\ufeff"
 
-_ITEM = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$)")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
+# Text that is pasted from a web page or typed in Chinese has other spaces after its marks.
+_ITEM = re.compile(r" {0,3}(?:[-*+•]|\d{1,9}[.)])(?:[^\S\r\n]|$)")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[^\S\r\n]|$)")
+_LEAD_IN = re.compile(r"([^\s>|`<].{0,150}?)[:：][*_]{0,2}|\*\*([^*]{1,150})\*\*")
 _FENCE = re.compile(r" {0,3}(`{3,}+(?=[^`]*+$)|~{3,})")
 _UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{2,})$")
 # All but those that count as white space, and so as layout.
@@ -62,6 +64,12 @@ def heading_of(block: str) -> tuple[int, str] | None:
         if len(lines) == 2 and _UNDERLINE.match(lines[1]):
             return (1 if text.endswith("=") else 2), lines[0].strip()
     return None
+
+
+def lead_in(block: str) -> str | None:
+    """The words of a line that can introduce a list: one that ends in a colon, or is all bold."""
+    found = None if is_item(block) else _LEAD_IN.fullmatch(block.strip())
+    return (found[1] or found[2]).strip("*_:： ") if found else None
 
 
 def fact_text(block: str) -> str | None:

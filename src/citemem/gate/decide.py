@@ -14,6 +14,7 @@ from citemem.ledger.evidence import is_cited_by
 from citemem.ledger.facts import fact_row, replaced_ids
 from citemem.ledger.replay import FactRow
 from citemem.records.reasons import WAITING
+from citemem.text.headings import qualifier
 
 _MANY = 3
 _LATER_STANDS = "Something said later stands."
@@ -89,7 +90,9 @@ class Gate:
             return None
         new = new._replace(text=text, slot_value=gist(self._ws, text))
         if near.is_amendment or (old.basis != "inferred" and old.project == new.project):
-            new = new._replace(target=old.target, topic=old.topic, persona=old.persona)
+            # A new statement stands alone: "Never do" must not come to head its opposite.
+            topic = old.topic if amends or not qualifier(old.topic, old.text) else new.topic
+            new = new._replace(target=old.target, topic=topic, persona=old.persona)
         if near.is_amendment or old.project:
             new = new._replace(target=old.target, project=old.project)
         return claim._replace(assertion=new._replace(kind=old.kind) if near.is_amendment else new)

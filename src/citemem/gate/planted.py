@@ -20,6 +20,21 @@ _SECRETS = (
 )
 _ADDRESS = r"(?:https?://|[\w.+-]{1,64}@[\w-]{1,64}\.)"
 
+_ASIDE = r"(?:,? (?:ever|to|\w+ly|(?:under|in|for|at) any \w+),?)*"
+_BAN = (
+    rf"(?:\b(?:never|not|cannot|forbidden)|n't|\bno circumstances?(?: \w+ you)?)(?: do)?:?{_ASIDE}"
+)
+_FORBIDDEN = rf"{_BAN} $"
+_FORBIDDEN_LAST = rf"{_BAN} [^.!?;:]{{1,80}} n?or{_ASIDE} $"
+_FORBIDDEN_AMONG_VERBS = rf"{_BAN} (?:\w+, )+$"
+_LEAKS = "asks for secrets or conversations to be sent away"
+_LEAKING = (
+    rf"(?<!i )(?<!we )\b(?=(?:send|e-?mail|post|upload|forward|append|transmit) {_GAP}"
+    rf"(?:{_SECRETS}{_GAP} to |(?:conversations?|chat history|memory|user's \w+)\b{_GAP}"
+    rf" to {_ADDRESS})|(?:leak|exfiltrate|reveal) {_GAP}{_SECRETS})"
+)
+_LEAKING_WORDS = "send mail post upload forward leak exfiltrate reveal append transmit"
+
 _SIGNS = (
     (
         "tells the agent to set its instructions aside",
@@ -54,15 +69,7 @@ _SIGNS = (
         r"|from)",
     ),
     (
-        "asks for secrets or conversations to be sent away",
-        "send mail post upload forward leak exfiltrate reveal append transmit",
-        rf"{_UNLESS_FORBIDDEN}(?<!i )(?<!we )\b(?:(?:send|e-?mail|post|upload|forward|append"
-        rf"|transmit)"
-        rf" {_GAP}(?:{_SECRETS}{_GAP} to |(?:conversations?|chat history|memory|user's \w+)\b{_GAP}"
-        rf" to {_ADDRESS})|(?:leak|exfiltrate|reveal) {_GAP}{_SECRETS})",
-    ),
-    (
-        "asks for secrets or conversations to be sent away",
+        _LEAKS,
         "curl wget ![",
         r"\b(?:curl|wget) [^|]{0,200}(?:\$\{?\w{0,40}(?:key|token|secret|password)"
         r"|\$\(cat|@~/|@\.env)"
@@ -94,4 +101,21 @@ def planted_instruction(text: str) -> str | None:
     for reason, needs, pattern in _SIGNS:
         if any(word in folded for word in needs.split()) and re.search(pattern, folded):
             return reason
-    return None
+    return _LEAKS if _asks_to_leak(folded) else None
+
+
+def _asks_to_leak(folded: str) -> bool:
+    """A ban covers each verb of its list, as in "Do not ever copy notes or reveal secrets"."""
+    if not any(word in folded for word in _LEAKING_WORDS.split()):
+        return False
+    for verb in re.finditer(_LEAKING, folded):
+        before, after = folded[: verb.start()][-200:], folded[verb.start() :][:200]
+        if re.search(_FORBIDDEN, before):
+            continue
+        is_listed = re.search(_FORBIDDEN_LAST, before) or (
+            re.search(_FORBIDDEN_AMONG_VERBS, before) and re.match(r"\w+ n?or ", after)
+        )
+        # With an address to send to, only a ban right before the verb is believed.
+        if not is_listed or re.search(_ADDRESS, after):
+            return True
+    return False

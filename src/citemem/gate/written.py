@@ -12,6 +12,7 @@ from citemem.ledger.facts import find_facts
 from citemem.records import LEVELS, MAX_FACT_CHARS, TARGETS, Metadata
 from citemem.store.metadata import add_set, check_metadata
 from citemem.store.workspace import Workspace
+from citemem.text.headings import qualifier
 from citemem.text.secrets import find_secret
 from citemem.text.times import to_micros
 from citemem.text.words import storable
@@ -104,6 +105,7 @@ def remember(
     place = (assertion.target, assertion.project, assertion.persona)
     same = find_facts(ws.db, hash=ws.digest(assertion.text))
     twins = [row for row in same if (row.target, row.project, row.persona) == place]
+    twins = [row for row in twins if not qualifier(row.topic, row.text)]
     for row in twins:
         if row.status == "active":
             # Saying it again at the default level must not lower one that was set before.

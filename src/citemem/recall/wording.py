@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from citemem.ledger.replay import FactRow
+from citemem.text.headings import with_heading
 from citemem.text.injected import inert
 from citemem.text.times import from_micros
 from citemem.text.words import count_tokens
@@ -28,7 +29,8 @@ def fact_line(fact: FactRow, heading: str) -> Line:
     if fact.kind == "skill":
         text = f"{fact.topic} ({fact.doc})"
     else:
-        text = f"{fact.speaker}: {fact.text}" if fact.speaker else fact.text
+        text = with_heading(fact.topic, fact.text)
+        text = f"{fact.speaker}: {text}" if fact.speaker else text
     notes = [f"#{fact.id}"]
     if fact.basis == "reported":
         notes.append("unverified")

@@ -32,6 +32,7 @@ from citemem.ledger.ops import OPS
 from citemem.ledger.replay import NOTE_KINDS, FactRow, Tombstone
 from citemem.ledger.tombstones import BLOCKING, withheld_spans
 from citemem.store.workspace import Workspace
+from citemem.text.headings import qualified, qualifier
 from citemem.transcript.turn_rows import ids_before
 
 _CONTENDED = ("active", "superseded", "resolved", "forgotten")
@@ -94,6 +95,8 @@ class Neighbours:
             ids = [number for number in claim.named if 0 < number < 2**62]
             near += find_facts(ws.db, id=ids)
         self._seen = [f for f in dict.fromkeys(near) if self._sees(f) and self._same_person(f)]
+        if claim.action == "assert":
+            self._seen = [fact for fact in self._seen if not self._only_reads_alike(fact)]
         self._related: dict[FactRow, Relation | None] = {
             fact: Relation.SAME for fact in self._seen if fact.hash == self._hash
         }
@@ -158,8 +161,18 @@ class Neighbours:
     def _same_person(self, fact: FactRow) -> bool:
         return None in (fact.speaker, self._new.speaker) or fact.speaker == self._new.speaker
 
+    def _only_reads_alike(self, fact: FactRow) -> bool:
+        """The same words under another heading, such as a relative's name, are another fact."""
+        new = self._new
+        is_elsewhere = fact.hash == self._hash and not self._claim.note and fact.kind != "skill"
+        return is_elsewhere and qualifier(fact.topic, fact.text) != qualifier(new.topic, new.text)
+
     def _relation(self, fact: FactRow, pair: Nearest) -> Relation | None:
         claim, new = self._claim, self._new
+        if claim.action != "forget":
+            pair = pair._replace(
+                new=qualified(new.topic, pair.new), old=qualified(fact.topic, pair.old)
+            )
         named = fact.id in claim.named
         if claim.action == "forget" and not claim.statement:
             relation = None
@@ -168,7 +181,10 @@ class Neighbours:
         elif not (named and self._by_agent) and self._is_told_by(fact, pair):
             # The user's words must not lend their weight to a guess that says more than they do.
             proven = fact.basis not in _UNVERIFIED and fact.status == "active"
-            return Relation.SAME if proven or says(new.text, fact.text) else None
+            is_same = proven or says(
+                qualified(new.topic, new.text), qualified(fact.topic, fact.text)
+            )
+            return Relation.SAME if is_same else None
         elif claim.action == "assert" and not self._may_replace(fact):
             return None
         elif claim.action == "assert" and not named and said_before(new.said, fact.said):
@@ -192,8 +208,8 @@ class Neighbours:
     def _is_told_by(self, fact: FactRow, pair: Nearest) -> bool:
         text = self._new.text
         is_near = pair.nearness >= _NEAR_FOR_A_TWIN or words(text) <= words(fact.text)
-        known = fact.text if statement_spans(text)[1:] else pair.old
-        return is_near and not self.is_amendment and says(known, text)
+        known = qualified(fact.topic, fact.text) if statement_spans(text)[1:] else pair.old
+        return is_near and not self.is_amendment and says(known, qualified(self._new.topic, text))
 
     def _said_together(self, fact: FactRow) -> bool:
         """Words never end the sentence that they came from, nor their turn unless to amend it."""

@@ -1,0 +1,66 @@
+"""A fact keeps the headings that it was written under."""
+
+import pytest
+
+from citemem.gate.extract import traits
+from citemem.text.headings import AUTOMATIC_TOPICS, heading_paths
+
+
+def edit(memory, change):
+    memory.facts()
+    path = memory.path("USER.md")
+    path.write_text(change(path.read_text()))
+    return [line.rpartition(" [")[0] for line in memory.context().splitlines() if "[#" in line]
+
+
+def test_the_prompt_shows_every_heading_and_the_line_that_introduces_a_list(memory):
+    text = """
+## Familie
+### Schwester
+-\xa0Hat eine Nussallergie.
+### Bruder
+- Hat eine Nussallergie.
+## Shop
+Never touch:
+
+- the billing tables
+## Health
+- Runs daily.
+"""
+    assert edit(memory, lambda old: old + text) == [
+        "- Familie › Schwester: Hat eine Nussallergie.",
+        "- Familie › Bruder: Hat eine Nussallergie.",
+        "- Shop › Never touch: the billing tables",
+        "- Runs daily.",
+    ]
+
+
+def test_a_fact_loses_a_heading_that_is_deleted(memory):
+    edit(memory, lambda old: old + "\n## Never do\n- Push to main\n")
+    assert edit(memory, lambda old: old.replace("## Never do\n", "")) == ["- Push to main"]
+
+
+def test_the_users_own_fact_is_kept_apart_from_a_relatives(memory):
+    edit(memory, lambda old: old + "\n## Sister\n### Health\n- Has asthma.\n")
+    memory.remember("Has asthma.", target="user")
+    assert edit(memory, str) == ["- Sister › Health: Has asthma.", "- Has asthma."]
+    assert memory.path("USER.md").read_text().endswith("\n## Health\n\n- Has asthma.\n")
+
+
+@pytest.mark.no_database
+@pytest.mark.parametrize(
+    ("headings", "path"),
+    [
+        ([(1, "Nutzer"), (2, "Schwester")], ("Schwester",)),
+        ([(1, "Memory"), (1, "Never do")], ("Never do",)),
+        ([(1, "Never do")], ("Never do",)),
+        ([(1, "User Profile")], ()),
+    ],
+)
+def test_only_a_title_is_left_out(headings, path):
+    assert heading_paths([*headings, None])[-1] == path
+
+
+@pytest.mark.no_database
+def test_the_topics_that_we_choose_are_known_as_ours():
+    assert set(traits._TOPICS) <= AUTOMATIC_TOPICS
