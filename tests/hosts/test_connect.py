@@ -21,6 +21,7 @@ THEIRS = {
     ".codex/config.toml": '# Mine\nmodel = "x"  # fast\n\n[mcp_servers.other]\ncommand = "other"\n',
     ".gemini/settings.json": '{\n  // Mine\n  "url": "http://a/*b" // last, here\n}\n',
     ".cursor/mcp.json": json.dumps(THEIR_SERVERS, indent=2),
+    ".cursor/hooks.json": json.dumps({"version": 1, "hooks": {"sessionEnd": [{"command": "x"}]}}),
     ".hermes/config.yaml": "# Mine\nmemory:\n    nudge_interval: 3  # often\nmodel: x\n",
     ".nanobot/config.json": json.dumps({"tools": {"mcp_servers": {"other": {}}}}, indent=2),
 }

@@ -15,17 +15,22 @@ def start_if_due(ws: Workspace, *, session_ended: bool = False) -> None:
     if unfinished(ws.db) or (
         not ws.frozen and (is_due(ws, session_ended=session_ended) or any_due(ws))
     ):
-        _start_detached(ws, session_ended)
+        _start_detached(ws, "--if-due", *(["--session-end"] if session_ended else []))
 
 
-def _start_detached(ws: Workspace, session_ended: bool) -> None:
+def start_dream(ws: Workspace) -> None:
+    """Start Dream, whatever its schedule says."""
+    _start_detached(ws)
+
+
+def _start_detached(ws: Workspace, *flags: str) -> None:
     """Start it with its own streams and process group, or the host would wait for it or end it."""
     import subprocess
     import threading
 
-    command = [sys.executable, "-P", "-m", "citemem", "dream", "--if-due", "--profile", ws.profile]
+    command = [sys.executable, "-P", "-m", "citemem", "dream", *flags, "--profile", ws.profile]
     process = subprocess.Popen(
-        [*command, "--session-end"] if session_ended else command,
+        command,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -26,12 +26,12 @@ def remember(
     ws: Workspace,
     text: str,
     *,
-    target: str = "user",
+    target: str | None = "user",
     level: str = "normal",
     until: datetime | None = None,
     metadata: Metadata | None = None,
 ) -> Fact:
-    """Store a person's own words as they are."""
+    """Store a person's own words as they are. With no target, the words decide the file."""
     with changing(ws, "user", "remember") as draft:
         number = written.remember(
             draft, text, target=target, level=level, until=until, metadata=metadata

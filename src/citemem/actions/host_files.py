@@ -68,10 +68,13 @@ def apply(edits: Sequence[Edit]) -> None:
 
 def _remove(path: Path) -> None:
     path.unlink(missing_ok=True)
-    if path.parent.name.startswith("citemem"):
+    # A folder of ours goes with its last file. Codex's skills have a folder within theirs.
+    folders = [path.parent, *([path.parent.parent] if path.parent.name == "agents" else [])]
+    if folders[-1].name.startswith("citemem"):
         shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
         with suppress(OSError):
-            path.parent.rmdir()
+            for folder in folders:
+                folder.rmdir()
 
 
 def _read(path: Path) -> bytes | None:

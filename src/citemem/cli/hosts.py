@@ -29,6 +29,11 @@ def switch_options(command: Callback) -> Callback:
     return command
 
 
+_plugin_option = click.option(
+    "--plugin", is_flag=True, help="For Claude Code's plug-in: do nothing if `connect` was run too."
+)
+
+
 def _chosen_persona() -> str | None:
     name: str | None = click.get_current_context().meta.get("persona")
     return name
@@ -81,17 +86,27 @@ def _outcome(host: str, *, changed: bool, remove: bool, dry_run: bool) -> str:
 @click.command()
 @click.option("--host", type=click.Choice(HOSTS), help="The agent that is calling.")
 @click.option("--project", metavar="FOLDER", help="The project, if not the working directory.")
+@_plugin_option
 @switch_options
 @profile_option
 @persona_option
 def mcp(
-    host: str | None, project: str | None, memory: bool, no_memory: bool, temporary: bool
+    host: str | None,
+    project: str | None,
+    plugin: bool,
+    memory: bool,
+    no_memory: bool,
+    temporary: bool,
 ) -> None:
     """Serve MCP on standard input and output. An agent starts this; `connect` sets that up."""
     from citemem.actions.lazy_profile import LazyProfile
+    from citemem.hosts.claude_plugin import is_connected_directly
     from citemem.hosts.connect.plans import refuse_mcp_for_nanobots_channels
-    from citemem.hosts.mcp_server import serve_stdio
+    from citemem.hosts.mcp_server import serve_nothing, serve_stdio
 
+    if plugin and is_connected_directly():
+        serve_nothing()
+        return
     if host == "nanobot":
         refuse_mcp_for_nanobots_channels()
     profile = LazyProfile(
@@ -128,6 +143,7 @@ class _Hook(click.Command):
 
 @click.command(cls=_Hook)
 @click.argument("host", type=click.Choice(list(EVENTS)))
+@_plugin_option
 @switch_options
 @profile_option
 @persona_option

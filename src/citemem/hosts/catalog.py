@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-HOSTS = ("claude-code", "codex", "gemini", "cursor", "hermes", "nanobot")
+HOSTS = ("claude-code", "codex", "gemini", "opencode", "cursor", "hermes", "nanobot")
 
 _USUAL_EVENTS = {
     "SessionStart": "start",
@@ -21,16 +21,25 @@ EVENTS = {
         "AfterAgent": "reply",
         "SessionEnd": "end",
     },
+    "opencode": _USUAL_EVENTS,
+    "cursor": {
+        "sessionStart": "start",
+        "beforeSubmitPrompt": "prompt",
+        "afterAgentResponse": "reply",
+        "sessionEnd": "end",
+    },
     "hermes": _PLUGIN_EVENTS,
     "nanobot": _PLUGIN_EVENTS,
 }
-"""For each host that delivers turns, its events and what they mean."""
+"""For each host, its events and what they mean."""
 
 
 def host_folder(host: str) -> Path:
     """The folder of the user's own settings, which hold in every project."""
     if host == "gemini":
         return _from_variable("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+    if host == "opencode":
+        return _from_variable("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
     variables = {"claude-code": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "hermes": "HERMES_HOME"}
     usual = Path.home() / f".{host.removesuffix('-code')}"
     return _from_variable(variables[host], usual) if host in variables else usual
@@ -42,7 +51,8 @@ def main_file(host: str) -> Path:
         "claude-code": "settings.json",
         "codex": "hooks.json",
         "gemini": "settings.json",
-        "cursor": "mcp.json",
+        "opencode": "plugins/citemem.js",
+        "cursor": "hooks.json",
         "hermes": "config.yaml",
         "nanobot": "config.json",
     }

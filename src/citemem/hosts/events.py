@@ -21,6 +21,13 @@ _LONGEST_HEADER = 1024 * 1024
 def read_event(host: str, data: bytes) -> Event | None:
     """Return the event, or None if it is not one that citemem handles."""
     fields = _fields(data)
+    if host == "cursor":
+        from citemem.hosts.cursor import usual_fields
+
+        fields = usual_fields(fields)
+    elif "cursor_version" in fields:
+        # Cursor runs Claude Code's hooks as well as its own.
+        return None
     name = _text(fields, "hook_event_name")
     if not name:
         raise InputError(f"The event has no hook_event_name. Run `citemem connect {host}` again.")

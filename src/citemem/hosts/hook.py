@@ -8,16 +8,22 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from citemem.actions.switches import Switches, refuse_if_off
 from citemem.config import Config, find_home
 from citemem.errors import BusyError, CitememError, InputError, MemoryOffError
 from citemem.hosts.catalog import EVENTS
+from citemem.hosts.commands import Typed, typed_command
 from citemem.hosts.events import read_event
 from citemem.records.events import Event
+from citemem.text.words import printable
+
+if TYPE_CHECKING:
+    from citemem.actions.lazy_profile import LazyProfile
 
 _SWITCHES = ("--memory", "--no-memory", "--temporary")
+_FROM_PLUGIN = "--plugin"
 
 
 class _Options(NamedTuple):
@@ -42,20 +48,29 @@ def main(argv: Sequence[str]) -> None:
 class _Call:
     def __init__(self, argv: Sequence[str]) -> None:
         self._argv = list(argv)
+        self._host = next((word for word in argv if word in EVENTS), "unknown")
         self._profile: str | None = None
         self._event: Event | None = None
         self._context = ""
         self._notices: list[str] = []
+        self._command_answer = ""
 
     def answer(self, data: bytes) -> None:
         try:
             options = _read_options(self._argv)
-            self._profile = options.profile
+            self._host, self._profile = options.host, options.profile
+            if _FROM_PLUGIN in self._argv:
+                from citemem.hosts.claude_plugin import is_connected_directly
+
+                if is_connected_directly():
+                    return
             if not (off := options.switches.off_reason(find_home(), options.profile)):
                 self._answer(options, data)
             elif b'"ToolCall"' in data:
                 self._event = read_event(options.host, data)
                 self._context = str(MemoryOffError(off))
+            elif (event := _if_readable(options.host, data)) and (typed := typed_command(event)):
+                self._answer_command(options, event, typed)
         except Exception as error:
             self._report(error)
 
@@ -64,6 +79,9 @@ class _Call:
         self._profile = config.profile
         event = self._event = read_event(options.host, data)
         if event is None:
+            return
+        if typed := typed_command(event):
+            self._answer_command(options, event, typed)
             return
         switches = Switches(temporary=True) if event.temporary else options.switches
         off = switches.off_reason(find_home(), config.profile, event.cwd, event.project)
@@ -89,18 +107,22 @@ class _Call:
             home, config, event, persona, switches, listener
         )
 
+    def _answer_command(self, options: _Options, event: Event, typed: Typed) -> None:
+        from citemem.hosts.command_answers import answer
+
+        try:
+            with _lazy_profile(options, event) as profile, profile.open() as ws:
+                self._command_answer = answer(ws, event, typed)
+        except MemoryOffError:
+            self._command_answer = f"Memory is off here. Run `citemem {typed.name}` in a terminal."
+        except CitememError as error:
+            self._command_answer = printable(str(error))
+
     def _call_tool(self, options: _Options, event: Event) -> None:
         """Answer a plug-in's tool call. The agent is waiting for it, so models may be loaded."""
-        from citemem.actions.lazy_profile import LazyProfile
         from citemem.hosts.tool import call_tool
 
-        profile = LazyProfile(
-            profile=options.profile,
-            project=event.project,
-            persona=options.persona,
-            switches=options.switches,
-            host=event.host,
-        )
+        profile = _lazy_profile(options, event)
         name, arguments = str(event.fields.get("tool")), event.fields.get("arguments")
         if event.read_only and name == "memory":
             self._context = "Refused: a job that no person attends cannot write to memory."
@@ -122,10 +144,20 @@ class _Call:
         with suppress(CitememError):
             if _switches(self._argv).off_reason(find_home(), self._profile):
                 return
-        host = next((word for word in self._argv if word in EVENTS), "unknown")
-        log_fault(find_home(), self._profile, host, message)
+        log_fault(find_home(), self._profile, self._host, message)
 
     def output(self) -> dict[str, Any]:
+        output = self._usual_output()
+        if self._host == "cursor":
+            from citemem.hosts.cursor import cursor_output
+
+            return cursor_output(output)
+        return output
+
+    def _usual_output(self) -> dict[str, Any]:
+        if self._command_answer:
+            # Blocking the prompt keeps it from the model, and the host shows the reason.
+            return {"decision": "block", "reason": self._command_answer}
         output: dict[str, Any] = {}
         if self._event is None or self._event.kind in ("reply", "end"):
             return output
@@ -135,6 +167,25 @@ class _Call:
         if notices := " ".join(filter(None, dict.fromkeys(self._notices))):
             output["systemMessage"] = f"citemem: {notices}"
         return output
+
+
+def _if_readable(host: str, data: bytes) -> Event | None:
+    """Return the event, and say nothing of its faults: memory is off."""
+    with suppress(CitememError):
+        return read_event(host, data)
+    return None
+
+
+def _lazy_profile(options: _Options, event: Event) -> "LazyProfile":
+    from citemem.actions.lazy_profile import LazyProfile
+
+    return LazyProfile(
+        profile=options.profile,
+        project=event.project,
+        persona=options.persona,
+        switches=options.switches,
+        host=event.host,
+    )
 
 
 def _switches(argv: list[str]) -> Switches:
@@ -150,7 +201,7 @@ def _read_options(argv: list[str]) -> _Options:
         option, _, value = word.partition("=")
         if option in names:
             names[option] = value or next(words, "")
-        elif word not in _SWITCHES:
+        elif word not in (*_SWITCHES, _FROM_PLUGIN):
             hosts.append(word)
     if len(hosts) != 1 or hosts[0] not in EVENTS:
         raise InputError(

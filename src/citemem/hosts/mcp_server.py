@@ -71,8 +71,15 @@ def build_server(opener: Opener) -> Server[Any]:
 
 
 def serve_stdio(profile: LazyProfile) -> None:
-    server = build_server(lambda request: profile.caller(_session_hint(request)))
+    _serve(build_server(lambda request: profile.caller(_session_hint(request))))
 
+
+def serve_nothing() -> None:
+    """Answer as a server with no tools. A host reports a server that just exits as failed."""
+    _serve(Server("citemem", version=version("citemem")))
+
+
+def _serve(server: Server[Any]) -> None:
     async def serve() -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())

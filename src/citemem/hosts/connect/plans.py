@@ -13,6 +13,8 @@ from citemem.config import SETTINGS, read_config_text, variable_for
 from citemem.errors import ConflictError
 from citemem.hosts import plugins
 from citemem.hosts.catalog import host_folder, main_file
+from citemem.hosts.commands import COMMANDS, command_name
+from citemem.hosts.connect.command_files import command_files, described
 from citemem.hosts.connect.json_text import JsonText
 from citemem.hosts.connect.launch import Launch
 from citemem.hosts.connect.settings import NAME, edit_json, set_hooks, set_server, set_toml_server
@@ -51,10 +53,15 @@ def _server(host: str, launch: Launch | None, *more: str) -> Callable[[JsonText]
     return partial(set_server, under=["mcpServers"], entry=entry)
 
 
+def _commands(host: str, launch: Launch | None) -> list[Edit]:
+    return _own_files(host_folder(host), command_files(host), launch)
+
+
 def _claude_code(launch: Launch | None) -> Plan:
     beside = host_folder("claude-code") if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
     hooks = edit_json(main_file("claude-code"), _hooks("claude-code", launch))
-    return Plan([hooks, edit_json(beside / ".claude.json", _server("claude-code", launch))])
+    server = edit_json(beside / ".claude.json", _server("claude-code", launch))
+    return Plan([hooks, server, *_commands("claude-code", launch)])
 
 
 def _codex(launch: Launch | None) -> Plan:
@@ -62,19 +69,49 @@ def _codex(launch: Launch | None) -> Plan:
     edits = [
         edit_json(main_file("codex"), _hooks("codex", launch)),
         edit_text(host_folder("codex") / "config.toml", partial(set_toml_server, entry=entry)),
+        *_commands("codex", launch),
     ]
     return Plan(edits, "Codex runs hooks only once you trust them: start it, and type /hooks.")
 
 
 def _gemini(launch: Launch | None) -> Plan:
     changes = _hooks("gemini", launch), _server("gemini", launch)
-    return Plan([edit_json(main_file("gemini"), *changes, comments=True)])
+    settings = edit_json(main_file("gemini"), *changes, comments=True)
+    note = (
+        "Gemini CLI runs hooks, tools and commands only in folders that you have told it to trust."
+    )
+    return Plan([settings, *_commands("gemini", launch)], note)
+
+
+def _opencode(launch: Launch | None) -> Plan:
+    """One file does it all: the plug-in adds the tools and the commands as OpenCode starts."""
+    if launch is None:
+        return Plan([own_file(main_file("opencode"), None)])
+    server = launch.server("opencode")
+    settings = {
+        "hook": launch.hook("opencode"),
+        "mcp": [server["command"], *server["args"]],
+        "env": launch.env,
+        "commands": {command_name("opencode", n): described(o) for n, o in COMMANDS.items()},
+    }
+    code = Path(plugins.__file__).with_name("opencode.js").read_text("utf-8")
+    code = code.replace("SETTINGS = {}", f"SETTINGS = {json.dumps(settings, indent=2)}", 1)
+    return Plan([own_file(main_file("opencode"), code)])
 
 
 def _cursor(launch: Launch | None) -> Plan:
     server = _server("cursor", launch, "--project", "${workspaceFolder}")
-    note = "Cursor gets the memory tools. It sends no turns, so what it saves is marked unverified."
-    return Plan([edit_json(main_file("cursor"), server)], note)
+
+    def set_version(document: JsonText) -> None:
+        if launch and document.get(["version"]) is None:
+            document.put(["version"], 1)
+
+    edits = [
+        edit_json(main_file("cursor"), set_version, _hooks("cursor", launch), comments=True),
+        edit_json(host_folder("cursor") / "mcp.json", server),
+        *_commands("cursor", launch),
+    ]
+    return Plan(edits, "This follows Cursor's documentation, and has not been tested in Cursor.")
 
 
 def _hermes(launch: Launch | None) -> Plan:
@@ -177,6 +214,7 @@ _PLANS = {
     "claude-code": _claude_code,
     "codex": _codex,
     "gemini": _gemini,
+    "opencode": _opencode,
     "cursor": _cursor,
     "hermes": _hermes,
     "nanobot": _nanobot,

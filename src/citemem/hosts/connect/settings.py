@@ -29,27 +29,31 @@ def edit_json(path: Path, *changes: Callable[[JsonText], None], comments: bool =
 def set_hooks(document: JsonText, host: str, command: str | None) -> None:
     """One hook for each event. One that is there keeps its place, and its owner's timeout."""
     for event, meaning in EVENTS[host].items():
-        ours = _our_hooks(document, event, host)
+        ours = our_hooks(document, event, host)
         for path in reversed(ours[1:] if command else ours):
-            alone = len(document.get(path[:-1])) == 1
+            alone = host != "cursor" and len(document.get(path[:-1])) == 1
             document.delete(path[:-2] if alone else path)
         if command and ours:
             document.put([*ours[0], "command"], command)
         elif command:
             timeout = _SECONDS[meaning] * (1000 if host == "gemini" else 1)
-            group = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
+            hook = {"type": "command", "command": command, "timeout": timeout}
+            group = hook if host == "cursor" else {"hooks": [hook]}
             document.put(["hooks", event, len(document.get(["hooks", event]) or [])], group)
 
 
-def _our_hooks(document: JsonText, event: str, host: str) -> list[list[Key]]:
+def our_hooks(document: JsonText, event: str, host: str) -> list[list[Key]]:
+    """Return the paths of our hooks for an event. Every host but Cursor keeps them in groups."""
     document.get(["hooks", event, 0])  # Refuses what is not a list.
     found: list[list[Key]] = []
     for index, group in enumerate(document.get(["hooks", event]) or []):
         hooks = group.get("hooks") if isinstance(group, dict) else None
+        hooks = [group] if host == "cursor" else hooks
         for place, hook in enumerate(hooks if isinstance(hooks, list) else []):
             command = str(hook.get("command")) if isinstance(hook, dict) else ""
             if re.search(rf"""(?:^|[\s/'"]){NAME}['"]? hook {host}(?!\S)""", command):
-                found.append(["hooks", event, index, "hooks", place])
+                within: list[Key] = [] if host == "cursor" else ["hooks", place]
+                found.append(["hooks", event, index, *within])
     return found
 
 
