@@ -1,5 +1,6 @@
 """A real server on loopback, in a thread of the test's own process."""
 
+import html
 import re
 import threading
 from contextlib import closing, contextmanager
@@ -46,14 +47,29 @@ class Visitor:
     def post(self, page, status=200, **fields):
         return _text(self.client.post(page, data={"form_key": self.key, **fields}), status)
 
+    def press(self, page, button, status=200, **typed):
+        """Send a form of a page that was fetched earlier, as its button would."""
+        action, fields = form_of(page, button)
+        return self.post(action, status, **fields | typed)
+
+
+def form_of(page, button):
+    """The address and hidden fields of the first form that holds this button."""
+    forms = re.findall(r'(?s)<form method="post" action="([^"]*)"(.*?)</form>', page)
+    action, body = next(form for form in forms if re.search(f">{button}</button>", form[1]))
+    fields = {}
+    for name, value in re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', body):
+        fields.setdefault(name, []).append(html.unescape(value))
+    return action.removeprefix(f"{UI}/"), fields
+
 
 def _text(response, status):
     assert response.status_code == status, response.text
     return response.text
 
 
-def form_key(html):
-    return re.search(r'name="form_key" value="(\w+)"', html)[1]
+def form_key(page):
+    return re.search(r'name="form_key" value="(\w+)"', page)[1]
 
 
 @contextmanager

@@ -1,6 +1,9 @@
 import pytest
 from serving import API, Visitor, serving
 
+from citemem.documents.sync import changing
+from citemem.ledger.draft import Assertion
+
 
 @pytest.fixture(autouse=True)
 def words_only(home, monkeypatch):
@@ -26,3 +29,16 @@ def agent(served):
 @pytest.fixture
 def visitor(served):
     return Visitor(served)
+
+
+@pytest.fixture
+def dreamt(ws):
+    """Store facts as one change of Dream's would, and give the change."""
+
+    def store(*texts, **traits):
+        with changing(ws, "dream", "dream 1") as draft:
+            for text in texts:
+                draft.new_fact(Assertion(text, "stated", ws.now(), **traits))
+            return draft.logged()
+
+    return store

@@ -6,14 +6,27 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from talking import say, teach, texts
 
-from citemem.actions.editing import remember
+from citemem.actions.editing import correct, remember
+from citemem.learn.guidance import own_guidance
 from citemem.store.workspace import Workspace
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH: apt install chromium")
+pytestmark = [
+    pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH: apt install chromium"),
+    # The other files here cover the pages on both databases.
+    pytest.mark.sqlite_only,
+]
 
 PAGES = ("memory?fact=1", "files", "editor", "timeline", "dreams", "dreams/1", "search?q=live")
-PAGES += ("context", "skills", "usage", "settings", "rollback?to=1h", "facts/1/erase")
+PAGES += (
+    "context",
+    "skills",
+    "usage",
+    "settings",
+    "rollback?to=1h",
+    "facts/1/erase",
+    "session?name=chat",
+)
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +50,7 @@ def ws(home):
 @pytest.fixture
 def page(browser, served, ws):
     """Signed in. A script's error, a breach of the policy or a request elsewhere fails the test."""
-    page, faults = browser.new_page(), []
+    page, faults = browser.new_page(timezone_id="Asia/Kolkata", has_touch=True), []
     page.on("pageerror", faults.append)
     page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
     page.on("request", lambda sent: sent.url.startswith(served.url) or faults.append(sent.url))
@@ -57,12 +70,23 @@ def follow(link):
         link.click()
 
 
+def visit(page, address):
+    page.goto(f"{page.url.partition('/ui/')[0]}/ui/default/{address}")
+
+
+def declining(page):
+    """Answer no to every question, and give the list that they are added to."""
+    asked = []
+    page.on("dialog", lambda question: (asked.append(question.message), question.dismiss()))
+    return asked
+
+
 def test_a_wrong_fact_is_found_traced_corrected_and_restored(page, ws):
     assert "key=" not in page.url
     with page.expect_event("load"):
         page.keyboard.press("/")
     page.get_by_role("searchbox").fill("berlin")
-    follow(page.locator("#results a", has=page.locator(".tag.fact")))
+    follow(page.locator("#results a.item", has=page.locator(".tag.fact")))
     expect(page.locator("#panel mark")).to_have_text("I live in Berlin.")
     expect(page.locator("#panel .turn")).to_contain_text("Which museums are open?")
 
@@ -96,6 +120,7 @@ def test_the_keyboard_opens_a_line_and_a_refusal_keeps_what_was_typed(page, ws):
     expect(page.get_by_label("Not right?")).to_have_value(typed)
     assert page.url.endswith("fact=1")
 
+    page.once("dialog", lambda question: question.accept())
     button(page, "Forget").click()
     expect(page.locator(".line")).to_have_count(0)
     button(page, "Undo").click()
@@ -161,3 +186,92 @@ def test_markup_stays_text_and_every_page_fits_a_phone(page, ws, served):
         assert page.goto(f"{served.url}/ui/default/{address}").ok
         assert page.locator("main img, main script").count() == 0
         assert page.evaluate("[window.ran, document.documentElement.scrollWidth]") == [None, 360]
+
+
+def test_review_takes_one_decision_for_a_double_tap_and_keeps_focus_and_wording(page, ws, dreamt):
+    dreamt(
+        *(f"I {verb}." for verb in ("sail", "row", "swim", "ski", "knit", "bake", "sing")),
+        pending="doubtful",
+    )
+    visit(page, "dreams")
+    asked, cards = declining(page), page.locator(".proposal")
+    box = button(cards.first, "Apply").bounding_box()
+    page.evaluate("window.setTimeout = () => 0")  # However slow the machine, the taps are quick.
+    page.touchscreen.tap(box["x"] + 9, box["y"] + 9)
+    expect(cards).to_have_count(6)
+    page.touchscreen.tap(box["x"] + 9, box["y"] + 9)
+
+    expect(page.locator("#proposal-3")).to_be_focused()
+    page.keyboard.type("eSurely: ")
+    page.keyboard.press("Escape")
+    page.keyboard.type("d")
+    page.keyboard.type("jxja")
+    expect(cards).to_have_count(5)
+    expect(page.locator("#proposal-6")).to_be_focused()
+    page.keyboard.type("xD")
+    expect(cards).to_have_count(3)
+    expect(page.locator("#wording-3")).to_have_value("Surely: I row.")
+    assert asked == ["Discard what you typed?"]
+    assert texts(ws)[1:] == ["I sail.", "I ski."]
+    assert texts(ws, "discarded") == ["I swim.", "I knit."]
+
+
+def test_a_correction_is_not_closed_without_a_question(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    visit(page, "memory?fact=1")
+    asked, correction = declining(page), page.get_by_label("Not right?")
+    correction.fill("I live in 東")
+    correction.dispatch_event("keydown", {"key": "Escape", "isComposing": True})
+    button(page, "Vivid").click()
+    expect(button(page, "Vivid")).to_have_attribute("aria-pressed", "true")
+    assert asked == []
+    for close in (lambda: correction.press("Escape"), lambda: page.touchscreen.tap(60, 70)):
+        with page.expect_event("dialog"):
+            close()
+    expect(correction).to_have_value("I live in 東")
+
+
+def test_guidance_survives_a_switch_a_new_sign_in_and_a_slip(page, ws, served):
+    visit(page, "settings")
+    asked, guidance = declining(page), page.get_by_label("Dream’s guidance")
+    guidance.fill("Keep recipes.")
+    page.get_by_role("switch", name="Review everything").click()
+    expect(page.get_by_role("switch", name="Review everything")).to_be_checked()
+
+    served.site.tokens.sign_out_browsers()
+    button(page, "Save the guidance").click()
+    expect(page.get_by_role("alert")).to_contain_text("signed out")
+    page.context.request.get(served.link())
+    button(page, "Save the guidance").click()
+    button(page, "Bring back the default").click()
+    assert (len(asked), own_guidance(ws)) == (1, "Keep recipes.\n")
+
+
+def test_the_timelines_time_is_the_one_that_rollback_reads(page):
+    visit(page, "timeline")
+    shown = page.locator(".change time").first.inner_text()
+    visit(page, "rollback")
+    page.get_by_role("textbox").fill(shown)
+    button(page, "Preview").click()
+    expect(page.get_by_role("heading", name=f"Back to {shown}")).to_be_visible()
+    expect(page.locator("main")).to_contain_text("Nothing has happened since then.")
+
+
+def test_the_agents_view_drops_its_error_once_the_value_is_mended(page):
+    visit(page, "context")
+    page.get_by_role("spinbutton").fill("1e3")
+    expect(page.get_by_role("alert")).to_contain_text("whole number")
+    page.get_by_role("spinbutton").fill("1000")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_ticked_match_joins_the_preview_and_a_reload_offers_no_second_erasure(page, ws):
+    correct(ws, 1, "I live in Quillfeather.")
+    visit(page, "erase?fact=2")
+    page.locator("[name=also][value=f1]").check()
+    expect(page.locator("#going del")).to_have_count(2)
+    button(page, "Erase for good").click()
+    expect(page.get_by_role("heading", name="#2 is erased")).to_be_visible()
+    page.reload()
+    expect(button(page, "Erase for good")).to_have_count(0)
+    assert "/changes/" in page.url and texts(ws, None) == []

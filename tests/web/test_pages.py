@@ -1,19 +1,19 @@
+import gzip
 import html
 import re
-import threading
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scripted_model import proposing
-from talking import facts, say, teach, texts
+from residue import holders
+from serving import Visitor, form_of, serving
+from talking import facts, teach, texts
 
 from citemem.actions.documents import read_document, save_document
 from citemem.actions.drafts import with_line_ends_of
 from citemem.actions.editing import remember
 from citemem.documents.diffs import unified
 from citemem.documents.sync import changing
-from citemem.learn import runs
 from citemem.learn.compaction import compact
 from citemem.learn.guidance import own_guidance
 from citemem.ledger.changes import list_changes
@@ -21,8 +21,7 @@ from citemem.ledger.draft import Assertion
 from citemem.models.usage import record_usage
 from citemem.store.personas import add_persona, set_archived
 from citemem.store.workspace import Workspace
-from citemem.web.pages import dreams
-from citemem.web.pages.markup import diff_lines, markdown
+from citemem.web.pages.markup import as_typed, diff_lines
 
 MARKUP = "<img src=x onerror=go()><b id=mine>"
 
@@ -125,33 +124,38 @@ def test_a_rollback_is_previewed_and_needs_a_freeze(visitor, ws):
     assert (texts(ws), ws.frozen) == (["I sail."], False)
 
 
-def test_a_slow_dream_outlives_its_request_and_can_be_cancelled(scripted, visitor, ws, monkeypatch):
-    asked, released = threading.Event(), threading.Event()
+@pytest.mark.sqlite_only
+def test_the_pages_work_on_an_encrypted_profile(cli, home, monkeypatch):
+    cli("remember", "My boat is called Zorblax.")
+    monkeypatch.setenv("CITEMEM_KEY", cli("profile", "encrypt", "--print-key").stdout)
+    with serving(home) as served:
+        visitor = Visitor(served)
+        visitor.press(visitor.get("memory", fact=1), "Correct", text="My boat is called Quillon.")
+        visitor.post("settings/guidance", text="Keep what concerns Quillon.")
+        pages = crawl(visitor)
+        assert "no file on disk" in pages["/ui/default/memory"]
+        assert "Quillon" in pages["/ui/default/memory"]
+        assert b"Quillon" in gzip.decompress(download(visitor))
+        assert holders(home, "quillon") == []
 
-    def slowly(request):
-        asked.set()
-        released.wait(30)
-        return proposing()
 
-    scripted.always(slowly)
-    monkeypatch.setattr(dreams, "_WAIT_SECONDS", 0)
-    say(ws, "I live in Izmir.")
-    assert "Dream is running." in visitor.post("dreams")
-    assert asked.wait(30)
-    assert "dreams/1/cancel" in visitor.get("dreams")
-    visitor.post("dreams/1/cancel")
-    released.set()
-    with ws.db.lock("dream", 30):
-        assert runs.get_run(ws.db, 1).status == "cancelled"
-    assert "Dream 1</b>" not in visitor.post("dreams/1/archive")
-    assert "Dream 1</b>" in visitor.get("dreams", archived=True)
+def download(visitor):
+    action, fields = form_of(visitor.get("reset", scope="everything"), "Download a backup")
+    return visitor.client.post(action, data=fields).content
+
+
+def test_a_fact_is_shown_as_it_was_typed(visitor):
+    for text in ("Never edit __init__.py", "Skip *.log and *.tmp", "# of kids: 3", "> 5 years"):
+        page = visitor.post("facts", file="USER.md", text=text)
+        assert f'<span class="typed" dir="auto">{html.escape(text)}</span>' in page
+        assert html.escape(text) in visitor.get("memory", file="HISTORY.md")
 
 
 def test_the_agents_view_follows_the_chosen_project_and_persona(visitor, ws):
     ws.project = "shop"
     remember(ws, "We ship on Tuesdays.", target="memory")
     add_persona(ws.db, "pilot")
-    assert "<option>shop</option>" in visitor.get("settings")
+    assert '<option value="shop">' in visitor.get("settings")
     assert "Tuesdays" not in visitor.post("context", prompt="Hello")
     visitor.post("settings/view", profile="default", project="shop", persona="pilot")
     assert "Tuesdays" in visitor.post("context", prompt="Hello")
@@ -180,6 +184,7 @@ def test_a_reset_can_be_undone_and_deleting_everything_asks_for_the_name(visitor
     visitor.post(f"changes/{list_changes(ws.db)[-1].id}/undo")
     visitor.post("delete-all", 422, name="yes")
     assert texts(ws) == ["I live in Izmir."]
+    assert b"Izmir" in gzip.decompress(download(visitor))
     visitor.post("delete-all", name="default")
     assert (texts(ws, None), ws.frozen) == ([], False)
 
@@ -189,7 +194,10 @@ def test_a_reset_can_be_undone_and_deleting_everything_asks_for_the_name(visitor
     [
         "memory?fact=99999999999999999999999",
         "memory?file=../../config.toml",
-        "memory?page=x",
+        "memory?fact=abc",
+        "summaries/7",
+        "erase?turn=7",
+        "rollback?to=1h&offset=9999",
         "editor?file=HISTORY.md",
         "changes/zz",
         "dreams/0",
@@ -204,6 +212,7 @@ def test_a_bad_address_is_explained(visitor, page):
     answer = visitor.client.get(page)
     assert answer.status_code in (404, 422)
     assert 'role="alert"' in answer.text
+    assert "openapi" not in answer.text
 
 
 LINES = st.lists(st.sampled_from(["a", "b", "-- a/x", "++ b/x", "@@ -1,1 +1,1 @@", ""]), max_size=8)
@@ -228,5 +237,5 @@ def test_saving_what_a_browser_sends_back_changes_nothing(text, mark):
 @pytest.mark.no_database
 def test_markdown_hides_no_words():
     source = "[a](javascript:go()) <!-- note --> &amp;\n\n[b]: http://pictures.test"
-    shown = html.unescape(re.sub("</?p>", "", markdown(source)))
+    shown = html.unescape(re.sub("</?p[^>]*>", "", as_typed(source)))
     assert shown.split() == source.split()

@@ -54,7 +54,7 @@ def _report(ws: OpenProfile, undone: undoing.Undone, verb: str, as_json: bool) -
         return
     output.show_diff(undone.diff)
     if undone.change is None:
-        affected = output.counted(len(undone.facts), "fact")
+        affected = counted(len(undone.facts), "fact")
         output.say(f"This would affect {affected}. It was a dry run, so nothing has changed.")
         return
     if not undone.diff:

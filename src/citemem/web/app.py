@@ -27,10 +27,28 @@ from citemem.web.api import (
 from citemem.web.api.mcp import McpEndpoint
 from citemem.web.faults import MethodError, error_response
 from citemem.web.guard import Guard, is_page
-from citemem.web.pages import dreams, editor, memory, reading, settings, signin, timeline, usage
+from citemem.web.pages import (
+    dreaming,
+    dreams,
+    editor,
+    erasing,
+    memory,
+    reading,
+    reset,
+    settings,
+    signin,
+    timeline,
+    usage,
+    visits,
+)
 from citemem.web.pages import facts as fact_pages
 from citemem.web.pages.page_request import error_page
 from citemem.web.site import Site
+
+_PAGES = (
+    *(signin, memory, visits, fact_pages, editor, erasing, timeline),
+    *(dreams, dreaming, reading, usage, settings, reset),
+)
 
 
 class _App(FastAPI):
@@ -68,7 +86,7 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     for part in (server, facts, learning, recall, changes, documents, erasure, whole_profile):
         app.include_router(part.router)
-    for part in (signin, memory, fact_pages, editor, timeline, dreams, reading, usage, settings):
+    for part in _PAGES:
         app.include_router(part.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.router.add_route("/mcp", mcp, include_in_schema=False)  # type: ignore[arg-type]
@@ -87,6 +105,8 @@ def _explain(request: Request, error: CitememError) -> Response:
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    if is_page(request.scope["path"]):
+        return _explain(request, InputError("A part of this address is wrong. Check the link."))
     if isinstance(error.body, bytes):
         problem = "The body is not marked as JSON. Send `Content-Type: application/json`."
         return _explain(request, InputError(problem))

@@ -1,6 +1,7 @@
 """What all of one server's requests share."""
 
 from collections.abc import Iterable
+from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from citemem.actions.profile_pool import ProfilePool, View
 from citemem.actions.profiles import list_profiles
 from citemem.actions.tokens import RateLimiter, open_tokens
 from citemem.config import Config
+from citemem.records import DreamRun
 from citemem.records.tokens import EVERY_PROFILE, Token
 from citemem.web.faults import ForbiddenError
 from citemem.web.metrics import Metrics
@@ -29,6 +31,8 @@ class Site:
         self.rates = RateLimiter(self.tokens)
         self.profiles = ProfilePool(home, self.config)
         self.metrics = Metrics()
+        self.dreams: dict[str, Future[DreamRun]] = {}
+        """By profile, the latest run that the dashboard started."""
 
     def open(
         self, token: Token, view: View, *, create: bool = False

@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from textwrap import dedent
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from citemem.records.search import Hit
 from citemem.text.words import Span
 
-# A link stays as it was typed, so that a person who checks memory sees where it leads.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True})
-_MARKDOWN.enable(["table", "strikethrough"])
-_MARKDOWN.disable(["image", "link", "autolink", "reference", "entity", "escape"])
-_LONGEST_PARSED = 20_000
+_HEADING = re.compile(r"(#{1,6})[ \t]+(.+)")
 _MARGIN = 280
 
 
@@ -24,16 +21,11 @@ class DiffLine(NamedTuple):
     text: str
 
 
-def markdown(text: str) -> Markup:
-    if len(text) > _LONGEST_PARSED:
-        return Markup("<pre>{}</pre>").format(text)
-    tokens = _MARKDOWN.parse(text)
-    for token in tokens:
-        # A table's alignment is an inline style, which the content policy refuses.
-        token.attrs.pop("style", None)
-        if token.type.startswith("heading_"):
-            token.tag = f"h{min(6, int(token.tag[1]) + 2)}"
-    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+def as_typed(block: str) -> Markup:
+    """A part of a file that is no fact. Only a heading is styled, so no character goes missing."""
+    if heading := _HEADING.fullmatch(block.strip()):
+        return Markup("<h{0}>{1}</h{0}>").format(min(6, len(heading[1]) + 2), heading[2])
+    return Markup('<p class="typed">{}</p>').format(dedent(block).strip("\r\n"))
 
 
 def highlighted(text: str, spans: Iterable[Span]) -> Markup:
@@ -45,11 +37,33 @@ def highlighted(text: str, spans: Iterable[Span]) -> Markup:
     return Markup().join([*pieces, text[at:]])
 
 
+def cited(text: str, span: Span) -> Markup:
+    """A whole text with one span marked, at which the address `#cited` opens."""
+    start, end = span[0], max(span)
+    marked = Markup('<span id="cited">{}</span>').format(
+        highlighted(text[start:end], [(0, len(text[start:end]))])
+    )
+    return Markup().join([text[:start], marked, text[end:]])
+
+
 def around(text: str, span: Span) -> Markup:
     """A quote with the words near it. An ellipsis stands for the rest of a long turn."""
     start, end = max(0, span[0] - _MARGIN), span[1] + _MARGIN
     middle = highlighted(text[start:end], [(span[0] - start, span[1] - start)])
     return Markup().join(["…" if start else "", middle, "…" if end < len(text) else ""])
+
+
+def place_of(hit: Hit) -> Span:
+    """Where in a hit's text its marked words stand, or its whole excerpt if none is marked."""
+    shown, marks = hit.excerpt, hit.highlights or ((0, len(hit.excerpt)),)
+    start, end = marks[0][0], marks[-1][1]
+    # An excerpt is on one line, and an ellipsis stands for what is cut from it.
+    before, marked, after = (
+        r"\s+".join(map(re.escape, part.strip("…").split()))
+        for part in (shown[:start], shown[start:end], shown[end:])
+    )
+    found = re.search(rf"{before}[\s…]*({marked})[\s…]*{after}", hit.text)
+    return found.span(1) if found else (0, 0)
 
 
 def with_code(message: str) -> Markup:

@@ -10,12 +10,14 @@ from citemem.actions.dream import count_waiting
 from citemem.actions.outline import outline
 from citemem.web.pages.page_request import PageNumber, PageRequest, ThisRequest, page_router
 from citemem.web.pages.rendering import paged
+from citemem.web.pages.visits import news_of, noting, this_visit
 
 router = page_router()
 
 _LINES_PER_PAGE = 100
 _FILES_PER_PAGE = 50
 _CARDS = 8
+_NEWS_SHOWN = 5
 _SOURCES_SHOWN = 5
 
 
@@ -28,8 +30,13 @@ def memory(request: ThisRequest, file: str = "", page: PageNumber = 0, fact: int
         page = found.lines.index(fact) // _LINES_PER_PAGE + 1
     lines = paged(found.lines, page, _LINES_PER_PAGE)
     shown = [line for line in lines.items if isinstance(line, int)]
-    return request.render(
+    visit, is_opening = this_visit(request), not request.http.query_params
+    changed = list(news_of(request, visit, _NEWS_SHOWN + 1).items()) if is_opening else []
+    response = request.render(
         "memory",
+        changed=changed[:_NEWS_SHOWN],
+        has_more_changed=len(changed) > _NEWS_SHOWN,
+        visit=visit,
         cards=found.main_files[:_CARDS],
         file=found.path,
         listing=found.listing,
@@ -41,6 +48,7 @@ def memory(request: ThisRequest, file: str = "", page: PageNumber = 0, fact: int
         waiting=count_waiting(ws),
         **_story(request, fact),
     )
+    return noting(request, visit, response) if is_opening else response
 
 
 @router.get("/files")

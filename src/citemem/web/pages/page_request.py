@@ -18,7 +18,8 @@ from citemem.errors import CitememError, ConflictError, InputError
 from citemem.records import Change
 from citemem.web.faults import ForbiddenError, error_response, status_of
 from citemem.web.guard import COOKIE
-from citemem.web.pages.rendering import render
+from citemem.web.pages.project_labels import ProjectLabels
+from citemem.web.pages.rendering import fingerprint, render
 from citemem.web.site import site_of, token_of
 
 Fields = ImmutableMultiDict[str, str]
@@ -26,8 +27,24 @@ PageNumber = Annotated[int, Query(ge=0, le=10**9)]
 Position = Annotated[int, Query(ge=0, le=10**18)]
 
 VIEW_COOKIE = "citemem_view"
+PROFILE_COOKIE = "citemem_profile"
+WANTED_COOKIE = "citemem_wanted"
 _NEWS_COOKIE = "citemem_news"
 _MOST_FIELDS = 2000
+_SIGN_IN_SECONDS = 900
+_YEAR_SECONDS = 365 * 24 * 3600
+
+
+class FormKeyError(ForbiddenError):
+    """The form was not made for this sign-in."""
+
+
+class OutdatedError(ConflictError):
+    """What a form showed has changed. `answer` leads back to its page, as that stands now."""
+
+    def __init__(self, answer: Response) -> None:
+        super().__init__("The page is out of date.")
+        self.answer = answer
 
 
 def page_router() -> APIRouter:
@@ -56,7 +73,7 @@ async def checked_fields(request: Request) -> Fields:
     fields = await fields_of(request)
     sent = fields.get("form_key", "").encode()
     if request.method == "POST" and not hmac.compare_digest(sent, form_key(request).encode()):
-        raise ForbiddenError("This form is out of date, so nothing was changed. Reload the page.")
+        raise FormKeyError("This form is out of date, so nothing was changed. Reload the page.")
     return fields
 
 
@@ -71,6 +88,33 @@ class PageRequest:
 
     def __getitem__(self, field: str) -> str:
         return self.fields.get(field, "")
+
+    @property
+    def everywhere(self) -> bool:
+        """Whether a list covers every project: on request, or while none is chosen."""
+        return not self.ws.project or bool(self.http.query_params.get("all_projects"))
+
+    @property
+    def back(self) -> str:
+        """The page that the form was on, or nothing if it names none of this profile's."""
+        address = self["back"] or self.http.query_params.get("back", "")
+        return address if address.startswith(f"{self.root}/") else ""
+
+    def numbers(self, field: str) -> list[int]:
+        typed = self.fields.getlist(field)
+        if not all(each.isdecimal() and len(each) < 19 for each in typed):
+            raise InputError("The form cannot be read. Reload the page and try again.")
+        return [int(each) for each in typed]
+
+    def has_seen(self, shown: object) -> bool:
+        """Whether this is what the form showed. A form that showed nothing carries no `seen`."""
+        seen = self.fields.getlist("seen")
+        return not seen or fingerprint(shown) in seen
+
+    def require_seen(self, shown: object) -> None:
+        if not self.has_seen(shown):
+            message = "Nothing was done, because this had changed since you saw it. Look again."
+            raise OutdatedError(self.redirect(message, failed=True))
 
     def open(self, view: View) -> AbstractContextManager[OpenProfile]:
         """Open the profile again, from another project or persona or for another thread."""
@@ -88,28 +132,57 @@ class PageRequest:
             status,
             ws=ws,
             url=self.url,
-            here=quote(request.url.path) + (request.url.query and "?" + request.url.query),
+            here=(self.fields and self.back) or _address_of(request),
             form_key=form_key(request),
             frozen=ws.frozen,
-            pending=count_pending(ws),
+            pending=count_pending(ws, everywhere=not ws.project),
+            everywhere=self.everywhere,
+            named=ProjectLabels(ws).shorten,
             news=news,
             notices=self._notices,
             **values,
         )
         if news:
             response.delete_cookie(_NEWS_COOKIE, path=self.root)
+        if request.cookies.get(PROFILE_COOKIE) != (profile := quote(ws.profile, safe="")):
+            response.set_cookie(PROFILE_COOKIE, profile, _YEAR_SECONDS, httponly=True)
         if request.method == "POST":
             response.headers["HX-Push-Url"] = "false"
         return response
 
-    def redirect(self, message: str, change: Change | None = None, *, to: str = "") -> Response:
-        """Go on to a page, or back to the form's. The message must hold no remembered text."""
-        back = self["back"] if self["back"].startswith(f"{self.root}/") else self.url("memory")
-        response = RedirectResponse(to or back, 303)
-        news = {"message": " ".join([message, *self._notices])[:1000]}
-        news |= {"undo": change.id} if change else {}
+    def redirect(
+        self,
+        message: str,
+        change: Change | None = None,
+        *,
+        to: str = "",
+        undo: str = "",
+        label: str = "Undo",
+        failed: bool = False,
+    ) -> Response:
+        """Go on to a page, or back to the form's. The message must hold no remembered text.
+
+        A button beside the message takes back the `change`, or else posts to `undo`.
+        """
+        response = RedirectResponse(to or self.back or self.url("memory"), 303)
+        news = {
+            "message": " ".join([message, *self._notices])[:1000].strip(),
+            "undo": f"changes/{change.id}/undo" if change else undo,
+            "label": label,
+            "failed": "yes" if failed else "",
+        }
         response.set_cookie(_NEWS_COOKIE, urlencode(news), 30, path=self.root, httponly=True)
         return response
+
+    def keep_in_browser(self, response: Response, cookie: str, values: dict[str, Any]) -> Response:
+        """Store a few values for this profile's pages in the browser."""
+        response.set_cookie(cookie, urlencode(values), _YEAR_SECONDS, path=self.root, httponly=True)
+        return response
+
+
+def _address_of(request: Request) -> str:
+    # The guard leaves the profile's name in the path encoded.
+    return quote(request.url.path, safe="/%") + (request.url.query and "?" + request.url.query)
 
 
 def _page_request(
@@ -133,16 +206,22 @@ ThisRequest = Annotated[PageRequest, Depends(_page_request, scope="function")]
 
 def error_page(request: Request, error: CitememError) -> Response:
     """Show an error. For htmx it is a toast, so that nothing typed into the page is lost."""
+    if isinstance(error, OutdatedError):
+        return error.answer
     status, message = status_of(error), str(error)
     if "hx-request" in request.headers:
-        if status == 401:
-            message = "You are signed out. Sign in again in another tab, then reload this one."
-        response = render("toast", status, message=message)
+        response = render("toast", status, message=message, signed_out=status == 401)
         placing = {"Retarget": "#toasts", "Reselect": ".toast", "Reswap": "innerHTML"}
         response.headers.update({f"HX-{name}": value for name, value in placing.items()})
         response.headers["HX-Push-Url"] = "false"
+        if isinstance(error, FormKeyError):
+            # Only our own pages can read this. Their script sends the form again with it.
+            response.headers["Form-Key"] = form_key(request)
     elif status == 401:
         response = render("signin", status, problem=None)
+        if request.method == "GET":
+            wanted = quote(_address_of(request), safe="")
+            response.set_cookie(WANTED_COOKIE, wanted, _SIGN_IN_SECONDS, httponly=True)
     else:
         response = render("error", status, message=message, status=status)
     if wait := error_response(error).headers.get("Retry-After"):

@@ -1,14 +1,25 @@
-"""The pages that only read: search, a conversation, the agent's view and skills."""
+"""The pages that only read: search, a conversation, a summary, the agent's view and skills."""
 
-from fastapi import Response
+from functools import partial
+from typing import Annotated
+
+from fastapi import Path, Response
 
 from citemem.actions import recall, turns
 from citemem.actions.sessions import list_sessions
 from citemem.actions.skills import skills
 from citemem.errors import InputError
-from citemem.records.search import MAX_LIMIT
+from citemem.records.search import MAX_LIMIT, Hit
+from citemem.records.sessions import Conversation
 from citemem.text.words import count_tokens, storable
-from citemem.web.pages.page_request import PageNumber, Position, ThisRequest, page_router
+from citemem.web.pages.markup import place_of
+from citemem.web.pages.page_request import (
+    PageNumber,
+    PageRequest,
+    Position,
+    ThisRequest,
+    page_router,
+)
 from citemem.web.pages.rendering import Paged, paged
 
 router = page_router()
@@ -28,14 +39,16 @@ def search_page(
     all_projects: bool = False,
     page: PageNumber = 1,
 ) -> Response:
-    ws, hits, recent, elsewhere = request.ws, [], [], 0
+    ws, hits = request.ws, []
+    recent: list[Conversation] = []
     if q.strip():
         limit = min(max(page, 1) * _HITS_PER_PAGE + 1, MAX_LIMIT)
         filters = {"limit": limit, "source": source or None}
         hits = recall.search(ws, storable(q), everywhere=all_projects, **filters)
         elsewhere = 0 if all_projects else recall.count_elsewhere(ws, storable(q), **filters)
     else:
-        recent = list_sessions(ws, everywhere=all_projects, limit=_RECENT_SESSIONS)[0]
+        recent, count = list_sessions(ws, everywhere=all_projects, limit=_RECENT_SESSIONS)
+        elsewhere = 0 if all_projects else list_sessions(ws, limit=0)[1] - count
     return request.render(
         "search",
         q=q,
@@ -43,8 +56,32 @@ def search_page(
         all_projects=all_projects,
         elsewhere=elsewhere,
         hits=paged(hits, page, _HITS_PER_PAGE),
+        has_words=any(hit.highlights for hit in hits),
+        address_of=partial(_address, request),
         recent=recent,
     )
+
+
+def _address(request: PageRequest, hit: Hit) -> str:
+    """The page that shows a hit, opened at its words."""
+    if hit.source == "fact":
+        return request.url("memory", fact=hit.id)
+    start, end = place_of(hit)
+    if hit.source == "summary":
+        return request.url(f"summaries/{hit.id}", start=start, end=end) + "#cited"
+    turn = turns.turn_of(request.ws, hit)
+    return request.url("session", name=hit.session, turn=turn, start=start, end=end) + "#cited"
+
+
+@router.get("/summaries/{summary_id}")
+def summary(
+    request: ThisRequest,
+    summary_id: Annotated[int, Path(ge=0, le=10**18)],
+    start: Position = 0,
+    end: Position = 0,
+) -> Response:
+    found = turns.get_summary(request.ws, summary_id)
+    return request.render("summary", summary=found, span=(start, end))
 
 
 @router.get("/session")

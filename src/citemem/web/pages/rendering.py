@@ -1,5 +1,6 @@
 """The templates, and the few helpers that they call."""
 
+import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -8,6 +9,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from citemem.actions.undo import RESTORABLE
 from citemem.records import LEVELS
 from citemem.records.reasons import explain
 from citemem.text.times import stamp
@@ -30,12 +32,17 @@ def paged(items: Sequence[Item], number: int, size: int) -> Paged[Item]:
     return Paged(items[(number - 1) * size : number * size], number, last)
 
 
-def _when(moment: datetime | None) -> Markup:
+def fingerprint(shown: object) -> str:
+    """A short stand-in for what a form showed, by which a later change to it is noticed."""
+    return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
+
+
+def _when(moment: datetime | None, unit: str = "minute") -> Markup:
     """Show a time in UTC. The page's script then converts it to the reader's zone."""
     if moment is None:
         return Markup("undated")
-    tag = Markup('<time datetime="{0}" title="{1}">{1}</time>')
-    return tag.format(moment.astimezone(UTC).isoformat(timespec="seconds"), stamp(moment))
+    tag = Markup('<time datetime="{0}" data-unit="{1}" title="{2}">{2}</time>')
+    return tag.format(moment.astimezone(UTC).isoformat(timespec="seconds"), unit, stamp(moment))
 
 
 def _size(size: int) -> str:
@@ -52,10 +59,12 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"LEVELS": LEVELS}
+_TEMPLATES.globals |= {"LEVELS": LEVELS, "RESTORABLE": RESTORABLE}
 _TEMPLATES.filters |= {
-    "markdown": markup.markdown,
+    "as_typed": markup.as_typed,
+    "fingerprint": fingerprint,
     "highlighted": markup.highlighted,
+    "cited": markup.cited,
     "around": markup.around,
     "with_code": markup.with_code,
     "counted": counted,

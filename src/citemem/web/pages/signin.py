@@ -1,13 +1,21 @@
 """Signing in, by the printed link or a person's token, and signing out."""
 
 from typing import Annotated
+from urllib.parse import unquote
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
 from citemem.records.tokens import BROWSER_LIFE, Token
 from citemem.web.guard import COOKIE
-from citemem.web.pages.page_request import Fields, checked_fields, fields_of, root_of
+from citemem.web.pages.page_request import (
+    PROFILE_COOKIE,
+    WANTED_COOKIE,
+    Fields,
+    checked_fields,
+    fields_of,
+    root_of,
+)
 from citemem.web.pages.rendering import render
 from citemem.web.site import site_of, token_of
 
@@ -50,8 +58,16 @@ def sign_out(request: Request) -> Response:
 
 
 def _first_page(request: Request, token: Token) -> Response:
-    profile = token.first_profile(site_of(request).config.profile)
-    return RedirectResponse(f"{root_of(profile)}/memory", 303)
+    """Go to the page that asked for a sign-in, or else to the profile that was shown last."""
+    site, wanted = site_of(request), unquote(request.cookies.get(WANTED_COOKIE, ""))
+    usual, last = token.first_profile(site.config.profile), request.cookies.get(PROFILE_COOKIE, "")
+    profiles = {usual, *site.profile_names(token)}
+    if not wanted.startswith(tuple(f"{root_of(profile)}/" for profile in profiles)):
+        wanted = f"{root_of(unquote(last) if unquote(last) in profiles else usual)}/memory"
+    response = RedirectResponse(wanted, 303)
+    if WANTED_COOKIE in request.cookies:
+        response.delete_cookie(WANTED_COOKIE)
+    return response
 
 
 def _signed_in(request: Request, token: Token) -> Response:
