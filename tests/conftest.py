@@ -63,6 +63,7 @@ def home(tmp_path, monkeypatch, request):
         if name.startswith("CITEMEM_") or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("CITEMEM_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("CITEMEM_DREAM_BACKGROUND", "0")
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")

@@ -32,6 +32,7 @@ SETTINGS = {
     "memory.exclude": Setting([], "Folders in which agents neither record nor recall."),
     "gateway.owners": Setting([], "The senders on a chat gateway who are you."),
     "dream.enabled": Setting(True, "Whether Dream runs. Turns wait while it is off."),
+    "dream.background": Setting(True, "Whether agents start Dream and compaction when due."),
     "dream.model": Setting("", "Dream's own model. `none` picks the user's own sentences."),
     "dream.judge": Setting(False, "Also ask the model whether the words support each claim."),
     "dream.auto_apply": Setting(False, "Approve Dream's notes without review."),

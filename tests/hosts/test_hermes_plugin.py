@@ -11,7 +11,7 @@ from citemem.hosts.plugins import bridge
 
 @pytest.fixture
 def provider(hook, monkeypatch):
-    def send(event, session_id, **fields):
+    def send(event, tell, session_id, **fields):
         return hook.send(event, host="hermes", session=session_id, **fields)
 
     monkeypatch.setitem(

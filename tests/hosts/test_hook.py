@@ -9,7 +9,6 @@ from contextlib import closing, contextmanager
 import pytest
 
 from citemem import Memory
-from citemem.actions import background
 from citemem.hosts.delivery import deliveries
 from citemem.learn.tool import agent_write
 from citemem.store.workspace import Workspace
@@ -123,7 +122,6 @@ def test_injected_memory_that_comes_back_is_not_learned_again(host, hook, memory
     monkeypatch.delenv("CITEMEM_DREAM_ENABLED")
     memory.record("old", "user", TABS)
     memory.dream()
-    monkeypatch.setattr(background, "_start_detached", lambda *arguments: None)
     block = hook.start(host=host)
     if host == "gemini":
         block = f"<hook_context>{block.replace('<', '&lt;').replace('>', '&gt;')}</hook_context>"
@@ -304,6 +302,7 @@ def test_a_prompt_hook_imports_nothing_heavy(memory):
 @pytest.mark.sqlite_only
 def test_dream_starts_by_itself_when_due(hook, memory, monkeypatch):
     monkeypatch.delenv("CITEMEM_DREAM_ENABLED")
+    monkeypatch.delenv("CITEMEM_DREAM_BACKGROUND")
     started = []
     popen = subprocess.Popen
     monkeypatch.setattr(
@@ -313,6 +312,7 @@ def test_dream_starts_by_itself_when_due(hook, memory, monkeypatch):
     assert started == []
     hook.reply("Noted.")
     assert os.getsid(started[0].pid) != os.getsid(0)
+    assert os.getpriority(os.PRIO_PROCESS, started[0].pid) >= 10
     while started[0].poll() is None:
         time.sleep(0.05)
     assert [fact.text for fact in memory.facts()] == [TABS]

@@ -131,6 +131,7 @@ def test_a_preference_stated_in_one_reaches_the_next(
     first, second, cli, model, memory, home, monkeypatch
 ):
     monkeypatch.delenv("CITEMEM_DREAM_ENABLED")
+    monkeypatch.delenv("CITEMEM_DREAM_BACKGROUND")
     cli("connect", first)
     cli("connect", second)
     say(first, PREFERENCE)

@@ -2,19 +2,25 @@
 
 import json
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 REPLY = "Understood, thank you."
 
 
 class HostModel(ThreadingHTTPServer):
-    """Keeps every request. If `call` is (tool, arguments), calls that tool once, then answers."""
+    """Keeps every request. If `call` is (tool, arguments), calls that tool once, then answers.
+
+    `steps` are further calls, each (words, tool, arguments). `reply` is the answer.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         self.call = None
+        self.steps = []
+        self.reply = REPLY
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def take(self):
@@ -22,13 +28,15 @@ class HostModel(ThreadingHTTPServer):
         sent, self.requests = self.requests, []
         return "\n".join(json.dumps(request, ensure_ascii=False) for request in sent)
 
-    def next_call(self, request):
-        """The scripted call, if the request offers a tool whose full name ends as given."""
-        for namespace, name in _offered(request.get("tools") or []) if self.call else ():
-            if f"{namespace}_{name}".replace("__", "_").endswith(self.call[0]):
-                arguments, self.call = self.call[1], None
-                return {"namespace": namespace, "name": name, "arguments": arguments}
-        return None
+    def answer(self, request):
+        """The words to say, and the next call if a tool's full name ends as that one's does."""
+        if self.call:
+            self.steps, self.call = [("", *self.call), *self.steps], None
+        for namespace, name in _offered(request.get("tools") or []) if self.steps else ():
+            if f"{namespace}_{name}".replace("__", "_").endswith(self.steps[0][1]):
+                words, _, arguments = self.steps.pop(0)
+                return words, {"namespace": namespace, "name": name, "arguments": arguments}
+        return self.reply, None
 
 
 def _offered(tools, namespace=""):
@@ -39,54 +47,61 @@ def _offered(tools, namespace=""):
             yield namespace, tool.get("function", tool).get("name", "")
 
 
-def _anthropic(call):
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": REPLY}
+def _new_id(prefix):
+    return f"{prefix}_{uuid.uuid4().hex}"
+
+
+def _anthropic(words, call):
+    blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": words})] * bool(words)
     if call:
-        block = {"type": "tool_use", "id": "toolu_1", "name": call["name"], "input": {}}
+        block = {"type": "tool_use", "id": _new_id("toolu"), "name": call["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call["arguments"])}
+        blocks.append((block, delta))
     usage = {"input_tokens": 1, "output_tokens": 1}
-    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "scripted"}
+    message = {"id": _new_id("msg"), "type": "message", "role": "assistant", "model": "scripted"}
+    events = [{"type": "message_start", "message": message | {"content": [], "usage": usage}}]
+    for index, (block, delta) in enumerate(blocks):
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
     stop = {"stop_reason": "tool_use" if call else "end_turn"}
-    return [
-        {"type": "message_start", "message": message | {"content": [], "usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": stop, "usage": usage},
-        {"type": "message_stop"},
-    ]
+    ending = [{"type": "message_delta", "delta": stop, "usage": usage}, {"type": "message_stop"}]
+    return events + ending
 
 
-def _responses(call):
-    content = [{"type": "output_text", "text": REPLY, "annotations": []}]
-    item = {"type": "message", "id": "msg_1", "role": "assistant", "content": content}
+def _responses(words, call):
+    content = [{"type": "output_text", "text": words, "annotations": []}]
+    said = {"type": "message", "id": _new_id("msg"), "role": "assistant", "content": content}
+    items = [said] * bool(words)
     if call:
-        arguments = json.dumps(call["arguments"])
         item = {key: value for key, value in call.items() if value}
-        item |= {"type": "function_call", "id": "fc_1", "call_id": "call_1", "arguments": arguments}
-    item["status"] = "completed"
+        item |= {"type": "function_call", "id": _new_id("fc"), "call_id": _new_id("call")}
+        items.append(item | {"arguments": json.dumps(call["arguments"])})
+    items = [item | {"status": "completed"} for item in items]
     response = {"id": "resp_1", "object": "response", "model": "scripted", "created_at": 1}
     return [
         {"type": "response.created", "response": {"id": "resp_1"}},
-        {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": response | {"output": [item]}},
+        *({"type": "response.output_item.done", "item": item} for item in items),
+        {"type": "response.completed", "response": response | {"output": items}},
     ]
 
 
-def _gemini(call):
-    part = {"text": REPLY}
+def _gemini(words, call):
+    parts = [{"text": words}] * bool(words)
     if call:
-        part = {"functionCall": {"name": call["name"], "args": call["arguments"]}}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+        parts.append({"functionCall": {"name": call["name"], "args": call["arguments"]}})
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
     return [{"candidates": [candidate], "usageMetadata": {"totalTokenCount": 2}}]
 
 
-def _chat(call):
-    message = {"role": "assistant", "content": REPLY}
+def _chat(words, call):
+    message = {"role": "assistant", "content": words or None}
     if call:
         function = {"name": call["name"], "arguments": json.dumps(call["arguments"])}
-        calls = [{"index": 0, "id": "call_1", "type": "function", "function": function}]
-        message = {"role": "assistant", "content": None, "tool_calls": calls}
+        about = {"index": 0, "id": _new_id("call"), "type": "function"}
+        message["tool_calls"] = [about | {"function": function}]
     finish = "tool_calls" if call else "stop"
     choice = {"index": 0, "message": message, "delta": message, "finish_reason": finish}
     about = {"id": "chat_1", "object": "chat.completion", "model": "scripted", "created": 1}
@@ -110,7 +125,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self.do_GET()
         request = json.loads(body)
         self.server.requests.append(request)
-        events = speak(self.server.next_call(request))
+        events = speak(*self.server.answer(request))
         if not (request.get("stream") or "stream" in path):
             return self._send(
                 200, "application/json", json.dumps(events[-1].get("response", events[-1]))

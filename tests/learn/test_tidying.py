@@ -40,7 +40,8 @@ def test_prune_lists_with_costs_and_removes_only_what_is_chosen(ws, clock):
     assert texts(ws) == ["I live in Oslo.", stale.text]
 
 
-def test_dream_is_due_every_two_hours_if_turns_wait(ws, clock):
+def test_dream_can_be_due_every_so_many_hours(ws, clock, monkeypatch):
+    monkeypatch.setenv("CITEMEM_DREAM_HOURS", "2")
     assert not is_due(ws)
     say(ws, "hello")
     assert run_due(ws).run.status == "done"
@@ -75,7 +76,8 @@ def test_an_idle_session_is_compacted_when_due_work_runs(ws, clock):
     assert run_due(ws).summaries == 1
 
 
-def test_a_killed_run_does_not_put_the_next_off_for_hours(ws, clock):
+def test_a_killed_run_does_not_put_the_next_off_for_hours(ws, clock, monkeypatch):
+    monkeypatch.setenv("CITEMEM_DREAM_HOURS", "2")
     say(ws, "hello")
     runs.start_run(ws, "verbatim")
     assert not is_due(ws)

@@ -60,7 +60,8 @@ def test_only_profiles_with_something_new_are_opened(home, clock):
     assert worker.run_once() == 1
 
 
-def test_work_that_falls_due_with_time_alone_is_done(home, clock, ws):
+def test_work_that_falls_due_with_time_alone_is_done(home, clock, ws, monkeypatch):
+    monkeypatch.setenv("CITEMEM_DREAM_HOURS", "2")
     say(home, clock, "default")
     worker = Worker(home, clock=clock)
     settle(worker, clock)

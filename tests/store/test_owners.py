@@ -13,6 +13,7 @@ from citemem.erase.columns import TABLES
 from citemem.ledger.ops import TEXTS
 from citemem.store import schema
 from citemem.store.tokens import TOKENS
+from citemem.transcript import live
 
 SOURCE = Path(citemem.__file__).parent
 DECLARED = {table.name: table for table in (*TABLES, TOKENS)}
@@ -116,6 +117,7 @@ def test_erasure_blanks_a_word_in_every_column_declared_as_text(memory, ws):
     memory.record("chat", "user", "I prefer tea.")
     memory.dream()
     memory.compact("chat")
+    live.note_given(ws, "codex", "chat", live.Given(frozenset(), 0, ""))
     fact = memory.remember("My cat is called Zyxwinkle.")
     # The ledger's own texts are left as they are, since erasure reads the fact from them.
     columns = [(table, name) for table in TABLES for name in table.text if table is not TEXTS]

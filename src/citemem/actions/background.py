@@ -2,25 +2,45 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from citemem.erase.job import unfinished
+from citemem.errors import BusyError
 from citemem.store.workspace import Workspace
+
+_NICENESS = 10
 
 
 def start_if_due(ws: Workspace, *, session_ended: bool = False) -> None:
     from citemem.learn.compaction import any_due
     from citemem.learn.schedule import is_due
 
+    may_start = ws.config["dream.background"] and not ws.frozen
     # The command finishes an interrupted erasure as it opens the profile.
-    if unfinished(ws.db) or (
-        not ws.frozen and (is_due(ws, session_ended=session_ended) or any_due(ws))
-    ):
+    if unfinished(ws.db) or (may_start and (is_due(ws, session_ended) or any_due(ws))):
         _start_detached(ws, "--if-due", *(["--session-end"] if session_ended else []))
 
 
 def start_dream(ws: Workspace) -> None:
     """Start Dream, whatever its schedule says."""
     _start_detached(ws)
+
+
+@contextmanager
+def taking_turns(ws: Workspace, *, session_ended: bool = False) -> Iterator[bool]:
+    """Let one run go at a time, and give whether this one may.
+
+    One more waits, for a turn may have come after the running one last looked. It will read
+    all that waits by then, so any further run has nothing to do.
+    """
+    with ExitStack() as running:
+        may_run = False
+        waiting = "background-after-end" if session_ended else "background-next"
+        with suppress(BusyError), ws.db.lock(waiting, 0):
+            running.enter_context(ws.db.lock("background", ws.timeout))
+            may_run = True
+        yield may_run
 
 
 def _start_detached(ws: Workspace, *flags: str) -> None:
@@ -38,5 +58,8 @@ def _start_detached(ws: Workspace, *flags: str) -> None:
         env=os.environ | {"CITEMEM_HOME": str(ws.home)},
         start_new_session=True,
     )
+    # The agent and its tests come first. Windows has no such call, and the run may be over.
+    with suppress(OSError, AttributeError):
+        os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
     # A long-lived program would otherwise collect dead children.
     threading.Thread(target=process.wait, daemon=True).start()

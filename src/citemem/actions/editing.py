@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from citemem.actions import sharing
 from citemem.documents.diffs import preview
 from citemem.documents.sync import changing, sync
 from citemem.errors import ConflictError, InputError, NotFoundError
@@ -15,6 +16,7 @@ from citemem.ledger.facts import chosen_end, fact_row, find_facts, get_fact, sel
 from citemem.ledger.ops import OPS
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.records import LEVELS, Change, Fact, Metadata
+from citemem.records.work import FINDING
 from citemem.store.workspace import Workspace
 from citemem.text.times import to_micros
 from citemem.text.words import normalise
@@ -86,9 +88,9 @@ def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> F
         assertion = correction._replace(
             said=draft.now_in(old.lineage),
             target=old.target,
-            # What a person writes is no longer one of Dream's notes.
-            kind="fact" if old.kind in NOTE_KINDS else old.kind,
-            topic=old.topic,
+            # What a person writes is no longer one of Dream's notes, or an agent's finding.
+            kind="fact" if old.kind in (*NOTE_KINDS, FINDING) else old.kind,
+            topic="Notes" if old.kind == FINDING else old.topic,
             project=old.project,
             persona=old.persona,
             speaker=old.speaker,
@@ -100,7 +102,9 @@ def correct(ws: Workspace, fact_id: int, text: str, *, actor: str = "user") -> F
         if old.status == "pending":
             draft.act("discard", old)
         hold_back(draft, retellings)
-        return get_fact(ws.db, new_id)
+        corrected = get_fact(ws.db, new_id)
+    sharing.remind(ws)
+    return corrected
 
 
 def forget(ws: Workspace, *fact_ids: int, actor: str = "user") -> Change:
@@ -114,7 +118,9 @@ def forget(ws: Workspace, *fact_ids: int, actor: str = "user") -> Change:
             draft.act("forget", _require_status(ws, number, "forgotten", allowed))
         for found in retellings:
             hold_back(draft, found)
-        return draft.logged()
+        change = draft.logged()
+    sharing.remind(ws)
+    return change
 
 
 def retellings_found(ws: Workspace, change: Change) -> list[Fact]:

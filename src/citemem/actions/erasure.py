@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from citemem.actions import sharing
 from citemem.erase import run
 from citemem.erase.preview import plan
 from citemem.errors import NotFoundError
@@ -34,7 +35,9 @@ def erase(
     also: Sequence[str] = (),
 ) -> EraseReport:
     """Erase what is named, and the doubtful matches whose keys are in `also`."""
-    return run.erase(ws, plan(ws, fact=fact, session=session, matching=matching, also=also))
+    report = run.erase(ws, plan(ws, fact=fact, session=session, matching=matching, also=also))
+    sharing.remind(ws)
+    return report
 
 
 def keys_of_turn(ws: Workspace, turn_id: int) -> list[str]:

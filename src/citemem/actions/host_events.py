@@ -13,12 +13,13 @@ from citemem.errors import BusyError, FrozenError, InputError, MemoryOffError, S
 from citemem.records.events import Event
 from citemem.store.connect import is_shared
 from citemem.store.profile_folders import profile_folder
+from citemem.store.projects import locate
 from citemem.store.workspace import Workspace
 from citemem.text.times import from_micros, utc_now
 from citemem.transcript import live, spool
 from citemem.transcript.doctor_token import freeze_on_token
 from citemem.transcript.sessions import SESSIONS
-from citemem.transcript.turn_rows import TURNS
+from citemem.transcript.turn_rows import TURNS, awaits_reply
 from citemem.transcript.turns import Incoming, clean, record, turn_hash
 
 # No more than three waits for a lock can meet in one hook, and all must fit in a second.
@@ -88,10 +89,18 @@ def record_and_recall(
             listener.log(f"There was no store in {folder}, so an empty one was started.")
         if switches.off_by_settings(ws.config, event.cwd, event.project):
             return ""
+        _follow_into_worktree(ws, event)
         handler = _EventHandler(ws, event, listener.report)
         handler.run()
         listener.notify(handler.notice)
         return handler.context
+
+
+def _follow_into_worktree(ws: Workspace, event: Event) -> None:
+    """Claude Code may enter a worktree that lies inside the folder in which it started."""
+    if ws.place and event.cwd and event.cwd != event.project:
+        inner = locate(event.cwd)
+        ws.place = inner if inner.root == ws.place.root else ws.place
 
 
 def last_delivery(ws: Workspace, host: str) -> datetime | None:
@@ -113,7 +122,8 @@ def _spool_turn(
         at = utc_now().astimezone().isoformat()
         project = str(event.project) if event.project else None
         held = spool.Held(event.host, event.session, event.role, event.text, at, project, persona)
-        spool.keep(folder, held._replace(freezes=freezes, scripted=event.scripted), ws)
+        scripted = event.scripted and event.kind == "prompt"
+        spool.keep(folder, held._replace(freezes=freezes, scripted=scripted), ws)
 
 
 class _EventHandler:
@@ -132,6 +142,9 @@ class _EventHandler:
         ws, event = self._ws, self._event
         with self._step():
             spool.drain(ws, limit=_MOST_DRAINED)
+        if event.transcript and event.kind != "start" and not self._unwritable:
+            with self._step():
+                self._record_steps()
         with self._step():
             self._record()
         if event.recalls:
@@ -141,6 +154,12 @@ class _EventHandler:
                 self._brief()
         if event.kind == "end":
             self._deferred_writes.append(lambda: live.note_end(ws, event.host, event.session))
+        else:
+            where = (event.host, event.session, event.transcript)
+            self._deferred_writes.append(lambda: live.note_place(ws, *where))
+        if event.shows_notices and event.kind != "end" and not event.read_only:
+            with self._step():
+                self._announce()
         with self._step():
             self._write_deferred()
         with self._step():
@@ -157,6 +176,22 @@ class _EventHandler:
             # Each wait for a lock is short, but a second and a third would add up.
             self._unwritable |= isinstance(error, StoreError)
             self._report(error)
+
+    def _record_steps(self) -> None:
+        """Store the middle of the exchange that is ending, or that the user has interrupted."""
+        ws, event = self._ws, self._event
+        last_turn = SESSIONS.value(ws.db, "last_turn", name=event.session, host=event.host)
+        if not last_turn or not (event.kind == "reply" or awaits_reply(ws.db, last_turn)):
+            return
+        from citemem.learn.mid_turn import record_steps
+
+        with suppress(FrozenError):
+            reply = event.text
+            # Gemini's reply begins with all that it said on the way.
+            for words in record_steps(ws, event.host, event.session, event.transcript):
+                reply = reply.lstrip().removeprefix(words).lstrip()
+            if event.host == "gemini" and event.kind == "reply":
+                self._event = event._replace(text=reply)
 
     def _record(self) -> None:
         ws, event = self._ws, self._event
@@ -192,7 +227,8 @@ class _EventHandler:
                 pass
         if not self._repeats_last_reply():
             turn, at = (event.session, event.role, event.text), ws.clock().astimezone()
-            record(ws, *turn, at=at, host=event.host, scripted=event.scripted)
+            scripted = event.scripted and event.kind == "prompt"
+            record(ws, *turn, at=at, host=event.host, scripted=scripted)
         self._deferred_writes.append(lambda: ws.db.set_mark(f"delivered.{event.host}", ws.now()))
 
     def _repeats_last_reply(self) -> bool:
@@ -230,6 +266,21 @@ class _EventHandler:
         self._deferred_writes.append(
             lambda: live.note_given(ws, event.host, event.session, briefing.given)
         )
+
+    def _announce(self) -> None:
+        from citemem.actions.announcing import announcement, note_told
+
+        ws = self._ws
+        news = announcement(ws, self._event.command_prefix)
+        lines = [news.line if news else "", self.notice]
+        if ws.project and (news or self._event.fresh) and ws.db.mark(f"shared.{ws.project}"):
+            from citemem.actions.sharing import reminder
+
+            lines.append(reminder(ws, everywhere=False))
+        self.notice = " ".join(filter(None, lines))
+        # Nobody may be watching a script, so the next person's conversation is told as well.
+        if news and not self._event.scripted:
+            self._deferred_writes.append(lambda: note_told(ws, news))
 
     def _write_deferred(self) -> None:
         """Make the small writes in one transaction, since each commit waits for the disk."""

@@ -26,6 +26,7 @@ COMMANDS = {
         "why": ("facts:why", "Show who said a fact, when, and in which words."),
         "search": ("recall:search", "Search facts, turns, sessions and summaries."),
         "context": ("recall:context", "Print the block that goes into a prompt."),
+        "resume": ("work:resume", "Show this project's latest work, and what is still open."),
         "sessions": ("sessions:sessions", "List conversations."),
         "projects": ("sessions:projects", "List projects."),
         "log": ("history:log", "List changes."),
@@ -38,6 +39,7 @@ COMMANDS = {
         "edit": ("editing:edit", "Open a memory file in your editor."),
         "correct": ("editing:correct", "Replace a fact."),
         "forget": ("editing:forget", "Forget facts. This can be undone."),
+        "move": ("work:move", "Make facts hold in this project alone, or in all."),
         "level": ("editing:level", "Set how important facts are."),
         "sear": ("editing:sear", "Pin facts, so that no model or rollback changes them."),
         "resolve": ("editing:resolve", "Mark an unfinished task as done."),
@@ -50,6 +52,7 @@ COMMANDS = {
     },
     "Use": {
         "connect": ("hosts:connect", "Give an agent this memory."),
+        "share": ("work:share", "Write project facts into the repository's AGENTS.md."),
         "serve": ("serving:serve", "Start the dashboard and the HTTP API."),
         "chat": ("chat:chat", "Chat with a model that remembers."),
         "browse": ("chat:browse", "Browse the memory files."),

@@ -8,6 +8,7 @@ import click
 
 from citemem.actions import dream as dreaming
 from citemem.actions import facts, guidance, review
+from citemem.actions.background import taking_turns
 from citemem.actions.indexing import update_index
 from citemem.actions.opening import OpenProfile
 from citemem.cli.common import json_option, open_profile, profile_option, with_profile
@@ -64,13 +65,20 @@ def dream(
     ws = open_profile(flags={"dream.model": model})
     if retry:
         dreaming.retry_set_aside(ws)
-    done = dreaming.run_if_due(ws, session_ended=session_end) if if_due else dream_with_progress(ws)
+    done = _run_if_due(ws, session_end) if if_due else dream_with_progress(ws)
     if as_json:
         show_json(round_json(ws, done))
     else:
         show_round(ws, done)
     if done.failed:
         sys.exit(1)
+
+
+def _run_if_due(ws: OpenProfile, session_ended: bool) -> Round:
+    with taking_turns(ws, session_ended=session_ended) as may_run:
+        if not may_run:
+            return Round(DreamRun(None, "busy", ws.clock()))
+        return dreaming.run_if_due(ws, session_ended=session_ended)
 
 
 def dream_with_progress(ws: OpenProfile) -> Round:

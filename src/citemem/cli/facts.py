@@ -2,7 +2,7 @@
 
 import click
 
-from citemem.actions import facts
+from citemem.actions import facts, work
 from citemem.actions.opening import OpenProfile
 from citemem.actions.projects import require_project
 from citemem.cli.common import (
@@ -13,7 +13,16 @@ from citemem.cli.common import (
     profile_option,
     with_profile,
 )
-from citemem.cli.output import bold, dim, fact_line, say, show, show_fact, show_json, show_quote
+from citemem.cli.output import (
+    bold,
+    dim,
+    fact_line,
+    say,
+    show,
+    show_fact,
+    show_json,
+    show_quote,
+)
 from citemem.records import LEVELS, STATUSES, TARGETS, Fact
 from citemem.records.reasons import explain
 from citemem.text.plain import plain
@@ -102,13 +111,14 @@ def list_(
     if not files:
         hint = " Try `citemem learn PATH` or `citemem remember TEXT`." if status == "active" else ""
         show(dim(f"No {'' if status == 'all' else status + ' '}facts.{hint}"), err=True)
+    stale = work.stale_findings(ws)
     for path, shown in files.items():
         show(bold(path))
         if quotes:
             for fact in shown:
                 show_fact(fact, quotes=True)
         else:
-            show("\n".join(map(fact_line, shown)))
+            show("\n".join(fact_line(fact, stale.get(fact.id, ())) for fact in shown))
 
 
 @click.command()
@@ -119,13 +129,16 @@ def why(ws: OpenProfile, number: str, as_json: bool) -> None:
     """Show who said a fact, when, and in which words, and what has happened to it since."""
     story = facts.why(ws, fact_number(number))
     fact = story.fact
+    finding = work.get_finding(ws, fact.id)
     if as_json:
         rest = plain(story)
-        show_json(rest.pop("fact") | rest)
+        found = {"finding": plain(finding)} if finding else {}
+        show_json(rest.pop("fact") | rest | found)
         return
     show_fact(fact)
     speaker = f"{fact.speaker} said this." if fact.speaker and fact.basis == "stated" else None
-    say(f"\n{speaker or _BASES.get(fact.basis, fact.basis)} {explain(fact.reason)}".rstrip())
+    basis = "\n".join(finding.told()) if finding else speaker or _BASES.get(fact.basis, fact.basis)
+    say(f"\n{basis} {explain(fact.reason)}".rstrip())
     for evidence in fact.evidence:
         show_quote(evidence, 2)
     if story.earlier_evidence:

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from citemem.records import Evidence, Fact
+from citemem.records.work import is_finding, stale_mark
 from citemem.text.plain import plain
 from citemem.text.times import stamp
 from citemem.text.words import printable
@@ -66,11 +67,13 @@ def indented(text: str, columns: int) -> str:
     return text.replace("\n", "\n" + " " * columns)
 
 
-def fact_line(fact: Fact) -> str:
+def fact_line(fact: Fact, gone: Sequence[str] = ()) -> str:
     """A fact's number and text, and whatever about it is not ordinary."""
     ordinary = ("active", "normal", "stated", "written")
     notes = [note for note in (fact.status, fact.level, fact.basis) if note not in ordinary]
     notes = ["pinned" if note == "seared" else note for note in notes]
+    if is_finding(fact.kind, fact.basis):
+        notes[-1] = "an agent's finding" + (f", {stale_mark(gone)}" if gone else "")
     notes += [fact.speaker] if fact.speaker else []
     tail = " " + dim(f"({', '.join(notes)})") if notes else ""
     return f"{styled(f'#{fact.id}'.rjust(5), 'cyan')}  {styled(indented(fact.text, 7))}{tail}"

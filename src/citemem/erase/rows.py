@@ -112,6 +112,6 @@ def _blank_labels(db: Database, found: Targets) -> None:
             for name in OPS.labels["data"]
             if op.data.get(name) and (spans := matcher.copies(op.data[name]))
         }
-        if op.fact in erased and op.kind != "off" and "topic" in op.data:
-            labels["topic"] = BLANK
+        if op.fact in erased and op.kind != "off":
+            labels |= {name: BLANK for name in ("topic", "files") if name in op.data}
         relabel(db, op, labels)

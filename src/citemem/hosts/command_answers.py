@@ -1,6 +1,6 @@
 """Carrying out a command that a person typed in a coding agent. The answer is for that person."""
 
-from citemem.actions import dream, editing, facts, history, review
+from citemem.actions import dream, editing, facts, history, review, work
 from citemem.actions.background import start_dream
 from citemem.actions.opening import OpenProfile
 from citemem.actions.undo import undo
@@ -55,6 +55,8 @@ class _Answers:
         fact = story.fact
         speaker = fact.speaker and fact.basis == "stated" and f"{fact.speaker} said this."
         lines = [_line(fact), speaker or _BASES.get(fact.basis, _NOT_YOURS)]
+        if finding := work.get_finding(self._ws, fact.id):
+            lines[1:] = finding.told()
         for source in fact.evidence[-_MOST_SHOWN:]:
             where = ", ".join(filter(None, [stamp(source.at), source.host]))
             lines.append(f"  {where}: “{source.quote}”")

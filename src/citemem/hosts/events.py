@@ -8,6 +8,7 @@ from typing import Any
 from citemem.actions.switches import project_folder
 from citemem.errors import InputError
 from citemem.hosts.catalog import EVENTS
+from citemem.hosts.commands import command_name
 from citemem.records import MAX_TURN_BYTES
 from citemem.records.events import Event
 from citemem.text.labels import check_label, sender_name
@@ -15,6 +16,11 @@ from citemem.text.machine import without_attachments
 
 # Claude Code says when a prompt was not typed by a person.
 _MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+# The events at which each host shows a hook's `systemMessage` to the person.
+_SHOWS_NOTICES = {
+    **dict.fromkeys(("claude-code", "codex", "gemini"), ("start", "prompt", "reply")),
+    "opencode": ("prompt",),
+}
 _LONGEST_HEADER = 1024 * 1024
 
 
@@ -54,13 +60,16 @@ def read_event(host: str, data: bytes) -> Event | None:
         role=role,
         text=text,
         sender=_sender(fields),
-        scripted=kind == "prompt" and _is_scripted(host, fields),
+        scripted=_is_scripted(host, kind, fields),
         temporary=fields.get("temporary") is True,
         recalls=kind in ("start", "prompt") and fields.get("recall") is not False,
         read_only=fields.get("read_only") is True,
         fresh=kind == "start" or fields.get("source") == "startup",
         history=_last_compaction(fields) if host == "gemini" else _text(fields, "history"),
         fields=fields,
+        transcript=_text(fields, "transcript_path"),
+        shows_notices=fields.get("notices") is True or kind in _SHOWS_NOTICES.get(host, ()),
+        command_prefix=command_name(host, ""),
     )
 
 
@@ -96,9 +105,9 @@ def _sender(fields: dict[str, Any]) -> str | None:
     return sender_name(*(_text(fields, name) for name in ("platform", "sender", "room")))
 
 
-def _is_scripted(host: str, fields: dict[str, Any]) -> bool:
+def _is_scripted(host: str, kind: str, fields: dict[str, Any]) -> bool:
     """Whether a program sent the prompt, as with `claude -p`, an SDK or `codex exec`."""
-    if source := fields.get("source"):
+    if kind == "prompt" and (source := fields.get("source")):
         return bool(source == "sdk")
     if host == "claude-code":
         return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")

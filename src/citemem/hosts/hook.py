@@ -134,8 +134,8 @@ class _Call:
         from citemem.actions.hook_log import describe
 
         self._log(describe(error))
-        # A lock passes by itself. Anything else needs the user.
-        if not isinstance(error, BusyError):
+        # A lock passes by itself. Anything else needs the user, who hears of it at a prompt.
+        if not isinstance(error, BusyError) and not (self._event and self._event.kind == "reply"):
             self._notices.append(describe(error))
 
     def _log(self, message: str) -> None:
@@ -159,7 +159,7 @@ class _Call:
             # Blocking the prompt keeps it from the model, and the host shows the reason.
             return {"decision": "block", "reason": self._command_answer}
         output: dict[str, Any] = {}
-        if self._event is None or self._event.kind in ("reply", "end"):
+        if self._event is None or self._event.kind == "end":
             return output
         if self._context:
             specific = {"hookEventName": self._event.name, "additionalContext": self._context}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-from citemem.actions import agent, recall
+from citemem.actions import agent, recall, work
 from citemem.actions.agent import FROZEN, Caller
 from citemem.actions.briefing import waiting_reviews
 from citemem.actions.facts import get_fact
@@ -14,7 +14,7 @@ from citemem.hosts.tool_schemas import TOOLS
 from citemem.records.search import Hit
 from citemem.text.injected import inert, wrap
 from citemem.text.times import stamp
-from citemem.text.words import storable
+from citemem.text.words import count_tokens, storable
 
 _MOST_SOURCES = 10
 
@@ -90,6 +90,8 @@ def _memory(caller: Caller, action: str, **fields: str) -> str:
     verdict = agent.write(caller, action, **fields)
     if verdict.outcome == "saved":
         marked = " It is marked unverified." if verdict.reason == "reported" else ""
+        if verdict.fact and work.get_finding(caller.ws, verdict.fact):
+            marked = " It is marked as your finding, for this project."
         return f"{verdict.message}{marked} It reads: {inert(verdict.text)}"
     if verdict.outcome == "known":
         return f"Already known, as #{verdict.fact}. Nothing was added."
@@ -102,23 +104,31 @@ def _memory(caller: Caller, action: str, **fields: str) -> str:
 def _search(caller: Caller, query: str, source: str | None = None, limit: int = 10) -> str:
 
     hits = recall.search(caller.ws, query, source=source, limit=limit, for_prompt=True)
-    found = wrap("\n".join(map(_hit_line, hits))) if hits else "Nothing in memory matches."
+    notes = work.finding_marks(caller.ws, [hit.id for hit in hits if hit.source == "fact"])
+    lines = [_hit_line(hit, notes) for hit in hits]
+    found = wrap("\n".join(lines)) if hits else "Nothing in memory matches."
     if more := recall.count_elsewhere(caller.ws, query, source=source, limit=limit):
         found += f"\nOther projects have {more} more, which `citemem search --all-projects` shows "
         found += "to the user."
     return found
 
 
-def _hit_line(hit: Hit) -> str:
+def _hit_line(hit: Hit, notes: dict[int, str]) -> str:
     if hit.source == "fact":
-        return f"- Fact #{hit.id}: {inert(hit.text)}"
+        note = f" ({inert(notes[hit.id])})" if hit.id in notes else ""
+        return f"- Fact #{hit.id}{note}: {inert(hit.text)}"
     who = "a summary" if hit.source == "summary" else f"{hit.speaker or f'the {hit.role}'} said"
     where = f", session {hit.session}" if hit.session else ""
     return "- " + inert(f"{stamp(hit.at)}{where}, {who}: {hit.excerpt}")
 
 
 def _context(caller: Caller, query: str | None = None, max_tokens: int = 2000) -> str:
-    block = recall.context(caller.ws, query, session=caller.session, max_tokens=max_tokens)
+    # A host whose hooks deliver has had the note already.
+    note = "" if caller.records_turns else work.note_for_prompt(caller.ws, None)
+    note = wrap(note) if 0 < count_tokens(note) < max_tokens // 2 else ""
+    room = max_tokens - count_tokens(note)
+    facts = recall.context(caller.ws, query, session=caller.session, max_tokens=room)
+    block = f"{facts}\n{note}".strip()
     return f"{block or 'Nothing is remembered yet.'}\n{waiting_reviews(caller.ws)}".strip()
 
 
@@ -130,6 +140,8 @@ def _why(caller: Caller, fact: int) -> str:
     if found.status != "active":
         successor = f" #{found.superseded_by} took its place." if found.superseded_by else ""
         return f"#{fact} is {found.status}, so is not to be used.{successor}"
+    if finding := work.get_finding(ws, fact):
+        return wrap("\n".join(map(inert, [f"#{fact} {found.text}", *finding.told()])))
     lines = [
         f"#{fact} {found.text}",
         f"{_BASES.get(found.basis, found.basis)}, {stamp(found.said)}.",

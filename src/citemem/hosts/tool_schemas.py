@@ -6,13 +6,20 @@ _MEMORY = """\
 Save, correct or remove one fact in the user's long-term memory, which all their agents share.
 
 When the user states or confirms a clear, lasting fact (who they are, a preference, a standing \
-rule, a decision about the project), save it without being asked. Never save a guess, your own \
-inference, a one-off instruction, the progress of a task, a secret, anything said off the \
-record or between <private> tags, or documents and results that you collected.
+rule, a decision about the project), save it without being asked. Keep as close to their own \
+words as you can: it is checked against what they said.
 
-Write one short sentence per call, as close to the user's own words as you can: it is checked \
-against what they said. Use `replace` when a fact has changed, and `remove` when the user asks \
-you to forget one. Duplicates are skipped.
+In a project, this is your notebook too. When you find out something that would save the next \
+agent time (the test or build command that works, a bug's cause, a dead end), save it with \
+target="memory", naming the command or file. It counts at once, in this project only, and is \
+marked as an agent's finding. A finding cannot say what the user wants, or go against their word.
+
+Never save a guess, a one-off instruction, the progress of a task (that is handed over by \
+itself), a secret, anything said off the record or between <private> tags, or documents that you \
+collected.
+
+Write one short sentence per call. Use `replace` when a fact has changed, and `remove` when the \
+user asks you to forget one or a finding proves wrong. Duplicates are skipped.
 
 The reply says what happened: saved, already known, pending (it waits for the user's review, \
 and you cannot approve it) or refused, and why. Tell the user only what it says."""
@@ -42,7 +49,8 @@ MEMORY = _tool(
     old=_text("For replace and remove: a number such as #12, or words that only one fact has."),
     target=_text(
         "user: about the user, in every project (USER.md). memory: about this project or the "
-        "work (MEMORY.md). soul: how the user wants the assistant to behave (SOUL.md).",
+        "work, and your own findings (MEMORY.md). soul: how the user wants the assistant to "
+        "behave (SOUL.md).",
         "user",
         "memory",
         "soul",

@@ -5,6 +5,7 @@ Hooks, servers and workers ask, so no daemon is needed.
 
 from collections.abc import Collection
 
+from citemem.config import Config
 from citemem.store.database import Database
 from citemem.store.workspace import Workspace
 from citemem.transcript import turn_rows
@@ -29,15 +30,23 @@ def is_due(ws: Workspace, session_ended: bool = False) -> bool:
         # A killed run is made again. If it is only slow, its lease stops the second one.
         return True
     rested = bool(since >= config["dream.hours"] * _HOUR)
+    # Turns that a failing run leaves waiting must not start another at every prompt.
+    failing = last and last["status"] in ("failed", "capped") and since < _PAUSE_AFTER_FAILURE
+    if _needs_no_schedule(config):
+        return not failing
     if config["dream.schedule"] == "turns":
-        # Turns that a failing model leaves waiting must not start a run at every prompt.
-        failing = last and last["status"] in ("failed", "capped") and since < _PAUSE_AFTER_FAILURE
         return not failing and turn_rows.any_waiting(db, config["dream.turns"])
     if config["dream.schedule"] == "session_end":
         return (
             session_ended and rested and turn_rows.sessions_waiting(db) >= config["dream.sessions"]
         )
     return rested
+
+
+def _needs_no_schedule(config: Config) -> bool:
+    """With no language model a run costs nothing, so it waits only if the user set a schedule."""
+    sources = {config.lookup(key)[1] for key in ("dream.schedule", "dream.hours")}
+    return config.model_for("dream") is None and sources == {"default"}
 
 
 def next_batch(db: Database, skip: Collection[int], model_tokens: int | None) -> list[Waiting]:

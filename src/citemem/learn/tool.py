@@ -12,6 +12,7 @@ from citemem.gate.conflicts.nearness import nearest
 from citemem.gate.conflicts.neighbours import Neighbours
 from citemem.gate.conflicts.relations import Relation, ending, forgetting
 from citemem.gate.decide import Gate
+from citemem.gate.findings import as_finding, speaks_for_the_user
 from citemem.gate.proposal import Proposal, Verdict
 from citemem.gate.statements.find import is_lasting
 from citemem.gate.unquoted import reported
@@ -22,6 +23,7 @@ from citemem.ledger.facts import FACTS, fact_row, find_facts, replaced_ids, sele
 from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import FactRow
 from citemem.records import TARGETS
+from citemem.records.work import FINDING
 from citemem.store.workspace import Workspace
 from citemem.text.private import is_off_the_record, without_private
 from citemem.text.words import normalise
@@ -70,7 +72,7 @@ def agent_write(
             if _may_be_private(ws, claim, text or "", session):
                 claim = refused("", "private", _PRIVATE)
         assertion = claim.assertion._replace(session=session_id)
-        if records_turns and assertion.basis == "reported":
+        if records_turns and assertion.basis == "reported" and assertion.kind != FINDING:
             assertion = assertion._replace(basis="inferred", pending="awaiting_turn")
         known = Known(ws.db)
         known.catch_up()
@@ -104,7 +106,12 @@ def _addition(
     if not claim.refusal and claim.assertion.target == "user" and _DOCUMENT.search(text):
         message = "USER.md holds short facts about the user, not collected documents."
         return refused(text, "document", message)
-    return _doubted_unless_lasting(ws, claim)._replace(project=ws.project)
+    claim = _doubted_unless_lasting(ws, claim)._replace(project=ws.project)
+    is_for_notebook = target == "memory" and ws.project and (not named or named.project)
+    is_own = claim.assertion.basis == "reported" or claim.assertion.pending == "doubtful"
+    if is_for_notebook and is_own and not speaks_for_the_user(text):
+        return as_finding(ws, text, claim.named)
+    return claim
 
 
 def _doubted_unless_lasting(ws: Workspace, claim: Claim) -> Claim:

@@ -39,6 +39,8 @@ class Assertion(NamedTuple):
     """The session that an agent's tool spoke in, when there is no turn to cite."""
     metadata: Sequence[int] = ()
     """The numbers of its own sets of metadata, beside those of the turns that it cites."""
+    files: str = ""
+    """The files that a finding names and that were there when it was saved, one to a line."""
 
 
 class Draft:

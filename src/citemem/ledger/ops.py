@@ -24,7 +24,7 @@ from citemem.store.workspace import Workspace
 
 VERSION = 1
 
-OPS = Table("ops", labels={"data": ["topic", "speaker"]}, codes=["kind"])
+OPS = Table("ops", labels={"data": ["topic", "speaker", "files"]}, codes=["kind"])
 TEXTS = Table("texts", text=["body"], codes=["hash"])
 
 _SELECT = (

@@ -1,9 +1,10 @@
 """The block of memory that goes into a prompt."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from typing import NamedTuple
 
 from citemem.errors import InputError
+from citemem.ledger.replay import FactRow
 from citemem.recall.standing import Standing, standing_part
 from citemem.recall.wording import fit, sections
 from citemem.store.workspace import Workspace
@@ -38,18 +39,20 @@ def assemble(
     max_tokens: int = 2000,
     standing: bool = True,
     shown: Collection[str] = (),
+    known: Container[FactRow] = (),
 ) -> Block:
     """Either half of the block, or both.
 
-    The standing part is always whole. `shown`, and the turns of `session` that have not been
-    compacted, are left out of the other.
+    The standing part is whole, less the facts that are `known` to the agent. `shown`, and the turns
+    of `session` that have not been compacted, are left out of the other.
     """
     if isinstance(max_tokens, bool) or not isinstance(max_tokens, int) or max_tokens < 0:
         raise InputError(f"max_tokens cannot be {max_tokens!r}. Give a whole number, such as 2000.")
     if ws.frozen:
         return Block(wrap(FROZEN_NOTICE), [])
     room = max_tokens - count_tokens(wrap(""))
-    body, keys = standing_part(ws, int(room * _STANDING_SHARE)) if standing else Standing("", [])
+    share = int(room * _STANDING_SHARE)
+    body, keys = standing_part(ws, share, known) if standing else Standing("", [])
     if query is not None:
         from citemem.recall.relevant import HEADINGS, relevant_lines
 

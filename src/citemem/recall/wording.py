@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from citemem.ledger.replay import FactRow
+from citemem.records.work import is_finding
 from citemem.text.headings import with_heading
 from citemem.text.injected import inert
 from citemem.text.times import from_micros
@@ -32,7 +33,9 @@ def fact_line(fact: FactRow, heading: str) -> Line:
         text = with_heading(fact.topic, fact.text)
         text = f"{fact.speaker}: {text}" if fact.speaker else text
     notes = [f"#{fact.id}"]
-    if fact.basis == "reported":
+    if is_finding(fact.kind, fact.basis):
+        notes.append("an agent's finding")
+    elif fact.basis == "reported":
         notes.append("unverified")
     if fact.kind in ("focus", "noise", "mood", "open_loop"):
         notes.append(fact.kind.replace("_", " "))

@@ -8,6 +8,8 @@ class Event(NamedTuple):
     """`kind` is start, prompt, reply, end or tool. `name` is the host's own word for it.
 
     `sender` is who wrote through a chat gateway, and None at the owner's own machine.
+    `shows_notices` means that the host passes our messages on to the person, who types
+    `command_prefix` before a command such as `forget`.
     """
 
     host: str
@@ -26,3 +28,6 @@ class Event(NamedTuple):
     fresh: bool
     history: str
     fields: dict[str, Any]
+    transcript: str = ""
+    shows_notices: bool = False
+    command_prefix: str = "citemem "

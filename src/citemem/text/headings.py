@@ -13,7 +13,7 @@ AUTOMATIC_TOPICS = frozenset(
     {
         *("About", "Conventions", "Decisions", "Facts", "Food and drink", "Health", "Interests"),
         *("Language and formats", "Notes", "Open loops", "People and pets", "Preferences"),
-        *("Routine", "Tools", "Voice", "Work and study"),
+        *("Found by agents", "Routine", "Tools", "Voice", "Work and study"),
     }
 )
 """The topics that citemem chooses itself. They add nothing to a fact's own words."""

@@ -13,6 +13,9 @@ TURNS = Table(
     codes=["role", "project", "persona", "dream", "hash"],
 )
 
+STEP = "step-"
+"""How the ref begins of what an agent said or ran in the middle of a turn."""
+
 _WAITING = "FROM turns WHERE profile = :p AND dream = 'waiting' AND hidden = 0"
 _JOINED = (
     "SELECT t.*, s.name AS session_name, s.host FROM turns t "
@@ -77,6 +80,12 @@ def ids_between(
     within = "" if project is None else "AND COALESCE(project, '') = :project"
     ask = f"SELECT id FROM turns WHERE {matching(match)} AND id BETWEEN :first AND :last {within}"
     return db.column(ask, first=first, last=last, project=project, **match)
+
+
+def awaits_reply(db: Database, turn_id: int) -> bool:
+    """Whether a session that ends with this turn has had no final reply to its last prompt."""
+    rows = TURNS.rows(db, ["role", "ref"], id=turn_id)
+    return any(role != "assistant" or (ref or "").startswith(STEP) for role, ref in rows)
 
 
 def prompts_recorded_since(db: Database, session: int, moment: int, most: int) -> list[int]:

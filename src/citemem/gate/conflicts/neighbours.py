@@ -31,6 +31,7 @@ from citemem.ledger.facts import find_facts
 from citemem.ledger.ops import OPS
 from citemem.ledger.replay import NOTE_KINDS, FactRow, Tombstone
 from citemem.ledger.tombstones import BLOCKING, withheld_spans
+from citemem.records.work import FINDING
 from citemem.store.workspace import Workspace
 from citemem.text.headings import qualified, qualifier
 from citemem.transcript.turn_rows import ids_before
@@ -222,8 +223,13 @@ class Neighbours:
         )
 
     def _may_replace(self, fact: FactRow) -> bool:
-        """A project's or persona's own way overrides the general one, and does not end it."""
+        """A project's or persona's own way overrides the general one, and does not end it.
+
+        An agent's finding may not even override the user's word, so it meets that everywhere.
+        """
         new = self._new
+        if new.kind == FINDING and fact.basis not in _UNVERIFIED:
+            return True
         return new.project in (None, fact.project) and new.persona in (None, fact.persona)
 
     def _with(self, relation: Relation, *statuses: str) -> list[FactRow]:

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import subprocess
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,22 +17,27 @@ def settings() -> dict[str, Any]:
     return found
 
 
-def send(event: str, **fields: Any) -> str:
-    """Give the text for the model, if any. A fault costs the memory, never the turn."""
+def send(event: str, tell: Callable[[str], object] | None = None, /, **fields: Any) -> str:
+    """Give the text for the model, if any. A fault costs the memory, never the turn.
+
+    `tell` shows a line to the person, in a host that can.
+    """
     is_tool = event == "ToolCall"
     try:
         done = subprocess.run(
             settings()["command"],
-            input=json.dumps({"hook_event_name": event, **fields}).encode(),
+            input=json.dumps({"hook_event_name": event, "notices": bool(tell), **fields}).encode(),
             env=os.environ | settings()["env"],
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             timeout=120 if is_tool else 7,
             check=True,
         )
-        answer = json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
+        answer = json.loads(done.stdout or "{}")
     except (OSError, ValueError, subprocess.SubprocessError) as error:
         logging.getLogger(__name__).warning("citemem did not answer: %s", error)
         answer = {}
+    if tell and answer.get("systemMessage"):
+        tell(answer["systemMessage"])
     silence = "Failed: citemem did not answer. `citemem status` shows why." if is_tool else ""
-    return str(answer.get("additionalContext") or silence)
+    return str(answer.get("hookSpecificOutput", {}).get("additionalContext") or silence)

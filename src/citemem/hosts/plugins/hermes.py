@@ -22,6 +22,7 @@ class CitememProvider(MemoryProvider):  # type: ignore[misc]
 
     def __init__(self) -> None:
         self._about: dict[str, Any] = {}
+        self._tell: Any = None
         self._unrecorded = ""
         self._awaiting_reply: list[str] = []
 
@@ -30,6 +31,8 @@ class CitememProvider(MemoryProvider):  # type: ignore[misc]
 
     def initialize(self, session_id: str, **kwargs: Any) -> None:
         platform = kwargs.get("platform") or "cli"
+        # Hermes gives this in its terminal only.
+        self._tell = kwargs.get("status_callback")
         attended = kwargs.get("agent_context", "primary") == "primary"
         self._about = {
             "session_id": session_id,
@@ -108,7 +111,9 @@ class CitememProvider(MemoryProvider):  # type: ignore[misc]
 
     def _send(self, event: str, session_id: str = "", **fields: Any) -> str:
         session = {"session_id": session_id} if session_id else {}
-        return bridge.send(event, **(self._about | session | fields))
+        # A reply is sent from a thread that may outlive the screen.
+        tell = None if event == "Stop" else self._tell
+        return bridge.send(event, tell, **(self._about | session | fields))
 
 
 def register(ctx: Any) -> None:

@@ -1,0 +1,52 @@
+"""Recording the middle of an exchange: the agent's words, and the commands behind its findings."""
+
+import sys
+
+from citemem.ledger.facts import FACTS, find_facts
+from citemem.records.work import FINDING
+from citemem.store.workspace import Workspace
+from citemem.transcript import turn_rows
+from citemem.transcript.sessions import find_session
+from citemem.transcript.steps import Step, read_steps
+from citemem.transcript.turn_rows import STEP, TURNS
+from citemem.transcript.turns import Incoming, clean, record, turn_hash
+
+_LONGEST_COMMAND = 500
+_LONGEST_WORDS = 100_000
+
+
+def record_steps(ws: Workspace, host: str, session: str, transcript: str) -> list[str]:
+    """Store what the session's last exchange lacks, and return all its words so far."""
+    session_id = find_session(ws.db, session, host) or 0
+    last = turn_rows.ids_before(ws.db, sys.maxsize, 1, session=session_id, role=["user", "system"])
+    since = TURNS.value(ws.db, "at", id=last, hidden=0)
+    steps = read_steps(host, transcript, since) if since else []
+    if not steps:
+        return []
+    wanted = _behind_findings(ws, steps, since)
+    with ws.writing():
+        known = {
+            row["hash"] for row in turn_rows.in_order(ws.db, ["hash"], last[0], session=session_id)
+        }
+        for role, text, at in steps:
+            if role == "tool" and text not in wanted:
+                continue
+            text = clean(Incoming(role, text[:_LONGEST_WORDS])).text
+            if role == "tool" and len(text) > _LONGEST_COMMAND:
+                text = text[:_LONGEST_COMMAND] + " …"
+            if text and (digest := turn_hash(ws, Incoming(role, text))) not in known:
+                known.add(digest)
+                record(ws, session, role, text, at=at, host=host, ref=f"{STEP}{last[0]}-{digest}")
+    return list(dict.fromkeys(step.text for step in steps if step.role == "assistant"))
+
+
+def _behind_findings(ws: Workspace, steps: list[Step], since: int) -> set[str | None]:
+    """Other commands are not stored: they are many, and nothing in memory rests on them."""
+    here = {"status": ["active", "pending"], "kind": FINDING, "project": ws.project}
+    if (FACTS.largest(ws.db, "said", **here) or 0) < since:
+        return set()
+    from citemem.recall.findings import closest
+
+    commands = [step.text for step in steps if step.role == "tool"]
+    new = [fact for fact in find_facts(ws.db, **here) if (fact.said or 0) >= since]
+    return {closest(fact.text, commands) for fact in new}
