@@ -9,7 +9,7 @@ from citemem.ledger.facts import FACTS
 from citemem.store.database import Database
 from citemem.store.search import SOURCE_BITS, first_key, source_of
 from citemem.store.table import Table
-from citemem.text.terms import terms
+from citemem.text.terms import index_terms, terms
 from citemem.text.words import BLANK, Span
 from citemem.transcript.summaries import SUMMARIES
 from citemem.transcript.turn_rows import TURNS
@@ -72,7 +72,7 @@ _BREAKS = ("\n\n", ". ", "。", "\n", " ", "，", ",")
 
 def describe(entry: Entry, passage: str, speaker: str | None) -> tuple[Entry, list[str]]:
     """Fill in what ranking reads from an entry's text, and give its distinct terms."""
-    found = list(dict.fromkeys(terms(passage)))
+    found = list(dict.fromkeys(index_terms(passage)))
     flags = (
         ASKS * ("?" in passage or "？" in passage)
         | ENDS_ASKING * passage.rstrip().endswith(("?", "？"))

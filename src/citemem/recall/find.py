@@ -12,7 +12,7 @@ from citemem.recall.candidates import gather
 from citemem.recall.feedback import with_feedback
 from citemem.recall.query import Query
 from citemem.recall.ranking import Scored, rank
-from citemem.recall.state import FORMAT, State, index_of, read_state
+from citemem.recall.state import State, index_of, read_state
 from citemem.store.database import Row
 from citemem.store.search import PLACE_BITS, Scope, first_key, source_of
 from citemem.store.workspace import Workspace
@@ -73,7 +73,7 @@ def find(
 ) -> Iterator[list[Found]]:
     """Pages of items (or sessions), best first. Call it inside a snapshot."""
     state, meaning = read_state(ws), understood[1]
-    if state.format != FORMAT:
+    if not state.format:
         return
     if state.model != understood[0].model:
         meaning = None

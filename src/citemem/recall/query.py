@@ -8,7 +8,7 @@ from citemem.errors import InputError
 from citemem.recall.entries import SPEAKERS
 from citemem.store.workspace import Workspace
 from citemem.text.dates.periods import Period, find_periods
-from citemem.text.terms import STOP_WORDS, terms
+from citemem.text.terms import STOP_WORDS, index_terms, terms
 from citemem.text.words import storable
 
 MOST_CHARACTERS = 2000
@@ -45,7 +45,7 @@ def read_query(ws: Workspace, text: str, now: datetime) -> Query:
     lower = text.lower()
     words = re.findall(r"[a-z]+", lower)
     keywords = len(text.split()) <= 4 and STOP_WORDS.isdisjoint(re.split(r"[\s']+", lower))
-    found = _most_telling(terms(text), _MOST_LIGHT_TERMS if ws.light else _MOST_TERMS)
+    found = _most_telling(index_terms(text), _MOST_LIGHT_TERMS if ws.light else _MOST_TERMS)
     periods, undated = find_periods(text, now)
     known = SPEAKERS.column(ws.db, "term", term=found)
     # Who spoke and when are matched against each turn's own speaker and time, not its words.

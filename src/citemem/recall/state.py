@@ -8,8 +8,9 @@ from citemem.store.connect import open_index
 from citemem.store.search import SearchIndex
 from citemem.store.workspace import Workspace
 
-FORMAT = 1
-"""Raise this when terms, entries or vectors are made differently: indexes then rebuild."""
+FORMAT = 2
+"""Raise this when terms or entries are made differently. Until it is rebuilt, an older index is
+still read, but not added to."""
 
 
 class State(NamedTuple):
@@ -34,7 +35,7 @@ class State(NamedTuple):
 
 def read_state(ws: Workspace) -> State:
     saved = json.loads(ws.db.mark("index") or "{}")
-    return State(**saved) if saved.get("format", FORMAT) == FORMAT else State(format=0)
+    return State(**saved) if saved.get("format", FORMAT) <= FORMAT else State(format=0)
 
 
 def save_state(ws: Workspace, state: State) -> None:

@@ -1,8 +1,7 @@
-"""Search on PostgreSQL: its full-text types for terms, and pgvector for vectors.
+"""Search on PostgreSQL: a table of each term's keys, and pgvector for vectors.
 
 Both are exact, and read only the profile's own rows, so their cost does not grow with the number
-of profiles. An approximate vector index would be shared by all, and row-level security keeps the
-planner from using a GIN index.
+of profiles. An approximate vector index would be shared by all.
 """
 
 from __future__ import annotations
@@ -16,6 +15,11 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+_PAIRS = (
+    "SELECT unnest(tsvector_to_array(terms)), key FROM entry_terms "
+    "WHERE profile = :p AND key IN (:keys)"
+)
+
 
 class PostgresIndex(SearchIndex):
     def add_terms(self, entries: Sequence[tuple[int, Sequence[str]]]) -> None:
@@ -24,24 +28,26 @@ class PostgresIndex(SearchIndex):
             "INSERT INTO entry_terms (profile, key, terms) VALUES (:p, :key, :terms::tsvector)",
             ({"key": key, "terms": " ".join(map(_lexeme, terms))} for key, terms in entries),
         )
+        self.db.run(
+            f"INSERT INTO term_keys (profile, term, key) SELECT :p, * FROM ({_PAIRS}) AS pairs",
+            keys=[key for key, _ in entries],
+        )
 
     def postings(self, term: str, limit: int) -> list[int]:
         keys: list[int] = self.db.value(
-            "SELECT ARRAY(SELECT key FROM entry_terms WHERE profile = :p "
-            "AND terms @@ :term::tsquery ORDER BY key DESC LIMIT :limit)",
-            term=_lexeme(term),
+            "SELECT ARRAY(SELECT key FROM term_keys WHERE profile = :p AND term = :term "
+            "ORDER BY key DESC LIMIT :limit)",
+            term=term,
             limit=limit,
         )
         return keys
 
     def known(self, terms: Sequence[str]) -> set[str]:
-        if not terms:
-            return set()
         return set(
             self.db.column(
-                "SELECT DISTINCT term FROM (SELECT unnest(tsvector_to_array(terms)) AS term "
-                "FROM entry_terms WHERE profile = :p) AS held WHERE term IN (:terms)",
-                terms=list(terms),
+                "SELECT asked FROM unnest(string_to_array(:terms, ' ')) AS asked, LATERAL "
+                "(SELECT FROM term_keys WHERE profile = :p AND term = asked LIMIT 1) AS held",
+                terms=" ".join(terms),
             )
         )
 
@@ -93,6 +99,10 @@ class PostgresIndex(SearchIndex):
         return {key: np.array(numbers, np.float32) for key, numbers in rows}
 
     def remove(self, keys: Sequence[int]) -> None:
+        self.db.run(
+            f"DELETE FROM term_keys WHERE profile = :p AND (term, key) IN ({_PAIRS})",
+            keys=list(keys),
+        )
         for table in ("entry_terms", "entry_vectors"):
             ask = f"DELETE FROM {table} WHERE profile = :p AND key IN (:keys)"
             self.db.run(ask, keys=list(keys))
@@ -101,6 +111,7 @@ class PostgresIndex(SearchIndex):
         self.db.run("DELETE FROM entry_vectors WHERE profile = :p")
         if terms:
             self.db.run("DELETE FROM entry_terms WHERE profile = :p")
+            self.db.run("DELETE FROM term_keys WHERE profile = :p")
 
     def scrub(self) -> None:
         """Terms are kept nowhere but in their rows."""

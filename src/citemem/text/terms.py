@@ -11,6 +11,14 @@ from citemem.text.words import Span
 
 _LONGEST = 64
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:[_'][A-Za-z0-9]+)*")
+_SIGNS = r"(?:\+\+|#(?![0-9]))(?![A-Za-z+#])"
+_AS_LETTERS = str.maketrans("+#", "＋＃")
+"""SQLite's word index splits at ASCII signs, but not at their wide forms."""
+# A flag is two characters. Skin tones are left out, so that an emoji is found in any.
+_EMOJI = (
+    "[\U0001f1e6-\U0001f1ff]{2}|[\u231a-\u23ff\u2600-\u27bf\u2b05-\u2b55]"
+    "|[\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
+)
 
 STOP_WORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before being
@@ -45,6 +53,21 @@ def terms(text: str) -> list[str]:
     return [term for word in _words(text).findall(text) for term in _word_terms(word)]
 
 
+def index_terms(text: str) -> list[str]:
+    """The terms by which a text is searched: its words', then those of emoji and names like C++."""
+    if not (symbols := _symbols(text)):
+        return terms(text)
+    # `count++` is also found as "count", but `C++` is no kind of "C".
+    words = re.sub(rf"\b[A-Za-z]{_SIGNS}", " ", text)
+    return terms(words) + [term for term, _ in symbols]
+
+
+def _symbols(text: str) -> list[tuple[str, Span]]:
+    names = re.finditer(rf"\b[A-Za-z]{{1,32}}{_SIGNS}", text) if "++" in text or "#" in text else ()
+    emoji = () if text.isascii() else re.finditer(_EMOJI, text)
+    return [(each[0].lower().translate(_AS_LETTERS), each.span()) for each in (*names, *emoji)]
+
+
 def term_set(text: str) -> frozenset[str]:
     """The distinct terms of a text. Negations are stop words, so they are not among them."""
     return frozenset(terms(text))
@@ -52,6 +75,7 @@ def term_set(text: str) -> frozenset[str]:
 
 def located_terms(text: str) -> Iterator[tuple[str, Span]]:
     """Each term with the place that it came from."""
+    yield from _symbols(text)
     for word in _words(text).finditer(text):
         if word[0].isascii() or not _is_unspaced(word[0][0]):
             for term in _word_terms(word[0]):
