@@ -11,7 +11,9 @@ from citemem.transcript import turn_rows
 
 def dream(ws: Workspace) -> DreamRun:
     """Learn from the waiting turns, after any run that is under way."""
-    return dreaming.dream(ws, wait=ws.timeout)
+    run = dreaming.dream(ws, wait=ws.timeout)
+    background.index_after(ws, run)
+    return run
 
 
 def dream_and_compact(ws: Workspace, *, wait: bool = True) -> Round:

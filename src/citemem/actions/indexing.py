@@ -24,7 +24,9 @@ def update_index(ws: Workspace, progress: index.Progress | None = None) -> None:
 def reindex(ws: Workspace, progress: index.Progress | None = None, *, afresh: bool) -> Indexed:
     """Update the indexes, or build them `afresh`, and say what they hold."""
     refresh(ws)
-    (index.rebuild if afresh else index.catch_up)(ws, progress)
+    if afresh:
+        index.rebuild(ws, progress)
+    index.prepare_for_hooks(ws, progress)
     state = read_state(ws)
     wanted = ws.config["embedding.model"].strip().lower() != "none"
     complete = not state.entries or index.is_embedded(ws)

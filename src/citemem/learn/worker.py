@@ -18,7 +18,6 @@ from citemem.config import Config, Folder, find_home
 from citemem.errors import BusyError, CitememError, StoreError
 from citemem.learn.background import run_due, run_now
 from citemem.learn.runs import last_run
-from citemem.recall.index import catch_up
 from citemem.records import Round
 from citemem.store.agenda import open_agenda
 from citemem.store.connect import is_shared, profile_exists
@@ -127,7 +126,7 @@ class Worker:
 
     def _work(self, ws: Workspace, started: float) -> bool:
         try:
-            done = _take_up(ws) if _was_cut_short(ws) else run_due(ws)
+            done = run_now(ws) if _was_cut_short(ws) else run_due(ws)
         except Exception as error:
             self._failed(ws.profile, **_fault(error))
             return False
@@ -152,12 +151,6 @@ def _was_cut_short(ws: Workspace) -> bool:
     last = last_run(ws.db)
     is_unfinished = last is not None and last["status"] in ("running", "interrupted")
     return is_unfinished and not ws.frozen and turn_rows.any_waiting(ws.db)
-
-
-def _take_up(ws: Workspace) -> Round:
-    done = run_now(ws)
-    catch_up(ws)
-    return done
 
 
 def _has_more(ws: Workspace) -> bool:

@@ -115,22 +115,28 @@ def is_cited_by(db: Database, citation: Citation, fact_id: int) -> bool:
     return found is not None
 
 
-def is_cited_in_doubt(db: Database, session: int, turns: tuple[int, int], span: Span) -> bool:
-    """Whether a span of a range of turns is cited for something that is ended or unapproved."""
-    found = db.one(
-        "SELECT 1 FROM evidence e JOIN turns t ON t.profile = e.profile AND t.id = e.turn "
+def spans_taken_back(
+    db: Database, session: int, turns: tuple[int, int], retold: list[int]
+) -> list[Span]:
+    """The spans of a range of turns that are cited for what has ended, or for `retold` facts.
+
+    A proposal that waits does not count, unless it repeats what has ended or a program sent it.
+    """
+    rows = db.all(
+        "SELECT e.start, e.stop FROM evidence e "
+        "JOIN turns t ON t.profile = e.profile AND t.id = e.turn "
         "JOIN ops o ON o.profile = e.profile AND o.id = e.op "
         "JOIN facts f ON f.profile = o.profile AND f.id = o.fact "
         "WHERE e.profile = :p AND e.turn BETWEEN :first AND :last AND t.session = :session "
-        "AND e.start < :stop AND e.stop > :start "
-        "AND (f.status <> 'active' OR o.live = 0 OR o.id < f.since_op) LIMIT 1",
+        "AND f.kind <> 'retraction' AND (o.live = 0 OR o.id < f.since_op OR f.id IN (:retold) "
+        "OR f.status NOT IN ('active', 'pending', 'archived') "
+        "OR (f.status <> 'active' AND f.reason IN ('tombstone', 'scripted')))",
         first=turns[0],
         last=turns[1],
         session=session,
-        start=span[0],
-        stop=span[1],
+        retold=retold,
     )
-    return found is not None
+    return [(start, stop) for start, stop in rows]
 
 
 def count_broken_citations(db: Database) -> int:

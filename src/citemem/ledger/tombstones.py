@@ -44,9 +44,9 @@ def withheld_spans(db: Database, turn_ids: Sequence[int]) -> dict[int, list[tupl
 
 
 def ended_statements(db: Database) -> list[Row]:
-    """Each wording that no active fact has: op, reason, successor, text and successor's text."""
+    """Each wording that no active fact has: op, reason, successor, both texts, and when."""
     return db.all(
-        "SELECT d.op, d.reason, f.id, d.text, f.text FROM tombstones d "
+        "SELECT d.op, d.reason, f.id, d.text, f.text, d.at FROM tombstones d "
         "LEFT JOIN facts f ON f.profile = d.profile AND f.lineage = d.lineage "
         "AND f.status = 'active' "
         "JOIN facts own ON own.profile = d.profile AND own.id = d.fact "

@@ -18,6 +18,7 @@ _Result = TypeVar("_Result")
 
 MAX_TOKENS = 256
 _MAX_CHARACTERS = 12 * MAX_TOKENS
+_WORD_BATCH = 64
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+|\S")
 
 
@@ -95,6 +96,22 @@ class OnnxEmbedder:
         """Each text's unit token vectors, without the model's start and end marks."""
         return _on_threads(self._tokens, texts)
 
+    def embed_words(self, words: Sequence[str]) -> Vectors:
+        """A unit vector for each word. Those of equally many pieces run together, for speed."""
+        pieces = [encoded.ids for encoded in self._tokenizer.encode_batch(list(words))]
+        found: dict[int, Vectors] = {}
+        for length in set(map(len, pieces)):
+            alike = [place for place, ids in enumerate(pieces) if len(ids) == length]
+            for start in range(0, len(alike), _WORD_BATCH):
+                places = alike[start : start + _WORD_BATCH]
+                try:
+                    states = self._run([pieces[place] for place in places])
+                except Exception as error:  # ONNX Runtime's errors share no base class.
+                    raise ModelError(f"{self.name} cannot embed a batch: {error}") from error
+                pooled = states[:, 1:-1].sum(axis=1) if self.has_tokens else states
+                found.update(zip(places, pooled, strict=True))
+        return unit(np.stack([found[place] for place in range(len(words))]))
+
     def _sentence(self, text: str) -> Vectors:
         ids = self._tokenizer.encode(_readable(text), encode_special_tokens=True).ids
         states = self.states(ids)
@@ -114,14 +131,18 @@ class OnnxEmbedder:
 
     def states(self, ids: list[int], types: list[int] | None = None) -> Vectors:
         """The model's output for one row of tokens."""
-        row = np.array([ids], dtype=np.int64)
+        states: Vectors = self._run([ids], types)[0]
+        return states
+
+    def _run(self, rows: list[list[int]], types: list[int] | None = None) -> Vectors:
+        row = np.array(rows, dtype=np.int64)
         feed = {
             "input_ids": row,
             "attention_mask": np.ones_like(row),
             "token_type_ids": np.array([types], np.int64) if types else np.zeros_like(row),
         }
         outputs = self._session.run(self._output, {name: feed[name] for name in self._inputs})
-        return np.asarray(outputs[0][0], dtype=np.float32)
+        return np.asarray(outputs[0], dtype=np.float32)
 
 
 def _readable(text: str) -> str:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from citemem.recall.entries import Entry, keys_between, load_entries
+from citemem.recall.lexicon import Word, blend, look_up
 from citemem.recall.query import Query
 from citemem.recall.state import State, index_of
-from citemem.store.search import KEY_LIMIT, PLACE_BITS, Scope
+from citemem.store.search import KEY_LIMIT, PLACE_BITS, Scope, SearchIndex
 from citemem.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _POSTINGS, _LIGHT_POSTINGS = 5000, 500
 """The most entries read for a term: the latest. A term in more than these says little."""
+_MOST_WIDENED, _RELATED_POSTINGS = 5, 40
 
 
 class Term(NamedTuple):
@@ -30,7 +31,7 @@ class Term(NamedTuple):
 
 class Pool(NamedTuple):
     entries: dict[int, Entry]
-    terms: list[Term]
+    terms: dict[str, Term]
     cosines: dict[int, float]
     """0 for unrelated texts, whatever the model."""
 
@@ -38,13 +39,19 @@ class Pool(NamedTuple):
 def gather(
     ws: Workspace, state: State, query: Query, meaning: Meaning | None, scope: Scope, size: int
 ) -> Pool:
-    """About `size` entries by words, as many by meaning, and the neighbours of the best."""
+    """About `size` entries by words, as many by meaning, and the neighbours of the best.
+
+    In a hook, the lexicon stands in for the model.
+    """
     index = index_of(ws)
     found = _look_up(ws, state, query, scope)
+    words = look_up(state, query.terms) if ws.light else None
+    if words:
+        _add_related(index, found, words)
     by_words = _word_scores(list(found.values()))
     keys: set[int] = set()
     for within, count in _scopes(ws, query, scope, size):
-        rankings = [heapq.nlargest(count, within.keep(by_words), key=by_words.__getitem__)]
+        rankings = [sorted(within.keep(by_words), key=by_words.__getitem__, reverse=True)[:count]]
         if meaning:
             rankings.append(index.nearest(meaning.sentence, count, within, state.generation))
         elif within is not scope:
@@ -53,24 +60,28 @@ def gather(
             keys.update(ranking)
             keys.update(key + step for key in ranking[: count // 3] for step in (-1, 1, 2))
     entries = load_entries(ws.db, scope.keep(keys))
-    if meaning is None:
-        return Pool(entries, list(found.values()), {})
-    from citemem.recall.meaning import near_words
+    cosines: dict[int, float] = {}
+    if meaning:
+        from citemem.recall.meaning import near_words
 
-    compared = index.compare(meaning.sentence, list(entries))
-    near = near_words(meaning, {key: words for key, _, words in compared}, state.floor)
-    return Pool(
-        entries,
-        [term._replace(near=near.get(name, {})) for name, term in found.items()],
-        {key: (cosine - state.floor) / (1 - state.floor) for key, cosine, _ in compared},
-    )
+        compared = index.compare(meaning.sentence, list(entries))
+        near = near_words(meaning, {key: signs for key, _, signs in compared}, state.floor)
+        found = {name: term._replace(near=near.get(name, {})) for name, term in found.items()}
+        cosines = {key: (cosine - state.floor) / (1 - state.floor) for key, cosine, _ in compared}
+    elif words:
+        weights = {name: term.weight for name, term in found.items()}
+        # Words that the lexicon lacks are not in the blend, so it speaks only for the others.
+        share = sum(weights[name] for name in words) ** 0.5
+        blended = index.cosines(blend(words, weights), list(entries))
+        cosines = {key: share * cosine for key, cosine in blended.items()}
+    return Pool(entries, found, cosines)
 
 
 def _look_up(ws: Workspace, state: State, query: Query, scope: Scope) -> dict[str, Term]:
     most = _LIGHT_POSTINGS if ws.light else _POSTINGS
     if scope.among is not None and not ws.light:
         most = KEY_LIMIT  # A filter may ask for just the old entries that the limit leaves out.
-    postings = {term: index_of(ws).postings(term, most) for term in query.terms}
+    postings = index_of(ws).postings(list(query.terms), most)
     weights = {
         term: query.terms[term]
         * _rarity(len(keys) * (3 if len(keys) == most else 1), state.entries)
@@ -78,6 +89,16 @@ def _look_up(ws: Workspace, state: State, query: Query, scope: Scope) -> dict[st
     }
     total = sum(weights.values())
     return {term: Term(weights[term] / total, set(keys), {}) for term, keys in postings.items()}
+
+
+def _add_related(index: SearchIndex, found: dict[str, Term], words: dict[str, Word]) -> None:
+    """Fill in `near` for the weightiest terms."""
+    chosen = sorted(words, key=lambda name: -found[name].weight)[:_MOST_WIDENED]
+    others = {other for name in chosen for other in words[name].related}
+    postings = index.postings(sorted(others), _RELATED_POSTINGS)
+    for name in chosen:
+        for other, likeness in sorted(words[name].related.items(), key=lambda pair: pair[1]):
+            found[name].near.update(dict.fromkeys(postings[other], likeness))
 
 
 def _rarity(holders: int, entries: int) -> float:
@@ -90,15 +111,17 @@ def _word_scores(terms: Sequence[Term]) -> dict[int, float]:
     own: dict[int, float] = {}
     groups: dict[int, float] = {}
     heaviest = max((term.weight for term in terms), default=0)
-    for weight, keys, _ in terms:
+    for weight, keys, near in terms:
         if weight < heaviest / 10:
             continue
         for key in keys:
             own[key] = own.get(key, 0) + weight
+        for key in near.keys() - keys:
+            own[key] = own.get(key, 0) + weight * near[key]
         for group in {key >> PLACE_BITS for key in keys}:
             groups[group] = groups.get(group, 0) + weight / 2
     # Of equal entries, facts come first, and then the latest.
-    return {key: own[key] + groups[key >> PLACE_BITS] for key in sorted(own, reverse=True)}
+    return {key: own[key] + groups.get(key >> PLACE_BITS, 0) for key in sorted(own, reverse=True)}
 
 
 def _scopes(ws: Workspace, query: Query, scope: Scope, size: int) -> list[tuple[Scope, int]]:

@@ -1,7 +1,7 @@
 """Recognising statements that no longer hold, in the turns that made them and in their echoes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ _FRAME = frozenset(
     terms("user like love prefer live work use name call want need always never usually now get go")
 )
 """Words that frame a statement, and so do not tell one from another."""
+_FIRST_PERSON = r"(?i)\b(?:i|me|my|mine|we|us|our)\b"
+_BY_A_PERSON = ("forgotten", "reworded")
 
 
 class Ended(NamedTuple):
@@ -26,6 +28,7 @@ class Ended(NamedTuple):
     text: str
     current: str | None
     """The successor's text."""
+    at: int | None
 
 
 class Endings:
@@ -52,20 +55,43 @@ class Endings:
                     found.setdefault(turn, []).append(((start, stop), self._by_op[op]))
         return found
 
+    def shares_a_term(self, text: str) -> bool:
+        return bool(self._by_term) and not self._by_term.keys().isdisjoint(terms(text))
+
     def echoed(self, text: str, *, loosely: bool) -> Ended | None:
-        """An ended statement that the text repeats.
+        """An ended statement that a reply or a summary repeats.
 
         For a prompt, where a miss costs more than a false alarm, go `loosely`: half of the
         statement's distinctive words, or one of its names, is then enough.
         """
-        present = set(terms(text)) if self._by_term else set()
+        overlaps = self._overlaps(frozenset(terms(text)))
+        return next(
+            (ended for ended, close, loose in overlaps if close or (loosely and loose)), None
+        )
+
+    def said_again(self, sentence: str, at: int | None) -> bool:
+        """Whether a user's sentence retells a statement that has ended since.
+
+        What a person forgot or corrected is matched loosely. For the rest, the sentence must be
+        about the user or have all of the statement's words, and not just name the same thing.
+        """
+        present = frozenset(terms(sentence))
+        for ended, close, loose in self._overlaps(present):
+            if at is not None and ended.at is not None and at > ended.at:
+                continue
+            if ended.reason in _BY_A_PERSON and loose:
+                return True
+            if close and (re.search(_FIRST_PERSON, sentence) or present >= set(terms(ended.text))):
+                return True
+        return False
+
+    def _overlaps(self, present: frozenset[str]) -> Iterator[tuple[Ended, bool, bool]]:
+        """The statements that share a term, and whether each matches closely, and loosely."""
         for term in sorted(present & self._by_term.keys()):
             for ended in self._by_term[term]:
                 distinctive, names = self._distinguish(ended.text, ended.current or "")
                 share = len(distinctive & present) / len(distinctive)
-                if share > 0.75 or (loosely and (share >= 0.5 or term in names)):
-                    return ended
-        return None
+                yield ended, share > 0.75, share >= 0.5 or term in names
 
 
 def endings(ws: Workspace) -> Endings:

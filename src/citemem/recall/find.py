@@ -23,7 +23,7 @@ from citemem.transcript.turn_rows import visible_rows
 if TYPE_CHECKING:
     from citemem.recall.meaning import Meaning
 
-_POOL, _LIGHT_POOL = 50, 25
+_POOL, _LIGHT_POOL = 50, 36
 
 _ROWS = {"turn": visible_rows, "summary": visible_summaries, "fact": searchable_facts}
 
@@ -55,9 +55,12 @@ def understand(ws: Workspace, query: Query) -> tuple[State, Meaning | None]:
         return state, None
 
 
-def _related(scored: Scored) -> bool:
-    signals = scored.signals
-    return signals.nearby > 0.1 or signals.words > 0 or signals.cosine > 0.18 or signals.date > 0.5
+def _related(ranked: list[Scored]) -> list[Scored]:
+    return [
+        each
+        for each in ranked
+        if (got := each.signals).nearby > 0.1 or got.words or got.cosine > 0.18 or got.date > 0.5
+    ]
 
 
 def find(
@@ -69,7 +72,7 @@ def find(
     now: datetime,
     limit: int,
     sessions: bool = False,
-    accept: Callable[[Scored], bool] = _related,
+    choose: Callable[[list[Scored]], list[Scored]] = _related,
 ) -> Iterator[list[Found]]:
     """Pages of items (or sessions), best first. Call it inside a snapshot."""
     state, meaning = read_state(ws), understood[1]
@@ -77,13 +80,13 @@ def find(
         return
     if state.model != understood[0].model:
         meaning = None
-    size = max(_LIGHT_POOL if ws.light else _POOL, limit * (8 if sessions else 3))
+    size = _LIGHT_POOL if ws.light else max(_POOL, limit * (8 if sessions else 3))
     seen: set[tuple[str, int]] = set()
     # A second, wider round is needed only if the first was crowded out by what cannot be shown.
     for pool_size in (size, size * 8)[: 1 if ws.light else 2]:
         pool = gather(ws, state, query, meaning, within, pool_size)
         scored = rank(pool, query, to_micros(now), sessions=sessions)
-        ranked = list(filter(accept, scored))
+        ranked = choose(scored)
         if ranked and sessions and meaning and not query.keywords:
             # A session may belong to the answer though none of its entries matches alone.
             ranked = with_feedback(index_of(ws), scored, state.floor)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from citemem.errors import BusyError
+from citemem.errors import BusyError, ModelError, StoreError
 from citemem.ledger.facts import facts_changed_after
 from citemem.ledger.replay import FactRow
 from citemem.recall.entries import (
@@ -24,6 +24,7 @@ from citemem.recall.entries import (
     recount_speakers,
     remove_entries,
 )
+from citemem.recall.lexicon import look_up
 from citemem.recall.state import FORMAT, State, index_of, read_state, save_state
 from citemem.store.database import Row
 from citemem.store.search import first_key, source_of
@@ -67,6 +68,23 @@ def catch_up(ws: Workspace, progress: Progress | None = None) -> None:
     from citemem.recall.vectors import embed_new
 
     embed_new(ws, progress)
+
+
+def prepare_for_hooks(ws: Workspace, progress: Progress | None = None) -> None:
+    """Catch up, and make the lexicon if this machine has none for the model."""
+    catch_up(ws, progress)
+    state = read_state(ws)
+    if state.model and not ws.light and look_up(state, {}) is None:
+        from citemem.models.embedding_onnx import OnnxEmbedder
+        from citemem.recall.lexicon_making import make_lexicon
+        from citemem.recall.vectors import embedder_of
+
+        embedder = embedder_of(ws)
+        if isinstance(embedder, OnnxEmbedder) and embedder.name == state.model:
+            try:
+                make_lexicon(embedder, state)
+            except (ModelError, StoreError) as error:
+                ws.notify(f"{error} Until then, hooks recall by words alone.")
 
 
 def is_embedded(ws: Workspace) -> bool:

@@ -101,9 +101,12 @@ class _Matches:
         self.nearby = self.words.copy()
         self.session = dict.fromkeys([key >> PLACE_BITS for key in pool.entries], 0.0)
         self.repeated = self.session.copy()
-        for term in pool.terms:
+        for term in pool.terms.values():
             exact = [key for key in term.keys if key >> PLACE_BITS in self.session]
-            strengths = term.near | dict.fromkeys(exact, 1.0)
+            near = {
+                key: like for key, like in term.near.items() if key >> PLACE_BITS in self.session
+            }
+            strengths = near | dict.fromkeys(exact, 1.0)
             self._add_entries(term, strengths)
             self._add_sessions(term.weight, strengths, exact)
 

@@ -1,37 +1,38 @@
 """The part of a prompt that depends on the query: only what matches well, and still holds."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, count, islice, takewhile
+from typing import Any
 
-from citemem.ledger.evidence import is_cited_in_doubt
 from citemem.ledger.facts import FACTS, find_facts
-from citemem.recall.ended import endings
-from citemem.recall.entries import PASSAGE
+from citemem.recall.entries import passages
 from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, understand
-from citemem.recall.private import is_private
 from citemem.recall.query import Query, read_query
-from citemem.recall.ranking import Scored
 from citemem.recall.retold import without_retellings
 from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
 from citemem.recall.state import read_state
 from citemem.recall.wording import Line, day, fact_line
-from citemem.records import MAX_TURN_BYTES
+from citemem.recall.worth import worth_showing
 from citemem.store.search import Scope
 from citemem.store.workspace import Workspace
 from citemem.text.injected import inert
-from citemem.text.machine import machine_spans
-from citemem.text.terms import terms
-from citemem.text.words import BLANK
+from citemem.text.terms import term_set, terms
+from citemem.text.words import normalise
 from citemem.transcript import turn_rows
 from citemem.transcript.sessions import sessions_not_to_recall
 from citemem.transcript.summaries import SUMMARIES, summaries_elsewhere
+from citemem.transcript.turn_rows import TURNS
 
 _FACTS = "Facts that bear on this message:"
 _PASSAGES = "From earlier conversations (what was said then, which may have changed):"
 HEADINGS = (_FACTS, LOW_AUTHORITY, _PASSAGES)
 
-_MOST = 8
+_MOST_PASSAGES, _MOST_FACTS = 10, 5
+_ANSWERED = 3
+"""So many of the best passages come with the reply that they got."""
+_LONGEST_REPLY = 100
 _PASSAGE_WIDTH = 500
 _SMALL_TALK = frozenset(
     terms("hi hello hey ok okay yes yeah sure please thanks good great looks go ahead continue try")
@@ -57,21 +58,51 @@ def relevant_lines(
     understood = understand(ws, query)
     with ws.db.snapshot():
         within = Scope(barred=_barred(ws, session))
-        pages = find(ws, query, understood, within, now=now, limit=_MOST, accept=_matches_well)
-        lines = chain.from_iterable(_lines(ws, query, page, session) for page in islice(pages, 4))
-        distinct: dict[str, Line] = {}
-        for line, wording in lines:
-            distinct.setdefault(wording, line)
-            if len(distinct) == _MOST:
+        choose = partial(worth_showing, query=query, entries=understood[0].entries)
+        pages = find(ws, query, understood, within, now=now, limit=_MOST_PASSAGES, choose=choose)
+        lines = map(partial(_lines, ws, query, session=session, places=count()), islice(pages, 4))
+        return _first_distinct(chain.from_iterable(lines), shown)
+
+
+def _first_distinct(lines: Iterator[tuple[Line, str]], shown: Collection[str]) -> list[Line]:
+    """Facts and passages have places of their own, so that learning crowds out nothing."""
+    kept: dict[Line, str] = {}
+    quoted: list[str] = []
+    for line, wording in lines:
+        if line.heading != _PASSAGES:
+            kept[line] = wording
+        elif wording not in quoted:
+            kept[line] = wording
+            quoted.append(wording)
+            if len(quoted) == _MOST_PASSAGES:
                 break
-    return [line for line in distinct.values() if line.key not in shown]
+    # A fact that a passage states in the same words would only take up room.
+    facts = [
+        line
+        for line, wording in kept.items()
+        if line.heading != _PASSAGES and not any(wording in passage for passage in quoted)
+    ][:_MOST_FACTS]
+    return [
+        line
+        for line in kept
+        if line.key not in shown and (line.heading == _PASSAGES or line in facts)
+    ]
 
 
-def fit_for_a_prompt(ws: Workspace, found: Found) -> bool:
-    """Whether `context` could show this, given a good enough match."""
+def as_in_a_prompt(ws: Workspace, query: Query, found: Found) -> Found | None:
+    """The item with only the text that `context` could show, or None if there is none."""
     if found.source == "fact":
-        return bool(found.row["status"] == "active")
-    return _belongs(ws, found, None) and bool(_passage(ws, found))
+        facts = without_retellings(ws.db, find_facts(ws.db, id=found.row["id"], status="active"))
+        text = facts[0].text if facts else ""
+    else:
+        text = _passage(ws, query, found, None)
+    return _over(found, dict(found.row) | {"text": text}, len(text)) if text else None
+
+
+def _over(found: Found, row: Any, stop: int) -> Found:
+    """The same match, standing for the start of another row's text."""
+    entry = found.scored.entry._replace(start=0, stop=stop)
+    return Found(found.source, found.scored._replace(entry=entry), row)
 
 
 def _is_behind(ws: Workspace, session: str | None) -> bool:
@@ -87,15 +118,6 @@ def _is_behind(ws: Workspace, session: str | None) -> bool:
     )
 
 
-def _matches_well(scored: Scored) -> bool:
-    signals = scored.signals
-    by_words = max(signals.words, signals.answers)
-    if signals.cosine:
-        return signals.cosine + 0.25 * signals.nearby >= 0.42 or by_words >= 0.65
-    # A long passage holds half of a short query by chance.
-    return by_words >= 0.43 + 0.25 * (scored.entry.stop - scored.entry.start) / PASSAGE
-
-
 def _barred(ws: Workspace, session: str | None) -> frozenset[int]:
     """Other projects' memory, automated sessions, and the session that the host has already."""
     sessions = sessions_not_to_recall(ws.db, ws.project, session)
@@ -104,7 +126,7 @@ def _barred(ws: Workspace, session: str | None) -> frozenset[int]:
 
 
 def _lines(
-    ws: Workspace, query: Query, page: Sequence[Found], session: str | None
+    ws: Workspace, query: Query, page: Sequence[Found], session: str | None, places: Iterator[int]
 ) -> Iterator[tuple[Line, str]]:
     """Each line that may be shown, with its bare wording, by which repeats are known."""
     fact_ids = [found.row["id"] for found in page if found.source == "fact"]
@@ -113,12 +135,29 @@ def _lines(
     for found in page:
         if found.source == "fact":
             if (fact := facts.get(found.row["id"])) and holds(fact, ws.now()):
-                yield fact_line(fact, LOW_AUTHORITY if is_guess(fact) else _FACTS), fact.hash
-        elif _belongs(ws, found, session) and (passage := _passage(ws, found)):
-            quoted = " ".join(passage.split())
-            if len(quoted) > _PASSAGE_WIDTH:
-                quoted = excerpt(quoted, (0, len(quoted)), query.terms, _PASSAGE_WIDTH)[0]
-            yield _passage_line(found, quoted), ws.digest(quoted)
+                heading = LOW_AUTHORITY if is_guess(fact) else _FACTS
+                yield fact_line(fact, heading), normalise(fact.text)
+        elif passage := _passage(ws, query, found, session):
+            yield _passage_line(found, passage, query.terms)
+            if next(places) < _ANSWERED:
+                yield from _reply(ws, found, passage, session)
+
+
+def _reply(
+    ws: Workspace, found: Found, said: str, session: str | None
+) -> Iterator[tuple[Line, str]]:
+    """The opening of the answer to a user's turn, if it adds anything."""
+    if found.source != "turn" or found.row["role"] != "user":
+        return
+    talk = {"session": found.row["session_id"], "role": ["user", "assistant"]}
+    later = TURNS.page(ws.db, ["role"], found.row["id"], _LONGEST_REPLY, **talk)
+    # An agent's earlier turns tell of its steps, and the last of the outcome.
+    ids = [row["id"] for row in takewhile(lambda row: row["role"] != "user", later)][-1:]
+    for row in turn_rows.visible_rows(ws.db, ids) if ids else ():
+        reply = _over(found, row, next(passages(row["text"]), (0, 0))[1])
+        passage = _passage(ws, None, reply, session)
+        if len(term_set(passage) - term_set(said) - _SMALL_TALK) >= 2:
+            yield _passage_line(reply, passage, ())
 
 
 def _belongs(ws: Workspace, found: Found, session: str | None) -> bool:
@@ -131,43 +170,23 @@ def _belongs(ws: Workspace, found: Found, session: str | None) -> bool:
     return row["role"] in ("user", "assistant") and not in_prompt
 
 
-def _passage(ws: Workspace, found: Found) -> str:
-    """The passage, or nothing if any of it must stay out of prompts."""
-    from citemem.gate.planted import planted_instruction
+def _passage(ws: Workspace, query: Query | None, found: Found, session: str | None) -> str:
+    # Most prompts recall nothing, and are spared this import.
+    from citemem.recall.quotable import quotable
 
-    text, entry = found.row["text"], found.scored.entry
-    passage: str = text[entry.start : entry.stop]
-    if found.source == "turn" and found.row["role"] == "user":
-        for start, stop in reversed(machine_spans(text)):
-            if start < entry.stop and stop > entry.start:
-                passage = passage[: max(start - entry.start, 0)] + passage[stop - entry.start :]
-    if BLANK in passage or endings(ws).echoed(passage, loosely=True):
+    if not _belongs(ws, found, session):
         return ""
-    if _rests_on_doubt(ws, found) or planted_instruction(passage) or is_private(ws, found, passage):
-        return ""
-    return passage.strip()
+    return quotable(ws, found, frozenset(query.terms if query else ()))
 
 
-def _rests_on_doubt(ws: Workspace, found: Found) -> bool:
-    """Whether the text is the source of a fact that has ended or awaits review.
-
-    A summary of that source, or the reply to it, may say the same in any words, so goes too.
-    """
-    row, entry = found.row, found.scored.entry
-    start, stop = 0, MAX_TURN_BYTES
-    if found.source == "summary":
-        first, last = row["first_turn"], row["last_turn"]
-    elif row["role"] == "user":
-        first, last, start, stop = row["id"], row["id"], entry.start, entry.stop
-    else:
-        asked = turn_rows.ids_before(ws.db, row["id"], 1, session=row["session_id"], role="user")
-        first = last = next(iter(asked), None)
-    return first is not None and is_cited_in_doubt(
-        ws.db, row["session_id"], (first, last), (start, stop)
-    )
+def _passage_line(found: Found, passage: str, wanted: Collection[str]) -> tuple[Line, str]:
+    quoted = " ".join(passage.split())
+    if len(quoted) > _PASSAGE_WIDTH:
+        quoted = excerpt(quoted, (0, len(quoted)), wanted, _PASSAGE_WIDTH)[0]
+    return _worded(found, quoted), normalise(quoted)
 
 
-def _passage_line(found: Found, quoted: str) -> Line:
+def _worded(found: Found, quoted: str) -> Line:
     row = dict(found.row)
     when = "Undated" if row["at"] is None else day(row["at"], row.get("utc_offset", 0))
     if found.source == "summary":

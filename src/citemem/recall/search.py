@@ -16,7 +16,7 @@ from citemem.recall.find import Found, find, foreign_facts, groups, item_rows, u
 from citemem.recall.index import SEARCHED_STATUSES, catch_up
 from citemem.recall.metadata import metadata_of, narrowed
 from citemem.recall.query import Query, read_query
-from citemem.recall.relevant import fit_for_a_prompt
+from citemem.recall.relevant import as_in_a_prompt
 from citemem.recall.standing import holds
 from citemem.records import Metadata
 from citemem.records.search import MAX_LIMIT, SOURCES, Hit
@@ -67,11 +67,16 @@ def search(
         within = narrowed(ws.db, within, where)
         found: list[Found] = []
         by_session = source == "session"
-        marked = partial(_marked, ws, asked, within=within, now=now, by_session=by_session)
+        marked = partial(
+            _marked, ws, asked, within=within, now=now, by_session=by_session, cut=for_prompt
+        )
         pages = find(ws, asked, understood, within, now=now, limit=limit, sessions=by_session)
         for page in pages if limit else ():
             here = [one for one in page if everywhere or one.row["project"] in (None, ws.project)]
-            found += filter(partial(fit_for_a_prompt, ws) if for_prompt else _searchable, here)
+            if for_prompt:
+                found += filter(None, (as_in_a_prompt(ws, asked, one) for one in here))
+            else:
+                found += filter(_searchable, here)
             if len(_holding(marked(found)) if active else found) >= limit:
                 break
         hits = marked(found if active else found[: limit + 2])
@@ -144,8 +149,12 @@ def _marked(
     within: Scope,
     now: datetime,
     by_session: bool,
+    cut: bool,
 ) -> list[Hit]:
-    """The hits, with those that no longer hold marked and placed below what replaced them."""
+    """The hits, with those that no longer hold marked and placed below what replaced them.
+
+    With `cut`, what has ended is already gone from the passages.
+    """
     ended = endings(ws)
     cited = ended.cited([each.row["id"] for each in found if each.source == "turn"])
     hits: dict[tuple[str, int], Hit] = {}
@@ -155,6 +164,8 @@ def _marked(
         hit = _hit(query, source, row, span, scored.score)
         if source == "fact":
             status, successor = row["status"], _successor(ws, row)
+        elif cut:
+            status, successor = "active", None
         else:
             ending = _ending_in(span, cited.get(row["id"], []) if source == "turn" else [])
             if ending is None and hit.role != "user":

@@ -59,8 +59,8 @@ class SearchIndex(ABC):
         """Index new keys under their terms, which are to be matched exactly as given."""
 
     @abstractmethod
-    def postings(self, term: str, limit: int) -> list[int]:
-        """The highest `limit` keys that hold a term, in any order."""
+    def postings(self, terms: Sequence[str], limit: int) -> dict[str, list[int]]:
+        """For each term, the highest `limit` keys that hold it, in any order."""
 
     @abstractmethod
     def known(self, terms: Sequence[str]) -> set[str]:
@@ -86,6 +86,10 @@ class SearchIndex(ABC):
         self, vector: NDArray[np.float32], keys: Sequence[int]
     ) -> list[tuple[int, float, bytes]]:
         """The key, cosine and stored bytes of each of these keys that has a vector."""
+
+    @abstractmethod
+    def cosines(self, vector: Sequence[float], keys: Sequence[int]) -> dict[int, float]:
+        """The cosine of each of these keys that has a vector, found without importing NumPy."""
 
     @abstractmethod
     def sentences(self, keys: Sequence[int]) -> dict[int, NDArray[np.float32]]:

@@ -6,7 +6,7 @@ of profiles. An approximate vector index would be shared by all.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from citemem.store.search import PLACE_BITS, Scope, SearchIndex
@@ -33,14 +33,14 @@ class PostgresIndex(SearchIndex):
             keys=[key for key, _ in entries],
         )
 
-    def postings(self, term: str, limit: int) -> list[int]:
-        keys: list[int] = self.db.value(
-            "SELECT ARRAY(SELECT key FROM term_keys WHERE profile = :p AND term = :term "
-            "ORDER BY key DESC LIMIT :limit)",
-            term=term,
+    def postings(self, terms: Sequence[str], limit: int) -> dict[str, list[int]]:
+        rows = self.db.all(
+            "SELECT asked, ARRAY(SELECT key FROM term_keys WHERE profile = :p AND term = asked "
+            "ORDER BY key DESC LIMIT :limit) FROM unnest(string_to_array(:terms, ' ')) AS asked",
+            terms=" ".join(terms),
             limit=limit,
         )
-        return keys
+        return {row[0]: row[1] for row in rows}
 
     def known(self, terms: Sequence[str]) -> set[str]:
         return set(
@@ -89,6 +89,15 @@ class PostgresIndex(SearchIndex):
             keys=list(keys),
         )
 
+    def cosines(self, vector: Sequence[float], keys: Sequence[int]) -> dict[int, float]:
+        rows = self.db.all(
+            "SELECT key, inner_product(sentence, :vector::halfvec) FROM entry_vectors "
+            "WHERE profile = :p AND key IN (:keys)",
+            vector=_literal(vector),
+            keys=list(keys),
+        )
+        return {row[0]: row[1] for row in rows}
+
     def sentences(self, keys: Sequence[int]) -> dict[int, NDArray[np.float32]]:
         import numpy as np
 
@@ -135,5 +144,5 @@ def _lexeme(term: str) -> str:
     return "'" + term.replace("\\", "\\\\").replace("'", "''") + "'" if term else ""
 
 
-def _literal(vector: NDArray[np.float32]) -> str:
-    return "[" + ",".join(f"{number:.5f}" for number in vector.tolist()) + "]"
+def _literal(vector: Iterable[float]) -> str:
+    return "[" + ",".join(f"{float(number):.5f}" for number in vector) + "]"

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import struct
 from collections.abc import Sequence
+from math import dist, hypot
 from typing import TYPE_CHECKING
 
 from citemem.store.database import Database
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _LOAD_ROWS = 5000
+_SENTENCES = "SELECT key, sentence FROM entry_vectors WHERE key IN (:keys)"
 
 
 class SQLiteIndex(SearchIndex):
@@ -28,15 +31,15 @@ class SQLiteIndex(SearchIndex):
             ({"key": key, "terms": " ".join(terms)} for key, terms in sorted(entries)),
         )
 
-    def postings(self, term: str, limit: int) -> list[int]:
-        found = self.db.value(
-            "SELECT json_group_array(rowid) FROM (SELECT rowid FROM entry_terms "
-            "WHERE entry_terms MATCH :term ORDER BY rowid DESC LIMIT :limit)",
-            term='"' + term.replace('"', '""') + '"',
+    def postings(self, terms: Sequence[str], limit: int) -> dict[str, list[int]]:
+        found = self.db.column(
+            "SELECT (SELECT json_group_array(rowid) FROM (SELECT rowid FROM entry_terms "
+            "WHERE entry_terms MATCH char(34) || asked.value || char(34) "
+            "ORDER BY rowid DESC LIMIT :limit)) FROM json_each(:terms) AS asked ORDER BY asked.key",
+            terms=json.dumps(terms),
             limit=limit,
         )
-        keys: list[int] = json.loads(found)
-        return keys
+        return dict(zip(terms, json.loads(f"[{','.join(found)}]"), strict=True))
 
     def known(self, terms: Sequence[str]) -> set[str]:
         return set(
@@ -80,9 +83,18 @@ class SQLiteIndex(SearchIndex):
         found, sentences, words = zip(*rows, strict=True)
         return list(zip(found, (_unit_rows(sentences) @ vector).tolist(), words, strict=True))
 
+    def cosines(self, vector: Sequence[float], keys: Sequence[int]) -> dict[int, float]:
+        found, unpack, unit = {}, struct.Struct(f"{len(vector)}b").unpack, tuple(vector)
+        for key, blob in self.db.all(_SENTENCES, keys=list(keys)):
+            # The law of cosines, since `math` has lengths and distances but no dot product.
+            stored = unpack(blob)
+            length = hypot(*stored) or 1
+            found[key] = (1 + length**2 - dist(unit, stored) ** 2) / (2 * length)
+        return found
+
     def sentences(self, keys: Sequence[int]) -> dict[int, NDArray[np.float32]]:
-        ask = "SELECT key, sentence FROM entry_vectors WHERE key IN (:keys)"
-        return {key: _unit_rows([blob])[0] for key, blob in self.db.all(ask, keys=list(keys))}
+        rows = self.db.all(_SENTENCES, keys=list(keys))
+        return {key: _unit_rows([blob])[0] for key, blob in rows}
 
     def remove(self, keys: Sequence[int]) -> None:
         rows = [{"key": key} for key in sorted(keys)]

@@ -1,0 +1,112 @@
+"""What a prompt may quote of a passage: all but the sentences that were taken back."""
+
+import re
+from collections.abc import Sequence
+
+from citemem.ledger.evidence import spans_taken_back
+from citemem.recall.ended import endings
+from citemem.recall.find import Found
+from citemem.recall.private import is_private
+from citemem.recall.retold import retold_facts
+from citemem.store.workspace import Workspace
+from citemem.text.machine import machine_spans
+from citemem.text.terms import term_set
+from citemem.text.words import BLANK, Span
+from citemem.transcript import turn_rows
+from citemem.transcript.turn_rows import TURNS
+
+_CUT = " … "
+
+
+def quotable(ws: Workspace, found: Found, asked: frozenset[str] = frozenset()) -> str:
+    """The passage, with `…` where sentences were cut. Empty if none of it may be shown.
+
+    It is also empty if it holds terms of `asked` only in what was cut.
+    """
+    from citemem.gate.planted import planted_instruction
+
+    row, entry = found.row, found.scored.entry
+    text, span = row["text"], (entry.start, entry.stop)
+    whole = text[entry.start : entry.stop]
+    if BLANK in whole:
+        return ""
+    by_user = found.source == "turn" and row["role"] == "user"
+    markup = machine_spans(text) if by_user else []
+    passage = _without(text, span, markup, "")
+    if planted_instruction(passage) or is_private(ws, found, passage):
+        return ""
+    if not (cuts := _taken_back(ws, found, span, by_user=by_user)):
+        return passage.strip()
+    rest = _without(text, span, [*markup, *cuts], _CUT).strip()
+    left = term_set(rest)
+    return rest if left and (left & asked or not asked & term_set(whole)) else ""
+
+
+def _taken_back(ws: Workspace, found: Found, span: Span, *, by_user: bool) -> list[Span]:
+    """The sentences that state, answer or repeat something that no longer holds."""
+    row, ended = found.row, endings(ws)
+    text = row["text"]
+    cited: list[Span] = []
+    answered: frozenset[str] = frozenset()
+    if by_user:
+        cited = _cited(ws, row["session_id"], row["id"], row["id"])
+    elif found.source == "summary":
+        # A summary may say the same in any words, and its turns can be recalled instead.
+        if _cited(ws, row["session_id"], row["first_turn"], row["last_turn"]):
+            return [span]
+    else:
+        for prompt in turn_rows.ids_before(
+            ws.db, row["id"], 1, session=row["session_id"], role="user"
+        ):
+            if spans := _cited(ws, row["session_id"], prompt, prompt):
+                said = TURNS.value(ws.db, "text", id=prompt)
+                whole = (0, len(said))
+                rest = _without(said, whole, _sentences_touching(said, whole, spans), " ")
+                if BLANK in said or len(term_set(rest)) < 2:
+                    return [span]  # There was nothing else to reply to.
+                answered = term_set(" ".join(said[start:stop] for start, stop in spans))
+    if not (cited or answered or ended.shares_a_term(text[slice(*span)])):
+        return []
+
+    def repeats(sentence: str) -> bool:
+        if by_user:
+            return ended.said_again(sentence, row["at"])
+        if answered and (answered & term_set(sentence) or re.search(r"(?i)\byour?\b", sentence)):
+            return True
+        return ended.echoed(sentence, loosely=True) is not None
+
+    every = _sentences_touching(text, span, [span])
+    return _sentences_touching(text, span, cited) + [
+        (start, stop) for start, stop in every if repeats(text[start:stop])
+    ]
+
+
+def _cited(ws: Workspace, session: int, first: int | None, last: int | None) -> list[Span]:
+    if first is None or last is None:
+        return []
+    return spans_taken_back(ws.db, session, (first, last), retold_facts(ws))
+
+
+def _sentences_touching(text: str, within: Span, spans: Sequence[Span]) -> list[Span]:
+    """Whole sentences, since half of one could mean the opposite."""
+    from citemem.text.sentences import sentences
+
+    first, last = within
+    every = ((first + start, first + stop) for start, stop in sentences(text[first:last]))
+    return [
+        (start, stop)
+        for start, stop in every
+        if any(start < end and begin < stop for begin, end in spans)
+    ]
+
+
+def _without(text: str, within: Span, cuts: Sequence[Span], mark: str) -> str:
+    position, last = within
+    kept: list[str] = []
+    for start, stop in sorted(cuts):
+        if start < last and stop > position:
+            between = text[position:start]
+            if between.strip() or not kept:
+                kept.append(between + mark)
+            position = stop
+    return "".join([*kept, text[position:last]])
