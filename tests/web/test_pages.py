@@ -46,7 +46,7 @@ def crawl(visitor):
 
 def test_every_page_of_an_empty_profile_says_what_to_do(visitor):
     pages = crawl(visitor)
-    for name in ("memory", "timeline", "dreams", "search", "context", "skills", "usage"):
+    for name in ("memory", "work", "timeline", "dreams", "search", "context", "skills", "usage"):
         assert 'class="empty"' in pages[f"/ui/default/{name}"]
 
 

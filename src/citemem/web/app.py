@@ -33,6 +33,7 @@ from citemem.web.pages import (
     editor,
     erasing,
     memory,
+    project,
     reading,
     reset,
     settings,
@@ -46,7 +47,7 @@ from citemem.web.pages.page_request import error_page
 from citemem.web.site import Site
 
 _PAGES = (
-    *(signin, memory, visits, fact_pages, editor, erasing, timeline),
+    *(signin, memory, visits, fact_pages, project, editor, erasing, timeline),
     *(dreams, dreaming, reading, usage, settings, reset),
 )
 

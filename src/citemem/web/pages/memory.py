@@ -4,10 +4,11 @@ from typing import Any
 
 from fastapi import Response
 
-from citemem.actions import facts, turns
+from citemem.actions import facts, turns, work
 from citemem.actions.documents import list_documents
 from citemem.actions.dream import count_waiting
 from citemem.actions.outline import outline
+from citemem.actions.projects import project_names
 from citemem.web.pages.page_request import PageNumber, PageRequest, ThisRequest, page_router
 from citemem.web.pages.rendering import paged
 from citemem.web.pages.visits import news_of, noting, this_visit
@@ -63,4 +64,10 @@ def _story(request: PageRequest, fact: int) -> dict[str, Any]:
     evidence = story.fact.evidence or story.earlier_evidence
     latest = evidence[::-1][:_SOURCES_SHOWN]
     sources = [(each, *turns.exchange(request.ws, each.turn)) for each in latest]
-    return {"story": story, "sources": sources, "more_sources": len(evidence) - len(latest)}
+    return {
+        "story": story,
+        "sources": sources,
+        "more_sources": len(evidence) - len(latest),
+        "finding": work.get_finding(request.ws, fact),
+        "projects": project_names(request.ws),
+    }

@@ -10,8 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from citemem.actions.undo import RESTORABLE
-from citemem.records import LEVELS
+from citemem.records import LEVELS, Fact
 from citemem.records.reasons import explain
+from citemem.records.work import is_finding
+from citemem.text.headings import with_heading
 from citemem.text.times import stamp
 from citemem.text.words import counted, storable
 from citemem.web.pages import markup
@@ -45,6 +47,12 @@ def _when(moment: datetime | None, unit: str = "minute") -> Markup:
     return tag.format(moment.astimezone(UTC).isoformat(timespec="seconds"), unit, stamp(moment))
 
 
+def _headed(fact: Fact) -> str:
+    """A fact's words for a place outside its section, whose heading may be part of its meaning."""
+    is_plain = fact.kind in ("skill", "retraction") or not fact.text
+    return fact.text if is_plain else with_heading(fact.topic, fact.text)
+
+
 def _size(size: int) -> str:
     if size < 1000:
         return f"{size} B"
@@ -59,7 +67,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"LEVELS": LEVELS, "RESTORABLE": RESTORABLE}
+_TEMPLATES.globals |= {"LEVELS": LEVELS, "RESTORABLE": RESTORABLE, "is_finding": is_finding}
 _TEMPLATES.filters |= {
     "as_typed": markup.as_typed,
     "fingerprint": fingerprint,
@@ -67,6 +75,7 @@ _TEMPLATES.filters |= {
     "cited": markup.cited,
     "around": markup.around,
     "with_code": markup.with_code,
+    "headed": _headed,
     "counted": counted,
     "when": _when,
     "size": _size,
