@@ -96,7 +96,7 @@ def test_a_backup_moves_between_the_databases(ws, backup, databases, tmp_path):
 
 def test_every_table_and_column_is_backed_up_or_derived(ws, backup):
     derived = {"facts", "tombstones", "blocks", "entries", "speakers", "host_sessions", "tokens"}
-    assert set(tables()) - set(TABLES) == derived
+    assert set(tables()) - set(TABLES) == derived | {"sync_files"}
     for table, columns in TABLES.items():
         row = ws.db.one(f"SELECT * FROM {table} WHERE profile = :p")
         assert not row or set(row.keys()) - set(columns) <= {"profile", "epoch", "hidden", "live"}

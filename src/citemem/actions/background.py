@@ -1,4 +1,4 @@
-"""Starting compaction and Dream in a process of their own, so that no agent waits for them."""
+"""Starting compaction, Dream and sync in their own processes, so that no agent waits for them."""
 
 import os
 import sys
@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from citemem.erase.job import unfinished
 from citemem.errors import BusyError
+from citemem.store.synced import is_sync_due
 from citemem.store.workspace import Workspace
 
 _NICENESS = 10
@@ -16,15 +17,18 @@ def start_if_due(ws: Workspace, *, session_ended: bool = False) -> None:
     from citemem.learn.compaction import any_due
     from citemem.learn.schedule import is_due
 
+    flags = ["--if-due", *(["--session-end"] if session_ended else [])]
     may_start = ws.config["dream.background"] and not ws.frozen
     # The command finishes an interrupted erasure as it opens the profile.
     if unfinished(ws.db) or (may_start and (is_due(ws, session_ended) or any_due(ws))):
-        _start_detached(ws, "--if-due", *(["--session-end"] if session_ended else []))
+        _start_detached(ws, "dream", *flags)
+    if ws.config["dream.background"] and is_sync_due(ws.db, ws.now(), session_ended=session_ended):
+        _start_detached(ws, "sync", *flags)
 
 
 def start_dream(ws: Workspace) -> None:
     """Start Dream, whatever its schedule says."""
-    _start_detached(ws)
+    _start_detached(ws, "dream")
 
 
 @contextmanager
@@ -43,12 +47,12 @@ def taking_turns(ws: Workspace, *, session_ended: bool = False) -> Iterator[bool
         yield may_run
 
 
-def _start_detached(ws: Workspace, *flags: str) -> None:
+def _start_detached(ws: Workspace, *words: str) -> None:
     """Start it with its own streams and process group, or the host would wait for it or end it."""
     import subprocess
     import threading
 
-    command = [sys.executable, "-P", "-m", "citemem", "dream", *flags, "--profile", ws.profile]
+    command = [sys.executable, "-P", "-m", "citemem", *words, "--profile", ws.profile]
     process = subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,

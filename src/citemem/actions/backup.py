@@ -30,8 +30,8 @@ from citemem.transcript import spool
 _OF_THIS_MACHINE = ("profile", "database_url", "key_file")
 _A_USERS_OWN = ("memory.enabled", "dream.enabled", "dream.review_all", "rules.never_store")
 """The settings that travel over HTTP. Others name models and addresses, or spend the budget."""
-_LOCAL_MARKS = ("files", "index", "last.edition", "settings", "guidance", "archive_of")
-"""Beginnings of the marks that describe derived things, or travel in the header."""
+_LOCAL_MARKS = ("files", "index", "last.edition", "settings", "guidance", "archive_of", "sync.")
+"""Beginnings of the marks that are derived, belong to this computer, or travel in the header."""
 _PAGE = 500
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from citemem.actions.freeze import freeze, require_freeze, unfreeze
+from citemem.actions.sync import carry_erasure
 from citemem.erase import job
 from citemem.erase.run import resume
 from citemem.errors import StoreError
@@ -69,6 +70,7 @@ def delete_all(ws: Workspace) -> Change:
             cache.rebuild(db)
             job.add_job(db, job.EVERYTHING)
         report = resume(ws)
+    carry_erasure(ws)
     if report and not report.complete:
         raise StoreError(
             f"The database is emptied, but not every file: {'; '.join(report.residue)}. "

@@ -2,6 +2,7 @@
 
 import sys
 
+from citemem.actions.sync import sync_if_due
 from citemem.learn import background, runs
 from citemem.learn import dream as dreaming
 from citemem.records import DreamRun, Round
@@ -22,8 +23,10 @@ def dream_and_compact(ws: Workspace, *, wait: bool = True) -> Round:
 
 
 def run_if_due(ws: Workspace, *, session_ended: bool = False) -> Round:
-    """Do only what the schedule says is due."""
-    return background.run_due(ws, session_ended)
+    """Do only what the schedule says is due, and send other computers what that gave."""
+    done = background.run_due(ws, session_ended)
+    sync_if_due(ws, now=bool(done.run or done.summaries))
+    return done
 
 
 def retry_set_aside(ws: Workspace) -> None:

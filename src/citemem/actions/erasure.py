@@ -1,8 +1,10 @@
 """Erasing a fact, a session or a piece of text from every file, for good."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from citemem.actions import sharing
+from citemem.actions.sync import carry_erasure, take_in_first
 from citemem.erase import run
 from citemem.erase.preview import plan
 from citemem.errors import NotFoundError
@@ -23,6 +25,7 @@ def preview(
     also: Sequence[str] = (),
 ) -> Preview:
     """Return what `erase` would take, and the doubtful matches that it would keep."""
+    take_in_first(ws)
     return plan(ws, fact=fact, session=session, matching=matching, also=also).preview
 
 
@@ -35,9 +38,24 @@ def erase(
     also: Sequence[str] = (),
 ) -> EraseReport:
     """Erase what is named, and the doubtful matches whose keys are in `also`."""
+    take_in_first(ws)
     report = run.erase(ws, plan(ws, fact=fact, session=session, matching=matching, also=also))
     sharing.remind(ws)
-    return report
+    return _carried(ws, report)
+
+
+def _carried(ws: Workspace, report: EraseReport) -> EraseReport:
+    """Take the erasure to the sync folder, and add to its report what lies beyond this computer."""
+    if (shared := carry_erasure(ws)) is None:
+        return report
+    waiting = (f"the computer {name}, until it has synced" for name in shared.unconfirmed)
+    beyond = (*shared.problems, *waiting)
+    return replace(
+        report,
+        unreached=(*report.unreached, *beyond),
+        unconfirmed=shared.unconfirmed,
+        nothing_left=report.nothing_left and not beyond,
+    )
 
 
 def keys_of_turn(ws: Workspace, turn_id: int) -> list[str]:
@@ -57,4 +75,5 @@ def keys_of_turn(ws: Workspace, turn_id: int) -> list[str]:
 
 def resume(ws: Workspace) -> EraseReport | None:
     """Finish an erasure that was cut short. Return None if there is none."""
-    return run.resume(ws)
+    report = run.resume(ws)
+    return report and _carried(ws, report)

@@ -3,7 +3,9 @@
 from citemem.actions.delete_all import TRANSCRIPT, is_soul
 from citemem.documents import rebuilding
 from citemem.documents.sync import sync
+from citemem.erase.job import OUTGOING
 from citemem.erase.run import resume
+from citemem.errors import ConflictError
 from citemem.ledger.blocks import find_blocks
 from citemem.ledger.draft import Assertion, Draft, drafting
 from citemem.ledger.facts import find_facts
@@ -12,10 +14,12 @@ from citemem.ledger.replay import BlockRow, FactRow
 from citemem.recall import index
 from citemem.store.archives import make_archive, open_archive, wipe
 from citemem.store.profiles import raise_epoch
+from citemem.store.synced import is_joined
 from citemem.store.workspace import Workspace
 from citemem.transcript import spool
 
-_MEMORY = (*TRANSCRIPT, "runs", "changes", "ops", "texts", "facts", "tombstones", "blocks")
+_LEDGER = ("changes", "ops", "texts", "facts", "tombstones", "blocks")
+_MEMORY = (*TRANSCRIPT, *_LEDGER, "runs", "synced")
 _SHARED = ("personas", "project_aliases", "erased")
 _TRAITS = ("target", "kind", "topic", "persona", "speaker", "level", "slot", "slot_value")
 
@@ -25,6 +29,11 @@ def fork(ws: Workspace) -> str:
     db = ws.db
     with ws.lock():
         ws.refuse_if_frozen()
+        if is_joined(db):
+            raise ConflictError(
+                f"{ws.profile!r} is synced with other computers, which would not start afresh. "
+                "Run `citemem sync --leave` first."
+            )
         resume(ws)
         spool.drain(ws)
         sync(ws)
@@ -35,6 +44,7 @@ def fork(ws: Workspace) -> str:
             wipe(db, [table for table in _MEMORY if table != "texts"])
             # The hashes stay, so that a save from before the fork cannot bring the old facts back.
             empty_texts(db)
+            db.set_mark(OUTGOING, None)
             index.rebuild(ws)
             raise_epoch(db)
             draft.logged()

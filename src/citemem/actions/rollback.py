@@ -64,12 +64,13 @@ def _take_back(draft: Draft, moment: int) -> tuple[int, tuple[int, ...], tuple[i
     kept = _spared(db, list(before.values()), later)
     chosen = [op for op in later if op.id not in kept]
     draft.switch_off(chosen)
-    first, last, turns = turn_rows.recorded_after(db, moment)
-    if turns:
-        draft.hide_turns(first, last)
+    if ids := turn_rows.recorded_after(db, moment):
+        # Older turns from another computer can stand between these.
+        has_gaps = ids[-1] - ids[0] >= len(ids)
+        draft.hide_turns(ids[0], ids[-1], **({"id": ids} if has_gaps else {}))
     facts = [row.id for row in find_facts(db) if _shown(row) != _shown(before[row.id])]
     spared = {op.fact for op in later if op.id in kept and op.fact and _is_seared(before[op.fact])}
-    return len({op.seq for op in chosen}), tuple(sorted(facts)), tuple(sorted(spared)), turns
+    return len({op.seq for op in chosen}), tuple(sorted(facts)), tuple(sorted(spared)), len(ids)
 
 
 def _shown(row: FactRow) -> tuple[str, ...]:

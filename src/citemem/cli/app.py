@@ -64,6 +64,7 @@ COMMANDS = {
         "profile": ("profiles:profile", "List, create, fork or encrypt profiles."),
         "persona": ("settings:persona", "List, create or archive personas."),
         "sender": ("senders:sender", "List who writes through a gateway; say which are you."),
+        "sync": ("sync:sync", "Keep this profile in step with your other computers."),
         "export": ("backup:export", "Write a whole profile to a backup."),
         "restore": ("backup:restore", "Bring a profile back from a backup."),
         "reindex": ("recall:reindex", "Bring the search indexes up to date."),

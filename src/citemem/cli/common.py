@@ -21,6 +21,7 @@ _CREATING = {
     "learn",
     "import",
     "restore",
+    "sync",
     "edit",
     "chat",
     "connect",
@@ -73,7 +74,7 @@ def open_profile(**overrides: Any) -> OpenProfile:
     """Open the chosen profile, from the working directory, until the command ends."""
     ctx, home, profile = click.get_current_context(), find_home(), chosen_profile()
     created = profiles.creation_notice(home, profile)
-    if created and (_command_name(ctx) not in _CREATING or ctx.params.get("dry_run")):
+    if created and (_command_name(ctx) not in _CREATING or _only_looks(ctx)):
         profiles.require_profile(home, profile)
     options: dict[str, Any] = {
         "profile": profile,
@@ -87,6 +88,10 @@ def open_profile(**overrides: Any) -> OpenProfile:
     if created:
         ws.notify(created)
     return ws
+
+
+def _only_looks(ctx: click.Context) -> bool:
+    return bool(ctx.params.get("dry_run") or ctx.params.get("folder", "") is None)
 
 
 def _command_name(ctx: click.Context) -> str:

@@ -3,6 +3,7 @@
 import click
 
 from citemem.actions import freeze as freezing
+from citemem.actions import sync as syncing
 from citemem.actions.delete_all import delete_all, holdings
 from citemem.actions.opening import OpenProfile
 from citemem.actions.rollback import RolledBack, rollback
@@ -178,6 +179,10 @@ def delete_all_(ws: OpenProfile, yes: bool, as_json: bool) -> None:
     held = holdings(ws)
     going = [counted(held.facts, "fact"), counted(held.turns, "turn")]
     going += [counted(held.sessions, "session"), *(f"the archive {n}" for n in held.archives)]
+    if shared := syncing.state(ws):
+        say(
+            f"This also erases them on every computer that syncs with {shared.folder}.", err=as_json
+        )
     if not confirmed(f"Erase from {ws.profile!r} for good: {', '.join(going)}?", yes):
         say("Nothing was deleted.", err=as_json)
         return

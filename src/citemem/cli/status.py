@@ -2,6 +2,7 @@
 
 import click
 
+from citemem.actions import sync as syncing
 from citemem.actions.documents import list_documents
 from citemem.actions.opening import OpenProfile
 from citemem.actions.status import Status, take_erasure_warning
@@ -9,6 +10,7 @@ from citemem.actions.status import status as read_status
 from citemem.cli.common import json_option, with_profile
 from citemem.cli.dreaming import outcome_of
 from citemem.cli.output import bold, reader, say, show, show_json, show_table, styled
+from citemem.cli.sync import show_state
 from citemem.hosts.delivery import deliveries
 from citemem.text.times import stamp
 from citemem.text.words import counted
@@ -18,11 +20,12 @@ from citemem.text.words import counted
 @json_option
 @with_profile
 def status(ws: OpenProfile, as_json: bool) -> None:
-    """Show what is waiting, the last Dream and its result, the files' sizes, and the hosts."""
+    """Show what is waiting, how the last Dream went, the files, the hosts and the computers."""
     state, hosts = read_status(ws), deliveries(ws)
     files = [file for file in list_documents(ws) if "sessions" not in file.path.split("/")]
+    shared = syncing.state(ws)
     if as_json:
-        show_json(state._asdict() | {"files": files, "hosts": hosts})
+        show_json(state._asdict() | {"files": files, "hosts": hosts, "sync": shared})
         return
     show_table(_summary_rows(ws, state))
     for warning in filter(None, [*_warnings(state), take_erasure_warning(ws)]):
@@ -32,6 +35,9 @@ def status(ws: OpenProfile, as_json: bool) -> None:
     if hosts:
         show(bold("\nHosts"))
         show_table([(host.host, host.summary) for host in hosts])
+    if shared:
+        show(bold("\nSync"))
+        show_state(shared)
 
 
 def _summary_rows(ws: OpenProfile, state: Status) -> list[tuple[str, str]]:

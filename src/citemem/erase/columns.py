@@ -15,6 +15,7 @@ from citemem.store.metadata import METADATA
 from citemem.store.personas import PERSONAS
 from citemem.store.profiles import PROFILES
 from citemem.store.projects import PROJECT_ALIASES
+from citemem.store.synced import SYNC_FILES, SYNCED
 from citemem.transcript.erased import ERASED
 from citemem.transcript.live import HOST_SESSIONS
 from citemem.transcript.sessions import SESSIONS
@@ -22,7 +23,7 @@ from citemem.transcript.summaries import SUMMARIES
 from citemem.transcript.turn_rows import TURNS
 
 TABLES = (
-    *(PROFILES, MARKS, PERSONAS, PROJECT_ALIASES, CHANGES, MODEL_USAGE),
+    *(PROFILES, MARKS, PERSONAS, PROJECT_ALIASES, CHANGES, MODEL_USAGE, SYNCED, SYNC_FILES),
     *(SESSIONS, HOST_SESSIONS, TURNS, SUMMARIES, ERASED, METADATA),
     *(OPS, TEXTS, EVIDENCE, FACTS, TOMBSTONES, BLOCKS),
     *(ENTRIES, SPEAKERS, RUNS, BATCHES, VERDICTS),

@@ -9,6 +9,10 @@ from citemem.store.profiles import raise_epoch
 MARK = "erasing"
 EVERYTHING = {"everything": True}
 """The job of `delete-all`, which has no words to look for."""
+NO_WORDS = {"sieve": {"literals": [], "phrases": []}, "archives": {"session": None}}
+"""The job for rows that another computer has deleted."""
+OUTGOING = "sync.erasures"
+"""The mark that lists this computer's erasures until a sync has made records of them."""
 
 
 def unfinished(db: Database) -> bool:

@@ -34,14 +34,15 @@ def _finish(ws: Workspace) -> None:
         hasty.files = hasty.files or (not ws.db.encrypted and (ws.folder / ".git").exists())
         report = resume(hasty)
     if report and report.residue:
-        warning = (
-            f"An erasure that was cut short has left the words in {', '.join(report.residue)}. "
-            "Delete or edit that by hand."
-        )
-        ws.db.set_mark(_LEFT, warning)
-        ws.notify(warning)
+        warn_of_residue(ws, "An erasure that was cut short", report.residue)
     elif report:
         ws.notify("Finished an erasure that was cut short.")
+
+
+def warn_of_residue(ws: Workspace, erasure: str, residue: tuple[str, ...]) -> None:
+    warning = f"{erasure} has left the words in {', '.join(residue)}. Delete or edit that by hand."
+    ws.db.set_mark(_LEFT, warning)
+    ws.notify(warning)
 
 
 def take_warning(ws: Workspace) -> str | None:

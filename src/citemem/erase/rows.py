@@ -33,7 +33,8 @@ def blank_rows(draft: Draft, found: Targets) -> None:
     set_texts(db, found.texts)
     with draft.in_bulk():
         for fact in found.facts:
-            draft.act("erase", fact)
+            if fact.status != "erased":
+                draft.act("erase", fact)
     empty_texts(db, fact=[fact.id for fact in found.facts])
     draft.switch_off(op for op in found.withdrawn if op.live)
     # Should one ever be switched on again, it says what the other sessions say.

@@ -21,6 +21,7 @@ from citemem.erase.preview import ErasePlan, for_archives, plan
 from citemem.erase.rows import blank_rows
 from citemem.erase.scan import Needles, in_database_file, in_file, in_git, scan_rows
 from citemem.erase.targets import Request, Targets, find_targets, version
+from citemem.erase.travelling import tell_others
 from citemem.errors import BusyError
 from citemem.ledger.draft import Draft
 from citemem.recall import index
@@ -80,9 +81,10 @@ def _commit(ws: Workspace, found: Targets) -> tuple[Targets, Change | None]:
     with ws.db.transaction():
         if found.version != version(ws.db):
             found = find_targets(ws.db, request)
-        draft = Draft(ws, "user", cause)
+        draft, began = Draft(ws, "user", cause), ws.now()
         if found:
             blank_rows(draft, found)
+        tell_others(ws, found, began)
         job.add_job(
             ws.db, {"sieve": asdict(found.matcher), "archives": for_archives(found)._asdict()}
         )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from citemem.erase.distinctive import build_matcher
 from citemem.erase.echoes import Echoes
@@ -47,6 +47,8 @@ class Request(NamedTuple):
     matching: str | None = None
     wordings: Sequence[str] = ()
     picks: Sequence[Pick] = ()
+    known: dict[str, Any] | None = None
+    """A matcher, as JSON, for the words that another computer looked for."""
 
     def picked(self, source: str) -> list[Pick]:
         return [pick for pick in self.picks if pick.source == source]
@@ -102,7 +104,7 @@ def find_targets(db: Database, request: Request) -> Targets:
         _describe_words(db, found, sources, guards)
         found.turns = _in_turns(db, found, sources, guards)
         _in_texts(db, found)
-        found.summaries = _summaries(db, found)
+        found.summaries = summaries_touched(db, found)
         erased = [fact.id for fact in found.facts]
         found.metadata = entries_to_erase(db, erased, found.sessions, found.matcher, found.echoes)
         found.session_names = list(filter(found.matcher.copies, SESSIONS.distinct(db, "name")))
@@ -210,6 +212,8 @@ def _describe_words(db: Database, found: Targets, sources: Spans, guards: _Guard
         turns=all_turns(db),
         own_sessions=[*found.sessions, *(row["session"] for row in rows)],
     )
+    if found.request.known:
+        found.matcher = Matcher.joining([found.matcher, Matcher.from_json(found.request.known)])
 
 
 def _in_turns(db: Database, found: Targets, sources: Spans, guards: _Guards) -> Spans:
@@ -289,7 +293,7 @@ def _in_texts(db: Database, found: Targets) -> None:
     found.altered = [fact.id for fact in found.staying if matcher.giveaways(fact.text)]
 
 
-def _summaries(db: Database, found: Targets) -> list[int]:
+def summaries_touched(db: Database, found: Targets) -> list[int]:
     """Those that copy the words, and those made from a blanked turn, in whatever words."""
     picked = {pick.id for pick in found.request.picked("summary")}
     blanked: dict[int, list[int]] = {}

@@ -21,6 +21,7 @@ from citemem.learn.runs import last_run
 from citemem.records import Round
 from citemem.store.agenda import open_agenda
 from citemem.store.connect import is_shared, profile_exists
+from citemem.store.synced import is_joined
 from citemem.store.workspace import Workspace
 from citemem.text.times import to_micros, utc_now
 from citemem.transcript import turn_rows
@@ -43,12 +44,14 @@ class Worker:
         only: str | None = None,
         clock: Callable[[], datetime] = utc_now,
         on_open: Callable[[Workspace], None] = lambda ws: None,
+        after_work: Callable[[Workspace], None] = lambda ws: None,
     ) -> None:
         self._home = find_home(home)
         self._config = Config(self._home)
         self._only = only
         self._clock = clock
         self._on_open = on_open
+        self._after_work = after_work
         self._agenda = open_agenda(self._home)
         self._unopened: dict[str, int] = {}
         self.failures = 0
@@ -127,6 +130,7 @@ class Worker:
     def _work(self, ws: Workspace, started: float) -> bool:
         try:
             done = run_now(ws) if _was_cut_short(ws) else run_due(ws)
+            self._after_work(ws)
         except Exception as error:
             self._failed(ws.profile, **_fault(error))
             return False
@@ -155,6 +159,8 @@ def _was_cut_short(ws: Workspace) -> bool:
 
 def _has_more(ws: Workspace) -> bool:
     """Whether time alone can make something due."""
+    if is_joined(ws.db):
+        return True
     return not ws.frozen and (turn_rows.any_waiting(ws.db) or bool(sessions_to_compact(ws.db)))
 
 

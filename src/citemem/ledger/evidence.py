@@ -24,6 +24,14 @@ def add_evidence(db: Database, op_id: int, citations: Iterable[Citation]) -> Non
     db.insert("evidence", *({"op": op_id, **span._asdict()} for span in set(citations)))
 
 
+def move_evidence(db: Database, old_op: int, new_op: int) -> None:
+    EVIDENCE.update(db, {"op": new_op}, op=old_op)
+
+
+def remove_evidence(db: Database, turn_ids: list[int]) -> None:
+    EVIDENCE.delete(db, turn=turn_ids)
+
+
 def evidence_of(
     db: Database, rows: Sequence[FactRow], *, earlier: bool = False
 ) -> dict[int, list[Evidence]]:

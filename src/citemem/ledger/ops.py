@@ -207,6 +207,32 @@ def relabel(db: Database, op: Op, labels: dict[str, str]) -> None:
         OPS.update(db, {"data": _as_json(op.data | labels)}, id=op.id)
 
 
+def facts_worded(db: Database, digest: str) -> set[int]:
+    """The facts that have ever had a text with this hash."""
+    return OPS.distinct(db, "fact", id=TEXTS.column(db, "id", hash=digest))
+
+
+def renumber_op(db: Database, old: int, **subject: int) -> int:
+    """Put an operation after all others of its `lineage` or `block`, and give its new number."""
+    new = db.next_id("op")
+    has_text = TEXTS.update(db, {"id": new}, id=old)
+    OPS.update(db, {"id": new, "text": new if has_text else None}, id=old)
+    OPS.update(db, {"target": new}, target=old, **subject)
+    return new
+
+
+def join_subjects(db: Database, column: str, kept: int, dropped: int, keys: Sequence[str]) -> None:
+    """Give one `fact` or `lineage` the operations of another, and its place under these keys."""
+    OPS.update(db, {column: kept}, **{column: dropped})
+    for op in _ops_where(db, "o.data LIKE :number", number=f"%{dropped}%"):
+        for key in op.data.keys() & keys:
+            if isinstance(value := op.data[key], list):
+                op.data[key] = [kept if number == dropped else number for number in value]
+            elif value == dropped:
+                op.data[key] = kept
+        OPS.update(db, {"data": _as_json(op.data)}, id=op.id)
+
+
 def count_broken_ops(db: Database) -> dict[str, int]:
     """How many operations point to a row that is missing, by what is wrong."""
     lacking = "SELECT COUNT(*) FROM ops o WHERE o.profile = :p AND NOT EXISTS (SELECT 1 FROM"

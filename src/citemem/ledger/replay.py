@@ -221,10 +221,12 @@ def replay_lineage(ops: Sequence[Op]) -> tuple[list[FactRow], list[Tombstone]]:
     members = [_Member(own, off) for own in grouped(ops, "fact").values()]
     contenders = [(_rank(member.claim), member) for member in members if member.claim]
     winner = max(contenders, key=lambda pair: pair[0])[1] if contenders else None
+    # An operation from another computer can be the latest to arrive, and not the last in order.
+    changed = max(op.seq for op in ops) if ops else 0
     facts, stones = [], []
     for member in members:
         status, ending = member.ending(winner)
-        row = member.row(status, ending, ops[-1].seq)
+        row = member.row(status, ending, changed)
         facts.append(row)
         stones += member.tombstones(row, ending, off)
     return facts, stones

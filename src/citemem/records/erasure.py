@@ -80,3 +80,5 @@ class EraseReport:
     words_left: tuple[tuple[str, int], ...] = ()
     replaced: tuple[Doubt, ...] = ()
     nothing_left: bool = False
+    unconfirmed: tuple[str, ...] = ()
+    """The synced computers that have yet to carry it out. `unreached` names them too."""

@@ -6,6 +6,7 @@ WAITING = {
     "doubtful": "It was said, but may not be meant to last.",
     "scripted": "It is a rule from a prompt that a program sent, so may not be the user's.",
     "conflict": "It may conflict with something already known.",
+    "diverged": "It was corrected on two computers, and the later correction stands.",
     "retelling": "It retells a fact that was forgotten or corrected, so prompts leave it out.",
     "written": "It would replace something that the user wrote.",
     "stated": "It would replace something that the user said.",

@@ -38,6 +38,7 @@ _COLUMNS = {
     "ops": "id seq version $kind lineage block fact target text said $data",
     "evidence": "op turn start stop",
     "erased": "$hash at",
+    "synced": "$uid $kind id stamp $doc head received edits altered file $extra",
     "runs": "id $status $proposer started finished archived $error",
     "batches": "run id $outcome $turns seq input_tokens output_tokens $error $reply",
     "verdicts": "run batch id $outcome $reason $message fact $text",

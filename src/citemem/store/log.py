@@ -21,7 +21,7 @@ ARCHIVE_OF = "archive_of"
 
 
 def log_change(ws: Workspace, actor: str, cause: str) -> Change:
-    """Add an entry inside the caller's transaction. Times never run backwards in the log."""
+    """Add an entry inside the caller's transaction. It is never dated before the last."""
     if not cause.startswith("erase") and (owner := ws.db.mark(ARCHIVE_OF)):
         raise ConflictError(
             f"{ws.profile!r} is an archive, which can only be read or erased from. "
@@ -29,10 +29,18 @@ def log_change(ws: Workspace, actor: str, cause: str) -> Change:
         )
     last = ws.db.one("SELECT seq, at FROM changes WHERE profile = :p ORDER BY seq DESC LIMIT 1")
     seq, at = (last["seq"] + 1, max(ws.now(), last["at"])) if last else (1, ws.now())
-    change_id = os.urandom(4).hex()
-    while CHANGES.exists(ws.db, id=change_id):
+    return _add(ws.db, seq, os.urandom(4).hex(), at, actor, cause)
+
+
+def log_received_change(ws: Workspace, change_id: str, at: int, actor: str, cause: str) -> Change:
+    """Add another computer's change. It keeps its id, and its time unless that is yet to come."""
+    return _add(ws.db, last_seq(ws.db) + 1, change_id, min(at, ws.now()), actor, cause)
+
+
+def _add(db: Database, seq: int, change_id: str, at: int, actor: str, cause: str) -> Change:
+    while CHANGES.exists(db, id=change_id):
         change_id = os.urandom(4).hex()
-    ws.db.insert("changes", {"seq": seq, "id": change_id, "at": at, "actor": actor, "cause": cause})
+    db.insert("changes", {"seq": seq, "id": change_id, "at": at, "actor": actor, "cause": cause})
     return Change(change_id, seq, from_micros(at), actor, cause)
 
 

@@ -119,6 +119,15 @@ def register(db: Database, place: Place) -> str:
     return project
 
 
+def add_alias(db: Database, alias: str, project: str) -> None:
+    """Note a name that another computer has for a project, unless it is known here."""
+    db.run(
+        "INSERT INTO project_aliases VALUES (:p, :alias, :project, '') ON CONFLICT DO NOTHING",
+        alias=alias,
+        project=project,
+    )
+
+
 def project_names(db: Database) -> list[str]:
     return sorted(db.column("SELECT DISTINCT project FROM project_aliases WHERE profile = :p"))
 

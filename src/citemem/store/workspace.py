@@ -88,10 +88,10 @@ class Workspace:
     def now(self) -> int:
         return to_micros(self.clock())
 
-    def digest(self, text: str) -> str:
+    def digest(self, text: str, key: bytes | None = None) -> str:
         """A keyed hash of the normalised text, which can recognise it but not give it back."""
         data = normalise(text).encode("utf-8", "replace")
-        return hashlib.blake2b(data, key=self._hash_key, digest_size=12).hexdigest()
+        return hashlib.blake2b(data, key=key or self._hash_key, digest_size=12).hexdigest()
 
     @property
     def frozen(self) -> bool:

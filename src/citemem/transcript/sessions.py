@@ -65,15 +65,22 @@ def find_session(db: Database, name: str, host: str | None) -> int | None:
 def erase_names(db: Database, names: list[str]) -> None:
     """Replace these names with hashes, so that a later turn or import still finds its session."""
     for name in names:
-        SESSIONS.update(db, {"name": _hashed(name)}, name=name)
+        SESSIONS.update(db, {"name": hashed_name(name)}, name=name)
 
 
-def _hashed(name: str) -> str:
+def hashed_name(name: str) -> str:
+    """What erasure leaves of a session's name."""
+    if name.startswith(f"{BLANK}-"):
+        return name
     return f"{BLANK}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}"
 
 
 def _spellings(name: str) -> list[str]:
-    return [name, _hashed(name)]
+    return [name, hashed_name(name)]
+
+
+def delete_sessions(db: Database, ids: list[int]) -> None:
+    SESSIONS.delete(db, id=ids)
 
 
 def latest_session(db: Database, host: str | None, project: str | None) -> int | None:
@@ -107,7 +114,12 @@ def sessions_to_compact(
     db: Database, tokens: int = -1, quiet_since: int | None = None
 ) -> list[int]:
     """Those with turns that no summary covers: more than `tokens`, or none newer than a moment."""
-    idle = "" if quiet_since is None else "OR COALESCE(last_at, 0) <= :quiet_since"
+    # A session that went quiet on another computer is that computer's to summarise.
+    quiet = (
+        "OR (COALESCE(last_at, 0) <= :quiet_since AND NOT EXISTS (SELECT 1 FROM synced y WHERE "
+        "y.profile = :p AND y.kind = 'turns' AND y.id = sessions.last_turn AND y.received = 1))"
+    )
+    idle = "" if quiet_since is None else quiet
     return db.column(
         "SELECT id FROM sessions WHERE profile = :p AND last_turn > compacted AND automated = 0 "
         f"AND (loose_tokens > :tokens {idle}) ORDER BY id",

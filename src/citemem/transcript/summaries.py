@@ -1,6 +1,7 @@
 """The `summaries` table. A removed summary keeps its row, with no text."""
 
 from datetime import datetime
+from typing import Any
 
 from citemem.errors import NotFoundError
 from citemem.records import Summary
@@ -39,7 +40,6 @@ def add_summary(
         if turns is None and SUMMARIES.exists(ws.db, hash=digest):
             return None
         row = {
-            "id": ws.db.next_id("summary"),
             "session": session_id,
             "first_turn": turns and turns[0],
             "last_turn": turns and turns[1],
@@ -48,8 +48,18 @@ def add_summary(
             "hash": digest,
             "text": text if turns else without_erased(ws, [(text, at)])[0],
         }
-        ws.db.insert("summaries", row)
-        return _summary_from(ws.db.one(f"{_SELECT} AND m.id = :id", id=row["id"]))
+        number = add_summary_row(ws.db, row)
+        return _summary_from(ws.db.one(f"{_SELECT} AND m.id = :id", id=number))
+
+
+def add_summary_row(db: Database, row: dict[str, Any]) -> int:
+    number = db.next_id("summary")
+    db.insert("summaries", row | {"id": number})
+    return number
+
+
+def delete_summaries(db: Database, /, **match: Any) -> None:
+    SUMMARIES.delete(db, **match)
 
 
 def remove_summaries(db: Database, ids: list[int]) -> None:

@@ -27,9 +27,13 @@ def add_rows(db: Database, rows: Iterable[Mapping[str, Any]]) -> None:
     db.insert("turns", *rows)
 
 
-def rewrite(db: Database, turn_id: int, text: str) -> None:
-    """Overwrite a turn's text, as only an erasure may."""
-    TURNS.update(db, {"text": text}, id=turn_id)
+def rewrite(db: Database, turn_id: int, text: str, column: str = "text") -> None:
+    """Overwrite a turn's words, as only an erasure may."""
+    TURNS.update(db, {column: text}, id=turn_id)
+
+
+def delete_turns(db: Database, ids: list[int]) -> None:
+    TURNS.delete(db, id=ids)
 
 
 def set_metadata(db: Database, ids: list[int], number: int) -> None:
@@ -98,13 +102,10 @@ def prompts_recorded_since(db: Database, session: int, moment: int, most: int) -
     )
 
 
-def recorded_after(db: Database, moment: int) -> tuple[int, int, int]:
-    """The first and the last of the turns stored after a moment, and how many they are."""
-    first, last, count = db.one(
-        "SELECT MIN(id), MAX(id), COUNT(*) FROM turns WHERE profile = :p AND recorded > :moment",
-        moment=moment,
-    )
-    return first, last, count
+def recorded_after(db: Database, moment: int) -> list[int]:
+    """The turns that were first stored after a moment, in order."""
+    ask = "SELECT id FROM turns WHERE profile = :p AND recorded > :moment ORDER BY id"
+    return db.column(ask, moment=moment)
 
 
 def count_visible(db: Database, projects: list[str]) -> tuple[int, int]:

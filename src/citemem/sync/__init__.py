@@ -1,0 +1,1 @@
+"""One profile on several computers, kept in step through a folder. docs/sync.md has the design."""
