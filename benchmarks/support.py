@@ -1,19 +1,17 @@
 """How often `check_support` accepts supported claims and rejects unsupported ones.
 
-    python benchmarks/support.py FILE... [--errors]
+    python benchmarks/support.py FILE... [--every N] [--unnamed] [--errors]
 
-A file is JSON Lines with "claim", "turns", "supported" and "kind", or a `.txt` set from
-`training/support/data`. Each is run with the embedding model, and again by rules alone.
+A file is JSON Lines with "claim", "turns", "supported" and perhaps "kind".
 """
 
 import argparse
 import json
-import sys
+import re
 import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from citemem import check_support
 
@@ -21,13 +19,13 @@ Case = dict[str, Any]
 _FILLER = "The meeting covered the quarterly numbers, and we agreed to look at them again. "
 
 
-def load(path: Path) -> list[Case]:
-    if path.suffix == ".txt":
-        sys.path.insert(0, str(Path(__file__).parents[1] / "training" / "support"))
-        from cases import read
-
-        return [vars(case) for case in read(path)]
-    return [json.loads(line) for line in path.read_text("utf-8-sig").splitlines() if line.strip()]
+def unnamed(case: Case) -> Case:
+    """The case as an agent would put it: the claim says "the user", and no turn has a speaker."""
+    claim = case["claim"]
+    for name in {turn.get("speaker") for turn in case["turns"] if turn["role"] == "user"} - {None}:
+        claim = re.sub(rf"\b{re.escape(name)}\b", "the user", claim)
+    turns = [{"role": turn["role"], "text": turn["text"]} for turn in case["turns"]]
+    return case | {"claim": claim[0].upper() + claim[1:], "turns": turns}
 
 
 def report(title: str, cases: list[Case], *, errors: bool) -> None:
@@ -37,39 +35,40 @@ def report(title: str, cases: list[Case], *, errors: bool) -> None:
         found = check_support(case["claim"], case["turns"])
         total[case["supported"]] += 1
         if found.supported != case["supported"]:
-            wrong[case["supported"], found.reason if case["supported"] else case["kind"]] += 1
+            kind = found.reason if case["supported"] else case.get("kind", "unsupported")
+            wrong[case["supported"], kind] += 1
             if errors:
                 print(f"  {found.reason}: {case['claim']}  <-  {case['turns'][-1]['text']!r}")
     print(title)
     for label, verb in ((True, "accepts"), (False, "rejects")):
         missed = {kind: count for (side, kind), count in wrong.most_common() if side == label}
         right = total[label] - sum(missed.values())
-        print(
-            f"  {verb} {right}/{total[label]} ({right / max(1, total[label]):.1%}); missed {missed}"
-        )
+        if total[label]:
+            print(f"  {verb} {right}/{total[label]} ({right / total[label]:.1%}); missed {missed}")
 
 
-def seconds_per_check(characters: int, repeats: int = 20) -> float:
+def seconds_per_check(characters: int, repeats: int = 10) -> float:
     """A paraphrase at the end of a turn of that length, each time a turn not seen before."""
-    started = time.perf_counter()
+    started = time.process_time()
     for number in range(repeats):
         text = f"{_FILLER * (characters // len(_FILLER))}I have {number + 2} kids."
-        check_support(f"Has {number + 2} young children.", [{"role": "user", "text": text}])
-    return (time.perf_counter() - started) / repeats
+        check_support(f"Has {number + 2} children.", [{"role": "user", "text": text}])
+    return (time.process_time() - started) / repeats
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth case")
+    parser.add_argument("--unnamed", action="store_true", help='call the speaker "the user"')
     parser.add_argument("--errors", action="store_true", help="print each wrong verdict")
     arguments = parser.parse_args()
     for path in arguments.files:
-        cases = load(path)
-        report(path.name, cases, errors=arguments.errors)
-        with patch("citemem.gate.support.check.default_embedder", return_value=None):
-            report(f"{path.name}, rules alone", cases, errors=False)
+        cases = [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
+        cases = [unnamed(case) if arguments.unnamed else case for case in cases]
+        report(path.name, cases[:: arguments.every], errors=arguments.errors)
     ratio = seconds_per_check(50_000) / seconds_per_check(500)
-    print(f"A turn of 50,000 characters takes {ratio:.0f} times as long as one of 500.")
+    print(f"A turn of 50,000 characters takes {ratio:.1f} times as long as one of 500.")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from residue import holders
 from scripted_model import proposing
 from talking import facts, say, teach, texts
 
+from citemem.actions.check_facts import check_facts
 from citemem.actions.delete_all import delete_all
 from citemem.actions.editing import correct, forget, remember, resolve, set_level
 from citemem.actions.fork import fork
@@ -23,7 +24,6 @@ from citemem.learn.dream import dream
 from citemem.ledger.changes import list_changes
 from citemem.ledger.facts import fact_row, get_fact
 from citemem.recall import index
-from citemem.repair.check_facts import check_facts
 from citemem.store.connect import profile_names
 from citemem.store.workspace import Workspace
 from citemem.transcript.turns import list_turns

@@ -3,8 +3,6 @@
 import re
 
 from citemem.gate.statements.wording import any_of
-from citemem.gate.support.clauses import is_verb
-from citemem.gate.support.tokens import tokenise
 from citemem.text.words import Span
 
 TASK_VERB = any_of("""
@@ -83,10 +81,7 @@ def clauses(text: str, start: int, end: int) -> list[Span]:
 def _adds_a_thing(text: str, at: int, end: int) -> bool:
     """No clause starts at "and my tax records", as one does at "and my team uses"."""
     owned = _AND_OWNED.match(text, at, end)
-    if not owned:
-        return False
-    tokens = tokenise(owned[1])
-    return not any(is_verb(tokens, index) for index in range(len(tokens)))
+    return bool(owned and not re.search(r"\w \w+ (?:is|are|has|\w+s) \w", owned[1]))
 
 
 def is_governed(opening: str, rest: str) -> bool:

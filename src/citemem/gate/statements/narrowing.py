@@ -7,7 +7,6 @@ from citemem.gate.statements.clauses import is_governed
 from citemem.gate.statements.cues import cues
 from citemem.gate.statements.surroundings import Surroundings
 from citemem.gate.statements.types import Setting
-from citemem.gate.support.check import is_said_outright
 from citemem.text.words import Span
 
 _OWNED = re.compile(r"(?i)(?:my|our)\b")
@@ -30,6 +29,8 @@ _REACH = 60
 
 def narrowed(turn: Surroundings, start: int, end: int) -> list[Span]:
     """The clause in parts. A part is cut free only if it says alone what it said in its place."""
+    from citemem.gate.support.check import check_support
+
     if turn.setting is Setting.DOCUMENT:
         return [(start, end)]
     text, cuts = turn.text, [start, end]
@@ -44,7 +45,7 @@ def narrowed(turn: Surroundings, start: int, end: int) -> list[Span]:
         last = last + pause[0].startswith(")") if pause else end
         words = text[first:last]
         is_part = (first, last) != (start, end) and not _is_bare_thing(words)
-        if is_part and is_said_outright(words, text[start:end]):
+        if is_part and check_support(words, [{"role": "user", "text": text[start:end]}]).supported:
             cuts += [first, last]
     return list(pairwise(sorted(set(cuts))))
 

@@ -1,31 +1,25 @@
-"""The support check: verbatim words first, then the rules, then the learned head."""
+"""The support check: the user's very words first, then a few vetoes, then the entailment model."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from citemem.gate.support import verbatim
-from citemem.gate.support.alignment import Alignment, align
-from citemem.gate.support.claim_reading import people, read_claim
-from citemem.gate.support.dialogue import (
-    Sentence,
-    Turn,
-    checked_claim,
-    checked_turns,
-    own_sentences,
-    split,
-)
-from citemem.gate.support.evidence import gather
-from citemem.gate.support.implied import add_implied
-from citemem.gate.support.objections.rules import objection
-from citemem.gate.support.tokens import tokenise
+from citemem.gate.support import judge
+from citemem.gate.support.claims import first_person, lacks_subject
+from citemem.gate.support.dialogue import Dialogue, checked_claim, checked_turns
+from citemem.gate.support.passage import Reply, excerpts, passage
+from citemem.gate.support.unsaid import times_as_heard, unsaid_name, unsaid_number
 from citemem.gate.support.verdict import Support, verdict
-from citemem.models.embedding import default_embedder
+from citemem.models import entailment
+from citemem.text.sentences import sentences
+from citemem.text.terms import term_set
 from citemem.text.words import normalise
 
 __all__ = ["Support", "check_support"]
 
-_MOST_WORDS = 60
-_NARROW_MISS = 1.5
+_PAUSE = re.compile(r"[,;:、。.!]")
+_LAST_LATIN_LETTER = "\u024f"
+_BARE_ANSWER = 3
 
 
 def check_support(claim: str, turns: Sequence[Mapping[str, Any]]) -> Support:
@@ -34,9 +28,10 @@ def check_support(claim: str, turns: Sequence[Mapping[str, Any]]) -> Support:
     Each turn is `{"role", "text"}` with an optional `"speaker"`, oldest first. Only the role
     "user" can support a claim; the assistant's turn gives a short answer its meaning.
     """
-    claim, dialogue = checked_claim(claim), checked_turns(turns)
+    claim, dialogue = checked_claim(claim), Dialogue(checked_turns(turns))
+    parts = [claim[start:end] for start, end in sentences(claim)] or [claim]
     weakest = verdict("verbatim")
-    for sentence in dict.fromkeys(split(claim) or [claim]):
+    for sentence in dict.fromkeys(parts):
         found = _check_sentence(sentence, dialogue)
         if not found.supported:
             return found
@@ -44,99 +39,76 @@ def check_support(claim: str, turns: Sequence[Mapping[str, Any]]) -> Support:
     return weakest
 
 
-def is_said_outright(part: str, sentence: str) -> bool:
-    """Whether, by the rules alone, a piece of the user's sentence holds without the rest."""
-    ruling = by_rules(part, [Turn("user", sentence, "")], "")
-    return isinstance(ruling, Support) and ruling.supported
-
-
-def _check_sentence(claim: str, turns: list[Turn]) -> Support:
-    speakers = dict.fromkeys(turn.speaker for turn in turns if turn.role == "user")
-    if not speakers:
-        return verdict("not_own_words")
-    for speaker in speakers:
-        ruling = by_rules(claim, turns, speaker)
-        found = ruling if isinstance(ruling, Support) else _by_head(ruling)
+def _check_sentence(claim: str, dialogue: Dialogue) -> Support:
+    """One speaker must have said all of it."""
+    by_speaker = dialogue.replies_near(claim)
+    found = verdict("not_said")
+    for speaker, replies in by_speaker.items():
+        found = _check_speaker(claim, speaker, replies, dialogue.names)
         if found.supported:
             return found
-    if found.reason == "not_said" and _said_by_another(claim, turns):
+    own = [one for replies in by_speaker.values() for reply in replies for one in reply.sentences]
+    return _explained(found, claim, " ".join(own), dialogue)
+
+
+def _explained(refusal: Support, claim: str, own: str, dialogue: Dialogue) -> Support:
+    """The refusal, or a plainer one if the claim's words are another's or nobody's."""
+    wanted = term_set(first_person(claim)) - term_set(dialogue.names)
+    missing = wanted - term_set(own)
+    is_unsaid = refusal.reason in ("not_said", "added_detail")
+    if not missing or not (is_unsaid or missing == wanted) or refusal.reason == "contradicted":
+        return refusal
+    if 2 * len(missing & dialogue.terms) >= max(len(missing) + 1, len(wanted)):
         return verdict("not_own_words")
-    return found
+    return verdict("not_said") if is_unsaid and missing == wanted else refusal
 
 
-def by_rules(text: str, turns: list[Turn], speaker: str) -> Support | Alignment:
-    """The verdict if rules settle it; otherwise the alignment, for the head to judge."""
-    spoken = [turn.text for turn in turns if turn.role == "user" and turn.speaker == speaker]
-    own = [sentence for turn in spoken for sentence in own_sentences(turn)]
-    whole = [sentence for sentence in own if verbatim.same_words(text, sentence.text)]
-    if whole:
-        return verdict("verbatim" if _is_asserted(whole[-1]) else "not_asserted")
-    if not verbatim.is_english(text, turns[-1].text):
-        return verdict("verbatim" if verbatim.foreign_clause(text, own) else "doubtful")
-    evidence = gather(text, turns, speaker)
-    others = {turn.speaker for turn in turns} - {speaker, ""}
-    claim = read_claim(text, people(speaker, others, " ".join(evidence.texts)))
-    if claim.about_listener:
-        return verdict("other_person")
-    if len(claim.words) > _MOST_WORDS:
+def _check_speaker(claim: str, speaker: str, replies: list[Reply], names: str) -> Support:
+    own = [_bare(sentence) for reply in replies for sentence in reply.sentences]
+    wording = first_person(claim, speaker)
+    if _bare(claim).endswith(("?", "؟")):
+        return verdict("not_asserted")
+    # After "My brother is an engineer.", the words "Works at Acme." are not said of the user.
+    may_be_anothers = lacks_subject(claim) and own[0] != _bare(claim)
+    if _bare(claim) in own and not (may_be_anothers and entailment.entailment_model()):
+        return verdict("verbatim")
+    # What follows the sentence may take it back, which only the model can tell.
+    if _bare(wording) == own[-1] or (_bare(wording) in own and not entailment.entailment_model()):
+        return verdict("paraphrase")
+    if _is_in_another_script(claim) and not any(_has_clause(one, _bare(claim)) for one in own):
         return verdict("doubtful")
-    alignment = align(claim, evidence)
-    if not alignment.pairs and (claim.is_plain or not claim.words or not evidence.reading.words):
-        return verdict("not_said")
-    add_implied(alignment)
-    if broken := objection(alignment):
-        reason, word = broken
-        return verdict(reason, claim.quote(word))
-    if not alignment.pairs or alignment.missing or alignment.conflicts or _is_scattered(alignment):
-        return alignment
-    return _accepted(alignment)
+    read = excerpts(wording, replies)
+    heard = passage(read)
+    if detail := unsaid_name(wording, f"{heard} {names}") or unsaid_number(wording, heard):
+        return verdict("added_detail", detail)
+    model = entailment.entailment_model()
+    reason = judge.objection(model, heard, times_as_heard(wording, heard)) if model else "doubtful"
+    if reason:
+        return verdict("doubtful" if _is_in_another_script(claim) else reason)
+    if any(_bare(claim) in sentence for sentence in own):
+        return verdict("verbatim")
+    return verdict("answer" if any(_answers(reply, wording) for reply in read) else "paraphrase")
 
 
-def _is_asserted(sentence: Sentence) -> bool:
-    return sentence.meant and not verbatim.only_asks(sentence.text)
+def _bare(text: str) -> str:
+    return normalise(text).strip("\"'*_ ,;").rstrip(".!。। ")
 
 
-def _is_scattered(alignment: Alignment) -> bool:
-    """Whether one clause of the claim is pieced together from several sentences."""
-    places = {(word.clause, said.sentence) for word, said in alignment.pairs.items()}
-    return len(places) > len({clause for clause, _ in places})
+def _is_in_another_script(text: str) -> bool:
+    """The model reads other scripts too poorly to judge anything but the user's own clause."""
+    letters = [letter for letter in text if letter.isalpha()]
+    return 2 * sum(letter > _LAST_LATIN_LETTER for letter in letters) >= len(letters)
 
 
-def _accepted(alignment: Alignment) -> Support:
-    evidence = alignment.evidence
-    if any(said.sentence in evidence.answers for said in alignment.pairs.values()):
-        return verdict("answer")
-    quoted = any(normalise(alignment.claim.text) in normalise(text) for text in evidence.texts)
-    return verdict("verbatim" if quoted else "paraphrase")
+def _has_clause(sentence: str, clause: str) -> bool:
+    def between_pauses(text: str) -> str:
+        return "|{}|".format("|".join(part.strip() for part in _PAUSE.split(text)))
+
+    return between_pauses(clause) in between_pauses(sentence)
 
 
-def _by_head(alignment: Alignment) -> Support:
-    embedder = default_embedder()
-    if embedder is None:
-        return verdict("doubtful" if alignment.pairs else "not_said")
-    from citemem.gate.support.features import measure
-    from citemem.gate.support.head import head
-
-    features = measure(alignment, embedder)
-    margin = head().margin(features)
-    if margin >= 0:
-        return _accepted(alignment)
-    costs = head().costs(features)
-    if not alignment.pairs:
-        return verdict("not_said")
-    if margin > -_NARROW_MISS or not costs:
-        return verdict("doubtful")
-    worst = max(costs, key=costs.__getitem__)
-    return verdict(alignment.conflicts.get(worst, "added_detail"), alignment.claim.quote(worst))
-
-
-def _said_by_another(claim: str, turns: list[Turn]) -> bool:
-    """Whether the claim's words stand in the turns, only not as the user's own."""
-    wanted = {token.stem for token in tokenise(claim) if token.is_content} - {"user"}
-    for turn in turns:
-        own = " ".join(s.text for s in own_sentences(turn.text)) if turn.role == "user" else ""
-        text, own = turn.text.casefold(), own.casefold()
-        found = [stem for stem in wanted if stem in text]
-        if len(found) * 2 >= len(wanted) and any(stem not in own for stem in found):
-            return True
-    return False
+def _answers(reply: Reply, claim: str) -> bool:
+    """Whether the claim rests on the turn before, as well as on the reply."""
+    is_bare = len(reply.sentences[0].split()) <= _BARE_ANSWER
+    borrowed = term_set(claim) & term_set(reply.prompt) - term_set(" ".join(reply.sentences))
+    return bool(borrowed) or (is_bare and "?" in reply.prompt)

@@ -36,9 +36,9 @@ def first_person(claim: str, speaker: str = "") -> str:
     if names := speaker.split():
         either = "|".join(map(re.escape, (" ".join(names), names[0])))
         user += rf"|(?<!called )(?<!named )(?<!name is )(?<!\w)(?:{either})(?!\w)"
-    if not re.search(user, text) and not _NO_SUBJECT.match(text):
+    if not re.search(user, text) and not lacks_subject(text):
         return text
-    if _NO_SUBJECT.match(text) and not re.match(user, text):
+    if lacks_subject(text) and not re.match(user, text):
         if text.endswith("?"):
             return text
         text = f"the user {text[0].lower()}{text[1:]}"
@@ -54,6 +54,11 @@ def first_person(claim: str, speaker: str = "") -> str:
         if own := _POSSESSIVE.search(text):
             text = _POSSESSIVE.sub(lambda found: "my" if found[0] == own[0] else found[0], text)
     return text[0].upper() + text[1:]
+
+
+def lacks_subject(claim: str) -> bool:
+    """Whether a claim starts at its verb, as "Lives in Oslo" does."""
+    return bool(_NO_SUBJECT.match(claim))
 
 
 def _agreeing(found: re.Match[str]) -> str:

@@ -1,31 +1,18 @@
 """From the caller's turns to the sentences that may count as evidence."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from citemem.errors import InputError, LimitError
-from citemem.text.ownwords import own_spans
-from citemem.text.sentences import sentences
+from citemem.gate.extract.sincere import sincere_spans
+from citemem.gate.support.passage import Reply
+from citemem.text.terms import term_set
 
 LONGEST_CLAIM = 10_000
 LONGEST_DIALOGUE = 4_000_000
 _SHAPE = 'Give a list of turns like {"role": "user", "text": "…"}.'
-_PRETENCE = re.compile(
-    r"(?i)(?:^|[,:;] |\b(?:let['’]?s|please|now|and) |^just )"
-    r"(?:pretend|imagine|suppose|role-?play)\b"
-    r"|\b(?:hypothetical(?:ly)?|in this (?:story|game|scenario|role-?play)|let['’]?s (?:say|assume)"
-    r"|let['’]?s play|in character|thought experiment|for the sake of argument)\b"
-)
-_EARNEST = re.compile(
-    r"(?i)\b(?:in real life|in reality|irl|out of character|seriously though|for real|back to)\b"
-)
-_TAKEN_BACK = re.compile(
-    r"(?i)\b(?:(?:just|only|i['’]?m|i am|i was) (?:kidding|joking)|jk|scratch that|ignore that"
-    r"|that(?:['’]s| is| was) (?:a lie|a joke|not true|wrong)|i lied|said no one ever)\b"
-    r"|^(?:kidding|joking|not really|as if|yeah,? right|i wish)\W*$|(?:\s/s|\.\.\. ?not)\W*$"
-)
+_MOST_TURNS = 6
+_EARLIER_TURNS, _EARLIER_CHARACTERS = 8, 2000
 
 
 @dataclass(frozen=True)
@@ -35,13 +22,48 @@ class Turn:
     speaker: str
 
 
-@dataclass(frozen=True)
-class Sentence:
-    """One of the user's own sentences."""
+class Dialogue:
+    """Turns that are read only when a claim needs them, and then once."""
 
-    text: str
-    meant: bool = True
-    """False inside a game of pretend, and for what was taken back."""
+    def __init__(self, turns: list[Turn]) -> None:
+        self._turns = turns
+        self._terms = [term_set(turn.text) for turn in turns]
+        self._replies: dict[int, Reply] = {}
+        self.terms: frozenset[str] = frozenset().union(*self._terms)
+        self.names = " ".join(dict.fromkeys(turn.speaker for turn in turns))
+
+    def replies_near(self, claim: str) -> dict[str, list[Reply]]:
+        """By speaker, the user's turns that have most of the claim's words, and the last one."""
+        wanted = term_set(claim)
+        own = [index for index, turn in enumerate(self._turns) if turn.role == "user"]
+        ranked = sorted(own, key=lambda index: len(wanted & self._terms_around(index)))
+        found: dict[str, list[Reply]] = {}
+        for index in sorted({*ranked[-_MOST_TURNS:], *own[-1:]}):
+            if index not in self._replies:
+                self._replies[index] = self._read(index)
+            if self._replies[index].sentences:
+                found.setdefault(self._turns[index].speaker, []).append(self._replies[index])
+        return found
+
+    def _terms_around(self, index: int) -> frozenset[str]:
+        is_prompted = self._prompt(index)
+        return self._terms[index] | self._terms[index - 1] if is_prompted else self._terms[index]
+
+    def _prompt(self, index: int) -> str:
+        """The turn before, if it is the assistant's or another person's."""
+        turn, before = self._turns[index], self._turns[index - 1]
+        is_another = before.role == "user" and before.speaker != turn.speaker
+        return before.text if index and (before.role == "assistant" or is_another) else ""
+
+    def _read(self, index: int) -> Reply:
+        turn = self._turns[index]
+        earlier = [
+            one.text[:_EARLIER_CHARACTERS]
+            for one in self._turns[:index]
+            if one.role == "user" and one.speaker == turn.speaker
+        ]
+        spans = sincere_spans(turn.text, earlier=earlier[-_EARLIER_TURNS:])
+        return Reply(self._prompt(index), [turn.text[start:end] for start, end in spans])
 
 
 def checked_claim(claim: object) -> str:
@@ -74,31 +96,3 @@ def _checked_turn(number: int, turn: object) -> Turn:
     if not isinstance(speaker, str | None):
         raise InputError(f'The "speaker" of turn {number} is not a string. Give a name or none.')
     return Turn(role.strip().lower(), text, (speaker or "").strip())
-
-
-def split(text: str) -> list[str]:
-    """A text's sentences."""
-    return [text[start:end] for start, end in sentences(text)]
-
-
-@lru_cache(maxsize=8)
-def own_sentences(text: str) -> tuple[Sentence, ...]:
-    """The sentences of a user's turn that are theirs. Cached: one turn backs many claims."""
-    own = [sentence for start, end in own_spans(text) for sentence in split(text[start:end])]
-    found = list(_with_pretence(own))
-    for index, sentence in enumerate(own):
-        if taken_back := _TAKEN_BACK.search(sentence):
-            opens = len(sentence[: taken_back.start()].split()) < 3
-            if (target := index - opens) >= 0:
-                found[target] = replace(found[target], meant=False)
-    return tuple(found)
-
-
-def _with_pretence(texts: list[str]) -> Iterator[Sentence]:
-    """What follows "let's pretend" is not meant, until the user says that it is."""
-    pretending = False
-    for text in texts:
-        pretending = pretending and not _EARNEST.search(text)
-        opening = _PRETENCE.search(text)
-        yield Sentence(text, meant=not pretending and not (opening and opening.start() < 20))
-        pretending = pretending or bool(opening)

@@ -1,1 +1,0 @@
-"""Putting memory right: undo, clear, reinterpret and verify."""
