@@ -10,7 +10,7 @@ from citemem.actions.editing import correct, forget
 from citemem.ledger.ops import Citation
 from citemem.recall import lexicon
 from citemem.recall.context import assemble
-from citemem.recall.index import catch_up, prepare_for_hooks
+from citemem.recall.index import catch_up, check, prepare_for_hooks
 from citemem.recall.search import search
 from citemem.recall.state import read_state, save_state
 from citemem.store.workspace import Workspace
@@ -134,3 +134,19 @@ def test_symbols_are_found_as_typed(ws, say, either_mode, typed):
     (first,) = search(ws, typed, limit=1)
     wanted = "I write C." if typed == "C" else next(s for s in said if typed.lower() in s.lower())
     assert first.text == wanted and first.highlights
+
+
+def test_a_routine_order_recalls_nothing(ws, say, hook, either_mode):
+    for number in range(25):
+        say(f"Run the tests for step {number}.")
+    say("The login test is flaky at midnight.")
+    prepare_for_hooks(ws)
+    assert hook("now run the tests") == ""
+    assert "midnight" in hook("fix the flaky login test")
+
+
+def test_a_fact_is_found_and_shown_with_its_heading(ws, note, words_only):
+    note("Has a nut allergy.", topic="Schwester")
+    assert [hit.text for hit in search(ws, "Schwester")] == ["Has a nut allergy."]
+    assert search(ws, "allergy", for_prompt=True)[0].text == "Schwester: Has a nut allergy."
+    assert check(ws) == []

@@ -82,11 +82,11 @@ def _run_if_due(ws: OpenProfile, session_ended: bool) -> Round:
 
 
 def dream_with_progress(ws: OpenProfile) -> Round:
-    with _spinner("Dreaming"):
-        done = dreaming.dream_and_compact(ws)
+    # Dream ends by indexing, so the long part of that is done first, where it has a bar.
     with indexing_bar() as progress:
         update_index(ws, progress)
-    return done
+    with _spinner("Dreaming"):
+        return dreaming.dream_and_compact(ws)
 
 
 def _spinner(message: str) -> AbstractContextManager[object]:

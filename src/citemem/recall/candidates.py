@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _POSTINGS, _LIGHT_POSTINGS = 5000, 500
 """The most entries read for a term: the latest. A term in more than these says little."""
 _MOST_WIDENED, _RELATED_POSTINGS = 5, 40
+_BLEND_SCALE = 1.25
+"""A blend of lone words is less like any passage than the model's own reading of the query is."""
 
 
 class Term(NamedTuple):
@@ -27,6 +29,8 @@ class Term(NamedTuple):
     keys: set[int]
     near: dict[int, float]
     """Entries with a word of like meaning, and how like."""
+    spread: float
+    """The share of entries that hold it, as if a small memory were padded with others."""
 
 
 class Pool(NamedTuple):
@@ -71,7 +75,7 @@ def gather(
     elif words:
         weights = {name: term.weight for name, term in found.items()}
         # Words that the lexicon lacks are not in the blend, so it speaks only for the others.
-        share = sum(weights[name] for name in words) ** 0.5
+        share = _BLEND_SCALE * sum(weights[name] for name in words) ** 0.5
         blended = index.cosines(blend(words, weights), list(entries))
         cosines = {key: share * cosine for key, cosine in blended.items()}
     return Pool(entries, found, cosines)
@@ -82,13 +86,13 @@ def _look_up(ws: Workspace, state: State, query: Query, scope: Scope) -> dict[st
     if scope.among is not None and not ws.light:
         most = KEY_LIMIT  # A filter may ask for just the old entries that the limit leaves out.
     postings = index_of(ws).postings(list(query.terms), most)
-    weights = {
-        term: query.terms[term]
-        * _rarity(len(keys) * (3 if len(keys) == most else 1), state.entries)
+    holders = {term: len(keys) * (3 if len(keys) == most else 1) for term, keys in postings.items()}
+    weights = {term: query.terms[term] * _rarity(holders[term], state.entries) for term in postings}
+    total = sum(weights.values())
+    return {
+        term: Term(weights[term] / total, set(keys), {}, holders[term] / (state.entries + 1000))
         for term, keys in postings.items()
     }
-    total = sum(weights.values())
-    return {term: Term(weights[term] / total, set(keys), {}) for term, keys in postings.items()}
 
 
 def _add_related(index: SearchIndex, found: dict[str, Term], words: dict[str, Word]) -> None:
@@ -111,7 +115,7 @@ def _word_scores(terms: Sequence[Term]) -> dict[int, float]:
     own: dict[int, float] = {}
     groups: dict[int, float] = {}
     heaviest = max((term.weight for term in terms), default=0)
-    for weight, keys, near in terms:
+    for weight, keys, near, _ in terms:
         if weight < heaviest / 10:
             continue
         for key in keys:

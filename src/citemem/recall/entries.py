@@ -9,6 +9,7 @@ from citemem.ledger.facts import FACTS
 from citemem.store.database import Database
 from citemem.store.search import SOURCE_BITS, first_key, source_of
 from citemem.store.table import Table
+from citemem.text.headings import with_heading
 from citemem.text.terms import index_terms, terms
 from citemem.text.words import BLANK, Span
 from citemem.transcript.summaries import SUMMARIES
@@ -107,17 +108,18 @@ def keys_of_items(db: Database, source: str, ids: list[int]) -> list[int]:
 
 
 def passages_of(db: Database, entries: Sequence[Entry]) -> list[tuple[str, str | None]]:
-    """Each entry's text as it stands now, and its speaker."""
-    found: dict[tuple[str, int], tuple[str, str | None]] = {}
+    """Each entry's text as it stands now, and its speaker. A fact comes with its headings."""
+    found: dict[tuple[str, int], tuple[str, str | None, str]] = {}
     for source, table in _SOURCE_TABLES.items():
         if ids := list({entry.item for entry in entries if source_of(entry.key) == source}):
             speaker = "NULL" if source == "summary" else "speaker"
-            rows = table.rows(db, ["id", "text", speaker], id=ids)
-            found |= {(source, row[0]): (row[1], row[2]) for row in rows}
-    wholes = [found.get((source_of(entry.key), entry.item), ("", None)) for entry in entries]
+            topic = "topic" if source == "fact" else "''"
+            rows = table.rows(db, ["id", "text", speaker, topic], id=ids)
+            found |= {(source, row[0]): (row[1], row[2], row[3]) for row in rows}
+    wholes = [found.get((source_of(entry.key), entry.item), ("", None, "")) for entry in entries]
     return [
-        (text[entry.start : entry.stop], speaker)
-        for entry, (text, speaker) in zip(entries, wholes, strict=True)
+        (text and with_heading(topic, text[entry.start : entry.stop]), speaker)
+        for entry, (text, speaker, topic) in zip(entries, wholes, strict=True)
     ]
 
 

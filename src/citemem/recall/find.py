@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from citemem.errors import ModelError
 from citemem.ledger.facts import ids_out_of_scope, searchable_facts
-from citemem.recall.candidates import gather
+from citemem.recall.candidates import Pool, gather
 from citemem.recall.feedback import with_feedback
 from citemem.recall.query import Query
 from citemem.recall.ranking import Scored, rank
@@ -55,7 +55,7 @@ def understand(ws: Workspace, query: Query) -> tuple[State, Meaning | None]:
         return state, None
 
 
-def _related(ranked: list[Scored]) -> list[Scored]:
+def _related(ranked: list[Scored], *_: object) -> list[Scored]:
     return [
         each
         for each in ranked
@@ -72,7 +72,7 @@ def find(
     now: datetime,
     limit: int,
     sessions: bool = False,
-    choose: Callable[[list[Scored]], list[Scored]] = _related,
+    choose: Callable[[list[Scored], Pool, Query], list[Scored]] = _related,
 ) -> Iterator[list[Found]]:
     """Pages of items (or sessions), best first. Call it inside a snapshot."""
     state, meaning = read_state(ws), understood[1]
@@ -86,7 +86,7 @@ def find(
     for pool_size in (size, size * 8)[: 1 if ws.light else 2]:
         pool = gather(ws, state, query, meaning, within, pool_size)
         scored = rank(pool, query, to_micros(now), sessions=sessions)
-        ranked = choose(scored)
+        ranked = choose(scored, pool, query)
         if ranked and sessions and meaning and not query.keywords:
             # A session may belong to the answer though none of its entries matches alone.
             ranked = with_feedback(index_of(ws), scored, state.floor)

@@ -30,6 +30,7 @@ from citemem.store.database import Row
 from citemem.store.search import first_key, source_of
 from citemem.store.table import Table
 from citemem.store.workspace import Workspace
+from citemem.text.headings import with_heading
 from citemem.text.words import BLANK
 from citemem.transcript import turn_rows
 from citemem.transcript.summaries import SUMMARIES
@@ -74,7 +75,7 @@ def prepare_for_hooks(ws: Workspace, progress: Progress | None = None) -> None:
     """Catch up, and make the lexicon if this machine has none for the model."""
     catch_up(ws, progress)
     state = read_state(ws)
-    if state.model and not ws.light and look_up(state, {}) is None:
+    if state.model and not ws.light and look_up(state, ()) is None:
         from citemem.models.embedding_onnx import OnnxEmbedder
         from citemem.recall.lexicon_making import make_lexicon
         from citemem.recall.vectors import embedder_of
@@ -217,7 +218,7 @@ def _fact_entries(facts: Sequence[FactRow]) -> Iterator[_Described]:
     for key, fact in zip(_fact_keys(facts), facts, strict=True):
         if fact.status in SEARCHED_STATUSES and fact.text:
             entry = Entry(key, 0, fact.id, 0, len(fact.text), fact.said, fact.level)
-            yield describe(entry, fact.text, fact.speaker)
+            yield describe(entry, with_heading(fact.topic, fact.text), fact.speaker)
 
 
 def _summary_entries(summaries: Sequence[Row]) -> Iterator[_Described]:

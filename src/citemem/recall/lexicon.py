@@ -8,7 +8,7 @@ word reads only a few pages.
 import mmap
 import struct
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import hypot
 from pathlib import Path
 from typing import NamedTuple
@@ -20,25 +20,23 @@ RELATED = 24
 
 
 class Word(NamedTuple):
-    commonness: float
-    """On the Zipf scale: 6 is once in a thousand words, and 3 once in a million."""
     related: dict[str, float]
     """Terms of like meaning, and how like, from 0 to 1."""
     vector: tuple[int, ...]
 
 
 def record_layout(dimensions: int) -> struct.Struct:
-    """Commonness, the related terms' places, their likeness, and the vector."""
-    return struct.Struct(f"<B{RELATED}H{RELATED}B{dimensions}b")
+    """The related terms' places, their likeness, and the vector."""
+    return struct.Struct(f"<{RELATED}H{RELATED}B{dimensions}b")
 
 
 def lexicon_path(state: State) -> Path:
     from citemem.models.model_files import converted_folder
 
-    return converted_folder() / f"{state.model.replace('/', '--')}.words{FORMAT}"
+    return converted_folder() / f"{state.model.replace('/', '--')}.lexicon{FORMAT}"
 
 
-def look_up(state: State, terms: Mapping[str, float]) -> dict[str, Word] | None:
+def look_up(state: State, terms: Iterable[str]) -> dict[str, Word] | None:
     """Those of the terms that the table has, or None if there is no table for this model."""
     if not state.model:
         return None
@@ -80,6 +78,6 @@ class _Table:
             return None
         start = self._count * TERM_BYTES + place * self._layout.size
         fields = self._layout.unpack_from(self._data, start)
-        pairs = zip(fields[1 : 1 + RELATED], fields[1 + RELATED : 1 + 2 * RELATED], strict=True)
+        pairs = zip(fields[:RELATED], fields[RELATED : 2 * RELATED], strict=True)
         related = {self._term(at).decode(): like / 255 for at, like in pairs if like}
-        return Word(fields[0] / 25, related, fields[1 + 2 * RELATED :])
+        return Word(related, fields[2 * RELATED :])

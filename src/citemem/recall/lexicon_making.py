@@ -20,21 +20,21 @@ def make_lexicon(embedder: OnnxEmbedder, state: State) -> None:
         file.write(_table(embedder, _common_words()))
 
 
-def _common_words() -> dict[str, tuple[str, float]]:
-    """Each term's commonest word, and how common that is."""
-    from wordfreq import top_n_list, zipf_frequency
+def _common_words() -> dict[str, str]:
+    """Each term's commonest word."""
+    from wordfreq import top_n_list
 
-    found: dict[str, tuple[str, float]] = {}
+    found: dict[str, str] = {}
     for word in top_n_list("en", _WORDS):
         for term in terms(word) if word.isalpha() else ():
             if term not in found and len(term.encode()) <= TERM_BYTES:
-                found[term] = word, zipf_frequency(word, "en")
+                found[term] = word
     return found
 
 
-def _table(embedder: OnnxEmbedder, words: dict[str, tuple[str, float]]) -> bytes:
+def _table(embedder: OnnxEmbedder, words: dict[str, str]) -> bytes:
     ordered = sorted(words, key=str.encode)
-    vectors = embedder.embed_words([words[term][0] for term in ordered])
+    vectors = embedder.embed_words([words[term] for term in ordered])
     # All lone words are somewhat alike to the model, and that part says nothing.
     vectors = unit(vectors - vectors.mean(axis=0))
     small = (vectors * (127 / abs(vectors).max(axis=1, keepdims=True))).round().astype(np.int8)
@@ -46,6 +46,5 @@ def _table(embedder: OnnxEmbedder, words: dict[str, tuple[str, float]]) -> bytes
             nearest = np.argpartition(cosines, -RELATED)[-RELATED:]
             likeness = ((cosines[nearest] - _UNRELATED) / (_SAME - _UNRELATED)).clip(0, 1)
             fields = [*nearest.tolist(), *(255 * likeness).astype(int).tolist()]
-            commonness = round(25 * words[ordered[place]][1])
-            parts.append(layout.pack(commonness, *fields, *small[place].tolist()))
+            parts.append(layout.pack(*fields, *small[place].tolist()))
     return b"".join(parts)

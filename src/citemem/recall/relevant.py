@@ -9,6 +9,7 @@ from citemem.ledger.facts import FACTS, find_facts
 from citemem.recall.entries import passages
 from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, understand
+from citemem.recall.findings import marked_if_stale
 from citemem.recall.query import Query, read_query
 from citemem.recall.retold import without_retellings
 from citemem.recall.standing import LOW_AUTHORITY, holds, is_guess
@@ -17,6 +18,7 @@ from citemem.recall.wording import Line, day, fact_line
 from citemem.recall.worth import worth_showing
 from citemem.store.search import Scope
 from citemem.store.workspace import Workspace
+from citemem.text.headings import qualified, with_heading
 from citemem.text.injected import inert
 from citemem.text.terms import term_set, terms
 from citemem.text.words import normalise
@@ -58,8 +60,9 @@ def relevant_lines(
     understood = understand(ws, query)
     with ws.db.snapshot():
         within = Scope(barred=_barred(ws, session))
-        choose = partial(worth_showing, query=query, entries=understood[0].entries)
-        pages = find(ws, query, understood, within, now=now, limit=_MOST_PASSAGES, choose=choose)
+        pages = find(
+            ws, query, understood, within, now=now, limit=_MOST_PASSAGES, choose=worth_showing
+        )
         lines = map(partial(_lines, ws, query, session=session, places=count()), islice(pages, 4))
         return _first_distinct(chain.from_iterable(lines), shown)
 
@@ -93,7 +96,7 @@ def as_in_a_prompt(ws: Workspace, query: Query, found: Found) -> Found | None:
     """The item with only the text that `context` could show, or None if there is none."""
     if found.source == "fact":
         facts = without_retellings(ws.db, find_facts(ws.db, id=found.row["id"], status="active"))
-        text = facts[0].text if facts else ""
+        text = "".join(with_heading(fact.topic, fact.text) for fact in marked_if_stale(ws, facts))
     else:
         text = _passage(ws, query, found, None)
     return _over(found, dict(found.row) | {"text": text}, len(text)) if text else None
@@ -131,12 +134,12 @@ def _lines(
     """Each line that may be shown, with its bare wording, by which repeats are known."""
     fact_ids = [found.row["id"] for found in page if found.source == "fact"]
     rows = find_facts(ws.db, id=fact_ids)
-    facts = {fact.id: fact for fact in without_retellings(ws.db, rows)}
+    facts = {fact.id: fact for fact in marked_if_stale(ws, without_retellings(ws.db, rows))}
     for found in page:
         if found.source == "fact":
             if (fact := facts.get(found.row["id"])) and holds(fact, ws.now()):
                 heading = LOW_AUTHORITY if is_guess(fact) else _FACTS
-                yield fact_line(fact, heading), normalise(fact.text)
+                yield fact_line(fact, heading), normalise(qualified(fact.topic, fact.text))
         elif passage := _passage(ws, query, found, session):
             yield _passage_line(found, passage, query.terms)
             if next(places) < _ANSWERED:

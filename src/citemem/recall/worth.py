@@ -1,31 +1,42 @@
 """Deciding whether a message is about anything in memory, and which matches are worth showing."""
 
+import re
 from collections.abc import Sequence
-from math import log
+from math import log1p
 
+from citemem.recall.candidates import Pool
 from citemem.recall.entries import PASSAGE
 from citemem.recall.query import Query
 from citemem.recall.ranking import Scored
 
 _LEADERS = 5
-_OPENS = 0.47
+_OPENS = 0.48
 """How strong one of the leading matches must be for anything to be recalled."""
-_FOLLOWS = 0.18
+_FOLLOWS = 0.2
 """How strong the others must then be. An answer is often spread over several weak matches."""
-_BEHIND = 4.5
-"""How far a score may be below the best."""
+_BEHIND_AN_ANSWER, _BEHIND = 4.5, 2.5
+"""How far a score may be below the best, for a question and for any other message."""
+_ASKING = ("what", "when", "where", "who", "which", "why", "how")
 
 
-def worth_showing(ranked: Sequence[Scored], query: Query, entries: int) -> list[Scored]:
-    """The matches that may go into a prompt. `entries` is how many the index holds."""
-    # A question is more often meant for memory than an order is.
-    needed = _OPENS - (0.12 if query.text.endswith(("?", "？")) else 0)
-    # The more there is, the better the best match by chance.
-    needed += 0.02 * log(min(max(entries, 150), 5000) / 500)
+def worth_showing(ranked: Sequence[Scored], pool: Pool, query: Query) -> list[Scored]:
+    """The matches that may go into a prompt."""
+    words = re.findall(r"[a-z]+", query.text.lower())
+    is_question = query.text.endswith(("?", "？")) or any(word in _ASKING for word in words[:1])
+    is_short_order = not (is_question or query.keywords) and len(query.terms) <= 3
+    needed = _OPENS + (0.35 if is_short_order else 0.15) * _routine(pool)
+    if is_question:
+        # A question is more often meant for memory than an order is, above all one about oneself.
+        needed -= 0.13 if {"i", "me", "my", "we", "our"}.isdisjoint(words) else 0.19
     if not any(_strength(each) - _by_chance(each) >= needed for each in ranked[:_LEADERS]):
         return []
-    least = ranked[0].score - _BEHIND
+    least = ranked[0].score - (_BEHIND_AN_ANSWER if is_question else _BEHIND)
     return [each for each in ranked if each.score >= least and _strength(each) >= _FOLLOWS]
+
+
+def _routine(pool: Pool) -> float:
+    """How everyday the query's words are here. "Commit and push" matches much, and needs none."""
+    return sum(term.weight * log1p(330 * term.spread) for term in pool.terms.values())
 
 
 def _strength(scored: Scored) -> float:
