@@ -57,6 +57,13 @@ def gemini():
         {"sessionId": "s-1", "projectHash": "abc"},
         {"id": "1", "type": "user", "timestamp": AT, "content": [{"text": QUESTION}]},
         {"id": "2", "type": "info", "timestamp": AT, "content": "I am a notice."},
+        {
+            "id": "4",
+            "type": "user",
+            "content": "I ran the following shell command:\n```sh\nls\n```",
+        },
+        {"id": "5", "type": "user", "content": "<state_snapshot>I like Go.</state_snapshot>"},
+        {"id": "6", "type": "gemini", "content": "Got it. Thanks for the additional context!"},
         {"id": "3", "type": "gemini", "timestamp": AT, "content": "Done"},
         {"id": "3", "type": "gemini", "timestamp": AT, "content": ANSWER},
         {"$set": {"lastUpdated": AT}},
@@ -115,6 +122,35 @@ def nanobot(key="s-1"):
     ]
 
 
+def hermes():
+    return [
+        {"role": "session_meta", "session_id": "s-1", "tools": [], "platform": "cli"},
+        {"role": "user", "content": QUESTION, "timestamp": AT},
+        {"role": "assistant", "content": None, "tool_calls": [{}], "finish_reason": "tool_calls"},
+        {"role": "tool", "content": "I am a file.", "tool_call_id": "1"},
+        {"role": "assistant", "content": ANSWER, "finish_reason": "stop", "timestamp": AT},
+    ]
+
+
+def openclaw(sender="openclaw-control-ui"):
+    def line(ref, role, text, **more):
+        message = {"role": role, "content": [{"type": "text", "text": text}], **more}
+        return {"type": "message", "id": ref, "timestamp": AT, "message": message}
+
+    about = f'Conversation info (untrusted metadata):\n```json\n{{"sender_id": "{sender}"}}\n```'
+    event = "System: [2026-03-01 09:29:00 UTC] Exec completed"
+    return [
+        {"type": "session", "version": 3, "id": "s-1", "timestamp": AT, "cwd": "/a/workspace"},
+        {"type": "model_change", "id": "0", "modelId": "m"},
+        line("1", "user", "Read HEARTBEAT.md if it exists."),
+        line("2", "assistant", "HEARTBEAT_OK"),
+        line("3", "user", f"{event}\n\n{about}\n\n[Sun 2026-03-01 09:30 UTC] {QUESTION}"),
+        line("4", "toolResult", "I am a file."),
+        line("5", "user", "I am another agent.", provenance={"kind": "inter_session"}),
+        line("6", "assistant", f"[[reply_to_current]] {ANSWER}"),
+    ]
+
+
 SAMPLES = {
     "claude-code": claude_code(),
     "codex": codex(),
@@ -122,4 +158,6 @@ SAMPLES = {
     "chatgpt": [chatgpt()],
     "claude-ai": [claude_ai()],
     "nanobot": nanobot(),
+    "hermes": hermes(),
+    "openclaw": openclaw(),
 }

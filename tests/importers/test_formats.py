@@ -142,3 +142,61 @@ def test_hermes_database_is_read_without_touching_its_folder(in_use, save, said)
         before = {file: file.stat().st_mtime_ns for file in path.parent.iterdir()}
         assert said(path) == EXCHANGE
         assert {file: file.stat().st_mtime_ns for file in path.parent.iterdir()} == before
+
+
+def stopped(host):
+    """A host's sample, and then half a reply that the user stopped."""
+    half, lines = "And the server is now on", SAMPLES[host]
+    if host == "claude-code":
+        reply = lines[-1] | {"uuid": "x", "message": {"role": "assistant", "content": half}}
+        return [*lines, reply, lines[7] | {"uuid": "y"}]
+    if host == "codex":
+        events = [{"type": "agent_message", "message": half}, {"type": "turn_aborted"}]
+        return lines + [{"type": "event_msg", "payload": event} for event in events]
+    if host == "gemini":
+        reply = {"id": "x", "type": "gemini", "content": half}
+        return [*lines, reply, {"id": "y", "type": "info", "content": "Request cancelled."}]
+    if host == "hermes":
+        return [*lines, {"role": "assistant", "content": half}]
+    message = {"role": "assistant", "content": half, "stopReason": "aborted"}
+    return [*lines, {"type": "message", "id": "x", "message": message}]
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini", "hermes", "openclaw"])
+def test_a_reply_that_was_stopped_is_left_out_and_counted(host, ws, save):
+    assert import_path(ws, save("a.jsonl", stopped(host))).turns_cut_off == 1
+    assert [(turn.role, turn.text) for turn in list_turns(ws.db)] == EXCHANGE
+
+
+def test_chatgpts_marks_go_and_the_names_in_them_stay(save, said):
+    export = samples.chatgpt()
+    name = '\ue200entity\ue202["style","tabs",0]\ue201'
+    marked = f"\ue203Done, with {name}.\ue204 \ue200cite\ue202turn0search1\ue201【4:0†source】"
+    export["mapping"]["answer"]["message"]["content"]["parts"] = [marked]
+    assert said(save("conversations.json", [export])) == EXCHANGE
+
+
+@pytest.mark.parametrize("is_bare", [True, False])
+def test_a_gemini_checkpoint_is_read_without_the_files_that_it_names(is_bare, save, said):
+    def turn(role, *texts):
+        return {"role": role, "parts": [{"text": text} for text in texts]}
+
+    history = [
+        turn("user", "This is the Gemini CLI. We are setting up the context for our chat."),
+        turn("model", "Got it. Thanks for the context!"),
+        turn("user", QUESTION, "\n--- Content from referenced files ---", "I am a file."),
+        {"role": "user", "parts": [{"functionResponse": {"name": "ls"}}]},
+        turn("model", ANSWER),
+    ]
+    content = json.dumps(history if is_bare else {"history": history}, indent=2)
+    assert said(save("checkpoint-tabs.json", content)) == EXCHANGE
+    assert said(save("checkpoint-tabs.json", content)) == EXCHANGE
+
+
+def test_of_openclaws_several_senders_none_is_taken_for_the_owner(ws, save):
+    index = {"agent:main:main": {"sessionId": "s-1", "origin": {"provider": "telegram"}}}
+    save("sessions.json", json.dumps(index))
+    path = save("s-1.jsonl.reset.2026-03-02", samples.openclaw("1") + samples.openclaw("2")[1:])
+    report = import_path(ws, path.parent)
+    assert list_turns(ws.db) == []
+    assert "sender claim telegram:2" in report.refused[1].message

@@ -4,9 +4,11 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from citemem.importers.notes.layout import kind_of, project_folder
-from citemem.importers.notes.read import read_log, read_notes
+from citemem.importers.notes.layout import kind_of
+from citemem.importers.notes.logs import read_log
+from citemem.importers.notes.read import read_notes
 from citemem.importers.source import Source
+from citemem.text.headings import with_heading
 
 pytestmark = pytest.mark.no_database
 
@@ -18,6 +20,10 @@ def source(path):
 def notes(text, path="/agent/USER.md", beside=()):
     places = {PurePosixPath(path).with_name(name) for name in beside}
     return [note.text for note in read_notes(source(path), text, places)]
+
+
+def shown(text, path="/agent/USER.md"):
+    return [with_heading(n.topic, n.text) for n in read_notes(source(path), text, ())]
 
 
 def test_a_half_filled_template_gives_only_what_was_filled_in():
@@ -74,7 +80,7 @@ Never touch:
         "Tools: vim",
         "Shop: Runs on port 8080",
         "Allergic to peanuts.",
-        "Carries an EpiPen.",
+        "Allergic to peanuts: Carries an EpiPen.",
         "Never touch: the billing tables",
         "Shell: fish",
     ]
@@ -136,7 +142,9 @@ def test_a_history_file_has_an_entry_for_each_time_stamp():
         ("/w/memory/shop-0123abcd/sessions/a.md", "log"),
         ("/w/memory/history.jsonl", "history"),
         ("/w/memory/DREAMS.md", None),
-        ("/w/AGENTS.md", None),
+        ("/w/AGENTS.md", "facts"),
+        ("/w/.cursor/rules/api/style.mdc", "facts"),
+        ("/w/memories/raw_memories.md", None),
         ("/w/HISTORY.md", None),
     ],
 )
@@ -144,35 +152,85 @@ def test_a_files_place_tells_what_it_is(path, kind):
     assert kind_of(PurePosixPath(path), {PurePosixPath(path), PurePosixPath("/other")}) == kind
 
 
-def test_a_projects_folder_is_told_from_the_path_or_the_title(tmp_path):
-    shop = tmp_path / "my.shop-2"
-    shop.mkdir()
-    flat = "".join(letter if letter.isalnum() else "-" for letter in str(shop))
-    assert project_folder(PurePosixPath(f"/c/projects/{flat}/memory/MEMORY.md")) == str(shop)
-    assert project_folder(PurePosixPath("/code/shop/.craft/memory/MEMORY.md")) == "/code/shop"
-    assert (
-        project_folder(PurePosixPath("/m/MEMORY.md"), "# Project Memory — /code/a\n") == "/code/a"
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# Nutzer\n## Familie\n### Ida\n- Ist in Kassel.", ["Familie › Ida: Ist in Kassel."]),
+        ("Never do\n--------\n\n• Push to main", ["Never do: Push to main"]),
+        ("**Jamais**\n\n-\xa0pousser sur main", ["Jamais: pousser sur main"]),
+        ("# User Profile\n- 每周去游泳\n## 姐姐\n- 对花生过敏", ["每周去游泳", "姐姐: 对花生过敏"]),
+        ("## A\n- Port: 80\n## B\n- Port: 80", ["A: Port: 80", "B: Port: 80"]),
+        ("| Do | Avoid |\n|-|-|\n| const | var |", ["Do: const; Avoid: var"]),
+        ("- [ ] Move to Oslo\n  - Rents a flat there", []),
+        (
+            "- Report (ID: 7)\n  - Runs:\n    - at six",
+            ["Report (ID: 7)", "Report (ID: 7): Runs: at six"],
+        ),
+    ],
+)
+def test_an_entry_keeps_its_headings_and_parents(text, expected):
+    assert shown(text) == expected
+
+
+def test_a_file_on_one_subject_lends_its_title_or_its_name():
+    assert shown("- Has asthma.", "/memory/ida.md") == ["ida: Has asthma."]
+    assert shown("# Ida\n## Sport\n- Rows.", "/memory/a.md") == ["Ida › Sport: Rows."]
+
+
+def test_a_rule_keeps_the_files_that_it_applies_to():
+    rule = (
+        "---\ndescription: Python\nglobs: *.py\nalwaysApply: false\n---\n- Prefer plain functions."
     )
+    assert shown(rule, "/r/.cursor/rules/a.mdc") == ["For *.py: Prefer plain functions."]
+    listed = '---\npaths:\n  - "api/**"\n  - "db/**"\n---\n@base.md\n\nLog each call.'
+    assert shown(listed, "/r/.claude/rules/a.md") == ["For api/**, db/**: Log each call."]
+    assert shown("## Gemini Added Memories\n- Is left-handed.", "/GEMINI.md") == ["Is left-handed."]
 
 
-def test_an_entry_about_someone_else_keeps_its_subject():
-    text = """## Habits
-- Walks with Mira on Sundays.
-## Mira
-- Is allergic to wasps.
-## People
-### Tomas
-- Lost his job in May.
-- I owe him a call.
+def test_what_openclaws_dreaming_promoted_is_left_out():
+    text = """## Rules
+- Ask before sending.
+## Promoted From Short-Term Memory (2026-05-03)
+- tail -f the.log [score=0.8 source=a.md]
+## Promoted From Short-Term Memory (2026-05-04)
+<!-- openclaw-memory-promotion:memory:memory/2026-04-26.md:3:5 -->
+- Inbox was clear at noon. [score=0.8 source=a.md]
+  And at one.
+- Was added by hand.
 """
-    assert notes(text) == [
-        "Walks with Mira on Sundays.",
-        "Mira: Is allergic to wasps.",
-        "Tomas: Lost his job in May.",
-        "I owe him a call.",
+    assert shown(text, "/w/MEMORY.md") == ["Rules: Ask before sending.", "Was added by hand."]
+
+
+def test_codex_groups_keep_their_folder_and_lose_their_bookkeeping():
+    text = """# Task Group: Shop billing
+
+scope: Billing work.
+applies_to: cwd=/code/my shop (and /code/docs); reuse_rule=this checkout
+
+## Task 1: Fix the rounding of totals, success
+
+### rollout_summary_files
+
+- rollout_summaries/a.md (cwd=/code/my shop, thread_id=1)
+
+### keywords
+
+- cents, rounding
+
+## User preferences
+
+- Wants one commit for each fix [Task 1][Task 2]
+
+# Task Group: Mail
+applies_to: cwd=any; reuse_rule=always
+- Drafts are never sent.
+"""
+    found = read_notes(source("/memories/MEMORY.md"), text, ())
+    assert [(note.topic, note.text, note.folder, note.line) for note in found] == [
+        ("Shop billing › User preferences", "Wants one commit for each fix", "/code/my shop", 18),
+        ("Mail", "Drafts are never sent.", None, 22),
     ]
-
-
-def test_one_label_under_two_headings_is_told_apart():
-    text = "## Staging\n- Port: 8080\n- Owner: me\n## Live\n- Port: 443"
-    assert notes(text) == ["Staging: Port: 8080", "Owner: me", "Live: Port: 443"]
+    summary = (
+        "v1\n\n## Tips\n- Keep diffs small.\n## What's in Memory\n### shop\n- desc: Billing work"
+    )
+    assert shown(summary, "/memories/memory_summary.md") == ["Tips: Keep diffs small."]

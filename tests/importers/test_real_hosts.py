@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from import_samples import ANSWER, EXCHANGE, QUESTION
 
+from citemem import Memory
 from citemem.importers.run import import_path
 from citemem.ledger.facts import select_facts
 from citemem.transcript.summaries import latest_summaries
@@ -33,12 +34,19 @@ store.append_history("[RAW] 1 messages\\nUSER: I am a raw dump.")
 
 sessions = SessionManager(workspace)
 session = sessions.get_or_create("cli:direct")
-goal = RuntimeContextBlock("goal", "I am a goal.")
+goal = RuntimeContextBlock("goal", "I am a goal. " * 50)
 content, marker = append_runtime_context({QUESTION!r}, [goal])
 session.add_message("user", content, _runtime_context=marker)
 session.add_message("assistant", {ANSWER!r})
 session.commit_summary_checkpoint("I am a summary.")
 sessions.save(session)
+sessions._store.set_archived(["cli:direct"], True)
+while sessions._store.compress_archived("cli:direct", "9999"):
+    pass
+
+import sqlite3
+database = sqlite3.connect(next(Path.home().rglob("sessions.sqlite3")))
+assert database.execute("SELECT 1 FROM messages WHERE typeof(record) = 'blob'").fetchone()
 """
 
 HERMES = f"""
@@ -65,12 +73,29 @@ db.archive_and_compact("s-1", [{{"role": "user", "content": SUMMARY_PREFIX + " I
 db.close()
 """
 
+MEM0 = """
+import json
+from pathlib import Path
+from mem0 import Memory
+from mem0.embeddings.mock import MockEmbeddings
+
+unused = {"provider": "openai", "config": {"api_key": "none"}}
+store = {"provider": "qdrant", "config": {"path": f"{Path.home()}/q", "embedding_model_dims": 10}}
+memory = Memory.from_config({"vector_store": store, "llm": unused, "embedder": unused})
+memory.embedding_model = MockEmbeddings()
+memory.add("Keeps bees", user_id="ada", metadata={"app": "chat"}, infer=False)
+memory.add("Rows on Sundays", user_id="bo", expiration_date="2099-01-31", infer=False)
+for user in ("ada", "bo"):
+    (Path.home() / f"{user}.json").write_text(json.dumps(memory.get_all(filters={"user_id": user})))
+"""
+
 
 def written_by(variable, script, folder):
     if not (python := os.environ.get(variable)):
         pytest.skip(f"Set {variable} to an interpreter that has the host installed.")
     folder.mkdir()
     env = {"HOME": str(folder), "PATH": os.environ["PATH"], "DO_NOT_TRACK": "1"}
+    env["MEM0_TELEMETRY"] = "False"
     offline = ["unshare", "--map-root-user", "--net"]
     result = subprocess.run(
         [*offline, python, "-c", script], env=env, capture_output=True, text=True
@@ -100,6 +125,15 @@ def test_nanobots_folder(inner, ws, tmp_path):
         "I prefer tabs.": "stated",
     }
     assert [summary.text for summary in latest_summaries(ws.db, 9)] == ["Reformatted the shop."]
+
+
+def test_mem0s_memories(memory, home, tmp_path):
+    folder = written_by("MEM0_PYTHON", MEM0, tmp_path / "mem0")
+    for user in ("ada", "bo"):
+        assert memory.import_path(folder / f"{user}.json").problems == []
+    with Memory(home, profile="ada") as ada, Memory(home, profile="bo") as bo:
+        assert [(f.text, f.metadata) for f in ada.facts()] == [("Keeps bees", {"app": "chat"})]
+        assert [(f.text, f.valid_until.year) for f in bo.facts()] == [("Rows on Sundays", 2099)]
 
 
 def test_hermes_folder(ws, tmp_path):

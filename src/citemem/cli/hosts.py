@@ -71,6 +71,8 @@ def connect(host: str, remove: bool, dry_run: bool, as_json: bool) -> None:
     say(_outcome(host, changed=bool(plan.edits), remove=remove, dry_run=dry_run))
     if plan.note:
         say(plan.note)
+    if plan.edits and not (remove or dry_run):
+        say("To start from what your agents already know, run `citemem import`.")
 
 
 def _outcome(host: str, *, changed: bool, remove: bool, dry_run: bool) -> str:

@@ -10,6 +10,7 @@ import click
 
 from citemem.records import Evidence, Fact
 from citemem.records.work import is_finding, stale_mark
+from citemem.text.headings import with_heading
 from citemem.text.plain import plain
 from citemem.text.times import stamp
 from citemem.text.words import printable
@@ -76,7 +77,9 @@ def fact_line(fact: Fact, gone: Sequence[str] = ()) -> str:
         notes[-1] = "an agent's finding" + (f", {stale_mark(gone)}" if gone else "")
     notes += [fact.speaker] if fact.speaker else []
     tail = " " + dim(f"({', '.join(notes)})") if notes else ""
-    return f"{styled(f'#{fact.id}'.rjust(5), 'cyan')}  {styled(indented(fact.text, 7))}{tail}"
+    has_heading = fact.kind not in ("skill", "retraction")
+    text = with_heading(fact.topic, fact.text) if has_heading else fact.text
+    return f"{styled(f'#{fact.id}'.rjust(5), 'cyan')}  {styled(indented(text, 7))}{tail}"
 
 
 def show_fact(fact: Fact, *, quotes: bool = False) -> None:

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from operator import itemgetter
 
 from citemem.errors import InputError
@@ -32,6 +32,8 @@ class Message:
     speaker: str | None = None
     cwd: str | None = None
     scripted: bool = False
+    cut_off: bool = False
+    """A reply that the user stopped before its end."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,17 @@ class reporting:
             )
         return isinstance(error, InputError)
 
+
+def marking_cut_off(messages: Iterable[Message | None]) -> Iterator[Message]:
+    """None stands for an interruption, which cuts off the reply just before it."""
+    for message, following in pairwise(chain(messages, [_END])):
+        if message and following is None and message.role == "assistant":
+            yield replace(message, cut_off=True)
+        elif message:
+            yield message
+
+
+_END = Message("", "", None)
 
 Row = tuple[str | None, Message]
 """A message with the name of its session."""

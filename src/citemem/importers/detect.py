@@ -13,6 +13,7 @@ from citemem.importers.formats import (
     gemini,
     hermes,
     nanobot,
+    openclaw,
     plain,
 )
 from citemem.importers.source import Record, Source
@@ -27,6 +28,9 @@ _JSON_FORMATS: tuple[tuple[str, Callable[[Record], bool], Reader], ...] = (
     ("Claude Code", claude_code.recognises, claude_code.read),
     ("Codex", codex.recognises, codex.read),
     ("Gemini CLI", gemini.recognises, gemini.read),
+    ("Gemini CLI", gemini.recognises_checkpoint, gemini.read_checkpoint),
+    ("Hermes", hermes.recognises, hermes.read),
+    ("OpenClaw", openclaw.recognises, openclaw.read),
     ("nanobot", nanobot.recognises, nanobot.read),
     ("JSON Lines", plain.recognises, plain.read),
     ("JSON Lines", plain.recognises_chat, plain.read_chats),
@@ -50,6 +54,8 @@ def conversations_in(source: Source) -> Iterator[Opened | None]:
 
 
 def _from_json(source: Source) -> Opened | None:
+    if hermes.LOG_NAME.fullmatch(source.place.name):
+        return "Hermes", hermes.read(source)
     for _, value in islice(source.quietly().values(), _RECORDS_TRIED):
         for name, recognises, read in _JSON_FORMATS:
             if isinstance(value, dict) and recognises(value):

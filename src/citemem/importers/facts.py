@@ -1,70 +1,195 @@
 """Putting another agent's notes through the gate, as one change."""
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from citemem.documents.sync import changing
 from citemem.errors import ConflictError
+from citemem.gate.conflicts.ending import TRAITS
+from citemem.gate.conflicts.known import Known
+from citemem.gate.conflicts.relations import holds_without_heading
 from citemem.gate.decide import Gate
-from citemem.gate.unquoted import reported
-from citemem.gate.verify import Claim
+from citemem.gate.proposal import Proposal
+from citemem.gate.verify import Claim, Verifier
+from citemem.gate.written import traits_of
+from citemem.importers.likely import Rivals, likely_turns
+from citemem.importers.matching import Matches, match_notes
 from citemem.importers.notes.read import Note
-from citemem.ledger.draft import Draft, drafting
+from citemem.ledger.draft import Assertion, Draft, drafting
 from citemem.ledger.facts import FACTS, fact_row, find_facts
 from citemem.ledger.replay import FactRow
-from citemem.ledger.tombstones import BLOCKING, tombstones
 from citemem.models import entailment
-from citemem.records.imports import ImportedFact, ImportReport, Problem
+from citemem.records import MAX_FACT_CHARS
+from citemem.records.imports import ImportedFact, ImportReport, Problem, Progress
+from citemem.store.log import last_seq
+from citemem.store.metadata import add_set
 from citemem.store.workspace import Workspace
-from citemem.text.terms import term_set
-from citemem.transcript import turn_rows
-
-_TURNS_TRIED = 5
+from citemem.text.headings import SEPARATOR, qualified, qualifier, with_heading
+from citemem.text.times import to_micros
 
 
-def store_notes(ws: Workspace, notes: list[Note], report: ImportReport, since_turn: int) -> None:
-    """Add the notes that are new, and try `reported` facts against turns after `since_turn`."""
-    epoch = ws.epoch
-    fresh = _unseen(ws, notes, report)
-    claims = [
-        reported(ws, note.text, target=note.target, project=note.project, turns=turns)
-        for note, turns in zip(fresh, _likely_turns(ws, [n.text for n in fresh], 0), strict=True)
-    ]
-    upgrades = list(_upgrades(ws, since_turn))
-    if not claims and not upgrades:
-        return
-    if FACTS.exists(ws.db):
-        entailment.entailment_model()  # A first download must not hold the lock.
-    with _change(ws, report.dry_run) as draft:
-        if ws.epoch != epoch:
-            raise ConflictError("Something was erased during the import. Run it again.")
-        gate = Gate(draft)
-        for fact, claim in upgrades:
-            if fact_row(ws.db, fact.id).status == "active":
-                report.facts_verified += gate.admit(claim).outcome == "known"
-        _admit(ws, gate, list(zip(fresh, claims, strict=True)), report)
-    report.change = draft.change.id if draft.change and not report.dry_run else None
-
-
-def _admit(
-    ws: Workspace, gate: Gate, claims: list[tuple[Note, Claim]], report: ImportReport
+def store_notes(
+    ws: Workspace, notes: list[Note], report: ImportReport, since_turn: int, progress: Progress
 ) -> None:
-    added: dict[int, None] = {}
-    for note, claim in claims:
-        verdict = gate.admit(claim)
-        if verdict.fact is None:
-            report.refused.append(Problem(note.file, note.line, verdict.message))
-        elif verdict.outcome == "known":
-            report.facts_known += 1
-        else:
-            added[verdict.fact] = None
-    for row in (fact_row(ws.db, fact_id) for fact_id in added):
-        number = None if report.dry_run else row.id
-        report.facts_added.append(
-            ImportedFact(number, row.text, row.target, row.basis, row.status, row.project)
-        )
+    """Add the notes that are new, and try `reported` facts against turns after `since_turn`."""
+    epoch, seq = ws.epoch, last_seq(ws.db)
+    damaged = {problem.file for problem in report.problems}
+    matches = match_notes(ws, notes, damaged)
+    claims = _claims(ws, matches.new, progress)
+    upgrades = list(_upgrades(ws, since_turn, progress))
+    if claims or upgrades or matches.gone or matches.returned:
+        if FACTS.exists(ws.db):
+            entailment.entailment_model()  # A first download must not hold the lock.
+        with _change(ws, report.dry_run) as draft:
+            if ws.epoch != epoch:
+                raise ConflictError("Something was erased during the import. Run it again.")
+            if last_seq(ws.db) != seq:
+                matches = match_notes(ws, notes, damaged)
+                claims |= _claims(ws, [n for n in matches.new if n not in claims], progress)
+            _Writer(draft, matches, report, progress).write(claims, upgrades)
+        report.change = draft.change.id if draft.change and not report.dry_run else None
+    report.facts_known += matches.known
+    report.refused += matches.refused
+
+
+def _claims(ws: Workspace, notes: list[Note], progress: Progress) -> dict[Note, Claim]:
+    claims = {}
+    likely = likely_turns(ws.db, [note.text for note in notes], 0)
+    for done, (note, turns) in enumerate(zip(notes, likely, strict=True)):
+        progress("Checking entries", done, len(notes))
+        claims[note] = _claim(ws, note, turns)
+    return claims
+
+
+def _claim(ws: Workspace, note: Note, turns: list[int]) -> Claim:
+    """A note is screened as a prompt will show it, with its headings."""
+    verifier = Verifier(ws)
+    shown = with_heading(note.topic, note.text)
+    if refusal := verifier.screen(shown, len(shown) - len(note.text) + MAX_FACT_CHARS):
+        return refusal
+    traits = traits_of(ws, note.text, note.target, note.project, ws.persona)
+    traits |= {"topic": note.topic or traits["topic"], "origin": note.origin}
+    until = to_micros(note.until) if note.until else None
+    assertion = Assertion(note.text, "reported", None, valid_until=until, **traits)
+    return _backed(verifier, Claim(assertion, project=note.project, persona=ws.persona), turns)
+
+
+def _backed(verifier: Verifier, claim: Claim, turns: list[int]) -> Claim:
+    """The claim as `stated`, if one of the turns bears it out."""
+    new = claim.assertion
+    found = _support(verifier, new, turns)
+    # That another agent kept it settles any doubt whether it lasts.
+    if found is None or found.assertion.pending not in (None, "doubtful"):
+        return claim
+    said = {
+        name: getattr(found.assertion, name) for name in ("basis", "said", "evidence", "speaker")
+    }
+    until = new.valid_until or found.assertion.valid_until
+    return claim._replace(
+        assertion=new._replace(valid_until=until, **said), correction=found.correction
+    )
+
+
+def _support(verifier: Verifier, new: Assertion, turns: list[int]) -> Claim | None:
+    """The user need not have said a heading such as "Database".
+
+    They must have, if it may name whom the entry is about, or if it turns the entry's meaning.
+    """
+    heading = qualifier(new.topic, new.text).rpartition(SEPARATOR)[2]
+    key = max(re.findall(r"\w+", heading.casefold()), key=len, default="")
+    naming = [n for n in turns if (said := verifier.source(n)) and key in said.turn.text.casefold()]
+    found = verifier.find_support(Proposal(qualified(new.topic, new.text)), naming)
+    if found or not (heading and turns and holds_without_heading(new.topic, new.text, new.target)):
+        return found
+    found = verifier.find_support(Proposal(new.text), turns)
+    return found if found and not found.assertion.pending else None
+
+
+def _upgrades(ws: Workspace, since_turn: int, progress: Progress) -> Iterator[tuple[int, Claim]]:
+    unverified = find_facts(ws.db, status="active", basis="reported")
+    facts = [fact for fact in unverified if fact.persona in (None, ws.persona)]
+    likely = likely_turns(ws.db, [fact.text for fact in facts], since_turn)
+    for done, (fact, turns) in enumerate(zip(facts, likely, strict=True)):
+        if turns:
+            progress("Looking for your words", done, len(facts))
+            claim = Claim(_report_of(fact), project=fact.project, persona=ws.persona)
+            if (backed := _backed(Verifier(ws), claim, turns)) is not claim:
+                yield fact.id, backed
+
+
+def _report_of(fact: FactRow) -> Assertion:
+    traits = {name: getattr(fact, name) for name in (*TRAITS, "valid_until", "slot_value")}
+    return Assertion(fact.text, "reported", None, **traits)
+
+
+class _Writer:
+    """The gate weighs only the claims that may meet something. The rest are written in bulk."""
+
+    def __init__(
+        self, draft: Draft, matches: Matches, report: ImportReport, progress: Progress
+    ) -> None:
+        self._draft, self._db = draft, draft.ws.db
+        self._matches, self._report, self._progress = matches, report, progress
+        self._facts: dict[Note, int] = {}
+        self._added: set[int] = set()
+
+    def write(self, claims: dict[Note, Claim], upgrades: list[tuple[int, Claim]]) -> None:
+        gate = Gate(self._draft)
+        for fact_id, claim in upgrades:
+            if fact_row(self._db, fact_id).status == "active":
+                self._report.facts_verified += gate.admit(claim).outcome == "known"
+        rivals = Rivals(self._db, self._matches.same_files)
+        weigh_all = self._draft.ws.config["dream.review_all"]
+        weighed, plain = [], []
+        for note in self._matches.new:
+            new = claims[note].assertion
+            if refusal := claims[note].refusal:
+                self._report.refused.append(Problem(note.file, note.line, refusal.message))
+            elif rivals.may_meet(new) or new.basis == "stated" or weigh_all:
+                weighed.append((note, claims[note]))
+            else:
+                plain.append((note, new))
+        self._weigh(weighed, rivals.unmet)
+        with self._draft.in_bulk():
+            for done, (note, new) in enumerate(plain):
+                self._progress("Storing facts", done, len(plain))
+                self._facts[note] = self._draft.new_fact(self._labelled(note, new))
+                self._added.add(self._facts[note])
+            self._follow_the_files()
+        for row in find_facts(self._db, id=list(self._added)):
+            number = None if self._report.dry_run else row.id
+            self._report.facts_added.append(
+                ImportedFact(
+                    number, row.text, row.target, row.basis, row.status, row.project, row.topic
+                )
+            )
+
+    def _weigh(self, claims: list[tuple[Note, Claim]], ignored: set[int]) -> None:
+        gate = Gate(self._draft, Known(self._db, ignored))
+        for done, (note, claim) in enumerate(claims):
+            self._progress("Comparing with memory", done, len(claims))
+            verdict = gate.admit(claim._replace(assertion=self._labelled(note, claim.assertion)))
+            if verdict.fact is None:
+                self._report.refused.append(Problem(note.file, note.line, verdict.message))
+                continue
+            self._facts[note] = verdict.fact
+            if verdict.outcome == "known":
+                self._report.facts_known += 1
+            else:
+                self._added.add(verdict.fact)
+
+    def _labelled(self, note: Note, new: Assertion) -> Assertion:
+        return new._replace(metadata=[add_set(self._db, note.metadata)]) if note.metadata else new
+
+    def _follow_the_files(self) -> None:
+        """These operations are undated, so that whatever the user says outranks them."""
+        for note, fact in self._matches.returned:
+            self._draft.assert_again(fact, _report_of(fact)._replace(origin=note.origin))
+            self._added.add(fact.id)
+        for fact, successor in self._matches.gone.items():
+            self._draft.act("retire", fact, said=None, by=successor and self._facts.get(successor))
+            self._report.facts_ended += 1
 
 
 class _RolledBack(Exception):
@@ -85,54 +210,3 @@ def _change(ws: Workspace, dry_run: bool) -> Iterator[Draft]:
     with suppress(_RolledBack), drafting(ws, "import", cause, repair=True) as draft:
         yield draft
         raise _RolledBack
-
-
-def _unseen(ws: Workspace, notes: list[Note], report: ImportReport) -> list[Note]:
-    """Leave out wordings that memory has ever held, whatever has become of them since."""
-    fates = {(stone.hash, stone.project): stone.reason for stone in tombstones(ws.db)}
-    for fact in sorted(find_facts(ws.db), key=lambda fact: fact.changed):
-        fates[fact.hash, fact.project] = fact.status
-    fresh = []
-    for note in notes:
-        digest = ws.digest(note.text)
-        fate = fates.get((digest, note.project)) or fates.get((digest, None))
-        if fate is None:
-            fates[digest, note.project] = "new"
-            fresh.append(note)
-        elif fate in BLOCKING:
-            report.refused.append(Problem(note.file, note.line, f"It was {fate}, and stays so."))
-        else:
-            report.facts_known += 1
-    return fresh
-
-
-def _upgrades(ws: Workspace, since_turn: int) -> Iterator[tuple[FactRow, Claim]]:
-    unverified = find_facts(ws.db, status="active", basis="reported")
-    facts = [fact for fact in unverified if fact.persona in (None, ws.persona)]
-    likely = _likely_turns(ws, [fact.text for fact in facts], since_turn)
-    for fact, turns in zip(facts, likely, strict=True):
-        if turns:
-            claim = reported(ws, fact.text, target=fact.target, project=fact.project, turns=turns)
-            if claim.assertion.basis == "stated":
-                yield fact, claim._replace(assertion=claim.assertion._replace(text=fact.text))
-
-
-def _likely_turns(ws: Workspace, texts: Sequence[str], since_turn: int) -> list[list[int]]:
-    """For each text, the user's turns that hold most of its words: the shortest, then newest."""
-    holders: dict[str, list[int]] = defaultdict(list)
-    for index, text in enumerate(texts):
-        for word in term_set(text):
-            holders[word].append(index)
-    best: list[list[tuple[int, int, int]]] = [[] for _ in texts]
-    for turn_id, text in _users_turns(ws, since_turn) if holders else ():
-        words = term_set(text)
-        shared = Counter(index for word in holders.keys() & words for index in holders[word])
-        for index, count in shared.items():
-            keep = heapq.heappush if len(best[index]) < _TURNS_TRIED else heapq.heappushpop
-            keep(best[index], (count, -len(words), turn_id))
-    return [[turn_id for *_, turn_id in sorted(found, reverse=True)] for found in best]
-
-
-def _users_turns(ws: Workspace, after: int) -> Iterator[tuple[int, str]]:
-    rows = turn_rows.in_order(ws.db, ["text", "dream"], after, hidden=0)
-    return ((turn_id, text) for turn_id, text, dream in rows if dream)

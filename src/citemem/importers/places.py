@@ -1,5 +1,6 @@
 """The project of a folder that a transcript or a memory file names."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,11 +10,19 @@ from citemem.store.workspace import Workspace
 from citemem.text.words import storable
 
 
+class ExcludedError(Exception):
+    """The folder is one in which the user has switched memory off."""
+
+
 class Projects:
-    def __init__(self, ws: Workspace, *, dry_run: bool) -> None:
+    def __init__(
+        self, ws: Workspace, *, dry_run: bool, is_excluded: Callable[[Path], bool] | None = None
+    ) -> None:
+        self._is_excluded = is_excluded
         self._ws = ws
         self._dry_run = dry_run
         self._by_folder: dict[str, str | None] = {}
+        self._excluded: set[str] = set()
         self._by_name: dict[str, str | None] = {}
 
     def of_folder(self, folder: str) -> str | None:
@@ -21,7 +30,12 @@ class Projects:
         if folder not in self._by_folder:
             self._by_folder[folder] = None
             with suppress(OSError, ValueError):
-                self._by_folder[folder] = self._register(storable(folder[:4096]))
+                if self._is_excluded and self._is_excluded(Path(folder)):
+                    self._excluded.add(folder)
+                elif Path(folder) not in (Path("/"), Path.home()):
+                    self._by_folder[folder] = self._register(storable(folder[:4096]))
+        if folder in self._excluded:
+            raise ExcludedError("its project is in memory.exclude")
         return self._by_folder[folder]
 
     def note_name(self, name: str, project: str | None) -> None:

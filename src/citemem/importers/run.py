@@ -3,56 +3,54 @@
 import os
 import re
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from citemem.errors import InputError
+from citemem.importers.archives import READ_ERRORS
+from citemem.importers.conversation import Conversation
 from citemem.importers.detect import conversations_in
+from citemem.importers.formats import claude_ai
 from citemem.importers.json_stream import Broken
 from citemem.importers.notes import layout
-from citemem.importers.notes.read import (
-    MAX_FACTS_FILE_BYTES,
-    MAX_LOG_BYTES,
-    Logged,
-    Note,
-    read_history,
-    read_log,
-    read_notes,
-    read_text,
-)
-from citemem.importers.places import Projects
+from citemem.importers.notes.files import NoteReader
+from citemem.importers.notes.read import Note
+from citemem.importers.places import ExcludedError, Projects
 from citemem.importers.source import Source
 from citemem.importers.turns import TurnWriter
-from citemem.importers.walk import READ_ERRORS, describe, sources_in, sources_in_content
+from citemem.importers.walk import describe, sources_in, sources_in_content
 from citemem.ledger.facts import FACTS
-from citemem.records.imports import ImportReport, Problem
+from citemem.records.imports import ImportReport, Problem, Progress
 from citemem.store.senders import OWNERS
 from citemem.store.workspace import Workspace
-from citemem.text.secrets import redact
-from citemem.text.words import storable
-from citemem.transcript.summaries import SUMMARIES, add_summary
 from citemem.transcript.turn_rows import TURNS
-
-Progress = Callable[[int, int], None]
-"""Takes the bytes read so far, and their total."""
 
 _FORMATS = (
     "citemem reads JSON Lines with `role` and `text`; conversations of Claude Code, Codex, "
-    "Gemini CLI, ChatGPT, Claude.ai, nanobot and Hermes; and USER.md, MEMORY.md and their folders."
+    "Gemini CLI, ChatGPT, Claude.ai, nanobot, Hermes and OpenClaw; mem0's memories; and USER.md, "
+    "MEMORY.md, CLAUDE.md, AGENTS.md, GEMINI.md, Cursor's rules and their folders."
 )
-_PACKED = (".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".7z", ".rar")
+_PACKED = (".gz", ".tgz", ".tar", ".bz2", ".xz", ".7z", ".rar")
+
+
+@dataclass(frozen=True)
+class Options:
+    dry_run: bool = False
+    progress: Progress = lambda stage, done, total: None
+    only: Sequence[Path] = ()
+    """The parts of a folder to read, if not all. Finding nothing in them is no error."""
+    is_excluded: Callable[[Path], bool] | None = None
+    """Whether a folder of work is to be left out."""
+    store_elsewhere: Callable[[str, list[Note], ImportReport], None] | None = None
+    """Stores the notes that belong to another profile. Without it, they are refused."""
 
 
 def import_path(
-    ws: Workspace,
-    path: str | os.PathLike[str],
-    *,
-    dry_run: bool = False,
-    progress: Progress | None = None,
+    ws: Workspace, path: str | os.PathLike[str], options: Options | None = None
 ) -> ImportReport:
     """Add what is new in a file, a folder or a zip.
 
@@ -61,12 +59,13 @@ def import_path(
     """
     if not isinstance(path, str | os.PathLike) or not os.fspath(path):
         raise InputError(f"{path!r} is not a path. Give a file, a folder or a zip.")
-    if not dry_run:
+    options = options or Options()
+    if not options.dry_run:
         ws.refuse_if_frozen()
     root = Path(os.path.expanduser(path))
-    report = ImportReport(str(root), dry_run)
-    with sources_in(root, report.add_problem) as sources:
-        return _import(ws, report, _not_ours(ws, root, sources), progress)
+    report = ImportReport(str(root), options.dry_run)
+    with sources_in(root, report, options.only) as sources:
+        return _import(ws, report, _not_ours(ws, root, sources), options)
 
 
 def import_content(ws: Workspace, name: str, content: bytes) -> ImportReport:
@@ -74,22 +73,32 @@ def import_content(ws: Workspace, name: str, content: bytes) -> ImportReport:
     if not re.fullmatch(r"\w[\w .()@+-]{0,199}", name):
         raise InputError("That is not a plain file name. Give one such as chats.jsonl or USER.md.")
     ws.refuse_if_frozen()
-    return _import(ws, ImportReport(name), sources_in_content(Path(name), content), None)
+    with sources_in_content(name, content) as sources:
+        return _import(ws, ImportReport(name), sources, Options())
 
 
 def _import(
-    ws: Workspace, report: ImportReport, sources: list[Source], progress: Progress | None
+    ws: Workspace, report: ImportReport, sources: list[Source], options: Options
 ) -> ImportReport:
     last_turn = TURNS.largest(ws.db, "id") or 0
-    importer = _Importer(ws, report, sources)
-    importer.read_all(progress or (lambda done, total: None))
-    if not report.files:
+    by_profile: dict[str, list[Note]] = defaultdict(list)
+    for note in _Importer(ws, report, sources, options).read_all(options.progress):
+        by_profile[note.profile or ws.profile].append(note)
+    if not report.files and not options.only:
         raise InputError(_why_nothing(Path(report.path), sources, report))
-    if importer.notes or (report.turns_added and not report.dry_run and _has_reported_facts(ws)):
+    own = by_profile.pop(ws.profile, [])
+    if own or (report.turns_added and not report.dry_run and _has_reported_facts(ws)):
         # The gate is slow to load, and most imports hold only conversations.
         from citemem.importers.facts import store_notes
 
-        store_notes(ws, importer.notes, report, last_turn)
+        store_notes(ws, own, report, last_turn, options.progress)
+    for done, (profile, notes) in enumerate(by_profile.items()):
+        options.progress("Filling other profiles", done, len(by_profile))
+        if options.store_elsewhere:
+            options.store_elsewhere(profile, notes, report)
+        else:
+            reason = f"the memories of {profile!r}. Send them to the profile of that name."
+            report.refused.append(Problem(notes[0].file, None, reason))
     return report
 
 
@@ -114,7 +123,7 @@ def _not_ours(ws: Workspace, root: Path, sources: list[Source]) -> list[Source]:
 def _why_nothing(root: Path, sources: list[Source], report: ImportReport) -> str:
     if root.suffix.lower() in _PACKED and root.is_file():
         return (
-            f"{root} is packed, and only a zip is read as it is. Unpack it first. "
+            f"{root} is packed, and only zip and Zstandard are read as they are. Unpack it first. "
             "For a backup from `citemem export`, use `citemem restore`."
         )
     if report.problems:
@@ -130,6 +139,8 @@ def _why_nothing(root: Path, sources: list[Source], report: ImportReport) -> str
 def _reporting_faults(source: Source) -> Iterator[None]:
     try:
         yield
+    except ExcludedError as error:
+        source.pass_over(None, str(error))
     except InputError as error:
         source.report(None, str(error))
     except (*READ_ERRORS, sqlite3.Error) as error:
@@ -137,30 +148,39 @@ def _reporting_faults(source: Source) -> Iterator[None]:
 
 
 class _Importer:
-    def __init__(self, ws: Workspace, report: ImportReport, sources: list[Source]) -> None:
-        self.notes: list[Note] = []
+    def __init__(
+        self, ws: Workspace, report: ImportReport, sources: list[Source], options: Options
+    ) -> None:
         self._ws = ws
         self._report = report
         self._sources = sources
         self._places = {source.place for source in sources}
-        self._projects = Projects(ws, dry_run=report.dry_run)
-        self._turns = TurnWriter(ws, self._projects, report)
+        projects = Projects(ws, dry_run=report.dry_run, is_excluded=options.is_excluded)
+        self._turns = TurnWriter(ws, projects, report)
+        self._notes = NoteReader(ws, projects, sources, report)
         self._unclaimed: dict[str, list[Source]] = {}
         """The files that hold the chats of each sender whom the owner has not claimed."""
 
-    def read_all(self, progress: Progress) -> None:
+    def read_all(self, progress: Progress) -> list[Note]:
+        """Store the turns and summaries, and give the notes."""
         total, done = sum(source.size for source in self._sources), 0
 
         def on_read(position: int) -> None:
-            progress(done + position, total)
+            progress("Reading", done + position, total)
 
         for found in self._sources:
-            source = replace(found, on_problem=self._report.add_problem, on_read=on_read)
+            source = replace(
+                found,
+                on_problem=self._report.add_problem,
+                on_skip=self._report.skipped.append,
+                on_read=on_read,
+            )
             with _reporting_faults(source):
                 self._read(source)
             done += source.size
-            progress(done, total)
+            on_read(0)
         self._read_lone_senders()
+        return self._notes.notes
 
     def _read_lone_senders(self) -> None:
         """A platform's only sender is taken to be the owner. Among several, none is."""
@@ -179,27 +199,50 @@ class _Importer:
                 with _reporting_faults(source), conversations_in(source) as opened:
                     for conversation in opened[1] if opened else ():
                         if conversation.sender == sender:
-                            self._turns.store(source, conversation)
+                            self._store(source, conversation)
 
     def _read(self, source: Source) -> None:
         if kind := layout.kind_of(source.place, self._places):
-            self._read_memory(source, kind)
+            self._notes.read_file(source, kind)
             return self._count("memory files")
         if source.place.suffix.lower() in (".md", ".zip") and len(self._sources) > 1:
-            return self._skip(source, "not a memory file or a conversation")
+            return source.pass_over(None, "not a memory file or a conversation")
         if layout.repeats_a_database(source.place, self._places):
-            return self._skip(source, "a copy of what state.db holds")
+            return source.pass_over(None, "a copy of what state.db holds")
         with conversations_in(source) as opened:
             if opened is None:
-                return self._unknown(source)
+                return self._read_other(source)
             self._count(opened[0])
             for conversation in opened[1]:
                 sender = conversation.sender
                 if sender is None or sender in self._ws.config[OWNERS]:
-                    self._turns.store(source, conversation)
+                    self._store(source, conversation)
                 elif source not in (sources := self._unclaimed.setdefault(sender, []))[-1:]:
                     sources.append(source)
         return None
+
+    def _read_other(self, source: Source) -> None:
+        if self._notes.read_mem0(source):
+            self._count("mem0")
+        elif parts := claude_ai.manifest_of(source):
+            self._check_parts(source, parts)
+        else:
+            self._unknown(source)
+
+    def _store(self, source: Source, conversation: Conversation) -> None:
+        try:
+            self._turns.store(source, conversation)
+        except ExcludedError as error:
+            source.pass_over(None, str(error))
+
+    def _check_parts(self, manifest: Source, parts: dict[str, object]) -> None:
+        """Name the zips of conversations that a manifest lists, and that were not found."""
+        found = {part for source in self._sources for part in source.place.parts}
+        for name, category in parts.items():
+            is_there = name in found or name.removesuffix(".zip") in found
+            if not is_there and category in (None, "conversations"):
+                remedy = "download it from the address in this file, and put it beside this file"
+                manifest.report(None, f"{name} is missing; {remedy}")
 
     def _unknown(self, source: Source) -> None:
         """Report a file that no reader knows: as a problem if it is broken, else as skipped."""
@@ -210,42 +253,9 @@ class _Importer:
                 return self._count("empty")
             if isinstance(first[1], Broken) and len(self._sources) > 1:
                 return source.report(first[0], first[1].reason)
-        return self._skip(source, "in no known format")
-
-    def _skip(self, source: Source, reason: str) -> None:
-        self._report.skipped.append(Problem(source.name, None, reason))
+        return source.pass_over(None, "in no known format")
 
     def _count(self, format_name: str) -> None:
         self._report.files += 1
         if format_name not in self._report.formats:
             self._report.formats.append(format_name)
-
-    def _read_memory(self, source: Source, kind: layout.Kind) -> None:
-        if kind == "history":
-            self._add_summaries(read_history(source), self._project(source))
-        elif kind == "log":
-            text = read_text(source, MAX_LOG_BYTES)
-            self._add_summaries(read_log(source, text), self._project(source))
-        else:
-            text = read_text(source, MAX_FACTS_FILE_BYTES)
-            project = self._project(source, text)
-            self.notes += (
-                replace(note, project=project) if note.target == "memory" else note
-                for note in read_notes(source, text, self._places)
-            )
-
-    def _project(self, source: Source, text: str = "") -> str | None:
-        if folder := layout.project_folder(source.place, text):
-            project = self._projects.of_folder(folder)
-            self._projects.note_name(source.place.parent.name, project)
-            return project
-        name = layout.project_name(source.place)
-        return self._projects.of_name(name) if name else None
-
-    def _add_summaries(self, entries: Iterable[Logged], project: str | None) -> None:
-        for entry in entries:
-            if self._report.dry_run:
-                digest = self._ws.digest(redact(storable(entry.text)))
-                self._report.summaries_added += not SUMMARIES.exists(self._ws.db, hash=digest)
-            elif add_summary(self._ws, entry.text, entry.at, project=project):
-                self._report.summaries_added += 1

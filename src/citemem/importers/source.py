@@ -1,14 +1,17 @@
 """A file to read, on disk or inside an archive. Nothing here writes to it."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from citemem.errors import InputError
 from citemem.importers.json_stream import Broken, json_records
 from citemem.records.imports import Problem
 from citemem.text.decoding import utf8_chunks
@@ -29,10 +32,29 @@ class Source:
     path: Path | None = None
     """None inside an archive."""
     on_problem: Callable[[Problem], None] = lambda problem: None
+    on_skip: Callable[[Problem], None] = lambda problem: None
     on_read: Callable[[int], None] = lambda position: None
 
     def report(self, line: int | None, message: str) -> None:
         self.on_problem(Problem(self.name, line, message))
+
+    def pass_over(self, line: int | None, what: str) -> None:
+        self.on_skip(Problem(self.name, line, what))
+
+    def text_beside(self, name: str) -> str | None:
+        """The first line of a small file near this one, if both are on disk."""
+        with suppress(OSError):
+            if self.path and (other := self.path.parent / name).is_file():
+                with other.open(encoding="utf-8", errors="replace") as stream:
+                    return stream.readline(4096).strip() or None
+        return None
+
+    def object_beside(self, name: str) -> Record:
+        """The JSON object in a file beside this one, or an empty one."""
+        with suppress(OSError, InputError):
+            if self.path and (other := self.path.with_name(name)).is_file():
+                return _object_in(other, other.stat().st_mtime_ns)
+        return {}
 
     def quietly(self) -> "Source":
         """A copy of this source for reading ahead, which reports neither progress nor problems."""
@@ -97,3 +119,14 @@ class Source:
         for end, journal in self._journals().items():
             shutil.copyfile(journal, f"{copy}{end}")
         return copy
+
+
+def on_disk(path: Path) -> Source:
+    place = PurePosixPath(Path(os.path.abspath(path)).as_posix())
+    return Source(str(path), place, path.stat().st_size, lambda: path.open("rb"), path)
+
+
+@lru_cache(maxsize=1)
+def _object_in(path: Path, modified: int) -> Record:
+    """An index is asked for by each of the sessions that it lists."""
+    return next((record for _, record in on_disk(path).records()), {})

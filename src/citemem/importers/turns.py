@@ -43,8 +43,16 @@ class TurnWriter:
     def store(self, source: Source, conversation: Conversation) -> None:
         record = OnTheRecord(self._ws, conversation, self._states, self._report)
         added = self._report.turns_added
-        self._store(source, conversation, record.only(_cleaned(source, conversation.messages)))
+        finished = self._finished(conversation.messages)
+        self._store(source, conversation, record.only(_cleaned(source, finished)))
         record.finish(has_grown=self._report.turns_added > added)
+
+    def _finished(self, messages: Iterable[Message]) -> Iterator[Message]:
+        """Half a reply would be recalled as if it were whole. A hook does not store one either."""
+        for message in messages:
+            self._report.turns_cut_off += message.cut_off
+            if not message.cut_off:
+                yield message
 
     def _store(
         self,

@@ -2,23 +2,27 @@
 
 import io
 import os
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
 
-from citemem.errors import InputError, LimitError, NotFoundError
-from citemem.importers.source import MAX_IN_MEMORY_BYTES, Source
-from citemem.records.imports import Problem
+from citemem.errors import InputError, NotFoundError
+from citemem.importers.archives import READ_ERRORS, Unpacker
+from citemem.importers.formats import claude_ai
+from citemem.importers.notes.layout import is_workspace
+from citemem.importers.source import MAX_IN_MEMORY_BYTES, Source, on_disk
+from citemem.records.imports import ImportReport, Problem
 
 MAX_UNPACKED_BYTES = 4_000_000_000
-READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 
-_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
-_SUFFIXES = {".json", ".jsonl", ".ndjson", ".md", ".db", ".sqlite", ".sqlite3", ".zip"}
+# OpenClaw renames a session's log when the session is reset.
+_WANTED = re.compile(
+    r"(?i)\.(?:json|jsonl|ndjson|md|mdc|cursorrules|db|sqlite3?|zip|jsonl\.zst|jsonl\.reset\..+)$"
+)
+# These are macOS's resource forks, and the uploads in an export from OpenAI's privacy portal.
+_UNWANTED = re.compile(r"\._|Files__.*\.zip")
 # These hold code, caches, and an agent's own guesses.
 _LEFT_OUT = {
     *(".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__", "__macosx"),
@@ -27,18 +31,24 @@ _LEFT_OUT = {
 
 
 @contextmanager
-def sources_in(path: Path, on_problem: Callable[[Problem], None]) -> Iterator[list[Source]]:
-    """The candidates in order of name. Past the size limit, nothing is read at all."""
+def sources_in(
+    path: Path, report: ImportReport, only: Sequence[Path] = ()
+) -> Iterator[list[Source]]:
+    """The candidates in order of name. `only` names the parts of a folder to look in.
+
+    Past the size limit, nothing in a file or a zip is read at all.
+    """
     with ExitStack() as stack:
         try:
             if path.is_dir():
-                folders = [path, *_sessions_kept_elsewhere(path)]
-                sources = [found for root in folders for found in _in_folder(root, on_problem)]
-            elif _is_zip(path):
-                sources = _in_archive(stack.enter_context(zipfile.ZipFile(path)), path)
+                roots = only or [path, *_sessions_kept_elsewhere(path)]
+                paths = [found for root in roots for found in _in_folder(root, report)]
+                sources = list(_readable(paths, stack, report))
+            elif path.exists() and not path.is_file():
+                raise InputError(f"{path} is not a regular file. Save its content to one first.")
             else:
-                sources = [_on_disk(path)]
-                _check_size(sources[0].size, path)
+                sources = _unpacked(path, stack)
+                sources += _readable(claude_ai.parts_beside(on_disk(path)), stack, report)
         except FileNotFoundError:
             raise NotFoundError(f"There is no file or folder at {path}. Check the path.") from None
         except (*READ_ERRORS, ValueError) as error:
@@ -48,22 +58,36 @@ def sources_in(path: Path, on_problem: Callable[[Problem], None]) -> Iterator[li
         yield sources
 
 
-def sources_in_content(path: Path, content: bytes) -> list[Source]:
+@contextmanager
+def sources_in_content(name: str, content: bytes) -> Iterator[list[Source]]:
     """The same for a file that was sent to a server, and is never written to its disk."""
-    opener = partial(io.BytesIO, content)
-    if content[:4] not in _ZIP_STARTS:
-        return [Source(str(path), PurePosixPath("/upload", path.name), len(content), opener)]
-    try:
-        sources = _in_archive(zipfile.ZipFile(opener()), path)
-    except (*READ_ERRORS, ValueError) as error:
-        raise InputError(f"Cannot read {path}: {describe(error)}. Export it again.") from None
-    if sum(source.size for source in sources) > MAX_IN_MEMORY_BYTES:
-        raise LimitError(f"{path} is over 200 MB unpacked. Use `citemem import` for it.")
-    return sources
+    sent = Source(name, PurePosixPath("/upload", name), len(content), partial(io.BytesIO, content))
+    with ExitStack() as stack:
+        unpacker = Unpacker(stack, MAX_IN_MEMORY_BYTES, _is_wanted, in_memory=True)
+        try:
+            sources = list(unpacker.files_in(sent))
+        except (*READ_ERRORS, ValueError) as error:
+            raise InputError(f"Cannot read {name}: {describe(error)}. Export it again.") from None
+        yield sources
 
 
 def describe(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error) or "it ends too early"
+
+
+def _unpacked(path: Path, stack: ExitStack) -> list[Source]:
+    return list(Unpacker(stack, MAX_UNPACKED_BYTES, _is_wanted).files_in(on_disk(path)))
+
+
+def _readable(paths: Sequence[Path], stack: ExitStack, report: ImportReport) -> Iterator[Source]:
+    """Among several files, one that cannot be opened costs only itself."""
+    for path in paths:
+        try:
+            yield from _unpacked(path, stack)
+        except InputError as error:
+            report.add_problem(Problem(str(path), None, str(error).removeprefix(f"{path} ")))
+        except (*READ_ERRORS, ValueError) as error:
+            report.add_problem(Problem(str(path), None, f"cannot read it: {describe(error)}"))
 
 
 def _sessions_kept_elsewhere(workspace: Path) -> list[Path]:
@@ -77,69 +101,31 @@ def _sessions_kept_elsewhere(workspace: Path) -> list[Path]:
     return [folder] if name.isalnum() and folder.is_dir() else []
 
 
-def _is_zip(path: Path) -> bool:
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file. Save its content to one first.")
-    with path.open("rb") as stream:
-        return stream.read(4) in _ZIP_STARTS
-
-
-def _check_size(size: int, path: Path) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise LimitError(
-            f"{path} is {size / 1e9:.1f} GB unpacked, past the limit of 4 GB. Import it in parts."
-        )
-
-
 def _is_wanted(inner: PurePosixPath) -> bool:
-    folders = {part.lower() for part in inner.parts[:-1]}
-    is_resource_fork = inner.name.startswith("._")
-    return inner.suffix.lower() in _SUFFIXES and not folders & _LEFT_OUT and not is_resource_fork
+    is_left_out = not _LEFT_OUT.isdisjoint(part.lower() for part in inner.parts[:-1])
+    return bool(_WANTED.search(inner.name)) and not is_left_out and not _UNWANTED.match(inner.name)
 
 
-def _on_disk(path: Path) -> Source:
-    place = PurePosixPath(Path(os.path.abspath(path)).as_posix())
-    return Source(str(path), place, path.stat().st_size, lambda: path.open("rb"), path)
-
-
-def _in_folder(root: Path, on_problem: Callable[[Problem], None]) -> Iterator[Source]:
+def _in_folder(root: Path, report: ImportReport) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
-        on_problem(Problem(str(error.filename), None, describe(error)))
+        report.add_problem(Problem(str(error.filename), None, describe(error)))
 
+    if root.is_file():
+        yield root
+        return
     for folder, subfolders, names in os.walk(root, onerror=unreadable):
         subfolders[:] = sorted(name for name in subfolders if name.lower() not in _LEFT_OUT)
         for path in (Path(folder, name) for name in sorted(names)):
             if not (_is_wanted(PurePosixPath(path.name)) and os.path.isfile(path)):
                 continue
-            source = _on_disk(path)
-            if source.size > MAX_UNPACKED_BYTES:
-                on_problem(Problem(source.name, None, "the file is past the limit of 4 GB"))
+            if path.suffix.lower() == ".zip" and _is_among_work(path, root):
+                reason = "a zip among an agent's or a project's files; give its own path to read it"
+                report.skipped.append(Problem(str(path), None, reason))
             else:
-                yield source
+                yield path
 
 
-def _in_archive(archive: zipfile.ZipFile, path: Path) -> list[Source]:
-    """Members are streamed, never unpacked, and zipfile stops each at its declared size."""
-    members = [info for info in archive.infolist() if _is_wanted(PurePosixPath(info.filename))]
-    _check_size(sum(info.file_size for info in members), path)
-    if any(info.flag_bits & 1 for info in members):
-        raise InputError(f"{path} is encrypted. Unpack it, then import the folder.")
-    return [
-        Source(
-            f"{path}/{info.filename}",
-            PurePosixPath("/", path.stem, info.filename.lstrip("/")),
-            info.file_size,
-            partial(_open_member, archive, info),
-        )
-        for info in sorted(members, key=lambda info: info.filename)
-    ]
-
-
-def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
-    # zipfile unpacks the other methods without a bound on each step's output.
-    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise zipfile.BadZipFile("it is packed by an unusual method; unpack the archive first")
-    try:
-        return archive.open(info)
-    except ValueError as error:
-        raise zipfile.BadZipFile(error) from None
+def _is_among_work(path: Path, root: Path) -> bool:
+    """Such a zip is a download or an old backup, and no export."""
+    folders = (folder for folder in path.parents if folder.is_relative_to(root))
+    return any(is_workspace(folder) or os.path.exists(folder / ".git") for folder in folders)

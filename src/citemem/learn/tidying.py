@@ -14,6 +14,7 @@ from citemem.ledger.ops import Citation
 from citemem.ledger.replay import FactRow
 from citemem.records import BASES
 from citemem.store.workspace import Workspace
+from citemem.text.headings import qualifier
 from citemem.text.times import to_micros
 
 
@@ -44,6 +45,8 @@ def duplicates(ws: Workspace, *, after: int = 0) -> list[tuple[FactRow, FactRow]
     known.catch_up()
     pairs, extras = [], set()
     for fact in (row for row in find_facts(ws.db, status="active") if row.id > after):
+        if fact.basis == "reported" and fact.said is None:
+            continue  # An import has compared it already, and may have brought thousands.
         for other in known.facts.near(fact.text, fact.hash, most=4):
             if (
                 other.id < fact.id
@@ -73,7 +76,8 @@ def merge(draft: Draft, kept: FactRow, extra: FactRow) -> None:
 
 
 def _place(fact: FactRow) -> tuple[object, ...]:
-    return (fact.project, fact.persona, fact.speaker, fact.kind == "skill" and fact.id)
+    heading = qualifier(fact.topic, fact.text)
+    return (fact.project, fact.persona, fact.speaker, heading, fact.kind == "skill" and fact.id)
 
 
 def _standing(fact: FactRow) -> tuple[bool, int, int]:

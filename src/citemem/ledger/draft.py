@@ -41,6 +41,8 @@ class Assertion(NamedTuple):
     """The numbers of its own sets of metadata, beside those of the turns that it cites."""
     files: str = ""
     """The files that a finding names and that were there when it was saved, one to a line."""
+    origin: str | None = None
+    """For an import, a keyed hash of the path of the file that said it."""
 
 
 class Draft:

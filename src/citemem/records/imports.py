@@ -1,8 +1,12 @@
 """What an import did, and what it could not read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 MAX_LISTED = 1000
+
+Progress = Callable[[str, int, int], None]
+"""Takes what an import is doing, how much of it is done, and its total."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,17 @@ class ImportedFact:
     basis: str
     status: str
     project: str | None
+    topic: str = "Notes"
+
+
+@dataclass(frozen=True)
+class ProfileImport:
+    """What went to another profile, because the file names whose each memory is."""
+
+    profile: str
+    facts_added: int
+    facts_known: int = 0
+    change: str | None = None
 
 
 @dataclass
@@ -43,11 +58,16 @@ class ImportReport:
     turns_known: int = 0
     turns_private: int = 0
     """Turns that were off the record, with their replies."""
+    turns_cut_off: int = 0
+    """Replies that the user stopped, which are left out."""
     summaries_added: int = 0
     facts_added: list[ImportedFact] = field(default_factory=list)
     facts_known: int = 0
     facts_verified: int = 0
     """Facts that were `reported` until this import brought the user's own words."""
+    facts_ended: int = 0
+    """Facts from an earlier import that their file no longer says."""
+    profiles: list[ProfileImport] = field(default_factory=list)
     change: str | None = None
     """The id of the one change that holds the facts."""
     refused: list[Problem] = field(default_factory=list)
@@ -56,7 +76,7 @@ class ImportReport:
     problems: list[Problem] = field(default_factory=list)
     """The first thousand: a file of noise must not fill the memory with complaints."""
     skipped: list[Problem] = field(default_factory=list)
-    """Files in a folder or an archive that are in no known format. These are not faults."""
+    """Files in no known format, and parts of files that are no memory. These are not faults."""
 
     def add_problem(self, problem: Problem) -> None:
         self.problem_count += 1

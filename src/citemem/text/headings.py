@@ -22,9 +22,9 @@ _NAMES_THE_FILE = re.compile(
     r"(?i)\b(?:user|me|you|memory|memories|soul|profile|notes|md)\b|用户|记忆|記憶"
 )
 _FILING_WORDS = frozenset(
-    """about additional and background basic basics context current details facts general important
-    info information key knowledge long me memories memory misc my notes other personal preferences
-    profile project reusable s term the user work you""".split()  # noqa: SIM905
+    """about additional and background basic basics career context current details facts general
+    identity important info information key knowledge location long me memories memory misc my notes
+    other personal preferences profile project reusable s term the user work you""".split()  # noqa: SIM905
 )
 _OWN_SUBJECT = re.compile(r"(?:I|[Mm]y|(?:[Tt]he )?[Uu]ser)\b")
 

@@ -1,7 +1,7 @@
 """Facts and tombstones, indexed so that a claim is compared only with those that it may touch."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -44,9 +44,13 @@ class _Index(Generic[_Row]):
 
 
 class Known:
-    """Follows the ledger by its operations. Drop it if a transaction that it saw rolls back."""
+    """Follows the ledger by its operations. Drop it if a transaction that it saw rolls back.
 
-    def __init__(self, db: Database) -> None:
+    The `ignored` lineages are left out, unless they change.
+    """
+
+    def __init__(self, db: Database, ignored: Container[int] = ()) -> None:
+        self._ignored = ignored
         self._db = db
         self._seen: int | None = None
         self.facts: _Index[FactRow] = _Index()
@@ -55,8 +59,9 @@ class Known:
     def catch_up(self) -> None:
         last = OPS.largest(self._db, "id") or 0
         if self._seen is None:
-            self.facts.replace((), find_facts(self._db))
-            self.stones.replace((), tombstones(self._db))
+            facts, stones = find_facts(self._db), tombstones(self._db)
+            self.facts.replace((), (row for row in facts if row.lineage not in self._ignored))
+            self.stones.replace((), (row for row in stones if row.lineage not in self._ignored))
         elif last != self._seen:
             touched = lineages_after(self._db, self._seen)
             self.facts.replace(touched, find_facts(self._db, lineage=touched))

@@ -17,6 +17,7 @@ from citemem.gate.conflicts.relations import (
     as_request,
     ending,
     forgetting,
+    holds_without_heading,
     is_named,
     obeying,
     retells,
@@ -26,6 +27,7 @@ from citemem.gate.conflicts.relations import (
 from citemem.gate.conflicts.rewording import without_old_value
 from citemem.gate.quotes import overlaps
 from citemem.gate.verify import Claim
+from citemem.ledger.draft import Assertion
 from citemem.ledger.evidence import EVIDENCE, evidence_of
 from citemem.ledger.facts import find_facts
 from citemem.ledger.ops import OPS
@@ -33,7 +35,7 @@ from citemem.ledger.replay import NOTE_KINDS, FactRow, Tombstone
 from citemem.ledger.tombstones import BLOCKING, withheld_spans
 from citemem.records.work import FINDING
 from citemem.store.workspace import Workspace
-from citemem.text.headings import qualified, qualifier
+from citemem.text.headings import SEPARATOR, qualified, qualifier
 from citemem.transcript.turn_rows import ids_before
 
 _CONTENDED = ("active", "superseded", "resolved", "forgotten")
@@ -54,6 +56,14 @@ def _paired(new: str, old: str) -> Nearest:
     pair = nearest(new, old)
     names_it = overlap(new, old) and without_old_value(pair.new, pair.old) != pair.new
     return pair._replace(nearness=pair.nearness + 0.5) if names_it else pair
+
+
+def _is_unsaid(entry: FactRow | Assertion, other: FactRow | Assertion) -> bool:
+    """Whether an entry has headings that matter, of which the other says nothing."""
+    heading = qualifier(entry.topic, entry.text)
+    if not heading or heading == qualifier(other.topic, other.text):
+        return False
+    return not words(heading.rpartition(SEPARATOR)[2]) & words(qualified(other.topic, other.text))
 
 
 class Neighbours:
@@ -165,8 +175,10 @@ class Neighbours:
     def _only_reads_alike(self, fact: FactRow) -> bool:
         """The same words under another heading, such as a relative's name, are another fact."""
         new = self._new
-        is_elsewhere = fact.hash == self._hash and not self._claim.note and fact.kind != "skill"
-        return is_elsewhere and qualifier(fact.topic, fact.text) != qualifier(new.topic, new.text)
+        if fact.hash != self._hash or self._claim.note or fact.kind == "skill":
+            return False
+        headings = {qualifier(fact.topic, fact.text), qualifier(new.topic, new.text)}
+        return len(headings) > 1 and (all(headings) or not self._headings_agree(fact))
 
     def _relation(self, fact: FactRow, pair: Nearest) -> Relation | None:
         claim, new = self._claim, self._new
@@ -182,9 +194,7 @@ class Neighbours:
         elif not (named and self._by_agent) and self._is_told_by(fact, pair):
             # The user's words must not lend their weight to a guess that says more than they do.
             proven = fact.basis not in _UNVERIFIED and fact.status == "active"
-            is_same = proven or says(
-                qualified(new.topic, new.text), qualified(fact.topic, fact.text)
-            )
+            is_same = (proven or says(new.text, fact.text)) and self._headings_agree(fact)
             return Relation.SAME if is_same else None
         elif claim.action == "assert" and not self._may_replace(fact):
             return None
@@ -200,11 +210,25 @@ class Neighbours:
         is_note = fact.basis != "stated" and not named and claim.action != "forget"
         if relation is Relation.ENDS and is_note and takes_more(self.news, fact.text):
             return Relation.MAY_END
+        if relation is Relation.ENDS and not named and self._may_be_someone_elses(fact):
+            return Relation.MAY_END
         if named and relation is not Relation.ENDS:
             # An agent may rewrite what was only reported. A number in a model's reply is a guess.
             yields = fact.basis in _UNVERIFIED and self._by_agent
             return Relation.ENDS if yields or (relation and claim.correction) else Relation.MAY_END
         return None if relation and not named and self._said_together(fact) else relation
+
+    def _may_be_someone_elses(self, fact: FactRow) -> bool:
+        """A heading that the new words do not mention may name another person."""
+        is_personal = "user" in (fact.target, self._new.target)
+        return is_personal and self._claim.action != "forget" and _is_unsaid(fact, self._new)
+
+    def _headings_agree(self, fact: FactRow) -> bool:
+        """Whether each of the two mentions the other's headings, or holds without its own."""
+        return all(
+            not _is_unsaid(one, other) or holds_without_heading(one.topic, one.text, one.target)
+            for one, other in ((fact, self._new), (self._new, fact))
+        )
 
     def _is_told_by(self, fact: FactRow, pair: Nearest) -> bool:
         text = self._new.text

@@ -8,6 +8,7 @@ from statistics import fmean
 from citemem.gate.conflicts.judge import Reading, read
 from citemem.gate.conflicts.nearness import as_said, nearest, overlap, particulars, words
 from citemem.gate.conflicts.rewording import left_behind, without_old_value
+from citemem.text.headings import qualified
 from citemem.text.words import normalise
 
 SURE, UNSURE, _SAYS = 3.0, 1.3, 1.5
@@ -35,6 +36,16 @@ def says(one: str, other: str) -> bool:
 def says_the_same(one: str, other: str) -> bool:
     """Whether neither adds anything to the other."""
     return overlap(one, other) >= 0.25 and says(one, other) and says(other, one)
+
+
+def holds_without_heading(topic: str, text: str, target: str) -> bool:
+    """Whether an entry says the same alone, as a whole sentence about the work mostly does.
+
+    A fragment may depend on "Never do", and a remark about a person on a relative's name.
+    """
+    whole = qualified(topic, text)
+    is_sentence = target != "user" and text.endswith(".") and as_said(text) == text
+    return whole == text or (is_sentence and says(whole, text))
 
 
 def retells(one: str, other: str) -> bool:

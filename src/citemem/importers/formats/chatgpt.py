@@ -1,5 +1,6 @@
 """ChatGPT's export. Of a conversation's tree, only the branch that was last shown is read."""
 
+import re
 from collections.abc import Iterator
 
 from citemem.errors import InputError
@@ -17,6 +18,16 @@ from citemem.importers.conversation import (
 from citemem.importers.source import Record, Source
 
 _HIDDEN = ("is_visually_hidden_from_conversation", "is_user_system_message")
+# Citations, images and widgets are written between private characters. One that stands for a name
+# or a link keeps the words that the reader saw.
+_NAMED = re.compile(
+    '\ue200(?:\\w*entity\ue202\\["[^"]*", ?"([^"\ue201]*)"|(?:url|link)\ue202([^\ue201\ue202]*))'
+    "[^\ue200\ue201]*\ue201"
+)
+_MARKS = re.compile(
+    " ?\ue200[^\ue200\ue201]*\ue201| ?\ue200\\S*|[\ue200-\ue2ff](?:turn\\d+\\w+)?"
+    "| ?【[\\d:]+†[^【】]*】"
+)
 
 
 def recognises(record: Record) -> bool:
@@ -70,6 +81,10 @@ def _message(
     ):
         return
     # A spoken message's part is an object whose `text` is the transcription.
-    if text := text_of(content.get("parts")):
+    text = _NAMED.sub(lambda mark: mark[1] or mark[2] or "", text_of(content.get("parts")))
+    if text := _MARKS.sub("", text):
+        ending = part(part(message, "metadata"), "finish_details").get("type")
+        cut_off = role == "assistant" and ending == "interrupted"
         at = first_time(message, "create_time") or (earlier.at if earlier else None)
-        yield Message(role, text, line, at or first_time(conversation, "create_time"), ref)
+        at = at or first_time(conversation, "create_time")
+        yield Message(role, text, line, at, ref, cut_off=cut_off)

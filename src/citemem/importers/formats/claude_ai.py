@@ -1,6 +1,8 @@
 """Claude.ai's export. Attachments are not the user's words, and are left out."""
 
+import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from citemem.errors import InputError
 from citemem.importers.conversation import (
@@ -14,6 +16,9 @@ from citemem.importers.conversation import (
     text_of,
 )
 from citemem.importers.source import Record, Source
+
+_LONGEST_MANIFEST = 1_000_000
+_PART = re.compile(r"\w[\w .()-]{0,200}\.zip")
 
 
 def recognises(record: Record) -> bool:
@@ -51,4 +56,26 @@ def _message(item: Record, line: int, conversation: Record) -> Message:
     # Where both are given, `text` also holds the model's thinking.
     text = text_of(item.get("content")) or text_of(item.get("text"))
     at = first_time(item, "created_at") or first_time(conversation, "created_at")
-    return Message(role, text, line, at, name_of(item.get("uuid")))
+    cut_off = role == "assistant" and item.get("stop_reason") == "user_canceled"
+    return Message(role, text, line, at, name_of(item.get("uuid")), cut_off=cut_off)
+
+
+def manifest_of(source: Source) -> dict[str, object]:
+    """If the file is an export's manifest, the zips that it lists, each with its category.
+
+    Their addresses are for the user to fetch, and each works only once.
+    """
+    if source.place.suffix.lower() != ".json" or source.size > _LONGEST_MANIFEST:
+        return {}
+    listed = next((record for _, record in source.quietly().records()), {}).get("data_files")
+    return {
+        item["filename"]: item.get("category")
+        for item in (listed if isinstance(listed, list) else ())
+        if isinstance(item, dict) and _PART.fullmatch(str(item.get("filename")))
+    }
+
+
+def parts_beside(manifest: Source) -> list[Path]:
+    """The zips of a manifest that lie beside it."""
+    paths = [manifest.path.with_name(name) for name in manifest_of(manifest) if manifest.path]
+    return [path for path in paths if path.is_file()]

@@ -1,6 +1,7 @@
 """Claude Code's session files. A rewound prompt is kept, as a hook would have kept it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from citemem.errors import InputError
 from citemem.importers.conversation import (
@@ -9,10 +10,12 @@ from citemem.importers.conversation import (
     Row,
     by_session,
     first_time,
+    marking_cut_off,
     name_of,
     part,
     reporting,
     spoken,
+    text_of,
 )
 from citemem.importers.source import Record, Source
 
@@ -24,6 +27,8 @@ _NOT_SAID = (
     "isApiErrorMessage",
     "toolUseResult",
 )
+_INTERRUPTED = "[Request interrupted by user"
+_INTERRUPTION = Message("user", "", None)
 
 
 def recognises(record: Record) -> bool:
@@ -33,15 +38,21 @@ def recognises(record: Record) -> bool:
 
 
 def read(source: Source) -> Iterator[Conversation]:
-    return by_session(source, "claude-code", _rows)
+    for conversation in by_session(source, "claude-code", _rows):
+        messages = (None if said is _INTERRUPTION else said for said in conversation.messages)
+        yield replace(conversation, messages=marking_cut_off(messages))
 
 
 def _rows(source: Source) -> Iterator[Row]:
-    session = source.place.stem
+    session, is_replying = source.place.stem, False
     for line, record in source.records():
         session = name_of(record.get("sessionId")) or session
         with reporting(source, line):
             role, content = _said(record)
+            if is_replying and role == "user" and text_of(content).startswith(_INTERRUPTED):
+                yield session, _INTERRUPTION
+            if role:
+                is_replying = role == "assistant" and _ends_in_words(content)
             if text := spoken(role, content):
                 at, ref = first_time(record, "timestamp"), name_of(record.get("uuid"))
                 cwd = name_of(record.get("cwd"))
@@ -63,6 +74,11 @@ def _said(record: Record) -> tuple[str, object]:
     if "content" not in message:
         raise InputError("the record has no `message.content`")
     return record["type"], message["content"]
+
+
+def _ends_in_words(content: object) -> bool:
+    """Words that a tool call follows were finished."""
+    return bool(text_of(content[-1:] if isinstance(content, list) else content))
 
 
 def _is_human(record: Record) -> bool:

@@ -9,6 +9,7 @@ from citemem.importers.conversation import (
     Conversation,
     Message,
     first_time,
+    marking_cut_off,
     name_of,
     part,
     reporting,
@@ -36,7 +37,7 @@ def read(source: Source) -> Iterator[Conversation]:
     cwd = name_of(meta.get("cwd"))
     messages = (
         replace(said, cwd=cwd, scripted=origin == "exec" and said.role == "user")
-        for said in _once_each(source)
+        for said in marking_cut_off(_once_each(source))
     )
     yield Conversation("codex", session, messages)
 
@@ -50,22 +51,31 @@ def _meta(source: Source) -> Record:
     return {}
 
 
-def _once_each(source: Source) -> Iterator[Message]:
+def _once_each(source: Source) -> Iterator[Message | None]:
     """Give each message once, though it may be logged as both an event and an item."""
     unpaired: dict[str, tuple[bool, str]] = {}
     for is_event, message in _messages(source):
+        if message is None:
+            yield None
+            continue
         words = "".join(message.text.split())
         if unpaired.pop(message.role, None) != (not is_event, words):
             unpaired[message.role] = (is_event, words)
             yield message
 
 
-def _messages(source: Source) -> Iterator[tuple[bool, Message]]:
+def _messages(source: Source) -> Iterator[tuple[bool, Message | None]]:
+    """None stands for the user's stopping a turn whose last act was to write."""
+    is_replying = False
     for line, record in source.records():
         is_event = record.get("type") == "event_msg"
         body = (
             part(record, "payload") if is_event or record.get("type") == "response_item" else record
         )
+        if body.get("type") == "turn_aborted" and is_replying:
+            yield True, None
+        if str(body.get("type")).endswith("_call"):
+            is_replying = False
         if is_event:
             role, content = _EVENT_ROLES.get(str(body.get("type"))), body.get("message")
         else:
@@ -75,4 +85,5 @@ def _messages(source: Source) -> Iterator[tuple[bool, Message]]:
         with reporting(source, line):
             text = spoken(role, content)
             if text := _IMAGE_FRAME.sub("", text).strip() if role == "user" else text:
+                is_replying = role == "assistant"
                 yield is_event, Message(role, text, line, first_time(record, "timestamp"))

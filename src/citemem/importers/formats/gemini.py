@@ -1,19 +1,32 @@
-"""Gemini CLI's saved chats: one object, or a header line and then a line for each message."""
+"""Gemini CLI's saved chats, and the checkpoints that `/chat save` writes."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from citemem.importers.conversation import (
     Conversation,
     Message,
     first_time,
+    marking_cut_off,
     name_of,
     part,
     reporting,
     spoken,
+    text_of,
 )
 from citemem.importers.source import Record, Source
 
-_ROLES = {"user": "user", "gemini": "assistant"}
+_ROLES = {"user": "user", "gemini": "assistant", "model": "assistant"}
+# The CLI files a shell command's output and a compaction's summary as the user's, and may answer
+# them itself.
+_NOT_SAID = {
+    "user": re.compile(
+        r"(?s)\s*+(?:I ran the following shell command:\s+```|System: Please continue\.$"
+        r"|Here is (?:the|a summary of changes in the) user's editor context"
+        r"|(?:.*\n)?(?:```xml\s+)?<state_snapshot>)"
+    ),
+    "assistant": re.compile(r"Got it\. Thanks for the (?:additional )?context!$"),
+}
 
 
 def recognises(record: Record) -> bool:
@@ -21,25 +34,56 @@ def recognises(record: Record) -> bool:
 
 
 def read(source: Source) -> Iterator[Conversation]:
+    """A chat is one object, or a header line and then a line for each message."""
     header: Record = {}
+    cwd = source.text_beside("../.project_root")
     # A message is written again, under the same id, each time it grows.
-    messages: dict[str, Message] = {}
+    messages: dict[str, Message | None] = {}
     for line, record in source.records():
         if recognises(record) and not header:
             header = record
         listed = record.get("messages") or part(record, "$set").get("messages")
-        for item in listed if isinstance(listed, list) else [record]:
+        for item in _objects(listed, record):
             with reporting(source, line):
-                if isinstance(item, dict) and (message := _message(item, line)):
-                    messages[message.ref or str(len(messages))] = message
+                if item.get("type") == "info" and item.get("content") == "Request cancelled.":
+                    messages[f"#{len(messages)}"] = None
+                elif message := _message(item, line, cwd):
+                    messages[message.ref or f"#{len(messages)}"] = message
     if header.get("kind") != "subagent":
         session = name_of(header.get("sessionId")) or source.place.stem
-        yield Conversation("gemini", session, messages.values())
+        yield Conversation("gemini", session, marking_cut_off(messages.values()))
 
 
-def _message(item: Record, line: int) -> Message | None:
-    role = _ROLES.get(str(item.get("type")))
+def recognises_checkpoint(record: Record) -> bool:
+    first = next(iter(_objects(record.get("history"), record)), {})
+    return first.get("role") in ("user", "model") and isinstance(first.get("parts"), list)
+
+
+def read_checkpoint(source: Source) -> Iterator[Conversation]:
+    """A checkpoint is a list of messages, alone or under `history`. It has no id and no times."""
+    cwd = source.text_beside(".project_root")
+    messages = []
+    for line, record in source.records():
+        for item in _objects(record.get("history"), record):
+            with reporting(source, line):
+                if message := _message(item, line, cwd):
+                    messages.append(message)
+    yield Conversation("gemini", None, messages)
+
+
+def _objects(listed: object, otherwise: Record) -> Iterable[Record]:
+    items = listed if isinstance(listed, list) else [otherwise]
+    return (item for item in items if isinstance(item, dict))
+
+
+def _message(item: Record, line: int, cwd: str | None) -> Message | None:
+    role = _ROLES.get(str(item.get("type") or item.get("role")))
+    if role is None:
+        return None
     # `content` has the files that the prompt named spliced in; `displayContent` is as typed.
-    if role and (text := spoken(role, item.get("displayContent") or item.get("content"))):
-        return Message(role, text, line, first_time(item, "timestamp"), name_of(item.get("id")))
-    return None
+    # Such files come as further parts, so the parts are joined before they are cut off.
+    whole = text_of(item.get("displayContent") or item.get("content") or item.get("parts"))
+    if _NOT_SAID[role].match(whole) or not (text := spoken(role, whole)):
+        return None
+    at, ref = first_time(item, "timestamp"), name_of(item.get("id"))
+    return Message(role, text, line, at, ref, cwd=cwd)

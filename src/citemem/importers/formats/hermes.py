@@ -1,8 +1,9 @@
-"""Hermes's `state.db`. Its columns vary by release, so all but a few are optional."""
+"""Hermes's `state.db`, and its session logs. Columns vary by release, so most are optional."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 
 from citemem.errors import InputError
@@ -11,6 +12,7 @@ from citemem.importers.conversation import (
     Message,
     first_time,
     name_of,
+    part,
     reporting,
     spoken,
     text_of,
@@ -23,6 +25,39 @@ COLUMNS = {"session_id", "role", "content", "timestamp"}
 
 _AUTOMATED = ("cron", "subagent", "tool", "webhook", "batch", "kanban")
 _BLOCKS_PREFIX = "\x00json:"
+_INTERRUPTED = "Operation interrupted"
+LOG_NAME = re.compile(r"\d{8}_\d{6}_[0-9a-f]+\.jsonl")
+
+
+def recognises(record: Record) -> bool:
+    is_whole_log = {"session_id", "session_start", "messages"} <= record.keys()
+    return is_whole_log or record.get("role") == "session_meta"
+
+
+def read(source: Source) -> Iterator[Conversation]:
+    """A log is a line for each message, or one object that lists them."""
+    records = source.records()
+    line, header = next(records, (1, {}))
+    rows: Iterable[tuple[int, Record]] = chain([(line, header)], records)
+    if isinstance(header.get("messages"), list):
+        rows = ((line, row) for row in header["messages"] if isinstance(row, dict))
+    session = name_of(header.get("session_id")) or source.place.stem
+    index = source.object_beside("sessions.json")
+    listed = (part(index, key) for key in index if part(index, key).get("session_id") == session)
+    origin = part(next(listed, {}), "origin")
+    platform = origin.get("platform") or header.get("platform")
+    messages = _logged(source, rows, header.get("session_start"))
+    sender = _sender(origin | {"source": platform})
+    yield Conversation("hermes", session, messages, platform in _AUTOMATED, sender)
+
+
+def _logged(source: Source, rows: Iterable[tuple[int, Record]], start: object) -> Iterator[Message]:
+    gives_reasons = False
+    for line, row in rows:
+        gives_reasons = gives_reasons or bool(row.get("finish_reason"))
+        if row.get("role") in ("user", "assistant") and not row.get("observed"):
+            with reporting(source, line):
+                yield from _message({"timestamp": start} | row, line, None, gives_reasons)
 
 
 def read_database(source: Source, database: sqlite3.Connection) -> Iterator[Conversation]:
@@ -54,7 +89,9 @@ def _sender(session: Record) -> str | None:
 def _messages(source: Source, rows: Iterable[Record], cwd: str | None) -> Iterator[Message]:
     # Compaction archives a session's rows, then writes the ones it keeps again.
     archived: set[int] = set()
+    gives_reasons = False
     for row in rows:
+        gives_reasons = gives_reasons or bool(row.get("finish_reason"))
         is_rewound = row.get("active") == 0 and not row.get("compacted")
         if is_rewound or row.get("observed"):  # Observed: said by others in a group.
             continue
@@ -64,11 +101,29 @@ def _messages(source: Source, rows: Iterable[Record], cwd: str | None) -> Iterat
         if row.get("compacted"):
             archived.add(identity)
         with reporting(source, None, f"message {row['row_number']}"):
-            content = _content(row["content"])
-            # The user's caption follows an attachment with no mark between them, so both are kept.
-            has_caption = "[Content of " in text_of(content)
-            if text := text_of(content) if has_caption else spoken(row["role"], content):
-                yield Message(row["role"], text, None, first_time(row, "timestamp"), cwd=cwd)
+            yield from _message(row, None, cwd, gives_reasons)
+
+
+def _message(
+    row: Record, line: int | None, cwd: str | None, gives_reasons: bool
+) -> Iterator[Message]:
+    content = _content(row.get("content"))
+    # The user's caption follows an attachment with no mark between them, so both are kept.
+    has_caption = "[Content of " in text_of(content)
+    if text := text_of(content) if has_caption else spoken(row["role"], content):
+        at = first_time(row, "timestamp", local=True)
+        yield Message(
+            row["role"], text, line, at, cwd=cwd, cut_off=_is_cut_off(row, text, gives_reasons)
+        )
+
+
+def _is_cut_off(row: Record, text: str, gives_reasons: bool) -> bool:
+    """Hermes saves what had streamed before a stop, without the reason that other replies have."""
+    if row["role"] != "assistant":
+        return False
+    has_no_reason = gives_reasons and not row.get("finish_reason") and not row.get("tool_calls")
+    ends_midway = text[-1].isalpha() or text.endswith(",")
+    return text.startswith(_INTERRUPTED) or (has_no_reason and ends_midway)
 
 
 def _content(stored: object) -> object:

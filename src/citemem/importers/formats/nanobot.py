@@ -22,7 +22,10 @@ from citemem.text.labels import sender_name
 
 COLUMNS = {"session_key", "position", "record"}
 
-_NOT_SAID = ("_command", "_hidden_history", "_automation_turn", "_cron_turn", "injected_event")
+_NOT_SAID = (
+    *("_command", "_hidden_history", "_automation_turn", "_cron_turn"),
+    *("_recovery_interrupted", "injected_event"),
+)
 _LONGEST_RECORD = 64_000_000
 _AUTOMATED = ("heartbeat", "cron")
 _LOCAL = (*_AUTOMATED, "cli", "sdk", "unified", "websocket")

@@ -1,7 +1,6 @@
-"""Cutting free Markdown into entries that each make sense alone."""
+"""Cutting free Markdown into entries, each with the headings and the items that it stands under."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -9,38 +8,57 @@ from itertools import zip_longest
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from citemem.importers.notes.headings import has_subject, names_a_subject, names_in, says_something
 from citemem.importers.notes.placeholders import is_placeholder
+from citemem.text.headings import Heading, heading_paths, is_label
+from citemem.text.terms import terms
 
 _LABELLED = re.compile(r"[\w' /-]{1,40}[:：]")
-_SCORE = re.compile(r"\[score=[^\[\]]{0,400}\]")
 _BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,300})\*\*")
+_BOX = re.compile(r"\[([ xX])\]\s*")
+_UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))(\w[^\n:：.。|]{0,80})\n(?:(={2,})|-{2,})[ \t]*$")
+_SECTION_WORDS = re.compile(
+    r"(?i)^(?:how|what|who|when|where|why|about|things|\d{4}-\d\d)\b"
+    r"|\b(?:notes?|preferences|context|information|info|facts|memory|memories|questions|decisions"
+    r"|projects|learned|interests?|instructions|conventions|history|profile)\W*$"
+)
+_VALUE_COLUMN = re.compile(r"(?i)|values?|details?|description|notes?|值|内容|说明")
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
+_LONGEST_LEAD = 200
 
 
 @dataclass(frozen=True)
 class Entry:
+    """`lead` is the items or the label that it stands under, as in "Tools:"."""
+
     text: str
     line: int
-    heading: str = ""
+    headings: tuple[str, ...] = ()
+    lead: str = ""
 
 
 def without_comments(text: str) -> str:
-    """Drop marker comments and scores, and keep every line where it is."""
+    """Drop comments, and keep every line where it is."""
     pieces = []
     position = 0
     while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
         pieces += [text[position:start], "\n" * text.count("\n", start, end)]
         position = end + 3
-    return _SCORE.sub("", "".join(pieces) + text[position:])
+    return "".join(pieces) + text[position:]
 
 
 def split_front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The leading block's simple keys, nested or not, and the text with that block blanked."""
+    """The leading block's simple keys, nested or not, and the text with that block blanked.
+
+    It is not read as YAML, because Cursor's `globs: *.py` is none. A list is joined with commas.
+    """
     block = re.match(r"(?s)\s*+---[ \t]*\n(\w+:.{0,5000}?\n)---[ \t]*(?:\n|$)", text)
     if not block:
         return {}, text
-    pairs = (line.partition(":") for line in block[1].splitlines())
-    keys = {key.strip().lower(): value.strip().strip("\"'") for key, _, value in pairs}
+    lines = re.sub(r"\n *- ", ", ", block[1]).splitlines()
+    pairs = (line.partition(":") for line in lines)
+    keys = {
+        key.strip().lower(): re.sub(r"[\"']", "", value).strip(" ,[]") for key, _, value in pairs
+    }
     return keys, "\n" * block[0].count("\n") + text[block.end() :]
 
 
@@ -48,95 +66,121 @@ def one_line(text: str) -> str:
     return " ".join(_BOLD.sub(r"\1", text).split())
 
 
-def entries(text: str, *, notes_as_headings: bool = False) -> Iterator[Entry]:
+def entries(
+    text: str, *, keep_title: bool = False, notes_as_headings: bool = False
+) -> Iterator[Entry]:
     """List items, paragraphs and table rows, less placeholders.
 
     A heading that says something is an entry if it has no body, or if `notes_as_headings`.
     """
-    found = list(_by_section(text, notes_as_headings))
-    labels = [_LABELLED.match(entry.text) for entry in found]
-    headings: dict[str, set[str]] = defaultdict(set)
-    for entry, label in zip(found, labels, strict=True):
-        if label:
-            headings[label[0]].add(entry.heading)
-    for entry, label in zip(found, labels, strict=True):
-        # "Port:" under two headings is two facts, and one must not replace the other.
-        is_shared = label and len(headings[label[0]]) > 1 and 0 < len(entry.heading) < 80
-        yield replace(entry, text=f"{entry.heading}: {entry.text}") if is_shared else entry
+    blocks = _parse(text)
+    headings = [_heading(block) for block in blocks]
+    paths = heading_paths(headings, keep_title=keep_title)
+    starts = [at for at, heading in enumerate(headings) if heading]
+    for start, end in zip([-1, *starts], [*starts, len(blocks)], strict=True):
+        path = paths[start] if start >= 0 else ()
+        if start >= 0 and (heading := headings[start]) and heading[0] == 2:
+            following = headings[end] if end < len(blocks) else heading
+            is_bare = end == start + 1 and (following or heading)[0] <= 2
+            if _says_something(heading[1], is_bare, notes_as_headings):
+                yield Entry(heading[1], _line(blocks[start]), path[:-1])
+        for entry in _blocks(blocks[start + 1 : end], ""):
+            if kept := _filled_in(replace(entry, headings=path)):
+                yield kept
 
 
-def _by_section(text: str, notes_as_headings: bool) -> Iterator[Entry]:
+def _parse(text: str) -> list[SyntaxTreeNode]:
+    # Pasted text has other spaces and bullets. A rule under a sentence makes it no heading.
+    text = re.sub(r"[^\S\n\t]", " ", text)
+    text = re.sub(r"(?m)^([ \t]*)[•◦▪‣] ", r"\1- ", text)
+    text = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}\n", text)
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 60}).enable("table")
     parser.disable(["inline", "text_join", "reference", "code", "lheading"])
-    blocks = SyntaxTreeNode(parser.parse(text)).children
-    heading, above, is_subject = "", "", False
-    names = names_in(text)
-    section: list[SyntaxTreeNode] = []
-    for index, block in enumerate(blocks):
-        if block.type != "heading":
-            section.append(block)
-            continue
-        yield from _finished(section, heading, is_subject)
-        heading, section = one_line(_text(block)), []
-        above = heading if block.tag <= "h2" else above
-        is_subject = block.tag != "h1" and names_a_subject(heading, above, names)
-        following = blocks[index + 1] if index + 1 < len(blocks) else block
-        is_bare = following.type == "heading" and following.tag <= block.tag
-        if block.tag == "h2" and says_something(heading, is_bare, notes_as_headings):
-            is_subject = False
-            yield Entry(heading, _line(block))
-    yield from _finished(section, heading, is_subject)
+    return SyntaxTreeNode(parser.parse(text)).children
 
 
-def _finished(section: list[SyntaxTreeNode], heading: str, is_subject: bool) -> Iterator[Entry]:
-    for entry in _blocks(section, "", heading):
-        needs_subject = is_subject and not has_subject(entry.text, heading)
-        text = f"{heading}: {entry.text}" if needs_subject else entry.text
-        yield Entry(text, entry.line, heading)
+def _heading(block: SyntaxTreeNode) -> Heading | None:
+    if block.type != "heading":
+        return None
+    return int(block.tag[1]), one_line(_text(block)).rstrip(":：")
 
 
-def _blocks(blocks: list[SyntaxTreeNode], lead: str, heading: str) -> Iterator[Entry]:
-    """`lead` is the label that these blocks stand under, as in "Tools:" above a list."""
-    label = ""
+def _says_something(heading: str, is_bare: bool, notes_as_headings: bool) -> bool:
+    """Whether a heading is a note in itself, as grok writes a note of one line."""
+    words = heading.split()
+    is_title = heading.isascii() and all(word[0].isupper() for word in words[1:] if len(word) > 3)
+    is_section = len(words) < 5 and _SECTION_WORDS.search(heading)
+    if is_placeholder(heading) or is_section or is_label(heading):
+        return False
+    if is_bare and notes_as_headings:
+        return len(words) > 1 or not heading.isascii()
+    if is_bare:
+        return len(words) > 1 and (not is_title or heading[0].islower() or words[0] == "I")
+    return (
+        notes_as_headings and len(words) > 3 and not is_title and not _SECTION_WORDS.match(heading)
+    )
+
+
+def _blocks(blocks: list[SyntaxTreeNode], lead: str) -> Iterator[Entry]:
+    parent = label = ""
     for block, following in zip_longest(blocks, blocks[1:]):
-        above, label = f"{lead} {label}".strip(), ""
+        above, label = " ".join(filter(None, (lead, label or parent))), ""
         if block.type in ("paragraph", "heading"):
             found = list(_paragraph(block))
-            if found and following is not None and _is_label(found[-1].text, block, following):
-                label = found.pop().text.rstrip(":：") + ":"
-            yield from _kept(found, lead, heading)
+            last = found[-1].text if found and following is not None else ""
+            if last and _is_in_item(block) and block is blocks[0]:
+                if last.startswith("[ ]"):
+                    return
+                parent = _as_lead(last)
+            if last and _is_label(last, block, following):
+                label = _as_lead(found.pop().text)
         elif block.type == "table":
-            yield from _kept(list(_rows(block)), above, heading)
+            found = list(_rows(block))
         elif block.type == "fence":
-            yield from _kept([Entry(f"`{one_line(block.content)}`", _line(block))], above, heading)
-        elif block.type != "blockquote" or not is_placeholder(one_line(_text(block))[:200]):
-            yield from _blocks(block.children, above, heading)
+            lines = filter(None, map(one_line, block.content.splitlines()))
+            found = [Entry(" ".join(f"`{line}`" for line in lines), _line(block))]
+        else:
+            found = []
+            if block.type != "blockquote" or not is_placeholder(one_line(_text(block))[:200]):
+                yield from _blocks(block.children, above)
+        yield from (replace(entry, lead=above) for entry in found)
+
+
+def _as_lead(text: str) -> str:
+    """A long parent is shortened here, and is an entry of its own in full."""
+    text = _BOX.sub("", text, 1) if _BOX.match(text) else text
+    short = text if len(text) <= _LONGEST_LEAD else text[:_LONGEST_LEAD].rsplit(" ", 1)[0] + "…"
+    return short.rstrip(":：.。") + ":"
 
 
 def _is_label(text: str, block: SyntaxTreeNode, following: SyntaxTreeNode) -> bool:
-    """Whether a block is a label: it ends with a colon, or is a short item with children."""
-    if following.type == "paragraph" or len(text) > 200:
+    """Whether a line says nothing alone: it ends with a colon, or is a few words above a list."""
+    if len(text) > _LONGEST_LEAD or _BOX.match(text):
         return False
-    is_name = len(text.split()) <= 4 and ":" not in text and not text.endswith((".", "。"))
-    return text.endswith((":", "：")) or (is_name and _is_in_item(block))
+    if following.type == "paragraph":
+        return text.endswith((":", "：")) and not _LABELLED.match(one_line(_text(following)))
+    is_name = len(text.split()) <= 4 and not re.search("[:：]", text)
+    is_name = is_name and not text.endswith(_SENTENCE_ENDS) and following.type != "hr"
+    return text.endswith((":", "：")) or is_name
 
 
 def _is_in_item(block: SyntaxTreeNode) -> bool:
     return block.parent is not None and block.parent.type == "list_item"
 
 
-def _kept(found: list[Entry], lead: str, heading: str) -> Iterator[Entry]:
-    for entry in found:
-        box = re.match(r"\[([ xX])\]\s*", entry.text)
-        text = entry.text[box.end() :] if box else entry.text
-        if (box and box[1] == " ") or is_placeholder(text):
-            continue
-        if is_placeholder(text.strip("`").removeprefix("- ")):
-            continue
-        is_fragment = len(text.split()) < 3 and len(text) < 30 and not text.endswith((".", "。"))
-        needs_heading = heading and (box or is_fragment) and not _LABELLED.match(text)
-        prefix = lead or (f"{heading}:" if needs_heading else "")
-        yield replace(entry, text=f"{prefix} {text}".strip())
+def _filled_in(entry: Entry) -> Entry | None:
+    """None for a placeholder. A ticked box or a word or two takes its heading as its label."""
+    box = _BOX.match(entry.text)
+    text = entry.text[box.end() :] if box else entry.text
+    if (box and box[1] == " ") or is_placeholder(text):
+        return None
+    if text.startswith("`") and is_placeholder(text.strip("`").removeprefix("- ")):
+        return None
+    is_fragment = len(text.split()) < 3 and len(terms(text)) < 3 and len(text) < 30
+    needs_label = (box or (is_fragment and not text.endswith(_SENTENCE_ENDS))) and not entry.lead
+    if needs_label and entry.headings and not _LABELLED.match(text):
+        return replace(entry, text=text, lead=f"{entry.headings[-1]}:")
+    return replace(entry, text=text)
 
 
 def _paragraph(block: SyntaxTreeNode) -> Iterator[Entry]:
@@ -157,21 +201,22 @@ def _paragraph(block: SyntaxTreeNode) -> Iterator[Entry]:
 
 
 def _continues(before: str, line: str) -> bool:
-    if before.endswith((".", "!", "?", "。")) or _LABELLED.match(line):
+    if before.endswith(_SENTENCE_ENDS) or _LABELLED.match(line):
         return False
     return (
-        before.endswith((",", ":"))
+        before.endswith((",", ":", "，", "："))
         or len(before) > 60
         or (line[:1].islower() and not before[:1].islower())
     )
 
 
 def _rows(table: SyntaxTreeNode) -> Iterator[Entry]:
+    """Each cell is named by its column, unless the table only pairs names with values."""
     header, *rows = (row for part in table.children for row in part.children)
     names = [one_line(_text(cell)) for cell in header.children]
     for row in rows:
         cells = [one_line(_text(cell)) for cell in row.children]
-        if len(cells) == 2:
+        if len(cells) == 2 and (_VALUE_COLUMN.fullmatch(names[1]) or is_placeholder(cells[1])):
             yield Entry(": ".join(cells), _line(row))
         else:
             named = (f"{name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell)

@@ -1,14 +1,12 @@
-"""Reading a memory file into notes, and a history file into logged entries."""
+"""Reading a memory file into notes."""
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from citemem.errors import InputError, LimitError
-from citemem.importers.conversation import first_time, reporting
-from citemem.importers.notes.layout import PROJECT_FOLDER
+from citemem.importers.notes import dialects, layout
 from citemem.importers.notes.markdown import (
     Entry,
     entries,
@@ -17,76 +15,101 @@ from citemem.importers.notes.markdown import (
     without_comments,
 )
 from citemem.importers.notes.placeholders import is_placeholder
+from citemem.importers.notes.scope import subfolder_of
+from citemem.importers.notes.text import DAMAGED
 from citemem.importers.source import Source
-from citemem.records import MAX_FACT_CHARS, MAX_TURN_BYTES
-from citemem.text.dates.stamps import read_time
-from citemem.text.decoding import decode
-from citemem.text.machine import strip_injected
-from citemem.text.private import without_private
+from citemem.records import MAX_FACT_CHARS, Metadata
+from citemem.text.headings import MAX_TOPIC_CHARS, SEPARATOR, is_label
 from citemem.text.sentences import sentences
-from citemem.text.words import storable
-
-MAX_FACTS_FILE_BYTES = 1_000_000
-MAX_LOG_BYTES = 32_000_000
 
 _ABOUT_THE_USER = re.compile(r"(?i)\b(?:user|about me|personal|preferences)\b|用户")
-_SEPARATOR = re.compile(r"(?m)^[ \t]*§[ \t]*$")
+_ENTRY_MARK = re.compile(r"(?m)^[ \t]*§[ \t]*$")
 _INDEX_LINE = re.compile(r"(?:[^:\[]{1,80}: )?\[([^\]]*)\]\(([^():]{1,200}\.md)\)[\s—–:-]*(.*)")
-_STAMP = re.compile(r"(?m)^\[(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?)[^\]\n]{0,40}\]")
-_DREAMT = re.compile(r"(?ms)^## (?:Light|REM|Deep) Sleep\b.*?(?=^## |\Z)")
+_INCLUDE = re.compile(r"(?:@[\w~./-]+\.\w+ ?)+")
+_NO_HEADINGS = ("Gemini Added Memories",)
 
 
 @dataclass(frozen=True)
 class Note:
-    """One thing that another agent remembered."""
+    """One thing that another agent remembered. `topic` is its headings, or empty."""
 
     text: str
     target: str
-    heading: str
+    topic: str
     file: str
     line: int
     project: str | None = None
+    folder: str | None = None
+    """The folder of work that the entry itself names."""
+    origin: str | None = None
+    """A keyed hash of its file's path, by which a later import knows the file again."""
+    profile: str | None = None
+    until: datetime | None = None
+    metadata: Metadata | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True)
-class Logged:
-    text: str
-    at: datetime | None
-    line: int
-
-
-def read_text(source: Source, limit: int) -> str:
-    with source.open() as stream:
-        data = stream.read(limit + 1)
-    if len(data) > limit:
-        raise LimitError(f"The file is past the limit of {limit // 1_000_000} MB. Split it.")
-    text = decode(data)[0]
-    if "\x00" in text:
-        raise InputError("The file is not text. Check that it is the right one.")
-    text = storable(strip_injected(text.replace("\r\n", "\n").replace("\r", "\n")))
-    return without_private(text)
-
-
-def read_notes(source: Source, text: str, places: Collection[PurePosixPath]) -> Iterator[Note]:
-    front, body = split_front_matter(text.replace("\N{NO-BREAK SPACE}", " "))
-    for entry in _entries(source.place, without_comments(body), front):
+def read_notes(
+    source: Source, text: str, places: Collection[PurePosixPath], project: str | None = None
+) -> Iterator[Note]:
+    """What is about the person goes to their profile, and the rest to `project`."""
+    front, body = split_front_matter(text)
+    undreamt = dialects.without_dreaming(body)
+    if dialects.has_dreaming(body):
+        source.pass_over(None, "what OpenClaw's dreaming wrote in it")
+    outer = _outer_headings(source, front)
+    for entry, folder in _entries(source.place, without_comments(undreamt), front):
+        if DAMAGED in entry.text:
+            continue
+        if _INCLUDE.fullmatch(entry.text):
+            source.pass_over(entry.line, "a line that includes another file, which is not followed")
+            continue
         if index := _INDEX_LINE.fullmatch(entry.text):
             if source.place.parent / index[2] in places:
                 continue
-            entry = Entry(index[3] or index[1], entry.line, entry.heading)
-        target = _target(source.place, front, entry)
-        for piece in _within_limit(entry.text):
-            yield Note(piece, target, entry.heading, source.name, entry.line)
+            entry = replace(entry, text=index[3] or index[1])
+        target = "memory" if folder else _target(source.place, front, entry, project)
+        headings = [each for each in (*outer, *entry.headings) if each not in _NO_HEADINGS]
+        lead = entry.lead
+        while len(topic := SEPARATOR.join(headings)) > MAX_TOPIC_CHARS:
+            lead = f"{headings.pop()}: {lead}"
+        where = project if target == "memory" else None
+        for piece in _within_limit(lead, entry.text):
+            yield Note(piece, target, topic, source.name, entry.line, where, folder)
 
 
-def _entries(place: PurePosixPath, body: str, front: dict[str, str]) -> Iterator[Entry]:
-    has_structure = re.search(r"(?m)^(?:#+|[-*+]|\d+\.) ", body)
+def _outer_headings(source: Source, front: dict[str, str]) -> list[str]:
+    """Where a rule applies, if not everywhere."""
+    headings = [f"In {inner}"] if (inner := subfolder_of(source)) else []
+    if layout.is_instructions(source.place) and front.get("alwaysapply", "").lower() != "true":
+        files = front.get("globs") or front.get("paths")
+        headings += filter(None, [f"For {files}" if files else front.get("description")])
+    return headings
+
+
+def _entries(
+    place: PurePosixPath, body: str, front: dict[str, str]
+) -> Iterator[tuple[Entry, str | None]]:
+    """Each entry, with the folder of work that the file gives for it."""
+    if dialects.is_codex_memory(place.name, body):
+        for above, group, folder in dialects.codex_groups(body):
+            for entry in entries(group, keep_title=True):
+                yield replace(entry, line=above + entry.line), folder
+        return
+    has_structure = re.search(r"(?m)^(?:#+|[-*+•]|\d+\.)[^\S\n]", body)
+    on_one_topic = layout.is_on_one_topic(place)
     if "type" in front and not has_structure:
-        yield from _whole([body if body.strip() else front.get("description", "")])
-    elif _SEPARATOR.search(body) or (place.parent.name == "memories" and not has_structure):
-        yield from _whole(_SEPARATOR.split(body))
+        on_one_topic = False
+        found = _whole([body if body.strip() else front.get("description", "")])
+    elif _ENTRY_MARK.search(body) or (place.parent.name == "memories" and not has_structure):
+        found = _whole(_ENTRY_MARK.split(body))
     else:
-        yield from entries(body, notes_as_headings=_is_groks(place, body))
+        found = entries(body, keep_title=on_one_topic, notes_as_headings=_is_groks(place, body))
+    is_untitled = (
+        on_one_topic and not layout.is_instructions(place) and not re.match(r"\s*# ", body)
+    )
+    subject = (front.get("name") or place.stem,) if is_untitled else ()
+    for entry in found:
+        yield replace(entry, headings=(*subject, *entry.headings)), None
 
 
 def _whole(pieces: list[str]) -> Iterator[Entry]:
@@ -101,59 +124,29 @@ def _whole(pieces: list[str]) -> Iterator[Entry]:
 def _is_groks(place: PurePosixPath, body: str) -> bool:
     return bool(
         {".grok", ".rightnow"} & set(place.parts)
-        or PROJECT_FOLDER.fullmatch(place.parent.name)
+        or layout.PROJECT_FOLDER.fullmatch(place.parent.name)
         or re.match(r"\s*# Global Memory", body)
     )
 
 
-def _target(place: PurePosixPath, front: dict[str, str], entry: Entry) -> str:
+def _target(place: PurePosixPath, front: dict[str, str], entry: Entry, project: str | None) -> str:
     name = place.stem.lower()
     if name in ("user", "soul"):
         return name
-    about_the_user = _ABOUT_THE_USER.search(entry.heading) or re.match(
-        r"(?i)(?:the )?user\b", entry.text
-    )
-    return "user" if front.get("type") == "user" or about_the_user else "memory"
+    if front.get("type") == "user":
+        return "user"
+    headings = [heading for heading in entry.headings if _ABOUT_THE_USER.search(heading)]
+    if project:
+        # In a project, "User sessions" is about the work, and an instruction file is all its own.
+        is_personal = not layout.is_instructions(place) and any(
+            is_label(heading) and heading.lower() != "preferences" for heading in headings
+        )
+    else:
+        is_personal = bool(headings or re.match(r"(?i)(?:the )?user\b", entry.text))
+    return "user" if is_personal else "memory"
 
 
-def _within_limit(text: str) -> list[str]:
-    if len(text) <= MAX_FACT_CHARS:
-        return [text]
-    return [text[start:end] for start, end in sentences(text)]
-
-
-def read_log(source: Source, text: str) -> Iterator[Logged]:
-    """A day's or a session's notes are one entry; HISTORY.md has one for each time stamp."""
-    body = _DREAMT.sub("", without_comments(split_front_matter(text)[1]))
-    day = re.match(r"\d{4}-\d\d-\d\d", source.place.name)
-    stamp, line = day and day[0], 1
-    for index, piece in enumerate(_STAMP.split(body)):
-        if index % 2:
-            stamp = piece
-            continue
-        if _is_summary(piece):
-            with reporting(source, line):
-                yield _logged(piece, read_time(stamp, local=True), line)
-        line += piece.count("\n")
-
-
-def read_history(source: Source) -> Iterator[Logged]:
-    for line, record in source.records():
-        with reporting(source, line):
-            content = record.get("content")
-            if not isinstance(content, str):
-                raise InputError("the record has no `content` text")
-            if _is_summary(content):
-                yield _logged(content, first_time(record, "timestamp", local=True), line)
-
-
-def _is_summary(text: str) -> bool:
-    """`[RAW]` marks a dump of messages, left where nanobot's model failed to write a summary."""
-    body = "\n".join(line for line in text.splitlines() if not line.startswith("#")).strip()
-    return bool(body) and body != "(nothing)" and not body.startswith("[RAW]")
-
-
-def _logged(text: str, at: datetime | None, line: int) -> Logged:
-    if len(text) > MAX_TURN_BYTES:
-        raise LimitError("the entry is past the limit of 1 MB")
-    return Logged(text.strip(), at, line)
+def _within_limit(lead: str, text: str) -> list[str]:
+    is_short = len(lead) + len(text) < MAX_FACT_CHARS
+    pieces = [text] if is_short else [text[start:end] for start, end in sentences(text)]
+    return [f"{lead} {piece}".strip() for piece in pieces]
