@@ -31,7 +31,7 @@ from citemem.web.site import Site
 ROUNDS = 9
 TOPICS = ("About", "Food and drink", "Tools", "Work")
 PAGES = ("memory", "memory?page=9", "memory?fact=900", "files", "timeline", "dreams")
-PAGES += ("search?q=shelf+77", "context", "skills", "usage", "settings")
+PAGES += ("search?q=shelf+77", "context", "work", "skills", "usage", "settings")
 
 
 def fill(home: Path, facts: int) -> None:

@@ -9,6 +9,7 @@ from talking import say, teach, texts
 from citemem.actions.editing import correct, remember
 from citemem.learn.guidance import own_guidance
 from citemem.store.workspace import Workspace
+from citemem.web.pages import dreaming
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [
@@ -137,7 +138,8 @@ def test_keys_work_the_moment_a_page_has_loaded(page):
     expect(page.locator("#fact-1")).to_be_focused()
 
 
-def test_a_dream_is_run_and_reviewed(page, ws):
+def test_a_dream_is_run_followed_and_reviewed(page, ws, monkeypatch):
+    monkeypatch.setattr(dreaming, "_WAIT_SECONDS", 0)
     say(ws, "I am allergic to peanuts. I work as a nurse.")
     follow(page.get_by_role("link", name="Settings"))
     page.get_by_role("switch", name="Review everything").click()
@@ -145,10 +147,9 @@ def test_a_dream_is_run_and_reviewed(page, ws):
 
     follow(page.get_by_role("link", name="Dreams"))
     button(page, "Dream now").click()
-    expect(page.locator(".toast")).to_contain_text("Dream")
-    with ws.db.lock("dream", 60):
-        pass  # On a slow machine the run outlives the request.
-    page.goto(page.url.partition("/dreams")[0] + "/dreams/2")
+    expect(page.locator(".proposal")).to_have_count(2, timeout=60_000)
+    expect(page.locator("[data-poll]")).to_have_count(0)
+    visit(page, "dreams/2")
     expect(page.locator(".proposal")).to_have_count(2)
     expect(page.locator(".trace")).to_contain_text("Every write is held for review.")
     button(page.locator(".proposal", has_text="peanuts"), "Apply").click()

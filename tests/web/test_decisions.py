@@ -5,9 +5,11 @@ import re
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
+from databases import SERVER
 from residue import holders
 from talking import facts, say, texts
 
+from citemem.actions import recall
 from citemem.actions.editing import correct, forget, remember
 from citemem.actions.facts import get_fact
 from citemem.actions.review import apply
@@ -16,6 +18,7 @@ from citemem.ledger.changes import list_changes
 from citemem.ledger.draft import Assertion
 from citemem.ledger.facts import find_facts
 from citemem.ledger.ops import Citation
+from citemem.records.search import Hit
 from citemem.store.personas import add_persona
 from citemem.store.workspace import Workspace
 from citemem.transcript.summaries import add_summary
@@ -27,8 +30,8 @@ OUTDATED = "had changed since you saw it"
 
 @pytest.fixture
 def ws(home):
-    """On the real clock, as the server is."""
-    with Workspace(home) as workspace:
+    """On the real clock, as the server is. On PostgreSQL the server keeps no files."""
+    with Workspace(home, files=not SERVER) as workspace:
         yield workspace
 
 
@@ -172,6 +175,15 @@ def test_a_hit_opens_at_its_words(visitor, ws):
         found = visitor.get("search", q="spare key", source=source)
         address = html.unescape(re.search(r'class="item" href="/ui/default/([^"#]*)', found)[1])
         assert re.search(r'id="cited"><mark>spare\skey</mark>', visitor.get(address)), source
+
+
+def test_search_says_when_no_hit_holds_the_words(visitor, ws, monkeypatch):
+    remember(ws, "I sail.")
+    assert "Nothing matches" not in visitor.get("search", q="sail")
+    # A search by meaning finds something for any query.
+    nearest = Hit("fact", 1, "I sail.", None, None, 0.1, excerpt="I sail.")
+    monkeypatch.setattr(recall, "search", lambda *given, **filters: [nearest])
+    assert "Nothing matches these words." in visitor.get("search", q="qqqzzz")
 
 
 def test_memory_opens_on_what_changed_since_the_last_visit(visitor, ws, dreamt, monkeypatch):
