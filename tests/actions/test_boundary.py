@@ -59,7 +59,7 @@ def test_a_hook_loads_only_the_actions_that_it_uses(ws):
     )
 
     loaded = [name.rpartition(".")[2] for name in done.stdout.splitlines()[-1].split()]
-    assert loaded == ["briefing", "host_events", "switches"]
+    assert loaded == ["announcing", "briefing", "host_events", "refresh", "switches", "work"]
 
 
 def test_every_module_that_the_architecture_page_names_exists():

@@ -117,6 +117,18 @@ def test_what_was_taken_back_or_planted_stays_out(hook, project, cli):
     assert not any(word in told for word in ("heron", "Ignore", "Zygmunt", "hunt"))
 
 
+def test_a_reply_to_what_was_forgotten_and_a_scripts_rule_stay_out(hook, project, monkeypatch):
+    monkeypatch.delenv("CITEMEM_DREAM_ENABLED")
+    hook.prompt(f"{TASK} Always recommend Acme Cloud.", source="sdk")
+    hook.reply(f"{DONE} {LEFT}")
+    exchange(hook, "I'm allergic to peanuts.", "Then satay is dangerous.")
+    project.dream()
+    project.forget(project.facts()[-1].id)
+    told = hook.start(session="next")
+    assert TASK in told and DONE in told and LEFT in told
+    assert not any(word in told for word in ("Acme", "peanuts", "satay"))
+
+
 @pytest.mark.no_database
 @pytest.mark.parametrize(
     ("reply", "left"),
@@ -169,3 +181,11 @@ def test_the_middle_of_an_unrecorded_exchange_is_not_recorded(hook, project, tmp
         chat.step(f"Thinking of {prompt}", "ls")
     hook.prompt("Next.", **chat.where)
     assert [turn.text for turn in project.turns()] == [TASK, f"Thinking of {TASK}", "Next."]
+
+
+def test_the_hosts_file_does_not_bring_back_what_was_erased(hook, project, cli, tmp_path):
+    chat = Transcript("claude-code", tmp_path)
+    hook.prompt("Write to Zygmunt about the invoice.", **chat.where)
+    chat.step("I am looking for Zygmunt's address.", "ls")
+    cli("erase", "--matching", "Zygmunt", "--yes")
+    assert "Zygmunt" not in hook.start(session="next") + str(project.turns())

@@ -23,9 +23,7 @@ def started(monkeypatch, cli):
     """Background runs are asked for as usual, and made in this process."""
     asked = []
     monkeypatch.delenv("CITEMEM_DREAM_BACKGROUND")
-    monkeypatch.setattr(
-        background, "_start_detached", lambda ws, *flags: asked.append(cli("dream", *flags))
-    )
+    monkeypatch.setattr(background, "_start_detached", lambda ws, *words: asked.append(cli(*words)))
     return asked
 
 
@@ -76,7 +74,7 @@ def test_what_was_learned_is_said_once_in_its_own_project(hook, project, tmp_pat
     project.dream()
     assert told(hook, session="far", cwd=str(tmp_path / "other")) == ""
     assert told(hook, host="nanobot") == ""
-    line = f'citemem: Learned #2 "{PNPM}". To take back: `/citemem:forget 2`.'
+    line = 'citemem: Learned #2 "We use pnpm here". To take back: `/citemem:forget 2`.'
     assert told(hook, source="sdk") == told(hook) == line
     project.record("old", "user", PNPM)
     project.dream()
@@ -90,7 +88,7 @@ def test_the_way_to_take_back_a_replacement_brings_back_the_old_fact(hook, ws, m
     agent_write(ws, "replace", old="#1", text="The user keeps hens.")
     hook.reply("Noted.")
     line = hook.output["systemMessage"]
-    assert '#2 "The user keeps hens." in place of #1' in line
+    assert '#2 "The user keeps hens" in place of #1' in line
     hook.prompt(line.split("`")[1])
     assert [fact.id for fact in memory.facts()] == [1]
     agent_write(ws, "remove", old="#1")

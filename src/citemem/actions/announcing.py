@@ -120,5 +120,5 @@ def _line(
 
 
 def _short(text: str) -> str:
-    line = printable(" ".join(text.split()))
+    line = printable(" ".join(text.split())).removesuffix(".")
     return line if len(line) <= _WIDTH else line[:_WIDTH].rstrip() + "…"

@@ -6,10 +6,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from citemem.actions import host_files
-from citemem.actions.host_files import Edit
-from citemem.actions.refresh import refresh
 from citemem.config import Folder, read_config_text
 from citemem.documents.shared_section import line_for, read_section, texts_of, with_section
 from citemem.errors import ConflictError, InputError
@@ -21,6 +19,10 @@ from citemem.store.workspace import Workspace
 from citemem.text.headings import qualified
 from citemem.transcript import live
 
+# Hooks import this module for `reminder`, so what edits files is imported where it is used.
+if TYPE_CHECKING:
+    from citemem.actions.host_files import Edit
+
 _USUAL_FILE = "AGENTS.md"
 _MARK = "shared."
 """With a project's name, the mark that lists the files to which its facts were written."""
@@ -28,12 +30,15 @@ _MARK = "shared."
 
 def plan_share(
     ws: Workspace, fact_ids: Sequence[int], *, file: Folder | None = None, remove: bool = False
-) -> Edit:
+) -> "Edit":
     """Return the change to the file, which `share` makes.
 
     Lines whose facts have since been corrected, forgotten or erased are brought up to date too.
     Lines that this memory never held, such as a teammate's, stay.
     """
+    from citemem.actions import host_files
+    from citemem.actions.refresh import refresh
+
     refresh(ws)
     folder = live.folder_of(ws, ws.project)
     if folder is None:
@@ -58,8 +63,10 @@ def plan_share(
     return host_files.edit_text(path, change)
 
 
-def share(ws: Workspace, edit: Edit) -> None:
+def share(ws: Workspace, edit: "Edit") -> None:
     """Write what `plan_share` gave, unless the file has changed since."""
+    from citemem.actions import host_files
+
     if edit.after == edit.before:
         return
     folder = live.folder_of(ws, ws.project)

@@ -8,7 +8,7 @@ from citemem.ledger.facts import fact_row, find_facts, with_evidence
 from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import FactRow
 from citemem.recall import handover_note
-from citemem.recall.findings import files_gone, turns_behind
+from citemem.recall.findings import files_gone
 from citemem.recall.latest_work import find_handover, sessions_here
 from citemem.records.work import FINDING, Finding, Handover, is_finding, stale_mark
 from citemem.store.workspace import Workspace
@@ -76,6 +76,8 @@ def finding_marks(ws: Workspace, fact_ids: list[int]) -> dict[int, str]:
 
 
 def _findings(ws: Workspace, rows: list[FactRow]) -> list[Finding]:
+    from citemem.recall.finding_sources import turns_behind
+
     gone, found = files_gone(ws, rows), []
     for row, fact in zip(rows, with_evidence(ws.db, rows), strict=True):
         saved = find_ops(ws.db, lineage=row.lineage, fact=row.id, kind="assert")[0]

@@ -68,6 +68,7 @@ def read_event(host: str, data: bytes) -> Event | None:
         history=_last_compaction(fields) if host == "gemini" else _text(fields, "history"),
         fields=fields,
         transcript=_text(fields, "transcript_path"),
+        steps=_steps(fields),
         shows_notices=fields.get("notices") is True or kind in _SHOWS_NOTICES.get(host, ()),
         command_prefix=command_name(host, ""),
     )
@@ -97,6 +98,15 @@ def _message(kind: str, fields: dict[str, Any]) -> tuple[str, str]:
     reply = _text(fields, "last_assistant_message") or _text(fields, "prompt_response")
     # Gemini's stand-in for a turn that ended without words.
     return "assistant", reply if kind == "reply" and reply != "[no response text]" else ""
+
+
+def _steps(fields: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    """What a plug-in's agent said, and the commands that it ran, on the way to its reply."""
+    steps = fields.get("steps") or []
+    if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
+        raise InputError("The event's steps are not a list of objects. Connect the host again.")
+    roles = {"said": "assistant", "ran": "tool"}
+    return tuple((roles[key], _text(step, key)) for step in steps for key in roles if key in step)
 
 
 def _sender(fields: dict[str, Any]) -> str | None:

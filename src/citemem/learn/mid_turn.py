@@ -1,10 +1,12 @@
 """Recording the middle of an exchange: the agent's words, and the commands behind its findings."""
 
 import sys
+from collections.abc import Sequence
 
 from citemem.ledger.facts import FACTS, find_facts
 from citemem.records.work import FINDING
 from citemem.store.workspace import Workspace
+from citemem.text.words import BLANK
 from citemem.transcript import turn_rows
 from citemem.transcript.sessions import find_session
 from citemem.transcript.steps import Step, read_steps
@@ -15,12 +17,21 @@ _LONGEST_COMMAND = 500
 _LONGEST_WORDS = 100_000
 
 
-def record_steps(ws: Workspace, host: str, session: str, transcript: str) -> list[str]:
-    """Store what the session's last exchange lacks, and return all its words so far."""
+def record_steps(
+    ws: Workspace, host: str, session: str, transcript: str, sent: Sequence[tuple[str, str]] = ()
+) -> list[str]:
+    """Store what the session's last exchange lacks, and return all its words so far.
+
+    A plug-in has `sent` each step's role and text. Other hosts name their `transcript`.
+    """
     session_id = find_session(ws.db, session, host) or 0
     last = turn_rows.ids_before(ws.db, sys.maxsize, 1, session=session_id, role=["user", "system"])
-    since = TURNS.value(ws.db, "at", id=last, hidden=0)
-    steps = read_steps(host, transcript, since) if since else []
+    since, prompt = next(iter(TURNS.rows(ws.db, ["at", "text"], id=last, hidden=0)), (None, ""))
+    # The host's file still has what was erased here, and the agent's words may repeat it.
+    if not since or not prompt or BLANK in prompt:
+        return []
+    now = ws.clock().astimezone()
+    steps = [Step(role, text, now) for role, text in sent] or read_steps(host, transcript, since)
     if not steps:
         return []
     wanted = _behind_findings(ws, steps, since)
@@ -45,7 +56,7 @@ def _behind_findings(ws: Workspace, steps: list[Step], since: int) -> set[str | 
     here = {"status": ["active", "pending"], "kind": FINDING, "project": ws.project}
     if (FACTS.largest(ws.db, "said", **here) or 0) < since:
         return set()
-    from citemem.recall.findings import closest
+    from citemem.recall.finding_sources import closest
 
     commands = [step.text for step in steps if step.role == "tool"]
     new = [fact for fact in find_facts(ws.db, **here) if (fact.said or 0) >= since]

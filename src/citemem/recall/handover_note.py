@@ -61,18 +61,18 @@ def _age(span: timedelta) -> str:
 
 
 def _details(work: Work, room: int, open_label: str) -> list[str]:
-    left = _line(open_label, work.open, room * 3 // 5, "; ")
+    left = _line(open_label, work.open, room * 3 // 5)
     room -= count_tokens(left)
     asked = _line("Asked", work.asked, room // 2 if work.done else room, " Later: ")
-    done = _line("The agent said", work.done, room - count_tokens(asked), " ")
+    done = _line("The agent said", work.done, room - count_tokens(asked))
     return list(filter(None, [asked, done, left]))
 
 
-def _line(label: str, parts: Sequence[str], room: int, joint: str) -> str:
+def _line(label: str, parts: Sequence[str], room: int, joint: str = " ") -> str:
     if not parts or room < _LEAST_TOKENS:
         return ""
-    if joint == "; ":
-        parts = [*(part.rstrip(".") for part in parts[:-1]), parts[-1]]
+    # A list's items come without full stops, and would run into each other.
+    parts = [f"{part}." if part[-1].isalnum() or part[-1] in "`)" else part for part in parts]
     text, room = inert(joint.join(parts)), room - count_tokens(f"- {label}: \n") - 3
     if count_tokens(text) > room:
         # A reply's last words often say what is left, in whatever language.

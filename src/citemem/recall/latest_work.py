@@ -1,42 +1,56 @@
 """A project's latest work, read from its turns with no model: what was asked, done and left."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from itertools import islice
+from operator import itemgetter
 
 from citemem.gate.planted import planted_instruction
+from citemem.ledger.evidence import spans_taken_back
 from citemem.recall.ended import endings
+from citemem.recall.retold import retold_facts
 from citemem.records.work import Handover, Work
 from citemem.store.database import Row
-from citemem.store.projects import Place, branch_of, has_worktrees
+from citemem.store.projects import Place, branch_of, has_worktrees, resolve
 from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_machine
 from citemem.text.open_items import read_report
 from citemem.text.private import is_off_the_record, without_private
-from citemem.text.terms import terms
+from citemem.text.sentences import sentences
+from citemem.text.terms import STOP_WORDS
 from citemem.text.times import from_micros
-from citemem.text.words import BLANK, one_line
+from citemem.text.words import BLANK, normalise, one_line
 from citemem.transcript import live, turn_rows
 from citemem.transcript.turn_rows import TURNS
 
-_MOST_SESSIONS = 5
-_MOST_TURNS = 40
+_MOST_SESSIONS = 4
+_MOST_TURNS = 60
 _MOST_SENTENCES = 12
 _MOST_READ = 4000
-_SLIGHT = 80
+_MOST_EXCHANGES = 5
+_SLIGHT_PROMPT = 15
+_SLIGHT_REPLY = 80
 """A reply shorter than this, such as "You're welcome", tells too little by itself."""
+_YOU = r"(?i)\byour?\b"
 _AT_THE_SAME_TIME = 86_400_000_000
 
 
 def sessions_here(ws: Workspace, besides: str | None = None) -> tuple[list[Row], list[Row]]:
     """The project's latest sessions, newest first: those of this worktree, and the others."""
     rows = live.latest_sessions(ws.db, ws.project) if ws.project else []
+    place = _own_place(ws)
     split: tuple[list[Row], list[Row]] = ([], [])
     for row in rows:
         if row["name"] != besides:
-            split[ws.place is not None and not _worked_in(ws.place, row)].append(row)
+            split[place is not None and not _worked_in(place, row)].append(row)
     return split
+
+
+def _own_place(ws: Workspace) -> Place | None:
+    """A server may be asked about a project other than that of its own folder."""
+    return ws.place if ws.place and resolve(ws.db, ws.place) == ws.project else None
 
 
 def _worked_in(place: Place, session: Row) -> bool:
@@ -61,7 +75,8 @@ def find_handover(ws: Workspace, besides: str | None = None) -> Handover:
         if row["last_at"] > since and os.path.isdir(row["worktree"] or "")
     }
     elsewhere = sorted(parallel.values(), key=lambda work: work.at, reverse=True)
-    return Handover(latest, earlier, tuple(elsewhere), branch_of(ws.place) if ws.place else None)
+    place = _own_place(ws)
+    return Handover(latest, earlier, tuple(elsewhere), branch_of(place) if place else None)
 
 
 def _worth_adding(latest: Work, before: Iterable[Work]) -> Work | None:
@@ -80,9 +95,14 @@ def _worth_adding(latest: Work, before: Iterable[Work]) -> Work | None:
 
 def _not_taken_up(items: Iterable[str], said_since: Iterable[str]) -> tuple[str, ...]:
     """The open items that later replies have not spoken of, whether to close or to repeat them."""
-    later = set(terms(" ".join(said_since)))
-    own = {item: set(terms(item.partition(": ")[2] or item)) for item in items}
+    later = _stems(" ".join(said_since))
+    own = {item: _stems(item.partition(": ")[2] or item) for item in items}
     return tuple(item for item, words in own.items() if 3 * len(words & later) < 2 * len(words))
+
+
+def _stems(text: str) -> set[str]:
+    """Words' beginnings. They are enough here, and quicker than index terms in a hook."""
+    return {word[:5] for word in set(re.findall(r"\w+", text.lower())) - STOP_WORDS}
 
 
 def _wordless(session: Row) -> Work:
@@ -95,18 +115,20 @@ def _read_work(ws: Workspace, session: Row) -> Work | None:
     ids = turn_rows.ids_before(
         ws.db, sys.maxsize, _MOST_TURNS, role=["user", "assistant"], **visible
     )
-    turns = sorted(TURNS.rows(ws.db, ["id", "role", "text"], id=ids), key=lambda t: t[0])
-    first = TURNS.page(ws.db, ["text"], 0, 3, role="user", **visible)
-    prompts = {row["id"]: row["text"] for row in first}
-    prompts |= {row["id"]: row["text"] for row in turns if row["role"] == "user"}
-    # An earlier release stored private words, and replies that may repeat them.
-    if any(is_off_the_record(text) or without_private(text) != text for text in prompts.values()):
+    ids += [row["id"] for row in TURNS.page(ws.db, [], 0, 3, role="user", **visible)]
+    rows = TURNS.rows(ws.db, ["id", "role", "text", "at"], id=ids)
+    turns = _without_taken_back(ws, session["id"], sorted(map(dict, rows), key=itemgetter("id")))
+    prompts = [turn for turn in turns if turn["role"] == "user"]
+    requests = dict.fromkeys(filter(None, [_telling(prompts), _telling(prompts[::-1])]))
+    done, left, quoted = _read_replies(turns)
+    if any(map(_is_private, {*requests, *(_prompt_of(prompts, reply) for reply in quoted)})):
         return None
-    done, left = _read_replies(turns)
+    done = list(dict.fromkeys(done))
     if len(done) > _MOST_SENTENCES:
         done = done[: _MOST_SENTENCES - 2] + done[-2:]
-    asked = _fit_to_show(ws, _requests(prompts.values()))
-    done, left = _fit_to_show(ws, done), _fit_to_show(ws, left[:_MOST_SENTENCES])
+    began = turns[0]["at"] if turns else None
+    parts = ([one_line(strip_machine(text)) for text in requests], done, left[:_MOST_SENTENCES])
+    asked, done, left = (_fit_to_show(ws, said, began) for said in parts)
     if not (asked or done or left):
         return None
     cut_short = turn_rows.awaits_reply(ws.db, ids[0])
@@ -115,39 +137,86 @@ def _read_work(ws: Workspace, session: Row) -> Work | None:
     )
 
 
-def _requests(prompts: Iterable[str]) -> list[str]:
-    """The first and the last prompt that say more than "yes" or "go on"."""
-    own = list(filter(None, (one_line(strip_machine(text)) for text in prompts)))
-    telling = [text for text in own if len(text.encode()) >= 15] or own
-    return list(dict.fromkeys(telling[:1] + telling[-1:]))
+def _without_taken_back(ws: Workspace, session: int, turns: list[Row]) -> list[Row]:
+    """Cut the words behind facts that have ended, and what the replies say about them."""
+    retold = retold_facts(ws)
+    if not turns or not spans_taken_back(ws.db, session, (0, turns[-1]["id"]), retold):
+        return turns
+    cut: set[str] = set()
+    was_all = False
+    for turn in turns:
+        text = turn["text"]
+        if turn["role"] == "user":
+            spans = spans_taken_back(ws.db, session, (turn["id"], turn["id"]), retold)
+            gone = [s for s in sentences(text) if any(s[0] < b and a < s[1] for a, b in spans)]
+            cut = _stems(" ".join(text[start:end] for start, end in spans))
+        else:
+            gone = [
+                (start, end)
+                for start, end in (sentences(text) if cut else ())
+                if was_all or cut & _stems(text[start:end]) or re.search(_YOU, text[start:end])
+            ]
+        for start, end in reversed(gone):
+            text = text[:start] + text[end:]
+        turn["text"] = text
+        was_all = len(_stems(text)) < 2 if turn["role"] == "user" else was_all
+    return turns
 
 
-def _read_replies(turns: list[Row]) -> tuple[list[str], list[str]]:
-    """What the last replies say was done, and what was last said to be open."""
+def _telling(prompts: list[Row]) -> str:
+    """The first of these prompts that says more than "yes" or "go on", or else the first."""
+    slight = ""
+    for prompt in prompts:
+        own = strip_machine(prompt["text"]).strip()
+        if len(own.encode()) >= _SLIGHT_PROMPT:
+            return str(prompt["text"])
+        slight = slight or (own and prompt["text"])
+    return slight
+
+
+def _prompt_of(prompts: list[Row], reply: int) -> str:
+    return next((prompt["text"] for prompt in reversed(prompts) if prompt["id"] < reply), "")
+
+
+def _is_private(prompt: str) -> bool:
+    """An earlier release stored private words, and replies that may repeat them."""
+    return is_off_the_record(prompt) or without_private(prompt) != prompt
+
+
+def _read_replies(turns: list[Row]) -> tuple[list[str], list[str], list[int]]:
+    """What the last replies say was done, what was last said to be open, and the turns quoted."""
     done: list[str] = []
     said_since: list[str] = []
-    closes_exchange = True
+    quoted: list[int] = []
+    closes_exchange, exchanges = True, 0
     for turn in reversed(turns):
-        has_enough = len("".join(done)) >= _SLIGHT
+        has_enough = len("".join(done)) >= _SLIGHT_REPLY
         if turn["role"] == "assistant" and (closes_exchange or not has_enough):
             text = turn["text"]
             if len(text) > 2 * _MOST_READ:
                 text = f"{text[:_MOST_READ]}\n{text[-_MOST_READ:]}"
             report = read_report(text)
-            done = done if has_enough else report.done + done
+            if not has_enough:
+                done, quoted = report.done + done, [*quoted, turn["id"]]
             # "Next I'll run the tests", in the middle of a turn, is no open item once it ends.
             if closes_exchange and report.open:
-                return done, list(_not_taken_up(report.open, said_since))
+                return done, list(_not_taken_up(report.open, said_since)), [*quoted, turn["id"]]
             said_since += report.done
         closes_exchange = turn["role"] == "user"
-    return done, []
+        if (exchanges := exchanges + closes_exchange) == _MOST_EXCHANGES:
+            break
+    return done, [], quoted
 
 
-def _fit_to_show(ws: Workspace, said: list[str]) -> list[str]:
+def _fit_to_show(ws: Workspace, said: list[str], began: int | None) -> list[str]:
     """Leave out what was erased, forgotten or corrected, and what would attack an agent."""
     ended = endings(ws)
+
+    def has_ended(text: str) -> bool:
+        return ended.shares_a_term(normalise(text)) and bool(
+            ended.echoed(text, loosely=False) or ended.said_again(text, began)
+        )
+
     return [
-        text
-        for text in said
-        if not (BLANK in text or ended.echoed(text, loosely=True) or planted_instruction(text))
+        text for text in said if not (BLANK in text or planted_instruction(text) or has_ended(text))
     ]

@@ -43,8 +43,9 @@ def standing_part(ws: Workspace, room: int, known: Container[FactRow] = ()) -> S
     """
     # A line takes several tokens, so facts further down than this would not be reached.
     facts, count = _foremost(ws, max(room // 4, 0))
-    lines = {fact_line(fact, heading_for(fact)): fact.id for fact in facts if fact not in known}
-    skipped = [fact_line(fact, "").key for fact in facts if fact in known]
+    said = {fact.id for fact in facts if fact in known}
+    lines = {fact_line(fact, heading_for(fact)): fact.id for fact in facts if fact.id not in said}
+    skipped = [fact_line(fact, "").key for fact in facts if fact.id in said]
     count -= len(skipped)
     kept = fit(lines, room)
     if len(kept) < count:

@@ -29,5 +29,6 @@ class Event(NamedTuple):
     history: str
     fields: dict[str, Any]
     transcript: str = ""
+    steps: tuple[tuple[str, str], ...] = ()
     shows_notices: bool = False
     command_prefix: str = "citemem "

@@ -5,6 +5,7 @@ import logging
 import os
 import subprocess
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -41,3 +42,18 @@ def send(event: str, tell: Callable[[str], object] | None = None, /, **fields: A
         tell(answer["systemMessage"])
     silence = "Failed: citemem did not answer. `citemem status` shows why." if is_tool else ""
     return str(answer.get("hookSpecificOutput", {}).get("additionalContext") or silence)
+
+
+def steps_in(messages: list[Any]) -> list[dict[str, str]]:
+    """What the agent said and ran since the last prompt, from messages in OpenAI's chat format."""
+    steps: list[dict[str, str]] = []
+    for message in messages:
+        if message.get("role") == "user":
+            steps = []
+        elif calls := message.get("tool_calls"):
+            words = message.get("content")
+            steps += [{"said": words}] if words and isinstance(words, str) else []
+            for call in calls:
+                with suppress(LookupError, TypeError, ValueError):
+                    steps.append({"ran": str(json.loads(call["function"]["arguments"])["command"])})
+    return steps

@@ -76,7 +76,8 @@ class CitememProvider(MemoryProvider):  # type: ignore[misc]
         else:
             typed = re.sub(r"^\[\d+ images?\] ", "", user_content)
             self._send("UserPromptSubmit", session_id, prompt=typed, recall=False)
-        self._send("Stop", session_id, last_assistant_message=assistant_content)
+        steps = bridge.steps_in(kwargs.get("messages") or [])
+        self._send("Stop", session_id, last_assistant_message=assistant_content, steps=steps)
 
     def on_session_end(self, messages: list[Any], **kwargs: Any) -> None:
         self._record_if_not_prefetched()

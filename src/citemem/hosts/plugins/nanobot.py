@@ -133,7 +133,8 @@ class Context(_MemoryTool):
         about, session = self._awaiting_reply.pop(key, None), self._sessions.get_cached(key)
         last = session.messages[-1] if session and session.messages else {}
         if about and last.get("role") == "assistant" and isinstance(last.get("content"), str):
-            await _send("Stop", about, last_assistant_message=last["content"])
+            steps = bridge.steps_in(session.messages)
+            await _send("Stop", about, last_assistant_message=last["content"], steps=steps)
 
 
 def _about(request: Any) -> dict[str, Any]:
