@@ -8,6 +8,7 @@ from citemem.actions.opening import OpenProfile
 from citemem.cli import output
 from citemem.cli.common import fact_number, json_option, with_profile
 from citemem.errors import InputError
+from citemem.text.words import counted
 
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
 
