@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from citemem.hosts.catalog import host_folder, main_file
+from citemem.host_folders import host_folder
+from citemem.hosts.catalog import main_file
 from citemem.hosts.obstacles import obstacle
 
 pytestmark = pytest.mark.sqlite_only

@@ -16,7 +16,7 @@ from scripted_model import (
 )
 
 from citemem.errors import BudgetError, InputError, ModelContentError, ModelError
-from citemem.models import language
+from citemem.models import api_model
 from citemem.models.endpoint import find_endpoint
 from citemem.models.language import open_model
 from citemem.models.usage import entries, total
@@ -33,7 +33,7 @@ def model(request, ws, scripted, monkeypatch):
 @pytest.fixture
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr(language.time, "sleep", waited.append)
+    monkeypatch.setattr(api_model.time, "sleep", waited.append)
     return waited
 
 

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from citemem.errors import BudgetError
+from citemem.models.api_model import ApiModel
 from citemem.models.endpoint import Endpoint
-from citemem.models.language import LanguageModel, open_model
+from citemem.models.language import open_model
 from citemem.models.usage import entries, record_usage, total, totals_by
 from citemem.records.usage import Spend
 from citemem.store.workspace import Workspace
@@ -37,7 +38,7 @@ def test_a_price_is_known_only_for_a_listed_model_at_its_provider(ws, provider, 
     from pydantic_ai.usage import RequestUsage
 
     response = ModelResponse([], usage=RequestUsage(input_tokens=1000, output_tokens=1000))
-    LanguageModel(ws, "chat", Endpoint(provider, name, url)).record(response)
+    ApiModel(ws, "chat", Endpoint(provider, name, url)).record(response)
     assert total(entries(ws, 1)).dollars == dollars
 
 

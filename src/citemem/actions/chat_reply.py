@@ -11,8 +11,8 @@ from pydantic_ai.tools import ToolDefinition
 
 from citemem.config import Config
 from citemem.errors import BudgetError, CitememError, ModelContentError, ModelError
+from citemem.models.api_model import ApiModel
 from citemem.models.endpoint import Endpoint, find_endpoint
-from citemem.models.language import LanguageModel, open_model
 from citemem.models.language_client import build
 from citemem.models.language_faults import explain, may_be_the_tools
 from citemem.store.workspace import Workspace
@@ -42,7 +42,7 @@ class ReplyRequest(NamedTuple):
 def stream_reply(config: Config, model: str, request: ReplyRequest, ws: Workspace | None) -> None:
     """Stream one reply. Its tokens count towards the profile's usage and caps, if there is one."""
     endpoint = find_endpoint(model, config["base_url"])
-    meter = open_model(ws, "chat") if ws else None
+    meter = ApiModel(ws, "chat", endpoint) if ws else None
     try:
         asyncio.run(_converse(config, endpoint, request, meter))
     except (CitememError, BrokenPipeError):
@@ -52,7 +52,7 @@ def stream_reply(config: Config, model: str, request: ReplyRequest, ws: Workspac
 
 
 async def _converse(
-    config: Config, endpoint: Endpoint, request: ReplyRequest, meter: LanguageModel | None
+    config: Config, endpoint: Endpoint, request: ReplyRequest, meter: ApiModel | None
 ) -> None:
     model: Any = build(endpoint, config["limits.timeout_seconds"], config["limits.retries"])
     history: list[ai.ModelMessage] = [ai.ModelRequest([ai.SystemPromptPart(request.instructions)])]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from citemem.config import Config, check_name
 from citemem.errors import StoreError
-from citemem.models.endpoint import find_endpoint
+from citemem.models.endpoint import find_endpoint, find_host_program
 from citemem.store.connect import is_known, is_shared
 from citemem.store.settings import save_profile_setting, save_setting
 from citemem.store.workspace import Workspace
@@ -40,5 +40,6 @@ def _check(key: str, value: object) -> None:
     if isinstance(value, str) and value:
         if key in ("profile", "persona"):
             check_name(key, value)
-        if key in _MODELS and value.strip().lower() not in ("", "none"):
+        names_model = key in _MODELS and value.strip().lower() not in ("", "none")
+        if names_model and (key == "chat.model" or not find_host_program(value)):
             find_endpoint(value, "")

@@ -1,7 +1,8 @@
-"""The hosts that citemem connects to: where each keeps its settings, and its names for events."""
+"""The hosts that citemem connects to: which file connects each, and its names for events."""
 
-import os
 from pathlib import Path
+
+from citemem.host_folders import host_folder
 
 HOSTS = ("claude-code", "codex", "gemini", "opencode", "cursor", "hermes", "nanobot")
 
@@ -21,7 +22,7 @@ EVENTS = {
         "AfterAgent": "reply",
         "SessionEnd": "end",
     },
-    "opencode": _USUAL_EVENTS,
+    "opencode": _PLUGIN_EVENTS,
     "cursor": {
         "sessionStart": "start",
         "beforeSubmitPrompt": "prompt",
@@ -32,17 +33,6 @@ EVENTS = {
     "nanobot": _PLUGIN_EVENTS,
 }
 """For each host, its events and what they mean."""
-
-
-def host_folder(host: str) -> Path:
-    """The folder of the user's own settings, which hold in every project."""
-    if host == "gemini":
-        return _from_variable("GEMINI_CLI_HOME", Path.home()) / ".gemini"
-    if host == "opencode":
-        return _from_variable("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
-    variables = {"claude-code": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "hermes": "HERMES_HOME"}
-    usual = Path.home() / f".{host.removesuffix('-code')}"
-    return _from_variable(variables[host], usual) if host in variables else usual
 
 
 def main_file(host: str) -> Path:
@@ -57,7 +47,3 @@ def main_file(host: str) -> Path:
         "nanobot": "config.json",
     }
     return host_folder(host) / names[host]
-
-
-def _from_variable(variable: str, usual: Path) -> Path:
-    return Path(os.environ.get(variable) or usual).expanduser()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from citemem.config import read_toml
 from citemem.errors import InputError
-from citemem.hosts.catalog import host_folder
+from citemem.host_folders import host_folder
 
 _ARGUMENTS = "{{args}}"
 _SLOT = r"(\{\{args\}\}|[!@]\{(?:[^{}]|\{\{args\}\}|\{[^{}]*\})*+\})"

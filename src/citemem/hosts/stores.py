@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from citemem.hosts.catalog import host_folder
+from citemem.host_folders import host_folder
 
 
 class Store(NamedTuple):

@@ -18,6 +18,7 @@ _OWN_KEYS = {
     "anthropic": re.compile(r"sk-ant-"),
     "openrouter": re.compile(r"sk-or-"),
 }
+_HOST_PROGRAMS = ("claude-code", "codex", "gemini")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
@@ -61,13 +62,25 @@ class Endpoint:
         return f"{self.provider}:{self.model} at {urlsplit(self.url).netloc.rpartition('@')[2]}"
 
 
+def find_host_program(name: str) -> tuple[str, str] | None:
+    """Return the coding agent that a setting names, and the model that it is to use, if any."""
+    host, _, model = (part.strip() for part in name.partition(":"))
+    return (host.lower(), model) if host.lower() in _HOST_PROGRAMS else None
+
+
 def find_endpoint(name: str, base_url: str) -> Endpoint:
+    if find_host_program(name):
+        raise InputError(
+            f"{name!r} can run Dream and compaction, but not chat. "
+            "Set chat.model to a provider's model, such as ollama:llama3.2."
+        )
     provider, _, model = (part.strip() for part in name.partition(":"))
     provider = provider.lower()
     if provider not in _ADDRESSES or not model:
         raise InputError(
             f"{name!r} does not name a model. Write PROVIDER:NAME, with one of "
-            f"{', '.join(_ADDRESSES)}. For any other server use openai:NAME and set base_url."
+            f"{', '.join(_ADDRESSES)}. For any other server use openai:NAME and set base_url. "
+            f"To use a coding agent's own plan, write one of {', '.join(_HOST_PROGRAMS)}."
         )
     paired = os.environ.get(f"{provider.upper()}_BASE_URL", "").strip()
     given = base_url.strip() or paired

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from citemem.actions.host_files import Edit, edit_text, own_file
 from citemem.config import SETTINGS, read_config_text, variable_for
 from citemem.errors import ConflictError
+from citemem.host_folders import host_folder
 from citemem.hosts import plugins
-from citemem.hosts.catalog import host_folder, main_file
-from citemem.hosts.commands import COMMANDS, command_name
+from citemem.hosts.catalog import main_file
+from citemem.hosts.commands import COMMANDS
 from citemem.hosts.connect.command_files import command_files, described
 from citemem.hosts.connect.json_text import JsonText
 from citemem.hosts.connect.launch import Launch
@@ -92,7 +93,8 @@ def _opencode(launch: Launch | None) -> Plan:
         "hook": launch.hook("opencode"),
         "mcp": [server["command"], *server["args"]],
         "env": launch.env,
-        "commands": {command_name("opencode", n): described(o) for n, o in COMMANDS.items()},
+        "tools": TOOLS,
+        "commands": {f"{NAME}:{name}": described(offer) for name, offer in COMMANDS.items()},
     }
     code = Path(plugins.__file__).with_name("opencode.js").read_text("utf-8")
     code = code.replace("SETTINGS = {}", f"SETTINGS = {json.dumps(settings, indent=2)}", 1)

@@ -38,8 +38,8 @@ function conversations(directory) {
   return {
     async prompt(session, prompt, source) {
       open.add(session)
-      const history = compactions.get(session)
-      const output = await tell("UserPromptSubmit", session, { prompt, source, history })
+      const fields = { prompt, source, history: compactions.get(session) }
+      const output = await tell("UserPromptSubmit", session, fields)
       const context = output.hookSpecificOutput?.additionalContext
       return { context, notice: output.reason ?? output.systemMessage }
     },
@@ -48,17 +48,16 @@ function conversations(directory) {
       const output = await tell("UserPromptSubmit", session, fields, COMMAND_MILLISECONDS)
       return output.reason ?? output.systemMessage ?? NO_ANSWER
     },
+    async call(session, tool, input) {
+      const output = await tell("ToolCall", session, { tool, arguments: input }, COMMAND_MILLISECONDS)
+      return output.hookSpecificOutput?.additionalContext ?? NO_ANSWER
+    },
     async reply(session, text) {
       if (open.has(session) && text) await tell("Stop", session, { last_assistant_message: text })
     },
     compacted: (session) => void compactions.set(session, String(Date.now())),
     end: () => Promise.all([...open].map((session) => tell("SessionEnd", session))),
   }
-}
-
-function toolServer(directory) {
-  const command = [...SETTINGS.mcp, "--project", directory]
-  return { type: "local", command, environment: SETTINGS.env }
 }
 
 function textOf(parts) {
@@ -78,7 +77,9 @@ async function server({ client, directory }) {
   }
   return {
     async config(config) {
-      config.mcp = { citemem: toolServer(directory), ...config.mcp }
+      // Version 1 takes a plug-in's own tools only with zod, which a lone file cannot import.
+      const command = [...SETTINGS.mcp, "--project", directory]
+      config.mcp = { citemem: { type: "local", command, environment: SETTINGS.env }, ...config.mcp }
       // With no slot, OpenCode appends the typed words to the template, and runs any !`line` in
       // them. This slot is for a word that never comes.
       const template = "citemem $999999"
@@ -128,15 +129,20 @@ async function server({ client, directory }) {
   }
 }
 
-async function setup({ command, location, mcp, session }) {
+async function setup({ command, location, session, tool }) {
   const memory = conversations(location.directory)
   const show = (sessionID, description) => {
     const text = "citemem has shown the user a message."
     return session.synthetic({ sessionID, text, description, resume: false })
   }
-  await mcp.transform((servers) => {
-    if (servers.get("citemem")) return
-    servers.set("citemem", { ...toolServer(location.directory), codemode: false })
+  await tool.transform((tools) => {
+    for (const { name, description, parameters } of SETTINGS.tools) {
+      const execute = async (input, { sessionID }) => ({
+        content: await memory.call(sessionID, name, input),
+      })
+      const options = { codemode: false }
+      tools.add({ name: `citemem_${name}`, description, input: parameters, options, execute })
+    }
   })
   await command.transform((commands) => {
     for (const [name, description] of Object.entries(SETTINGS.commands)) {
