@@ -138,6 +138,8 @@ def openclaw(sender="openclaw-control-ui"):
         return {"type": "message", "id": ref, "timestamp": AT, "message": message}
 
     about = f'Conversation info (untrusted metadata):\n```json\n{{"sender_id": "{sender}"}}\n```'
+    about += "\n[Chat messages since your last reply - for context]\nBo: I am someone else."
+    about += "\n[Current message - respond to this]"
     event = "System: [2026-03-01 09:29:00 UTC] Exec completed"
     return [
         {"type": "session", "version": 3, "id": "s-1", "timestamp": AT, "cwd": "/a/workspace"},

@@ -7,12 +7,14 @@ from import_samples import claude_code, codex
 
 from citemem.importers import facts
 from citemem.ledger.facts import select_facts
+from citemem.models import model_files
 
 pytestmark = pytest.mark.sqlite_only
 
 
 @pytest.fixture
 def agents(save, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(model_files._hub_home()))
     monkeypatch.setenv("HOME", str(tmp_path / "source"))
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "HERMES_HOME"):
         monkeypatch.delenv(name, raising=False)

@@ -1,9 +1,11 @@
 """`citemem import` with no path: find what this computer's agents have stored, and ask."""
 
+import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from citemem.actions.dream import count_waiting
 from citemem.actions.facts import get_facts
 from citemem.actions.opening import OpenProfile
 from citemem.cli.common import confirmed
@@ -39,6 +41,8 @@ def move_in(ws: OpenProfile, *, dry_run: bool, yes: bool) -> list[ImportReport]:
         stores = [store for store, each in zip(stores, previews, strict=True) if _news(each)]
         if dry_run:
             show(dim("This was a dry run: nothing was added."))
+        elif not stores:
+            _learn_the_rest(ws)
         if dry_run or not stores:
             return previews
         say()
@@ -56,6 +60,14 @@ def move_in(ws: OpenProfile, *, dry_run: bool, yes: bool) -> list[ImportReport]:
     _show_account(ws, reports, done)
     _show_undo(stores, reports, done, start)
     return reports
+
+
+def _learn_the_rest(ws: OpenProfile) -> None:
+    """An earlier run may have been stopped while it was learning."""
+    waiting = count_waiting(ws)
+    question = f"Learn from the {counted(waiting, 'turn')} still waiting?"
+    if waiting and sys.stdin.isatty() and confirmed(question, False):
+        show_round(ws, dream_with_progress(ws))
 
 
 def _news(report: ImportReport) -> str:

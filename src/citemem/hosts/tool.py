@@ -12,6 +12,7 @@ from citemem.actions.facts import get_fact
 from citemem.errors import CitememError, FrozenError, InputError, MemoryOffError, RefusedError
 from citemem.hosts.tool_schemas import TOOLS
 from citemem.records.search import Hit
+from citemem.text.headings import with_heading
 from citemem.text.injected import inert, wrap
 from citemem.text.times import stamp
 from citemem.text.words import count_tokens, storable
@@ -143,7 +144,7 @@ def _why(caller: Caller, fact: int) -> str:
     if finding := work.get_finding(ws, fact):
         return wrap("\n".join(map(inert, [f"#{fact} {found.text}", *finding.told()])))
     lines = [
-        f"#{fact} {found.text}",
+        f"#{fact} {with_heading(found.topic, found.text)}",
         f"{_BASES.get(found.basis, found.basis)}, {stamp(found.said)}.",
     ]
     for source in found.evidence[-_MOST_SOURCES:]:

@@ -13,6 +13,7 @@ from citemem.learn.proposer import Exchange, Proposed
 from citemem.ledger.replay import FactRow
 from citemem.models.language import LanguageModel, UnusableReply
 from citemem.store.workspace import Workspace
+from citemem.text.headings import qualified
 from citemem.text.machine import strip_machine
 from citemem.text.terms import terms
 from citemem.text.words import count_tokens
@@ -81,7 +82,8 @@ class ModelProposer:
         facts = []
         for fact in self._by_relevance(known, " ".join(passage.text for passage in group)):
             skill = fact.topic if fact.kind == "skill" else None
-            line = framed(id=fact.id, speaker=fact.speaker, skill=skill, text=fact.text)
+            text = fact.text if skill else qualified(fact.topic, fact.text)
+            line = framed(id=fact.id, speaker=fact.speaker, skill=skill, text=text)
             if count_tokens(line) <= room:
                 room -= count_tokens(line)
                 facts.append(line)

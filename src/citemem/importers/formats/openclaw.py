@@ -28,6 +28,10 @@ _EVENT = re.compile(r"(?m)^(?:System(?: \(untrusted\))?: .*|\[(?:media attached|
 _ENVELOPE = re.compile(
     r"\[(?:[A-Z][^\[\]\n]{0,200} )?\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\[\]\n]{0,40}\] ?"
 )
+# In a group, what others said comes before this line, and the speaker's name ends the message.
+_CURRENT = "[Current message - respond to this]"
+_FROM = re.compile(r"\n\[from: ([^\[\]\n]{1,200})\]\s*$")
+_ENVELOPE_ID = re.compile(r"\[[A-Z][^\[\]\n]{0,200} id:(\d+) ")
 _DIRECTIVE = re.compile(r"\[\[ ?(?:reply_to|audio_as_voice)[^\[\]]{0,100}\]\]")
 _SILENT = ("HEARTBEAT_OK", "NO_REPLY")
 _LOCAL_SENDER = re.compile(r"openclaw-|gateway-client$|webchat|cli$")
@@ -88,10 +92,13 @@ def _sender(text: str, platform: str) -> str | None:
             ):
                 about = found | about
     user = name_of(about.get("sender_id") or about.get("id") or about.get("label"))
+    if not user and (named := _FROM.search(text) or _ENVELOPE_ID.match(text)):
+        user = named[1]
     return None if not user or _LOCAL_SENDER.match(user) else sender_name(platform, user)
 
 
 def _own_words(text: str) -> str:
+    text = _FROM.sub("", text.rpartition(_CURRENT)[2])
     text = _EVENT.sub("", _METADATA.sub("", text)).strip()
     envelope = _ENVELOPE.match(text)
     return spoken("user", text[envelope.end() if envelope else 0 :])
