@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from citemem import Memory
+from citemem.actions import background
 from citemem.hosts.delivery import deliveries
 from citemem.learn.tool import agent_write
 from citemem.store.workspace import Workspace
@@ -318,6 +319,23 @@ def test_dream_starts_by_itself_when_due(hook, memory, monkeypatch):
     assert [fact.text for fact in memory.facts()] == [TABS]
     hook.send("SessionEnd")
     assert len(started) == 1
+
+
+@pytest.mark.sqlite_only
+def test_a_large_edit_is_left_to_the_background(hook, memory, monkeypatch):
+    monkeypatch.delenv("CITEMEM_DREAM_BACKGROUND")
+    started = []
+    monkeypatch.setattr(background, "_start_detached", lambda ws, *words: started.append(words))
+    file = memory.path("MEMORY.md")
+    file.write_text(f"- {TABS}\n")
+    assert TABS in hook.prompt("Hello.") and started == []
+    shelves = (f"- Shelf {n} holds {'jars and ' * 20}lids.\n" for n in range(100))
+    file.write_text(pasted := file.read_text() + "".join(shelves))
+    assert "Shelf" not in hook.prompt("Hello.")
+    assert "large edit" in hook.output["systemMessage"]
+    assert started == [("dream", "--if-due")] and file.read_text() == pasted
+    assert len(memory.facts()) == 101
+    assert "Shelf" in hook.prompt("Hello.") and len(started) == 1
 
 
 def test_claude_code_stays_in_its_project_when_its_shell_moves(hook, memory, monkeypatch):

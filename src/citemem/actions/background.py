@@ -31,6 +31,11 @@ def start_dream(ws: Workspace) -> None:
     _start_detached(ws, "dream")
 
 
+def start_catching_up(ws: Workspace) -> None:
+    """Have hand edits taken in. Dream runs after that only if it is due."""
+    _start_detached(ws, "dream", "--if-due")
+
+
 @contextmanager
 def taking_turns(ws: Workspace, *, session_ended: bool = False) -> Iterator[bool]:
     """Let one run go at a time, and give whether this one may.

@@ -252,10 +252,20 @@ class _EventHandler:
         _spool_turn(self._ws.folder, self._event, self._ws.persona, self._ws, freezes=freezes)
 
     def _take_in_edits(self) -> None:
-        from citemem.documents.sync import sync
+        from citemem.documents.sync import has_large_edit, sync
 
-        if not self._unwritable:
-            sync(self._ws)
+        ws = self._ws
+        if self._unwritable:
+            return
+        if ws.config["dream.background"] and has_large_edit(ws) and not ws.frozen:
+            from citemem.actions.background import start_catching_up
+            from citemem.documents.withdrawn import take_back_withdrawn
+
+            take_back_withdrawn(ws)
+            start_catching_up(ws)
+            ws.notify("A large edit to memory is being read, and will count shortly.")
+        else:
+            sync(ws)
 
     def _brief(self) -> None:
         from citemem.actions.briefing import brief

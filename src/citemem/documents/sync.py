@@ -1,7 +1,7 @@
 """How every change is made: take in hand edits, commit, and bring the files up to date."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from citemem.documents import disk, paths
@@ -13,6 +13,8 @@ from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 
 _DRAFTING = "documents.drafting"
+_MUCH = 16_000
+"""Bytes: a few hundred lines."""
 _ALWAYS_GENERATED = (paths.DREAMS, paths.HISTORY, paths.SUMMARIES, ".git/HEAD")
 
 
@@ -49,6 +51,30 @@ def sync(ws: Workspace) -> None:
         # A hook reads what is committed. The process that holds the lock will see the file.
         if not ws.light:
             raise
+
+
+def has_large_edit(ws: Workspace) -> bool:
+    """Whether a file that a prompt draws on has an edit that would take seconds to take in."""
+    if not ws.files:
+        return False
+    sizes = {path: _size(ws, path) for path in paths.in_scope(ws)}
+    # Most files are small, and a file over the limit is refused at once.
+    large = {path: size for path, size in sizes.items() if _MUCH < size <= disk.MAX_FILE_BYTES}
+    if not large:
+        return False
+    home = Home(ws)
+    for path, size in large.items():
+        known = home.known(path)
+        written = known.written.size if known.written else 0
+        if size - written > _MUCH or (size > 4 * _MUCH and not _is_as_written(ws, home, path)):
+            return True
+    return False
+
+
+def _size(ws: Workspace, path: str) -> int:
+    with suppress(OSError):
+        return (ws.folder / path).stat().st_size
+    return 0
 
 
 def _catch_up(ws: Workspace, home: Home) -> None:

@@ -6,7 +6,6 @@ from datetime import datetime
 from citemem.store.database import Database
 from citemem.store.table import Table
 from citemem.store.workspace import Workspace
-from citemem.text.sentences import sentences
 from citemem.text.times import to_micros
 from citemem.text.words import BLANK
 
@@ -50,6 +49,9 @@ def without_erased(ws: Workspace, texts: Sequence[tuple[str, datetime | None]]) 
 
 
 def _blanked(ws: Workspace, text: str, at: datetime | None) -> str:
+    # Few profiles have erased anything, and the others' hooks are spared this import.
+    from citemem.text.sentences import sentences
+
     keys = [None, *map(bytes.fromhex, (ws.db.mark(_OTHER_KEYS) or "").split())]
     spans = [(span, key) for span in [(0, len(text)), *sentences(text)] for key in keys]
     digests = [ws.digest(text[start:end], key) for (start, end), key in spans]
