@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: demo models test lint postgres test-postgres test-hosts faults
 
-demo: .venv/installed
+demo: .venv/runnable
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh demo/run.sh
 
 # The tests that need a model skip without it, so CI runs this first.
@@ -35,4 +35,10 @@ test-hosts: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	$(BIN)/python -m compileall -q src
+	touch $@ .venv/runnable
+
+# The demo needs none of the tools for development, which take long to install.
+.venv/runnable: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable .
 	touch $@

@@ -1,6 +1,6 @@
 """What Dream keeps and leaves out with no language model, through the public API.
 
-    python benchmarks/stories.py STORIES.jsonl... [--prefeval FILE] [--rules-only] [--errors]
+    python benchmarks/stories.py STORIES.jsonl... [--prefeval FILE] [--errors]
 
 A story's sessions are recorded a day apart, with a Dream after each. Every `keep` term should then
 be in an active fact, and no `drop` term. A preference counts as learned if active facts hold at
@@ -9,7 +9,6 @@ least half of its words.
 
 import argparse
 import json
-import os
 import re
 import tempfile
 from collections import Counter
@@ -76,16 +75,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("stories", nargs="*", help="files of stories, as JSON Lines")
     parser.add_argument("--prefeval", help="PrefEval's explicit preferences, as JSON Lines")
-    parser.add_argument("--rules-only", action="store_true", help="hide the embedding model")
     parser.add_argument("--errors", action="store_true", help="print each mistake")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as empty:
-        if options.rules_only:
-            os.environ.update(HF_HUB_CACHE=empty, CITEMEM_OFFLINE="1")
-        for path in options.stories:
-            measure_stories(path, options.errors)
-        if options.prefeval:
-            measure_preferences(options.prefeval, options.errors)
+    for path in options.stories:
+        measure_stories(path, options.errors)
+    if options.prefeval:
+        measure_preferences(options.prefeval, options.errors)
 
 
 if __name__ == "__main__":

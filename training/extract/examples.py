@@ -2,11 +2,11 @@
 
 import json
 import re
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from adapter import UNLABELLED
+from authors import is_kept_aside
 
 from citemem.gate.extract.tagger import Tag
 
@@ -37,15 +37,11 @@ _MARKED = re.compile(r"(\[\[(?:(?:[pwec]|[pw]n|play|stop):)?|\{\{|<<)(.*?)(?:\]\
 _REAL = {
     "person": LASTS | {Tag.WORK: 0},
     "work": LASTS | {Tag.WORK: 1},
-    "unclear": {Tag.OTHERS: 0, Tag.FORGET: 0, Tag.PLAY: 0},
+    "unclear": {Tag.KEEP: 0.4, Tag.OTHERS: 0, Tag.FORGET: 0, Tag.PLAY: 0},
     "others": MARKS["<<"],
 }
 _LABELLED_LENGTH = 1400
 _TOO_SHORT_FOR_A_PASTE = 250
-
-
-def is_kept_aside(author: str) -> bool:
-    return zlib.crc32(author.encode()) % 5 == 3
 
 
 def lines(name: str) -> list[str]:
@@ -68,6 +64,15 @@ def changes() -> Iterator[tuple[str, bool]]:
         for line in lines(f"../conflicts/changes-{name}"):
             if line[0] in "+-":
                 yield line[2:], line[0] == "+"
+
+
+def idle_stories() -> Iterator[Said]:
+    """The tuning stories of one turn from which nothing should be kept."""
+    for line in (HERE / "../../benchmarks/cases/stories-tuning.jsonl").open(encoding="utf-8"):
+        story = json.loads(line)
+        turns = [turn for session in story["sessions"] for turn in session]
+        if len(turns) == 1 and not story["keep"]:
+            yield [(turns[0]["text"], {Tag.KEEP: 0})]
 
 
 def real_turns(path: Path, *, aside: bool = False) -> Iterator[Said]:

@@ -1,16 +1,23 @@
 """Fit the tagger's adapter.
 
-PYTHONPATH=training python training/extract/train.py UNLABELLED.jsonl
+PYTHONPATH=training python training/extract/train.py UNLABELLED.jsonl [--resume]
+
+`--resume` starts from the stored adapter, and runs only the late epochs.
 """
 
 import random
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from adapter import BASE, UNLABELLED, Example, Tuned, fit
+
+from citemem.gate.extract import tagger
+from citemem.gate.extract.sentences import worth_reading
+from citemem.gate.extract.tagger import Tag
 from examples import (
     LASTS,
     MARKS,
@@ -18,18 +25,16 @@ from examples import (
     OWN,
     PLAIN,
     UNKNOWN,
+    Labels,
     Said,
     changes,
+    idle_stories,
     lines,
     real_turns,
     said,
 )
 
-from citemem.gate.extract import tagger
-from citemem.gate.extract.sentences import worth_reading
-from citemem.gate.extract.tagger import Tag
-
-EPOCHS = 4
+EPOCHS = 3
 JOINED = 300
 """Turns of each sort that an epoch puts together from others."""
 WEIGHTS = {
@@ -53,6 +58,7 @@ WRITTEN = {
 """Each file, what is known of its unmarked words, and the share of it that an epoch reads."""
 RARE = ("[[stop:", "[[stop:", "[[play:", "[[c:", "[[w:")
 """Lines with these marks are read again."""
+SOUNDS_NEW = r"(?i)\b(?:now|new|just|these days|instead|any ?more|no longer|not|\w{3,}ed|got)\b"
 LOOKS_LASTING = r"(?i)\b(?:I|im|my|we|our|always|never|should|must|don.?t|do not|use|make sure)\b"
 
 
@@ -66,8 +72,8 @@ def examples(turn: Said) -> Iterator[Example]:
             known = UNKNOWN if part is None else turn[part][1]
             labels[at, list(known)] = list(known.values())
             if (keep := known.get(Tag.KEEP, UNLABELLED)) != UNLABELLED:
-                labels[at, Tag.FIRST] = keep and part_of[at - 1] != part
-                labels[at, Tag.LAST] = keep and part_of[at + 1] != part
+                labels[at, Tag.FIRST] = keep * (part_of[at - 1] != part)
+                labels[at, Tag.LAST] = keep * (part_of[at + 1] != part)
         yield Example([id for id, _ in window], labels)
 
 
@@ -95,18 +101,24 @@ def some(items: list, share: float, rng: random.Random) -> list:
     return rng.sample(items, int(len(items) * share))
 
 
+def _news(line: str, usually: int) -> Labels:
+    """Words can end a fact without telling of a change, and only the telling is the tagger's."""
+    is_as_usual = bool(re.search(SOUNDS_NEW, line)) == usually
+    return {Tag.NEWS: usually if is_as_usual else UNLABELLED}
+
+
 def written(rng: random.Random) -> Iterator[Said]:
     for name, (rest, share) in WRITTEN.items():
         yield from (said(line, rest) for line in some(lines(name), share, rng))
     for line in lines("turns-coding") + lines("turns-chat"):
         yield from [said(line, OWN)] * sum(mark in line for mark in RARE)
-    yield from ([(line, LASTS)] for line in some(lines("lasting"), 0.8, rng))
+    yield from ([(line, LASTS | _news(line, 0))] for line in some(lines("lasting"), 0.8, rng))
     yield from ([(line, NOT_KEPT | {Tag.NEWS: 0})] for line in some(lines("passing"), 0.7, rng))
     for line, ends in some(list(changes()), 0.3, rng):
         if not ends:
             yield said(line, NOT_KEPT)
         elif "[[" in line:
-            yield [(words, labels | {Tag.NEWS: 1}) for words, labels in said(line, NOT_KEPT)]
+            yield [(words, labels | _news(line, 1)) for words, labels in said(line, NOT_KEPT)]
         else:
             is_one_clause = not re.search(r"[,;:.!] ", line)
             yield [(line, MARKS["[[e:"] if is_one_clause else {Tag.NEWS: 1, Tag.OTHERS: 0})]
@@ -136,7 +148,7 @@ def epoch(real: list[Said], rng: random.Random) -> list[Example]:
     turns = [closed(hurried(turn, rng), rng) for turn in (*written(rng), *joined(real, rng))]
     for turn in real:
         text = "".join(words for words, _ in turn)
-        if any(labels.get(Tag.KEEP) == 1 for _, labels in turn):
+        if _lasts(turn):
             turns += [turn, hurried(turn, rng)]
         # What has no first person and no sound of a rule is easy, so less of it is needed.
         elif rng.random() < (0.85 if re.search(LOOKS_LASTING, text) else 0.3):
@@ -144,12 +156,47 @@ def epoch(real: list[Said], rng: random.Random) -> list[Example]:
     return [example for turn in turns for example in examples(turn)]
 
 
+def among_real(turn: Said, real: list[str], rng: random.Random) -> Said:
+    """A written turn before, after or between real sentences, so that its style tells nothing."""
+    before, after = (rng.choice([rng.choice(real), rng.choice(real), ""]) for _ in range(2))
+    lead = before + rng.choice([" ", "\n", "\n\n"] if before[-1:] in ".?!" else [". ", "\n"])
+    tail = rng.choice([". ", "\n", ".\n\n"]) + after
+    return [(lead, OWN)] * bool(before) + turn + [(tail, OWN)] * bool(after)
+
+
+def late_epoch(real: list[Said], rng: random.Random) -> list[Example]:
+    """The first epochs miss too much in real turns, so this one dwells on what lasts in them."""
+    idle = [turn[0][0] for turn in real if len(turn) == 1 and turn[0][1] is OWN]
+    short = [text for text in idle if len(text) < 110 and text.isascii()]
+    blunt = [said(line, OWN) for line in lines("turns-blunt")]
+    marked = [said(line, OWN) for line in lines("turns-coding") + lines("turns-chat")]
+    lasting = [turn for turn in blunt * 2 + some(marked, 0.4, rng) if _lasts(turn)]
+    turns = [*blunt * 3, *some(list(written(rng)), 0.3, rng), *idle_stories()]
+    turns += [[(line, LASTS | _news(line, 0))] for line in some(lines("lasting"), 0.25, rng)]
+    turns += [among_real(turn, short, rng) for turn in lasting]
+    found = [one for turn in turns for one in examples(closed(hurried(turn, rng), rng))]
+    for turn in real:
+        if _lasts(turn):
+            found += [replace(one, weight=2) for one in examples(turn)]
+            found += examples(hurried(turn, rng))
+        elif rng.random() < (0.7 if len(turn) > 1 else 0.16):
+            found += examples(turn)
+    return found
+
+
+def _lasts(turn: Said) -> bool:
+    return any(labels.get(Tag.KEEP) == 1 for _, labels in turn)
+
+
 if __name__ == "__main__":
     seeded = random.Random(0)
     labelled = list(real_turns(Path(sys.argv[1])))
-    epochs = [epoch(labelled, seeded) for _ in range(EPOCHS)]
-    print(f"{sum(len(one.row) for examples in epochs for one in examples):,} tokens", flush=True)
+    weights = [WEIGHTS.get(tag, 1.0) for tag in Tag]
     model = Tuned()
-    model.output.bias.data[:] = -3
-    fit(model, epochs, [WEIGHTS.get(tag, 1.0) for tag in Tag], rate=1.5e-3)
+    if "--resume" in sys.argv:
+        model.load(tagger.ADAPTER)
+    else:
+        model.output.bias.data[:] = -3
+        fit(model, [epoch(labelled, seeded) for _ in range(EPOCHS)], weights, rate=1.5e-3)
+    fit(model, [late_epoch(labelled, seeded) for _ in range(2)], weights, rate=7e-4)
     model.save(tagger.ADAPTER)

@@ -2,8 +2,6 @@
 
 import re
 
-from citemem.text.ownwords import own_spans
-from citemem.text.sentences import sentences
 from citemem.text.words import Span
 
 _WORD = re.compile(r"\w+")
@@ -20,12 +18,3 @@ def locate(quote: str, text: str) -> list[Span]:
 
 def overlaps(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]
-
-
-def own_sentences(text: str) -> list[Span]:
-    """The sentences of a user's turn in which they speak for themselves."""
-    return [
-        (offset + start, offset + end)
-        for offset, stop in own_spans(text)
-        for start, end in sentences(text[offset:stop])
-    ]

@@ -3,10 +3,12 @@
 from functools import cached_property
 from typing import Any
 
-from citemem.gate.quotes import overlaps, own_sentences
-from citemem.gate.statements.cues import cues
-from citemem.gate.statements.find import find_statements
-from citemem.gate.statements.types import Statement
+from citemem.gate.extract.find import find_statements
+from citemem.gate.extract.sentences import own_sentences
+from citemem.gate.extract.sincere import sincere_spans
+from citemem.gate.extract.statement import Statement
+from citemem.gate.extract.traits import describes_speaker
+from citemem.gate.quotes import overlaps
 from citemem.records import Turn
 from citemem.store.database import Database
 from citemem.text.words import Span
@@ -14,7 +16,6 @@ from citemem.transcript.turns import turn_before, turns_before
 
 # Text from a browser or a phone has other spaces. Each is one code point, so spans hold.
 _SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F], " ")
-_ORDERS = frozenset({"instruction", "task", "standing", "for_good", "stop", "you"})
 
 
 class Source:
@@ -33,22 +34,27 @@ class Source:
         return own_sentences(self.turn.text)
 
     @cached_property
+    def sincere(self) -> list[Span]:
+        return sincere_spans(self.turn.text.translate(_SPACES), self._earlier)
+
+    @cached_property
     def statements(self) -> list[Statement]:
-        earlier = [turn.text[:2000] for turn in turns_before(self._db, self.turn.id, 8, ["user"])]
         asked = self.previous.text if self.previous else None
         text = self.turn.text.translate(_SPACES)
-        return find_statements(text, previous=asked, earlier=earlier)
+        return find_statements(text, previous=asked, earlier=self._earlier)
+
+    @cached_property
+    def _earlier(self) -> list[str]:
+        turns = turns_before(self._db, self.turn.id, 8, ["user"])
+        return [turn.text[:2000].translate(_SPACES) for turn in turns]
 
     def statements_at(self, span: Span) -> list[Statement]:
-        """Those that touch a span, less the ones that only may be news."""
-        return [s for s in self.statements if not s.vague and overlaps((s.start, s.end), span)]
+        """Those that touch a span, less the ones that can only end a fact."""
+        return [s for s in self.statements if not s.only_ends and overlaps((s.start, s.end), span)]
 
     def is_scripted_rule(self, span: Span) -> bool:
         """Whether a program sent these words, and they do more than describe their speaker."""
-        if not self._scripted:
-            return False
-        found = cues(self.turn.text[span[0] : span[1]])
-        return "self" not in found or bool(found & _ORDERS)
+        return self._scripted and not describes_speaker(self.turn.text[span[0] : span[1]])
 
     def exchange(self, text: str | None = None) -> list[dict[str, Any]]:
         """As `check_support` takes it, perhaps with only a part of the user's turn."""

@@ -24,8 +24,8 @@ def reported(
     verifier, text = Verifier(ws), storable(text.strip())
     if refusal := verifier.screen(text):
         return refusal
-    traits = traits_of(ws, text, target, project, ws.persona)
     found = verifier.find_support(Proposal(text, target=target, replaces=replaces), turns)
+    traits = traits_of(ws, text, found.assertion.target if found else target, project, ws.persona)
     if found:
         placed = found.assertion._replace(project=traits["project"], persona=traits["persona"])
         return found._replace(assertion=placed, project=project, persona=ws.persona)

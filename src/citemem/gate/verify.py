@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from citemem.gate.extract.lasting import tagged_statements
 from citemem.gate.extract.procedures import find_procedure
+from citemem.gate.extract.statement import Statement
 from citemem.gate.proposal import Proposal, Verdict
 from citemem.gate.quotes import locate, overlaps
 from citemem.gate.source import Source
-from citemem.gate.statements.find import is_lasting
-from citemem.gate.statements.types import Statement
-from citemem.gate.statements.wording import content_words
 from citemem.gate.support.check import check_support
+from citemem.gate.support.claims import first_person
 from citemem.gate.written import danger, traits_of
 from citemem.ledger.draft import Assertion
 from citemem.ledger.ops import Citation
@@ -21,6 +21,7 @@ from citemem.store.database import Row
 from citemem.store.workspace import Workspace
 from citemem.text.dates.relative import absolute_dates, valid_until
 from citemem.text.rules import broken_rule
+from citemem.text.terms import term_set
 from citemem.text.times import to_micros
 from citemem.text.words import BLANK, Span, normalise, storable
 from citemem.transcript.turn_rows import with_sessions
@@ -126,7 +127,7 @@ class Verifier:
     def _against(self, proposal: Proposal, source: Source, span: Span) -> list[Claim]:
         wording = normalise(proposal.text)
         for statement in source.statements:
-            is_meant = not statement.vague or proposal.action == statement.action
+            is_meant = not statement.only_ends or proposal.action == statement.action
             if is_meant and normalise(statement.text) == wording:
                 return [self.from_statement(source, statement, proposal.replaces)]
         own = source.statements_at(span)
@@ -144,6 +145,8 @@ class Verifier:
 
     def _supports(self, text: str, source: Source, span: Span) -> bool:
         """The cited words must say it, and the rest of the turn must not take it back."""
+        if not any(overlaps(span, meant) for meant in source.sincere):
+            return False
         cited = source.turn.text[span[0] : span[1]]
         for words in dict.fromkeys((cited, source.turn.text)):
             if not check_support(text, source.exchange(words)).supported:
@@ -154,14 +157,22 @@ class Verifier:
         self, proposal: Proposal, source: Source, span: Span, own: list[Statement]
     ) -> list[Claim]:
         # Only the user's own sentence says exactly what it ends or corrects.
-        if any(item.action != "assert" or item.dependent or item.old_value for item in own):
+        if any(item.action != "assert" or item.dependent or item.endorses for item in own):
             return [self.from_statement(source, item, proposal.replaces) for item in own]
-        sure = any(not item.doubtful and _shares(proposal.text, item.text) for item in own)
-        if not sure and not is_lasting(proposal.text):
+        claim = self._judged(proposal, source, span)
+        if claim.assertion.pending == "doubtful" and not own and not _alone(proposal.text):
             return [refused(proposal.text, "passing", "It was said, but it will not last.")]
-        sure = sure or (not own and is_lasting(source.turn.text[span[0] : span[1]]))
-        claim = self._claim(proposal, source, span, "stated", None if sure else "doubtful")
-        return [claim._replace(correction=any(statement.correction for statement in own))]
+        return [claim]
+
+    def _judged(self, proposal: Proposal, source: Source, span: Span) -> Claim:
+        """A supported wording lasts, and has its scope, as the user's own words do."""
+        own = source.statements_at(span)
+        same = [item for item in own if _shares(proposal.text, item.text)] or own
+        pending = None if any(not item.doubtful for item in same) else "doubtful"
+        views = [item.about_work for item in same or _alone(proposal.text)]
+        about_work = max((view for view in views if view is not None), default=None)
+        claim = self._claim(proposal, source, span, "stated", pending, about_work)
+        return claim._replace(correction=any(item.correction for item in own))
 
     def from_statement(
         self, source: Source, statement: Statement, named: tuple[int, ...] = ()
@@ -172,7 +183,10 @@ class Verifier:
         proposal = Proposal(statement.text, replaces=named)
         span = (statement.start, statement.end)
         pending = "doubtful" if statement.doubtful else None
-        claim = self._claim(proposal, source, span, "stated", pending)
+        claim = self._claim(proposal, source, span, "stated", pending, statement.about_work)
+        if statement.endorses and source.previous:
+            cited = (*claim.assertion.evidence, Citation(source.previous.id, *statement.endorses))
+            claim = claim._replace(assertion=claim.assertion._replace(evidence=cited))
         corrected = any(item.correction and item.action == "assert" for item in source.statements)
         return claim._replace(
             action=statement.action,
@@ -197,11 +211,18 @@ class Verifier:
         return claim._replace(assertion=claim.assertion._replace(**changes), note=True)
 
     def _claim(
-        self, proposal: Proposal, source: Source, span: Span, basis: str, pending: str | None
+        self,
+        proposal: Proposal,
+        source: Source,
+        span: Span,
+        basis: str,
+        pending: str | None,
+        about_work: bool | None = None,
     ) -> Claim:
         turn, text = source.turn, storable(proposal.text.strip())
         until = valid_until(text, turn.at) if turn.at else None
         target = proposal.target if proposal.target in TARGETS else None
+        target = "memory" if about_work and turn.project else target
         text = absolute_dates(text, turn.at) if turn.at else text
         assertion = Assertion(
             text,
@@ -211,7 +232,7 @@ class Verifier:
             evidence=(Citation(turn.id, *span),),
             valid_until=to_micros(until) if until else None,
             pending=pending or ("scripted" if source.is_scripted_rule(span) else None),
-            **traits_of(self._ws, text, target, turn.project, turn.persona),
+            **traits_of(self._ws, text, target, turn.project, turn.persona, about_work),
         )
         return Claim(assertion, named=proposal.replaces, project=turn.project, persona=turn.persona)
 
@@ -220,10 +241,13 @@ class Verifier:
         for source in filter(None, map(self.source, turn_ids)):
             for span in _likely_spans(proposal.text, source):
                 if self._supports(proposal.text, source, span):
-                    own = source.statements_at(span)
-                    claim = self._claim(proposal, source, span, "stated", None)
-                    return claim._replace(correction=any(item.correction for item in own))
+                    return self._judged(proposal, source, span)
         return None
+
+
+def _alone(claim: str) -> list[Statement]:
+    """What lasts in a claim, read as if the user had said it."""
+    return [item for item in tagged_statements(first_person(claim)) if not item.dependent]
 
 
 def _is_ill_worded(text: str, own: list[Statement]) -> bool:
@@ -234,8 +258,8 @@ def _is_ill_worded(text: str, own: list[Statement]) -> bool:
     """
     if re.search(r"(?i)^(?:remember|I)\b|\byour?\b", text):
         return True
-    words = content_words(text)
-    said = [content_words(statement.text) for statement in own]
+    words = term_set(text)
+    said = [term_set(statement.text) for statement in own]
     return all(2 * len(words & whole) <= len(whole) for whole in said)
 
 
@@ -250,7 +274,7 @@ def _teaches(source: Source, steps: str) -> bool:
 
 
 def _shares(one: str, other: str) -> bool:
-    return bool(content_words(one) & content_words(other))
+    return bool(term_set(one) & term_set(other))
 
 
 def _touches(text: str, source: Source, span: Span) -> bool:
@@ -260,9 +284,9 @@ def _touches(text: str, source: Source, span: Span) -> bool:
 
 def _likely_spans(text: str, source: Source, most: int = 3) -> list[Span]:
     """The sentences with most of the text's words; in a short answer, any."""
-    words = content_words(text)
+    words = term_set(text)
     shared = {
-        (start, end): len(words & content_words(source.turn.text[start:end]))
+        (start, end): len(words & term_set(source.turn.text[start:end]))
         for start, end in source.sentences
     }
     likely = [span for span in shared if shared[span] or len(shared) <= 2]

@@ -26,6 +26,7 @@ from citemem.learn.tidying import tidy
 from citemem.learn.tool import regate
 from citemem.learn.verbatim import VerbatimProposer
 from citemem.ledger.facts import active_facts_in
+from citemem.models import entailment
 from citemem.models.language import LanguageModel, open_model
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
@@ -34,6 +35,10 @@ from citemem.transcript.spool import drain
 from citemem.transcript.turn_rows import Waiting
 
 _FAILURES_BEFORE_ASIDE = 3
+_NO_JUDGE = (
+    "The model that judges your words is not here, so only requests to remember were honoured, "
+    "and the turns still wait. Run `citemem dream` once while online to download it."
+)
 
 
 def dream(ws: Workspace, *, wait: float = 0) -> DreamRun:
@@ -53,12 +58,14 @@ def dream(ws: Workspace, *, wait: float = 0) -> DreamRun:
         tidy(ws)
         if not turn_rows.any_waiting(ws.db):
             return DreamRun(None, "idle", ws.clock())
-        return _Run(ws, open_model(ws, "dream")).finish()
+        can_judge = entailment.entailment_model() is not None
+        return _Run(ws, open_model(ws, "dream") if can_judge else None, can_judge).finish()
 
 
 class _Run:
-    def __init__(self, ws: Workspace, model: LanguageModel | None) -> None:
+    def __init__(self, ws: Workspace, model: LanguageModel | None, can_judge: bool) -> None:
         self._ws = ws
+        self._can_judge = can_judge
         self._model = model
         self._known = Known(ws.db)
         self._failed: set[int] = set()
@@ -96,6 +103,10 @@ class _Run:
                 gate = Gate(draft, self._known)
                 verdicts = [gate.admit(claim) for claim in claims]
                 seq = draft.change.seq if draft.change else None
+                if not self._can_judge:
+                    self._failed.update(ids)
+                    self._error = _NO_JUDGE
+                    return
                 turn_rows.set_dream_state(self._ws.db, ids, "read")
                 runs.add_batch(
                     self._ws.db, self._id, "read", ids, proposed, verdicts=verdicts, seq=seq

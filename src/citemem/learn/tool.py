@@ -14,7 +14,6 @@ from citemem.gate.conflicts.relations import Relation, ending, forgetting
 from citemem.gate.decide import Gate
 from citemem.gate.findings import as_finding, speaks_for_the_user
 from citemem.gate.proposal import Proposal, Verdict
-from citemem.gate.statements.find import is_lasting
 from citemem.gate.unquoted import reported
 from citemem.gate.verify import Claim, Verifier, refused
 from citemem.gate.written import checked_text, one_of
@@ -106,21 +105,11 @@ def _addition(
     if not claim.refusal and claim.assertion.target == "user" and _DOCUMENT.search(text):
         message = "USER.md holds short facts about the user, not collected documents."
         return refused(text, "document", message)
-    claim = _doubted_unless_lasting(ws, claim)._replace(project=ws.project)
+    claim = claim._replace(project=ws.project)
     is_for_notebook = target == "memory" and ws.project and (not named or named.project)
     is_own = claim.assertion.basis == "reported" or claim.assertion.pending == "doubtful"
     if is_for_notebook and is_own and not speaks_for_the_user(text):
         return as_finding(ws, text, claim.named)
-    return claim
-
-
-def _doubted_unless_lasting(ws: Workspace, claim: Claim) -> Claim:
-    assertion = claim.assertion
-    for cited in assertion.evidence:
-        source = Verifier(ws).source(cited.turn)
-        lasting = source and source.statements_at((cited.start, cited.stop))
-        if not lasting and not is_lasting(assertion.text):
-            return claim._replace(assertion=assertion._replace(pending="doubtful"))
     return claim
 
 
@@ -196,6 +185,6 @@ def regate(ws: Workspace) -> None:
         if claim := Verifier(ws).find_support(proposal, turns):
             with changing(ws, "agent", "memory tool: verified") as draft:
                 if ws.epoch == epoch and fact_row(ws.db, fact.id) == fact:
-                    Gate(draft).admit(_doubted_unless_lasting(ws, claim))
+                    Gate(draft).admit(claim)
                     if fact_row(ws.db, fact.id).reason == "awaiting_turn":
                         draft.act("archive", fact)

@@ -248,3 +248,15 @@ def count_broken_ops(db: Database) -> dict[str, int]:
 
 def _as_json(data: Mapping[str, Any]) -> str:
     return json.dumps(data, separators=(",", ":"))
+
+
+def only_changed_by(db: Database, actor: str) -> set[int]:
+    """The facts whose every operation is this actor's."""
+    return set(
+        db.column(
+            "SELECT o.fact FROM ops o JOIN changes c ON c.profile = o.profile AND c.seq = o.seq "
+            "WHERE o.profile = :p AND o.fact IS NOT NULL GROUP BY o.fact "
+            "HAVING MIN(c.actor) = :actor AND MAX(c.actor) = :actor",
+            actor=actor,
+        )
+    )

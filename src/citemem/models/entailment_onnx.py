@@ -52,8 +52,8 @@ class EntailmentModel:
             editable = Tokenizer.from_file(tokenizer)
             editable.padding = editable.truncation = None
             self._tokenizer = editable.compile()
-            self._file: Any = safe_open(weights, "numpy")
-            self._words = self._file.get_slice(WORDS)
+            opened: Any = safe_open(weights, "numpy")
+            self._file, self._words = opened, opened.get_slice(WORDS)
         except (SafetensorError, OSError, ValueError) as error:
             raise ModelError(
                 f"{weights.parent} is damaged ({error}). Delete it, and it is downloaded again."

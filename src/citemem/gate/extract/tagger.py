@@ -62,6 +62,11 @@ class Tagged(NamedTuple):
         rows = [row for row, token in enumerate(self.tokens) if start <= token[0] < end]
         return float(self.chances[rows, tag].mean()) if rows else 0.0
 
+    def peak(self, tag: Tag) -> float:
+        """The highest mean chance over three tokens in a row."""
+        column = self.chances[:, tag]
+        return max(float(column[at : at + 3].mean()) for at in range(max(1, len(column) - 2)))
+
 
 def tag(text: str) -> list[Tagged]:
     """The user's own sentences that the model can read. With no model, there are none."""

@@ -70,7 +70,9 @@ _EVERYWHERE = re.compile(
     r"\b(?:any|every|all|whatever|whichever)(?: of)?(?: my| our| other)? "
     r"(?:repos?|repositor(?:y|ies)|projects?|codebases?)\b|\bacross (?:repos|projects)\b"
 )
-_HERE = re.compile(r"\b(?:this|our) (?:repo|repository|project|codebase)\b")
+_HERE = re.compile(
+    r"\b(?:this|our) (?:repo|repository|project|codebase)\b|^(?:always|never) .* here$"
+)
 _THIRD_PERSON = re.compile(r"(?:is|has|prefers|likes|loves|hates|dislikes|wants|works at|lives)\b")
 
 
@@ -110,6 +112,13 @@ def _sounds_like_work(folded: str, words: set[str], by_default: bool) -> bool:
     is_ours = bool(words & {"we", "we're", "we've", "our"})
     is_personal = _THIRD_PERSON.match(folded) or not folded[:1].isascii()
     return (is_ours or (by_default and not is_personal)) and _topic(words, len(_TOPICS)) in _AT_WORK
+
+
+def describes_speaker(text: str) -> bool:
+    """Whether words tell of the one who says them, and ask nothing of the assistant."""
+    return bool(re.match(r"(?i)(?:I|im|my)\b", text)) and not re.search(
+        r"(?i)\b(?:your?|want|need|expect|always|never|should|must)\b", text
+    )
 
 
 def mentions_voice(text: str) -> bool:

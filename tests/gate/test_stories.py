@@ -1,9 +1,11 @@
 import json
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from statistics import mean
 
 import pytest
 
+from citemem.gate.extract.find import find_statements
 from citemem.models import embedding
 
 STORIES = [
@@ -22,11 +24,8 @@ def learn(memory, *sessions):
 
 
 @pytest.mark.no_database
-@pytest.mark.parametrize("with_model", [True, False], ids=["model", "rules"])
 @pytest.mark.parametrize("story", STORIES, ids=lambda story: story["kind"])
-def test_dream_keeps_what_lasts_and_nothing_else(memory, monkeypatch, story, with_model):
-    if not with_model:
-        monkeypatch.setattr(embedding, "default_embedder", lambda: None)
+def test_dream_keeps_what_lasts_and_nothing_else(memory, story):
     known = "\n".join(learn(memory, *story["sessions"])).casefold()
     assert [term for term in story["keep"] if term.casefold() not in known] == []
     assert [term for term in story["drop"] if term.casefold() in known] == []
@@ -126,3 +125,18 @@ def test_a_change_replaces_the_old_value(memory, fact, change, outdated):
 )
 def test_words_shown_to_be_another_persons_are_left_out(memory, turn):
     assert learn(memory, turn) == []
+
+
+@pytest.mark.no_database
+def test_the_held_out_stories_stay_above_their_floor():
+    """The stories of one turn, read directly. `benchmarks/stories.py` runs them all."""
+    cases = Path(__file__).parents[2] / "benchmarks/cases/stories-held-out.jsonl"
+    right = {"keep": [], "drop": []}
+    for story in map(json.loads, cases.read_text("utf-8").splitlines()):
+        turns = [turn for session in story["sessions"] for turn in session]
+        if len(turns) == 1:
+            found = [one for one in find_statements(turns[0]["text"]) if not one.dependent]
+            known = " ".join(one.text for one in found if not one.doubtful).casefold()
+            for side, marks in right.items():
+                marks += [(term.casefold() in known) == (side == "keep") for term in story[side]]
+    assert mean(right["keep"]) >= 0.9 and mean(right["drop"]) >= 0.97

@@ -1,0 +1,110 @@
+"""The statements that the user asks us to remember or forget."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from citemem.gate.extract import requests
+from citemem.gate.extract.lasting import tagged_statements
+from citemem.gate.extract.statement import Statement
+from citemem.gate.extract.wording import in_users_voice, standing_alone
+from citemem.text.sentences import sentences
+from citemem.text.terms import terms
+from citemem.text.words import Span
+
+_AGREES = re.compile(
+    r"(?i)(?:(?:yes|yeah|yep|yup|ok(?:ay)?|right|correct|exactly|perfect|great|good|nice|thanks"
+    r"|that['’]?s|that is|it|all|true|sounds|looks)\b\W*)+"
+)
+_LIST_ITEM = re.compile(r"\n\s{0,8}(?:[-*+•]|\d{1,3}[.)]) +$")
+_MOST_OF_IT = 0.75
+_SHORT_REPLY, _MOST_ENDORSED = 2, 3
+
+
+def with_remembered(
+    text: str, spans: list[Span], found: list[Statement], previous: str | None
+) -> list[Statement]:
+    """Add whatever the user asks us to remember, which need not look as if it would last."""
+    for index, sentence in enumerate(spans):
+        request = requests.to_remember(text, sentence)
+        if not request:
+            continue
+        meant = [request.words] if request.words else spans[max(0, index - 1) : index]
+        meant = list(_listed(text, spans[index + 1 :])) if request.after else meant
+        if all(_AGREES.fullmatch(text[start:end]) for start, end in meant):
+            start = meant[0][0] if meant else sentence[0]
+            found = [one for one in found if not start <= one.start < sentence[1]]
+            found += _endorsed(previous or "", (start, sentence[1]))
+        else:
+            for span in meant:
+                found = _with_explicit(text, span, found)
+    return found
+
+
+def _listed(text: str, spans: list[Span]) -> Iterator[Span]:
+    """The next sentence, or every item of the list that follows."""
+    for index, (start, end) in enumerate(spans):
+        is_item = _LIST_ITEM.search(text[max(0, start - 16) : start])
+        if is_item or not index:
+            yield start, end
+        if not is_item:
+            return
+
+
+def _with_explicit(text: str, span: Span, found: list[Statement]) -> list[Statement]:
+    """The tagger's own cuts stand if they leave out only a little, or a question."""
+    start, end = span
+    inside = [one for one in found if one.start < end and one.end > start]
+    outside = [one for one in found if one not in inside]
+    covered = sum(one.end - one.start for one in inside)
+    is_cut = covered >= _MOST_OF_IT * (end - start) or (inside and text[end : end + 1] == "?")
+    if not is_cut or inside[0].start < start:
+        words = standing_alone(text[start:end], text[:start]) or text[start:end]
+        like = inside[0] if inside else Statement(start, end, words)
+        inside = [replace(like, start=start, end=end, text=words)]
+    return outside + [
+        replace(one, action="assert", explicit=True, doubtful=False, dependent=False)
+        if one.action != "retract"
+        else replace(one, explicit=True, doubtful=False, dependent=False)
+        for one in inside
+    ]
+
+
+def _endorsed(reply: str, agreement: Span) -> list[Statement]:
+    """All of the assistant's reply if it is short, or else its lasting parts."""
+    said = [(span, in_users_voice(reply[slice(*span)])) for span in sentences(reply)[-20:]]
+    said = [
+        (span, words) for span, words in said if len(terms(words)) > 1 and words[-1] not in "?:"
+    ]
+    lasting = [(span, words) for span, words in said if tagged_statements(words)]
+    chosen = lasting or said
+    is_clear = len(chosen) <= (_MOST_ENDORSED if lasting else _SHORT_REPLY)
+    return [
+        Statement(*agreement, words, explicit=True, doubtful=not is_clear, endorses=span)
+        for span, words in chosen[:_MOST_ENDORSED]
+    ]
+
+
+def with_forgotten(
+    text: str, spans: list[Span], found: list[Statement], last_turn: str
+) -> list[Statement]:
+    """Apply "please forget that" to the words before it, in this turn or the last."""
+    for index, (start, end) in enumerate(spans):
+        if thing := requests.to_forget_abroad(text[start:end]):
+            things = [thing]
+        elif (offset := requests.forget_that(text[start:end])) is None or any(
+            one.action == "forget" and start <= one.start < start + offset for one in found
+        ):
+            continue
+        else:
+            start, stop = (start, start + offset) if offset or not index else spans[index - 1]
+            before = text[start:stop]
+            said = tagged_statements(before or last_turn)
+            things = [one.text for one in said if not one.dependent] or [before[:160]]
+        found = [one for one in found if not start <= one.start < end]
+        found += [
+            Statement(start, end, thing, "forget", correction=True, dependent=True)
+            for thing in things
+            if thing
+        ]
+    return found

@@ -1,0 +1,97 @@
+"""The statements that the tagger finds in a turn."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from citemem.gate.extract.spans import lasting_spans, stretches
+from citemem.gate.extract.statement import Statement
+from citemem.gate.extract.tagger import Tag, Tagged, tag
+from citemem.gate.extract.wording import shares_subject, standing_alone
+from citemem.text.terms import terms
+from citemem.text.words import Span
+
+_SURE, _POSSIBLE, _LIKELY = 0.6, 0.5, 0.5
+_MAY_BE_WORK = 0.3
+"""Low, because a project's rule does more harm in every prompt than a person's does in one."""
+_CORRECTS = re.compile(r"(?i)\b(?:actually|correction|sorry|oops|my bad|wrong|I meant)\b|^no,")
+_GIVEN_UP = re.compile(r"(?i)\b(?:no longer|any ?more|(?:quit|stopped|gave up) \w+ing)\b")
+
+
+def tagged_statements(text: str) -> list[Statement]:
+    found: list[Statement] = []
+    for sentence in tag(text):
+        here = list(_to_forget(text, sentence))
+        for span in _whole(text, lasting_spans(text, sentence)):
+            if not any(one.start < span[1] and span[0] < one.end for one in here):
+                here += filter(None, [_statement(text, sentence, span)])
+        for statement in sorted(here or _news(text, sentence), key=lambda one: one.start):
+            _add(found, statement, text)
+    return found
+
+
+def _whole(text: str, spans: list[Span]) -> list[Span]:
+    """A statement that borrows its subject stays with the one that has it."""
+    joined: list[Span] = []
+    for start, end in spans:
+        if joined and shares_subject(text[joined[-1][1] : start], text[start:end]):
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return joined
+
+
+def _statement(text: str, sentence: Tagged, span: Span) -> Statement | None:
+    lasts = sentence.chance(Tag.KEEP, span)
+    start, end = span
+    if lasts < _POSSIBLE or not terms(text[start:end]):
+        return None
+    if not text[end : sentence.end].strip(".!"):
+        end = sentence.end
+    ended, amends, news = (
+        sentence.chance(one, span) >= _LIKELY for one in (Tag.ENDED, Tag.AMENDS, Tag.NEWS)
+    )
+    if not amends and " " not in text[start:end]:
+        return None
+    news = news or ended or amends
+    return Statement(
+        start,
+        end,
+        text[start:end],
+        "retract" if ended and not amends else "assert",
+        correction=news or bool(_CORRECTS.search(text[sentence.start : start])),
+        doubtful=lasts < _SURE,
+        dependent=amends or (ended and not _GIVEN_UP.search(text[start:end])),
+        news=text[sentence.start : sentence.end] if news else "",
+        about_work=sentence.chance(Tag.WORK, span) >= _MAY_BE_WORK,
+    )
+
+
+def _add(found: list[Statement], statement: Statement, text: str) -> None:
+    """A statement that opens with "it" joins the one just before it, or else is no fact alone."""
+    if statement.action == "forget":
+        found.append(statement)
+    elif alone := standing_alone(statement.text, text[: statement.start]):
+        found.append(replace(statement, text=alone))
+    elif statement.correction:
+        found.append(replace(statement, dependent=True))
+    elif found and found[-1].action == "assert" and statement.start - found[-1].end < 8:
+        last = found.pop()
+        words = last.text + text[last.end : statement.end]
+        found.append(replace(last, end=statement.end, text=words))
+
+
+def _to_forget(text: str, sentence: Tagged) -> Iterator[Statement]:
+    for start, end in stretches(sentence, Tag.FORGET):
+        start = max(text.rfind(" ", 0, start + 1) + 1, sentence.start)
+        end += len(re.split(r"\W", text[end : sentence.end], maxsplit=1)[0])
+        if sentence.chance(Tag.FORGET, (start, end)) >= _LIKELY and terms(text[start:end]):
+            yield Statement(start, end, text[start:end], "forget", correction=True, dependent=True)
+
+
+def _news(text: str, sentence: Tagged) -> list[Statement]:
+    """A change that is not worth keeping may still end a fact: "I handed in my notice"."""
+    if sentence.chance(Tag.NEWS) < _LIKELY:
+        return []
+    words = text[sentence.start : sentence.end]
+    span = (sentence.start, sentence.end)
+    return [Statement(*span, words, "retract", correction=True, dependent=True, news=words)]

@@ -1,0 +1,65 @@
+"""Making words that were cut from a turn stand alone."""
+
+import re
+
+_RELATIVE = re.compile(
+    r"(?i)\b(?:my|our|(?:I|we)(?: have|['’]ve got| got| adopted) an?) (?:[\w-]+ ){0,3}?"
+    r"(wife|husband|partner|(?:girl|boy)?friend|son|daughter|baby|mother|m[uo]m|father|dad|sister"
+    r"|brother|grand\w+|aunt|uncle|cousin|niece|nephew|boss|manager|dog|cat|puppy|kitten)\b"
+)
+_HE_OR_SHE = re.compile(r"(?i)(?:(?P<owns>his|her)|s?he(?P<is>['’]s)?) ")
+_POINTS_BACK = re.compile(
+    r"(?i)(?:s?he|his|her|they|their|it|its|which|who|thats?|this(?= is\b))\b"
+)
+_HAS_SUBJECT = re.compile(r"(?i:i|im|ive|my|we|our|the|always|never)\b|[A-Z]")
+_AS = re.compile(r"(?i)\b(?:as|being) $")
+_COMMON_OPENING = re.compile(r"(?:i|im|ive|my|we|our|the|always|never|use|do|don|keep|call)\b")
+_ASSISTANTS_LEAD = re.compile(
+    r"(?i)^(?:(?:so|ok(?:ay)?|got it|right|then|noted|understood|great|(?:just )?to "
+    r"(?:confirm|recap|summari[sz]e)|(?:it )?(?:looks|sounds|seems) like)\b[\s,:.!–—-]*)+"
+    r"|[,–—-]+ ?(?:right|correct|yes|is that (?:right|correct))\?$"
+)
+_FIRST_PERSON = {
+    "you are": "I am",
+    "you're": "I'm",
+    "you were": "I was",
+    "your": "my",
+    "yours": "mine",
+    "you": "I",
+}
+_YOU = re.compile(r"(?i)\b(?P<to>(?:to|for|with|from|at|by|on) )?(you(?: are|'re| were|rs?)?)\b")
+
+
+def standing_alone(words: str, before: str) -> str | None:
+    """The words with their subject, or None if they lean on something that is not known."""
+    if pronoun := _HE_OR_SHE.match(words):
+        people = {person.lower() for person in _RELATIVE.findall(before[-300:])}
+        if len(people) == 1:
+            link = "'s" if pronoun["owns"] else " is" if pronoun["is"] else ""
+            return f"my {people.pop()}{link} {words[pronoun.end() :]}"
+    if _POINTS_BACK.match(words):
+        return None
+    if words.startswith(("a ", "an ", "someone ")) and _AS.search(before[-8:]):
+        return f"I'm {words}"
+    return re.sub(r"(?i)^(?:as|being) (?=(?:an?|someone) [^,]*$)", "I'm ", words)
+
+
+def shares_subject(gap: str, words: str) -> bool:
+    """Whether words only go on from those before: "…and work at Stripe"."""
+    return gap.strip(" ,") in ("", "and", "but", "so", "or") and not _HAS_SUBJECT.match(words)
+
+
+def tidy(words: str) -> str:
+    """On one line, with a capital if the first word is common. "pnpm" keeps its case."""
+    words = " ".join(words.split())
+    return words[0].upper() + words[1:] if _COMMON_OPENING.match(words) else words
+
+
+def in_users_voice(sentence: str) -> str:
+    """The assistant's "So your flight is at six, right?" as "my flight is at six"."""
+
+    def turned(found: re.Match[str]) -> str:
+        word = _FIRST_PERSON[found[2].lower()]
+        return (found["to"] or "") + ("me" if found["to"] and word == "I" else word)
+
+    return _YOU.sub(turned, _ASSISTANTS_LEAD.sub("", sentence.replace("’", "'").replace("**", "")))

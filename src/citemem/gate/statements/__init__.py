@@ -1,1 +1,0 @@
-"""What a user's turn says that is worth keeping, and how it bears on what is known."""

@@ -1,0 +1,41 @@
+"""Finding facts that an earlier Dream kept, and today's judgement would not."""
+
+from collections.abc import Sequence
+
+from citemem.gate.extract.lasting import tagged_statements
+from citemem.gate.extract.statement import Statement
+from citemem.gate.support.claims import first_person
+from citemem.gate.verify import Verifier
+from citemem.ledger.evidence import evidence_of
+from citemem.ledger.ops import only_changed_by
+from citemem.ledger.replay import FactRow
+from citemem.models import entailment
+from citemem.store.workspace import Workspace
+from citemem.text.terms import term_set
+
+_MOST_OF_IT = 0.7
+
+
+def junk(ws: Workspace, facts: Sequence[FactRow]) -> set[int]:
+    """Of these facts, the junk. One that a person or an agent has touched is never among it."""
+    dreamt = only_changed_by(ws.db, "dream")
+    facts = [fact for fact in facts if fact.id in dreamt and fact.basis == "stated"]
+    if not facts or entailment.entailment_model() is None:
+        return set()
+    verifier, evidence = Verifier(ws), evidence_of(ws.db, facts)
+    found = set()
+    for fact in facts:
+        cited = [(verifier.source(one.turn), one) for one in evidence.get(fact.id, ())]
+        said = [source.statements_at((one.start, one.end)) for source, one in cited if source]
+        if said and not any(_bears_out(one, fact.text) for each in said for one in each):
+            found.add(fact.id)
+    return found
+
+
+def _bears_out(statement: Statement, fact: str) -> bool:
+    """A fact that is only a piece of what was said must stand by itself."""
+    if statement.doubtful:
+        return False
+    words = term_set(statement.text)
+    is_whole = len(words & term_set(fact)) >= _MOST_OF_IT * len(words)
+    return is_whole or statement.correction or bool(tagged_statements(first_person(fact)))
