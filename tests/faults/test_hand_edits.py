@@ -3,7 +3,7 @@
 import pytest
 from faults import life
 
-from citemem.documents import atomic_exchange
+from citemem import system
 from citemem.errors import StoreError
 
 
@@ -28,18 +28,18 @@ def test_an_edit_whose_commit_fails_is_taken_in_later(memory, monkeypatch):
 
 @pytest.mark.parametrize("by_rename", [False, True])
 def test_a_save_in_the_instant_before_our_rename_is_kept(memory, monkeypatch, by_rename):
-    file, exchange = memory.path("USER.md"), atomic_exchange.exchange
+    file, exchange = memory.path("USER.md"), system.exchange
     if not exchange(file, file):
         pytest.skip("this system cannot exchange two files")
 
     def save_first(staged, target):
-        monkeypatch.setattr(atomic_exchange, "exchange", exchange)
+        monkeypatch.setattr(system, "exchange", exchange)
         saved = file.with_name("saving") if by_rename else file
         saved.write_text(file.read_text() + "- I row.\n")
         saved.replace(file)
         return exchange(staged, target)
 
-    monkeypatch.setattr(atomic_exchange, "exchange", save_first)
+    monkeypatch.setattr(system, "exchange", save_first)
     memory.remember("I like tea.")
     assert life.texts(memory) == ["I like tea.", "I row."]
     life.assert_sound(memory)

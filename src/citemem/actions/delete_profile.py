@@ -1,9 +1,9 @@
 """Removing a whole profile: its memory, archives, folder, settings, tokens, key and log entries."""
 
-import shutil
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+from citemem import system
 from citemem.actions.encryption import discard_unused_keys, drop_from_hook_log
 from citemem.config import Config, check_name
 from citemem.errors import BusyError, ConflictError, StoreError
@@ -45,7 +45,11 @@ def delete_profiles(home: Path, names: list[str]) -> None:
         for folder in filter(Path.exists, folders):
             with suppress(StoreError):
                 own_keys.update(keys.read_label(folder))
-            _remove(folder)
+            _empty(folder)
+    for folder in folders:
+        # One that is not empty has been started afresh since.
+        with suppress(OSError):
+            folder.rmdir()
     discard_unused_keys(home, own_keys)
     for name in names:
         drop_from_hook_log(home, name)
@@ -70,9 +74,9 @@ def _scrub(shared: Database) -> None:
         ) from None
 
 
-def _remove(folder: Path) -> None:
+def _empty(folder: Path) -> None:
     try:
-        shutil.rmtree(folder)
+        system.empty_folder(folder)
     except OSError as error:
         raise StoreError(
             f"Cannot delete all of {folder}: {error.strerror}. Make it writable, and try again."

@@ -1,7 +1,5 @@
 """Editing a memory file in an outside editor, which is given a copy of it."""
 
-import os
-import shutil
 import signal
 import sys
 import tempfile
@@ -10,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from citemem import system
 from citemem.actions.documents import read_document, rebased, save_document
 from citemem.documents import disk, paths
 from citemem.documents.disk import Home
@@ -113,8 +112,7 @@ def _save(ws: Workspace, path: str, base: Document, edited: str) -> Change | Non
 @contextmanager
 def _private_folder(ws: Workspace) -> Iterator[Path]:
     """A temporary folder, so that an editor's swap and backup files are removed with the copy."""
-    in_memory = [os.environ.get("XDG_RUNTIME_DIR", ""), "/dev/shm"]
-    parent = next((place for place in in_memory if os.access(place, os.W_OK)), None)
+    parent = system.folder_in_memory()
     if parent is None:
         parent = tempfile.gettempdir()
         ws.notify(
@@ -123,7 +121,7 @@ def _private_folder(ws: Workspace) -> Iterator[Path]:
     _remove_abandoned(Path(parent))
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGTERM, signal.SIGHUP):
+            for number in system.ending_signals():
                 former = signal.signal(number, lambda number, _: sys.exit(128 + number))
                 stack.callback(signal.signal, number, former)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent)))
@@ -135,6 +133,7 @@ def _remove_abandoned(parent: Path) -> None:
     """Remove the folders of edits that were killed. A running edit holds a lock on its folder."""
     for folder in parent.glob(f"{_PREFIX}*"):
         with suppress(OSError, BusyError):
-            if folder.lstat().st_uid == os.getuid() and any(folder.iterdir()):
+            if system.is_own(folder) and any(folder.iterdir()):
                 with file_lock(folder, 0):
-                    shutil.rmtree(folder)
+                    system.empty_folder(folder)
+                folder.rmdir()

@@ -6,12 +6,12 @@ that the change was cut short, and the same command finishes it.
 
 import json
 import os
-import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from citemem import system
 from citemem.config import Config
 from citemem.documents import mirror, paths
 from citemem.documents.disk import Home
@@ -205,7 +205,7 @@ def _remove_plain_files(ws: Workspace) -> list[Path]:
     left = []
     for git in (ws.folder / name for name in mirror.FOLDERS):
         if git.is_dir() and not git.is_symlink():
-            shutil.rmtree(git)
+            system.remove_tree(git)
     for file in sorted(ws.folder.rglob("*"), reverse=True):
         path = file.relative_to(ws.folder).as_posix()
         if file.suffix == ".unreadable":

@@ -14,6 +14,9 @@ def main() -> None:
         hook(sys.argv[2:])
         gc.freeze()
         return
+    from citemem import system
     from citemem.cli.app import app
 
-    app(prog_name="citemem")
+    system.prepare_streams()
+    # On Windows, click would otherwise expand *, ~ and $NAME in the user's own words.
+    app(prog_name="citemem", windows_expand_args=False)

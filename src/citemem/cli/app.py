@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from citemem import system
 from citemem.cli.group import Group
 from citemem.errors import CitememError
 from citemem.text.words import printable
@@ -109,10 +110,10 @@ class _App(Group):
             return super().invoke(ctx)
         except CitememError as error:
             raise click.ClickException(printable(str(error))) from None
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
         except OSError as error:
+            if system.is_broken_pipe(error):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                ctx.exit(0)
             problem = f"{error}. Check the path, its permissions and the room on the disk."
             raise click.ClickException(printable(problem)) from None
 
@@ -124,6 +125,3 @@ class _App(Group):
 def app(ctx: click.Context, profile: str | None) -> None:
     """Long-term memory for AI agents that you can read, check, correct and undo."""
     ctx.meta["profile"] = profile
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
+from citemem import system
 from citemem.documents import paths
 from citemem.documents.session_logs import LOG_PATTERNS
 from citemem.store.workspace import Workspace
@@ -46,7 +47,7 @@ def keep_orphans(ws: Workspace) -> None:
 def discard(ws: Workspace) -> None:
     """Delete the damaged copies whole, since they cannot be searched for erased words."""
     if (ws.folder / FOLDER).exists():
-        shutil.rmtree(ws.folder / FOLDER)
+        system.remove_tree(ws.folder / FOLDER)
 
 
 def _put_aside(ws: Workspace, files: Iterable[Path]) -> Path:
@@ -55,5 +56,5 @@ def _put_aside(ws: Workspace, files: Iterable[Path]) -> Path:
     for file in files:
         target = place / file.relative_to(ws.folder)
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file.rename(target)
+        system.patiently(file.rename, target)
     return place

@@ -11,6 +11,7 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import Any, NamedTuple
 
+from citemem import system
 from citemem.documents.markdown import BOM
 from citemem.errors import InputError, LimitError, StoreError
 from citemem.store.connect import is_shared
@@ -146,7 +147,7 @@ def settled_stat(file: Path) -> list[int] | None:
         found = file.stat()
     except OSError:
         return None
-    if time.time_ns() - found.st_ctime_ns < _YOUNG_NS:
+    if time.time_ns() - system.changed_ns(found) < _YOUNG_NS:
         return None
     return [found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino]
 
@@ -160,7 +161,7 @@ def read(file: Path, known: Known) -> bytes:
             raise InputError(f"{file} is not a regular file. Move it aside.")
         if found.st_size > MAX_FILE_BYTES and found.st_size not in ours:
             raise LimitError(f"{file} is over 5 MB. Shorten it, or delete it to have it rewritten.")
-        return file.read_bytes()
+        return system.patiently(file.read_bytes)
     except FileNotFoundError:
         return b""
     except OSError as error:
@@ -182,8 +183,6 @@ def staging_for(file: Path) -> Path:
 
 def replace(file: Path, data: bytes, expected: bytes, known: Known) -> bool:
     """Write a file whole, unless it has been saved since it held `expected`."""
-    from citemem.documents.atomic_exchange import exchange
-
     staged, target = staging_for(file), Path(os.path.realpath(file))
     write_atomically(staged, data)
     try:
@@ -192,11 +191,11 @@ def replace(file: Path, data: bytes, expected: bytes, known: Known) -> bool:
         # The slow part is done, so the gap between this look and the rename is as short as can be.
         if read(file, known) != expected:
             return False
-        swapped = exchange(staged, target)
+        swapped = system.exchange(staged, target)
         if swapped and read(staged, known) == expected:
             return True
         # After a swap, this puts back a save that fell in that gap.
-        os.replace(staged, target)
+        system.patiently(os.replace, staged, target)
         return not swapped
     except OSError as error:
         raise StoreError(f"Cannot write {file}: {error.strerror}. Check its folder.") from None

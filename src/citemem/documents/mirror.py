@@ -2,7 +2,6 @@
 
 import errno
 import re
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -13,6 +12,7 @@ from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile
 from dulwich.refs import DiskRefsContainer, Ref
 
+from citemem import system
 from citemem.documents import damaged, own_work
 from citemem.documents.alignment import changed_lines, differences
 from citemem.documents.contents import Contents, Step, contents_of
@@ -82,26 +82,26 @@ def rebuild(ws: Workspace, edit: Callable[[str], str] = str) -> None:
     # The swap takes two steps. A kill between them leaves the old one whole, under its other name.
     git, spare, old = (ws.folder / name for name in FOLDERS)
     if old.exists() and not git.exists():
-        old.rename(git)
+        system.patiently(old.rename, git)
     for folder in (spare, old):
         if folder.exists():
-            shutil.rmtree(folder)
+            system.remove_tree(folder)
     spare.mkdir(mode=0o700)
     for name in ("objects/pack", "refs/heads", "info"):
         (spare / name).mkdir(parents=True)
     for name, text in _SKELETON.items():
-        (spare / name).write_text(text, encoding="utf-8")
+        (spare / name).write_bytes(text.encode())
     with closing(_Mirror(ws, spare)) as mirror:
         mirror.catch_up()
     if git.is_dir():
         own_work.copy_settings(git, spare, _SKELETON)
         _add_own_commits(ws, git, spare, edit)
     if git.is_dir() and not git.is_symlink():
-        git.rename(old)
+        system.patiently(git.rename, old)
     git.unlink(missing_ok=True)
-    spare.rename(git)
+    system.patiently(spare.rename, git)
     if old.exists():
-        shutil.rmtree(old)
+        system.remove_tree(old)
 
 
 def _add_own_commits(ws: Workspace, old: Path, new: Path, edit: Callable[[str], str]) -> None:
@@ -301,4 +301,4 @@ class _Mirror:
             packer.add(self.store[ObjectID((file.parent.name + file.name).encode())])
         packer.write()
         for file in loose:
-            file.unlink()
+            system.remove_file(file)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from citemem import system
 from citemem.errors import InputError
 from citemem.store.workspace import Workspace
 
@@ -65,7 +66,7 @@ def is_skill(path: str) -> bool:
 def file_at(ws: Workspace, name: str) -> Path:
     """The place of a file in the profile's folder, which no name can lead out of."""
     parts = name.split("/") if isinstance(name, str) and name.isprintable() else [""]
-    if any(part in ("", "..") or "\\" in part for part in parts):
+    if any(part in ("", "..") or "\\" in part or system.is_reserved(part) for part in parts):
         raise InputError(
             f"{name!r} is not a file in the profile's folder. Give a name such as USER.md."
         )

@@ -152,7 +152,7 @@ def _last_compaction(fields: dict[str, Any]) -> str:
     if not os.path.isfile(path):
         return ""
     try:
-        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as chat:
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as chat:
             return str(max(chat.rfind(b"<state_snapshot>"), 0) or "")
     except (OSError, ValueError):
         return ""

@@ -6,10 +6,11 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from citemem import system
 from citemem.errors import BusyError, InputError, ModelError
 from citemem.models.host_programs import PROGRAMS
 from citemem.models.language import Answer, LanguageModel, UnusableReply, believed
@@ -24,7 +25,6 @@ _WITHHELD = re.compile(
     r"|ANTHROPIC_API_KEY|CODEX_API_KEY"
 )
 _TOO_LONG = re.compile(r"(?i)prompt is too long|context[ _](?:length|window)[ _]exceeded")
-_SECONDS_TO_STOP = 5
 
 
 class HostModel(LanguageModel):
@@ -79,7 +79,7 @@ class HostModel(LanguageModel):
 
     def _run(self, instructions: str, prompt: str) -> tuple[int, str]:
         program = self._program
-        if (path := shutil.which(program.command)) is None:
+        if (path := system.find_program(program.command)) is None:
             raise ModelError(
                 f"The model is {self.name}, but `{program.command}` is not on PATH. "
                 "Install it, or choose another model."
@@ -133,9 +133,5 @@ class HostModel(LanguageModel):
                     "or raise limits.timeout_seconds."
                 ) from None
             finally:
-                # Killing npm's launcher outright would leave the program itself running.
-                process.terminate()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_SECONDS_TO_STOP)
-                process.kill()
+                system.stop(process)
         return process.returncode, printed.decode(errors="replace")

@@ -1,10 +1,10 @@
 """A profile's rows as a whole: copying them to a fork's archive, finding archives, wiping."""
 
 import re
-import shutil
 from collections.abc import Collection, Iterator
 from functools import cache
 
+from citemem import system
 from citemem.store import keys, schema
 from citemem.store.connect import open_index, profile_names
 from citemem.store.database import Database, Row
@@ -100,11 +100,11 @@ def remove_archive(ws: Workspace, name: str) -> None:
     with open_archive(ws, name) as archive:
         for entry in archive.folder.glob("*"):
             if entry.is_dir() and not entry.is_symlink():
-                shutil.rmtree(entry)
+                system.remove_tree(entry)
             elif entry.suffix in (".md", ".jsonl"):
                 entry.unlink()
         with archive.db.transaction():
             open_index(archive.db).clear(terms=True)
             wipe(archive.db, [*tables(), *(["directory"] if ws.config["database_url"] else [])])
     if archive.folder.exists():
-        shutil.rmtree(archive.folder)
+        system.remove_tree(archive.folder)

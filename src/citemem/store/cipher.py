@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 from pathlib import Path
 
+from citemem import system
 from citemem.errors import BusyError, StoreError
 from citemem.store import keys
 from citemem.store.sqlite import key_literal
@@ -23,6 +24,7 @@ def rewrite(path: Path, old: bytes | None, new: bytes | None) -> None:
             if old:
                 connection.execute(f"PRAGMA key = {key_literal(old)}")
             connection.execute("PRAGMA temp_store = MEMORY")
+            connection.execute("PRAGMA fullfsync = ON")
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             connection.execute(f"ATTACH ? AS draft KEY {key_literal(new)}", [str(draft)])
             connection.execute("PRAGMA draft.synchronous = FULL")
@@ -34,7 +36,7 @@ def rewrite(path: Path, old: bytes | None, new: bytes | None) -> None:
         # The last connection to close removes the log. One that stays would be read into the copy.
         if path.with_name(f"{path.name}-wal").exists():
             raise BusyError(f"Another program has {path} open. Close it and try again.")
-        os.replace(draft, path)
+        system.patiently(os.replace, draft, path)
     except (driver.Error, OSError) as error:
         raise StoreError(
             f"Cannot convert {path}: {error}. It was left as it was. Check that the disk has room "
@@ -42,7 +44,7 @@ def rewrite(path: Path, old: bytes | None, new: bytes | None) -> None:
         ) from None
     finally:
         _remove_draft(draft)
-    keys.flush_folder(path.parent)
+    system.flush_folder(path.parent)
 
 
 def _remove_draft(draft: Path) -> None:

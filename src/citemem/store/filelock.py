@@ -1,9 +1,9 @@
 """A lock on a file or folder, against other processes and threads, that dies with its holder.
 
-The `filelock` package has no shared lock on a folder, and importing it would slow every hook.
+The `filelock` package cannot lock a folder, its native locks cannot be shared, and importing it
+would slow every hook.
 """
 
-import fcntl
 import os
 import threading
 import time
@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from citemem import system
 from citemem.errors import BusyError, StoreError
 
 _held: set[tuple[int, int, Path]] = set()
@@ -24,46 +25,42 @@ def file_lock(path: Path, timeout: float) -> Iterator[None]:
     if holder in _held:
         yield
         return
-    descriptor = _take(path, fcntl.LOCK_EX, timeout)
+    descriptor = _take(path, timeout, shared=False)
     try:
         _held.add(holder)
         yield
     finally:
         _held.discard(holder)
-        os.close(descriptor)
+        system.close_lock(descriptor, path)
 
 
 def share_lock(path: Path, timeout: float) -> Callable[[], object]:
     """Keep `file_lock` off a path, as any number may. Gives the function that lets go."""
     if (os.getpid(), threading.get_ident(), path) in _held:
         return lambda: None
-    return partial(os.close, _take(path, fcntl.LOCK_SH, timeout))
+    return partial(system.close_lock, _take(path, timeout, shared=True), path)
 
 
-def _take(path: Path, kind: int, timeout: float) -> int:
+def _take(path: Path, timeout: float, *, shared: bool) -> int:
     try:
-        descriptor = os.open(path, os.O_RDONLY | (0 if path.is_dir() else os.O_CREAT), 0o600)
+        descriptor = system.open_lock(path)
     except OSError as error:
         raise StoreError(
             f"Cannot lock {path}: {error.strerror}. Check that the folder is writable and has room."
         ) from None
     try:
-        _wait_for(descriptor, kind, path, timeout)
+        _wait_for(descriptor, path, timeout, shared=shared)
     except BaseException:
-        os.close(descriptor)
+        system.close_lock(descriptor, path)
         raise
     return descriptor
 
 
-def _wait_for(descriptor: int, kind: int, path: Path, timeout: float) -> None:
+def _wait_for(descriptor: int, path: Path, timeout: float, *, shared: bool) -> None:
     deadline = time.monotonic() + timeout
-    while True:
-        try:
-            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-            return
-        except BlockingIOError:
-            if time.monotonic() >= deadline:
-                raise BusyError(
-                    f"Another citemem process holds {path}. Try again when it has finished."
-                ) from None
-            time.sleep(0.003)
+    while not system.try_lock(descriptor, shared=shared):
+        if time.monotonic() >= deadline:
+            raise BusyError(
+                f"Another citemem process holds {path}. Try again when it has finished."
+            )
+        time.sleep(0.003)

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from citemem import system
 from citemem.errors import StoreError
 
 
@@ -25,12 +26,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as stream:
             yield stream
             stream.flush()
-            os.fsync(stream.fileno())
-        os.replace(draft, target)
+            system.flush(stream.fileno())
+        system.patiently(os.replace, draft, target)
     except OSError as error:
         raise StoreError(
             f"Cannot write {path}: {error.strerror}. "
-            "Check that its folder is writable and the disk has room."
+            "Check that its folder is writable, the disk has room, and no other program holds it."
         ) from None
     finally:
         with suppress(OSError):

@@ -14,6 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from citemem import system
 from citemem.config import Config, read_config_text
 from citemem.errors import InputError, StoreError
 from citemem.store.filelock import file_lock
@@ -74,16 +75,8 @@ def write_label(folder: Path, entries: Sequence[Entry]) -> None:
         write_atomically(folder / LABEL, json.dumps(label).encode())
     else:
         (folder / LABEL).unlink(missing_ok=True)
-    flush_folder(folder)
-
-
-def flush_folder(folder: Path) -> None:
-    """Flush a folder: a key and its label must reach the disk before the database does."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    # A key and its label must reach the disk before the database does.
+    system.flush_folder(folder)
 
 
 def inherit(folder: Path, heir: Path) -> None:
@@ -202,7 +195,7 @@ def _change_key_file(file: Path, *, add: str = "", drop: str = "") -> None:
         if file.exists():
             file.chmod(0o600)
         write_atomically(file, "".join(f"{word}\n" for word in (*kept, add) if word).encode())
-        flush_folder(file.parent)
+        system.flush_folder(file.parent)
 
 
 def seal(folder: Path, data: bytes) -> bytes:

@@ -3,7 +3,7 @@
 import atexit
 import logging
 import os
-import select
+import selectors
 import threading
 import time
 from typing import Any
@@ -194,6 +194,6 @@ def _has_hung_up(connection: Connection) -> bool:
     """
     if connection.closed:
         return True
-    waiting = select.poll()
-    waiting.register(connection.pgconn.socket, select.POLLIN)
-    return bool(waiting.poll(0))
+    with selectors.DefaultSelector() as waiting:
+        waiting.register(connection.pgconn.socket, selectors.EVENT_READ)
+        return bool(waiting.select(0))

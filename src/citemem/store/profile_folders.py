@@ -10,6 +10,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from citemem import system
 from citemem.config import is_simple_name
 
 _NAME_FILE = "memory.db.profile"
@@ -19,7 +20,7 @@ def profile_folder(home: Path, name: str) -> Path:
     """Where a profile's files are, or would be. Nothing is created."""
     profiles = home / "profiles"
     hashed = profiles / _hashed(name)
-    if os.path.exists(hashed) or not is_simple_name(name):
+    if os.path.exists(hashed) or not is_simple_name(name) or system.is_reserved(name):
         return hashed
     # Release 0.1.0 used any simple name as it was, and such a folder stays its profile's.
     spellings = _spellings(profiles, name)
@@ -61,4 +62,4 @@ def write_name(folder: Path, name: str) -> None:
         with open(os.open(folder / _NAME_FILE, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as stream:
             stream.write(name.encode())
             stream.truncate()
-            os.fsync(stream.fileno())
+            system.flush(stream.fileno())

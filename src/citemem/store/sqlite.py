@@ -83,6 +83,8 @@ class SQLite(Database):
         self._connection.row_factory = self._driver.Row
         found = self._version()
         self._connection.execute("PRAGMA synchronous = FULL")
+        # Without this, macOS leaves a commit in the drive's cache. Other systems ignore it.
+        self._connection.execute("PRAGMA fullfsync = ON")
         self._connection.execute("PRAGMA secure_delete = ON")
         # Sorts and journals of statements would otherwise leave text in the system's temp folder.
         self._connection.execute("PRAGMA temp_store = MEMORY")

@@ -1,5 +1,6 @@
 """Turns that met a locked store, kept in the profile's folder until it can be written again."""
 
+import itertools
 import json
 import os
 import time
@@ -8,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from citemem import system
 from citemem.config import Config
 from citemem.errors import FrozenError, InputError, StoreError
 from citemem.store import keys, projects
@@ -29,6 +31,7 @@ _REF = "held-"
 # How far a host's own time for a message may lie from the time of its hook.
 _SAME_MOMENT = 30_000_000
 _MOST_LOOKED_AT = 100
+_kept = itertools.count()
 
 
 class Held(NamedTuple):
@@ -67,7 +70,8 @@ def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
         is_users = message.role == "user" and strip_machine(message.text).strip()
         held = held._replace(text="", privacy=message.privacy or ("this" if is_users else None))
     data = json.dumps(held._asdict(), ensure_ascii=False).encode("utf-8", "replace")
-    name = f"{time.time_ns():020}-{os.getpid()}.turn"
+    # The clock of Windows can give two turns the same time.
+    name = f"{time.time_ns():020}-{os.getpid()}-{next(_kept):09}.turn"
     write_atomically(profile_folder / FOLDER / name, keys.seal(profile_folder, data))
 
 
@@ -111,7 +115,7 @@ def drain(ws: Workspace, *, limit: int | None = None, repair: bool = False) -> i
     except FrozenError:
         return 0
     for file in stored:
-        file.unlink(missing_ok=True)
+        system.remove_file(file)
     return len(stored)
 
 

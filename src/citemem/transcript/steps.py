@@ -47,7 +47,7 @@ def _records_since(path: str, since: int) -> list[tuple[datetime, Record]]:
     found = []
     if not os.path.isfile(path) or not os.path.getsize(path):
         return []
-    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as lines:
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as lines:
         end = len(lines)
         while end > 0:
             start = lines.rfind(b"\n", 0, end) + 1
