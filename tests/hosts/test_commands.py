@@ -172,3 +172,9 @@ def test_the_plugin_records_only_where_connect_was_not_run(cli, hook, memory):
     assert hook.output == {}
     hook.prompt("Second.")
     assert [turn.text for turn in memory.turns()] == ["First.", "Second."]
+
+
+def test_forgetting_a_shared_fact_says_that_its_file_needs_the_change(cli, type_in):
+    cli("remember", "We deploy on Fridays.", "--target", "memory")
+    cli("share", "1", input="y\n")
+    assert "AGENTS.md still has" in type_in("/citemem:forget 1")

@@ -29,8 +29,10 @@ def answer(ws: OpenProfile, event: Event, typed: Typed) -> str:
             "A program sent this prompt, so its words may not be yours, and nothing was changed. "
             f"Run `citemem {typed.name}` in a terminal."
         )
+    notices: list[str] = []
+    ws.notify = notices.append
     lines = getattr(_Answers(ws, event.host), typed.name)(typed.words)
-    return printable("\n".join(lines))
+    return printable("\n".join([*lines, *notices]))
 
 
 class _Answers:
