@@ -1,10 +1,13 @@
 """Time whole hooks beside `python -c "import json, sqlite3"`, with many turns stored.
 
-    python benchmarks/hook.py LOCOMO_JSON [--turns 100000] [--home FOLDER]
+    python benchmarks/hook.py LOCOMO_JSON [--turns 2760] [--home FOLDER]
 
 The turns are LoCoMo's, repeated in sessions of 50; the prompts are its questions. Give --home to
-keep the store for the next run. The rows "in a project" are timed in a repository with an
-AGENTS.md, findings and earlier conversations; there, a reply also reads the host's transcript.
+keep the store for the next run. Embedding many turns is slow, so for a large store set
+CITEMEM_EMBEDDING_MODEL=none, and the hooks will go by words.
+
+The rows "in a project" are timed in a repository with an AGENTS.md, findings and earlier
+conversations; there, a reply also reads the host's transcript.
 """
 
 import argparse
@@ -56,7 +59,7 @@ def fill(home: Path, texts: list[str], turns: int) -> None:
         memory.import_path(file.name)
         facts = (f"- Service {n} listens on port {9000 + n}.\n" for n in range(FACTS))
         memory.path("MEMORY.md").write_text("".join(facts))
-        memory.search("Bring the index up to date.")
+    subprocess.run([HOOK[0], "reindex"], check=True, capture_output=True)
 
 
 def fill_project(home: Path, folder: Path, texts: list[str]) -> None:
@@ -149,15 +152,14 @@ def long_prompt(questions: list[str], number: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
-    parser.add_argument("--turns", type=int, default=100_000)
+    parser.add_argument("--turns", type=int, default=2760)
     parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--home", type=Path)
     options = parser.parse_args()
     texts, questions = read_locomo(options.locomo)
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or Path(scratch) / "home"
-        # A hook loads no model, so vectors would only make the store slower to build.
-        os.environ |= {"CITEMEM_HOME": str(home), "CITEMEM_EMBEDDING_MODEL": "none"}
+        os.environ["CITEMEM_HOME"] = str(home)
         # No background run may compete with what is being timed.
         os.environ |= {"CITEMEM_DREAM_ENABLED": "0", "CITEMEM_COMPACTION_IDLE": "0"}
         os.environ["CITEMEM_COMPACTION_TOKENS"] = str(10**9)
