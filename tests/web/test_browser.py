@@ -19,15 +19,8 @@ pytestmark = [
 ]
 
 PAGES = ("memory?fact=1", "files", "editor", "timeline", "dreams", "dreams/1", "search?q=live")
-PAGES += (
-    "context",
-    "skills",
-    "usage",
-    "settings",
-    "rollback?to=1h",
-    "facts/1/erase",
-    "session?name=chat",
-)
+PAGES += ("context", "skills", "usage", "settings", "rollback?to=1h", "facts/1/erase")
+PAGES += ("session?name=chat", "work")
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from citemem.actions.refresh import cached
+from citemem.actions.scope import in_scope
 from citemem.documents.sync import changing
 from citemem.errors import NotFoundError
-from citemem.ledger.facts import active_facts_in, fact_row
+from citemem.ledger.facts import fact_row, find_facts
 from citemem.records import Change
 from citemem.store.workspace import Workspace
 
@@ -23,8 +24,9 @@ def skills(ws: Workspace) -> list[Skill]:
 
 
 def _skills(ws: Workspace) -> list[Skill]:
-    active = active_facts_in(ws.db, ws.project, ws.persona)
-    rows = sorted((row for row in active if row.kind == "skill"), key=lambda row: row.topic)
+    active = find_facts(ws.db, status="active", kind="skill")
+    rows = [row for row in active if in_scope(ws, row.project, row.persona)]
+    rows.sort(key=lambda row: row.topic)
     return [Skill(row.topic, row.id, row.doc, row.text) for row in rows]
 
 
