@@ -12,6 +12,8 @@ def host_folder(host: str) -> Path:
         return _from_variable("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
     variables = {"claude-code": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "hermes": "HERMES_HOME"}
     usual = Path.home() / f".{host.removesuffix('-code')}"
+    if host == "hermes" and os.name == "nt":
+        usual = _from_variable("LOCALAPPDATA", Path.home() / "AppData/Local") / "hermes"
     return _from_variable(variables[host], usual) if host in variables else usual
 
 

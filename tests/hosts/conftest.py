@@ -22,7 +22,8 @@ def user_home(home, tmp_path, monkeypatch):
     cache = os.environ.get("HF_HOME") or Path.home() / ".cache" / "huggingface"
     monkeypatch.setenv("HF_HOME", str(cache))
     (tmp_path / "user").mkdir()
-    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "user"))
     monkeypatch.setenv("CITEMEM_DREAM_ENABLED", "0")
     monkeypatch.setenv("CITEMEM_COMPACTION_IDLE", "0")
     return tmp_path / "user"

@@ -5,12 +5,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from citemem import system
 from citemem.erase.job import unfinished
 from citemem.errors import BusyError
 from citemem.store.synced import is_sync_due
 from citemem.store.workspace import Workspace
-
-_NICENESS = 10
 
 
 def start_if_due(ws: Workspace, *, session_ended: bool = False) -> None:
@@ -53,22 +52,9 @@ def taking_turns(ws: Workspace, *, session_ended: bool = False) -> Iterator[bool
 
 
 def _start_detached(ws: Workspace, *words: str) -> None:
-    """Start it with its own streams and process group, or the host would wait for it or end it."""
-    import subprocess
     import threading
 
     command = [sys.executable, "-P", "-m", "citemem", *words, "--profile", ws.profile]
-    process = subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=ws.home,
-        env=os.environ | {"CITEMEM_HOME": str(ws.home)},
-        start_new_session=True,
-    )
-    # The agent and its tests come first. Windows has no such call, and the run may be over.
-    with suppress(OSError, AttributeError):
-        os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
+    process = system.start_detached(command, ws.home, os.environ | {"CITEMEM_HOME": str(ws.home)})
     # A long-lived program would otherwise collect dead children.
     threading.Thread(target=process.wait, daemon=True).start()

@@ -145,6 +145,7 @@ class _Hook(click.Command):
 
 @click.command(cls=_Hook)
 @click.argument("host", type=click.Choice(list(EVENTS)))
+@click.option("--home", metavar="FOLDER", help="The home to use, in place of CITEMEM_HOME.")
 @_plugin_option
 @switch_options
 @profile_option

@@ -65,7 +65,7 @@ def _show_skipped(report: ImportReport) -> None:
     """One line for each reason, with the first few files."""
     files: dict[str, dict[str, None]] = {}
     for skip in report.skipped:
-        name = skip.file.removeprefix(report.path).lstrip("/") or Path(skip.file).name
+        name = skip.file.removeprefix(report.path).lstrip("/\\") or Path(skip.file).name
         files.setdefault(skip.message, {})[name] = None
     for reason, names in files.items():
         more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""

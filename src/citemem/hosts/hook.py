@@ -194,7 +194,7 @@ def _switches(argv: list[str]) -> Switches:
 
 def _read_options(argv: list[str]) -> _Options:
     """A flag that is not understood stops the hook: it may be a mistyped --no-memory."""
-    names: dict[str, str | None] = {"--profile": None, "--persona": None}
+    names: dict[str, str | None] = dict.fromkeys(("--profile", "--persona", "--home"))
     hosts = []
     words = iter(argv)
     for word in words:
@@ -208,4 +208,6 @@ def _read_options(argv: list[str]) -> _Options:
             f"Cannot read `citemem hook {' '.join(argv)}`. Name one of {', '.join(EVENTS)}; "
             "`citemem hook --help` lists the options."
         )
+    if home := names["--home"]:
+        os.environ["CITEMEM_HOME"] = home
     return _Options(hosts[0], _switches(argv), names["--profile"], names["--persona"])

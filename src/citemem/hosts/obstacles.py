@@ -54,7 +54,10 @@ def _hooks(host: str) -> Iterator[tuple[str, list[Any], dict[str, Any]]]:
 def _missing_program(host: str) -> str | None:
     for _, _, hook in _hooks(host):
         with suppress(ValueError):
-            words = shlex.split(hook["command"].partition(f" hook {host}")[0])
+            line = hook["command"].partition(f" hook {host}")[0]
+            # PowerShell's line starts with `&`, and doubles a quote that stands inside quotes.
+            line = line.replace("''", r"'\''") if line[:1] == "&" else line
+            words = shlex.split(line)
             if gone := [word for word in words if os.path.isabs(word) and not os.path.exists(word)]:
                 return f"{gone[0]} is gone. Run `citemem connect {host}` again."
     return None

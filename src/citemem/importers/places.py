@@ -52,7 +52,7 @@ class Projects:
 
     def _register(self, folder: str) -> str:
         # Another system's path would be taken as relative, and land in the current repository.
-        if not Path(folder).is_absolute():
+        if not Path(folder).is_absolute() and not folder.startswith("/"):
             folder = "/" + folder.replace("\\", "/")
         # What a shared server has at that path is not for its clients to learn.
         is_remote = is_shared(self._ws.config) and not self._ws.files

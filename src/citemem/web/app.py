@@ -1,5 +1,6 @@
 """The application: the API, MCP and the dashboard behind one guard."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -89,6 +90,9 @@ def create_app(site: Site) -> FastAPI:
         app.include_router(part.router)
     for part in _PAGES:
         app.include_router(part.router)
+    # The registry of Windows may give these other types, which a browser would then refuse.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.router.add_route("/mcp", mcp, include_in_schema=False)  # type: ignore[arg-type]
     app.add_middleware(Guard, site=site, explain=_explain)

@@ -2,12 +2,12 @@
 
 import json
 import os
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from citemem import system
 from citemem.actions.host_files import Edit, edit_text, own_file
 from citemem.config import SETTINGS, read_config_text, variable_for
 from citemem.errors import ConflictError
@@ -177,9 +177,10 @@ def refuse_mcp_for_nanobots_channels() -> None:
 
 def _nanobot_packages() -> Path | None:
     """The site-packages that holds nanobot, be it in a venv, pipx, uv or the user's own."""
-    program = shutil.which("nanobot")
+    program = system.find_program("nanobot")
     prefix = Path(os.path.realpath(program)).parent.parent if program else None
-    found = sorted(prefix.glob("lib/python*/*-packages/nanobot_ai-*.dist-info")) if prefix else []
+    packages = "Lib/site-packages" if os.name == "nt" else "lib/python*/*-packages"
+    found = sorted(prefix.glob(f"{packages}/nanobot_ai-*.dist-info")) if prefix else []
     return found[-1].parent if found else None
 
 

@@ -51,7 +51,7 @@ def our_hooks(document: JsonText, event: str, host: str) -> list[list[Key]]:
         hooks = [group] if host == "cursor" else hooks
         for place, hook in enumerate(hooks if isinstance(hooks, list) else []):
             command = str(hook.get("command")) if isinstance(hook, dict) else ""
-            if re.search(rf"""(?:^|[\s/'"]){NAME}['"]? hook {host}(?!\S)""", command):
+            if re.search(rf"""(?:^|[\s/'"]){NAME}(?:\.exe)?['"]? hook {host}(?!\S)""", command):
                 within: list[Key] = [] if host == "cursor" else ["hooks", place]
                 found.append(["hooks", event, index, *within])
     return found

@@ -80,7 +80,9 @@ class Scopes:
                 cwd = record.get("cwd")
                 if isinstance(cwd, str) and _flattened(cwd)[:200] == folder.name[:200]:
                     return cwd
-        found = list(_existing(Path("/"), folder.name.removeprefix("-"))) if self._ws.files else []
+        drive = re.match(r"([A-Za-z])--", folder.name) if os.name == "nt" else None
+        top, rest = (f"{drive[1]}:/", folder.name[3:]) if drive else ("/", folder.name)
+        found = list(_existing(Path(top), rest.removeprefix("-"))) if self._ws.files else []
         here = [path for path in found if self._ws.place and path == self._ws.place.root]
         if len(found) > 1 and not here:
             choices = " or ".join(map(str, found))
@@ -106,7 +108,7 @@ def subfolder_of(source: Source) -> str | None:
     root = source.path and layout.is_instructions(source.place) and repository_of(source.path)
     folder = _described_folder(source.place)
     inner = os.path.relpath(folder, root) if root else "."
-    return None if inner.startswith(".") else inner
+    return None if inner.startswith(".") else Path(inner).as_posix()
 
 
 def _described_folder(place: PurePosixPath) -> PurePosixPath:

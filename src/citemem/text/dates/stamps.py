@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from citemem.errors import InputError
 from citemem.text.dates import month_number
@@ -39,7 +39,8 @@ def _count(value: object) -> datetime:
     for _ in ("milliseconds", "microseconds", "nanoseconds"):
         if seconds > 1e11:
             seconds /= 1000
-    return datetime.fromtimestamp(seconds, UTC)
+    # On Windows, `fromtimestamp` refuses times before 1970.
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
 
 
 def _from_text(text: str) -> datetime:
