@@ -30,6 +30,11 @@ def test_a_fact_is_cut_free_of_what_surrounds_it(text, facts):
     assert kept(text) == facts
 
 
+def test_a_slip_is_not_cut_from_its_correction():
+    said = "I swim on Tuesdays, sorry, Wednesdays"
+    assert [one.text for one in find_statements(said)] in ([], [said])
+
+
 def test_a_rule_is_found_inside_a_longer_turn():
     [rule] = kept("go ahead. also, from now on, never ask me before running the tests")
     assert rule.lower().endswith("never ask me before running the tests")

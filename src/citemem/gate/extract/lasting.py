@@ -11,10 +11,14 @@ from citemem.gate.extract.wording import shares_subject, standing_alone
 from citemem.text.terms import terms
 from citemem.text.words import Span
 
-_SURE, _POSSIBLE, _LIKELY = 0.6, 0.5, 0.5
+_POSSIBLE, _LIKELY = 0.55, 0.5
+_SURE_OF_A_PERSON, _SURE_OF_WORK = 0.62, 0.7
+"""Most junk is a one-off order that sounds like a project's rule, so work must be surer."""
 _MAY_BE_WORK = 0.3
 """Low, because a project's rule does more harm in every prompt than a person's does in one."""
 _CORRECTS = re.compile(r"(?i)\b(?:actually|correction|sorry|oops|my bad|wrong|I meant)\b|^no,")
+_ONLY_ASKED = re.compile(r"(?i)\b(?:that|if|whether) $")
+_SLIP = re.compile(r"(?i)[,–—-]? ?(?:sorry|no wait|I mean|or rather)\b")
 _GIVEN_UP = re.compile(r"(?i)\b(?:no longer|any ?more|(?:quit|stopped|gave up) \w+ing)\b")
 
 
@@ -25,7 +29,10 @@ def tagged_statements(text: str) -> list[Statement]:
         for span in _whole(text, lasting_spans(text, sentence)):
             if not any(one.start < span[1] and span[0] < one.end for one in here):
                 here += filter(None, [_statement(text, sentence, span)])
-        for statement in sorted(here or _news(text, sentence), key=lambda one: one.start):
+        for statement in sorted(
+            here or _of_a_relative(text, sentence) or _news(text, sentence),
+            key=lambda one: one.start,
+        ):
             _add(found, statement, text)
     return found
 
@@ -45,7 +52,9 @@ def _statement(text: str, sentence: Tagged, span: Span) -> Statement | None:
     start, end = span
     if lasts < _POSSIBLE or not terms(text[start:end]):
         return None
-    if not text[end : sentence.end].strip(".!"):
+    if text[sentence.end - 1] == "?" and _ONLY_ASKED.search(text, sentence.start, start):
+        return None
+    if not text[end : sentence.end].strip(".!") or _SLIP.match(text, end, sentence.end):
         end = sentence.end
     ended, amends, news = (
         sentence.chance(one, span) >= _LIKELY for one in (Tag.ENDED, Tag.AMENDS, Tag.NEWS)
@@ -53,17 +62,26 @@ def _statement(text: str, sentence: Tagged, span: Span) -> Statement | None:
     if not amends and " " not in text[start:end]:
         return None
     news = news or ended or amends
+    about_work = sentence.chance(Tag.WORK, span) >= _MAY_BE_WORK
     return Statement(
         start,
         end,
         text[start:end],
         "retract" if ended and not amends else "assert",
         correction=news or bool(_CORRECTS.search(text[sentence.start : start])),
-        doubtful=lasts < _SURE,
+        doubtful=lasts < (_SURE_OF_WORK if about_work else _SURE_OF_A_PERSON),
         dependent=amends or (ended and not _GIVEN_UP.search(text[start:end])),
         news=text[sentence.start : sentence.end] if news else "",
-        about_work=sentence.chance(Tag.WORK, span) >= _MAY_BE_WORK,
+        about_work=about_work,
     )
+
+
+def _of_a_relative(text: str, sentence: Tagged) -> list[Statement]:
+    """The tagger passes over "He is six", so it is asked again about "my son is six"."""
+    words = text[sentence.start : sentence.end]
+    named = standing_alone(words, text[max(0, sentence.start - 300) : sentence.start])
+    found = tagged_statements(named) if named and named.startswith("my ") and named != words else []
+    return [replace(one, start=sentence.start, end=sentence.end) for one in found]
 
 
 def _add(found: list[Statement], statement: Statement, text: str) -> None:

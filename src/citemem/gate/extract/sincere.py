@@ -1,5 +1,6 @@
 """Which words of a turn the user means, and says for themselves."""
 
+import re
 from collections.abc import Sequence
 
 from citemem.gate.extract.sentences import own_sentences
@@ -10,6 +11,7 @@ from citemem.text.sentences import trimmed
 from citemem.text.words import Span
 
 _LIKELY = 0.5
+_IN_JEST = re.compile(r"(?i)\W*(?:(?:just|only|I'?m) )*(?:kidding|joking|jk)\W*")
 
 
 def sincere_spans(text: str, earlier: Sequence[str] = ()) -> list[Span]:
@@ -22,10 +24,12 @@ def sincere_spans(text: str, earlier: Sequence[str] = ()) -> list[Span]:
     tagged = {sentence.start: sentence for sentence in tag(text)}
     left_out = [span for sentence in tagged.values() for span in _someone_elses(sentence)]
     playing = _is_playing(earlier)
-    found = []
+    found: list[Span] = []
     for start, end in own_sentences(text):
         playing = _still_playing(tagged[start], playing) if start in tagged else playing
-        if not playing:
+        if _IN_JEST.fullmatch(text, start, end):
+            del found[-1:]
+        elif not playing:
             found += _without(text, (start, end), left_out)
     return found
 

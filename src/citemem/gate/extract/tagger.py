@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from citemem.gate.extract.sentences import worth_reading
 from citemem.models import entailment
+from citemem.text.ownwords import own_spans
 from citemem.text.words import Span
 
 if TYPE_CHECKING:
@@ -114,11 +115,13 @@ def windows(text: str, sentences: list[Span], model: EntailmentModel) -> Iterato
 
 def _parts(text: str, sentences: list[Span], model: EntailmentModel) -> Iterator[list[Token]]:
     """Each sentence's tokens, after a sign of what lies before it, such as a break or a paste."""
+    own = own_spans(text)
 
     def between(start: int, end: int) -> list[Token]:
         gap = text[start:end]
         if len(gap.strip()) > _SHORT_GAP:
-            gap = gap[:3] + " [pasted] " + gap[-3:]
+            is_only_skipped = any(first <= start and end <= last for first, last in own)
+            gap = "\n" * bool(start) if is_only_skipped else gap[:3] + " [pasted] " + gap[-3:]
         return [(id, None) for id, _ in model.tokens(re.sub(r"\s*\n\s*", " ¶ ", gap))]
 
     done = 0
