@@ -39,7 +39,7 @@ def test_taking_back_one_item_of_a_list_keeps_the_others(memory):
 
 
 def test_a_change_that_names_no_old_value_replaces_the_one_fact_that_fits(memory):
-    assert learn(memory, "I use Notion.", "I use Obsidian now.") == ["I use Obsidian now."]
+    assert learn(memory, "My editor is Vim.", "My editor is Zed now.") == ["My editor is Zed now."]
 
 
 def test_a_value_given_while_the_old_one_is_forgotten_takes_its_place(memory):

@@ -192,33 +192,6 @@ def crowds(count: int, rng: random.Random) -> Iterator[Pair]:
         yield rng.choice(choices)
 
 
-def swaps(count: int, rng: random.Random) -> Iterator[Pair]:
-    """A value beside another of its own kind, and beside facts of other kinds."""
-    blocks = (HERE / "swaps.txt").read_text("utf-8").strip().split("\n\n")[1:]
-    kinds = [[line.split(" | ") for line in block.splitlines()] for block in blocks]
-    for _ in range(count):
-        ours, theirs = rng.sample(kinds, 2)
-        (kind,), facts, brings, values = rng.choice([ours] * 14 + kinds[:1] + kinds[-3:-1])
-        value, other = rng.sample(values, 2)
-        old, plainly = rng.choice(facts).format(value), rng.choice(facts).format(other)
-        news, unrelated = (
-            rng.choice(brings).format(other),
-            rng.choice(theirs[rng.choice((1, 1, 2))]),
-        )
-        strange = unrelated.format(rng.choice(theirs[3]))
-        if rng.random() < 0.15 and kind in ("one", "choice"):
-            old = rng.choice(brings).format(value)
-        choices = [Pair(news, old, kind != "many")] * 3
-        choices += [Pair(plainly, old, kind == "one")] * 3 * (kind != "choice")
-        choices += [Pair(rng.choice(facts).format(value), old, False, None)]
-        if kind in ("ends", "stays"):
-            choices = [Pair(rng.choice(brings).format(value), old, kind == "ends")] * 12
-            choices += [Pair(news, old, False)] * 2
-        if theirs[1] is not facts and not {kind, *theirs[0]} <= {"ends", "stays"}:
-            choices += [Pair(news, strange, False)] * 3 + [Pair(plainly, strange, False)]
-        yield rng.choice(choices)
-
-
 def compounds(pairs: list[Pair], count: int, rng: random.Random) -> Iterator[Pair]:
     """Facts of two statements, of which the news ends at most one; and fragments of them."""
     for pair in rng.sample(pairs, count):
@@ -299,9 +272,3 @@ def epoch(real_turns: Path, rng: random.Random) -> list[Pair]:
         *typed(real_turns, pairs, 700, rng),
     ]
     return [varied(pair, rng) for pair in (*pairs, *rng.sample(told, 1500), *others, *made)]
-
-
-def top_up(real_turns: Path, rng: random.Random) -> list[Pair]:
-    """Plain swaps of a value, among enough of the other examples that those are not forgotten."""
-    fresh = [varied(pair, rng) for pair in swaps(5000, rng)]
-    return fresh + rng.sample(epoch(real_turns, rng), 6950)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from examples import Pair, epoch, plain, top_up
+from examples import Pair, epoch, plain
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from adapter import BASE, CONTRADICTION, ENTAILMENT, UNLABELLED, Example, Tuned, fit
@@ -50,11 +50,7 @@ def main_epochs(real_turns: Path, rng: random.Random) -> list[list[Example]]:
 
 if __name__ == "__main__":
     model = Tuned(like=[CONTRADICTION, ENTAILMENT])
-    if "--top-up" in sys.argv:
-        model.load(ADAPTER)
-        epochs = [[example(pair) for pair in top_up(Path(sys.argv[1]), random.Random(1))]]
-    else:
-        epochs = main_epochs(Path(sys.argv[1]), random.Random(0))
+    epochs = main_epochs(Path(sys.argv[1]), random.Random(0))
     print(sum(len(one.row) for examples in epochs for one in examples), "tokens", flush=True)
-    fit(model, epochs, LABEL_WEIGHTS, 5e-4 if "--top-up" in sys.argv else 1e-3)
+    fit(model, epochs, LABEL_WEIGHTS)
     model.save(ADAPTER)

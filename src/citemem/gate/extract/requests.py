@@ -19,7 +19,7 @@ _BEFORE = re.compile(
     r"(?:,? please)?(?::| [–—-] )"
     rf"|{_REMEMBER}{_LATER}?(?: that(?! one\b)(?= \S+ \S)|,?(?= (?:I|im|my|our)\b))"
     rf"|{_TO_MEMORY}(?: that\b|[:,]| [–—-])"
-    r"|(?:don['’]?t|do not|never) forget(?: that)?(?= (?:I|im|my)\b)"
+    r"|(?:(?:don['’]?t|do not|never) forget|(?:keep|bear) in mind)(?: that)?(?= (?:I|im|my)\b)"
     r")\s*"
 )
 _BEFORE_ABROAD = re.compile(
