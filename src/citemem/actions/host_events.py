@@ -142,7 +142,8 @@ class _EventHandler:
         ws, event = self._ws, self._event
         with self._step():
             spool.drain(ws, limit=_MOST_DRAINED)
-        if event.transcript and event.kind != "start" and not self._unwritable:
+        has_steps = (event.transcript or event.steps) and not event.read_only
+        if has_steps and event.kind != "start" and not self._unwritable:
             with self._step():
                 self._record_steps()
         with self._step():
@@ -188,7 +189,7 @@ class _EventHandler:
         with suppress(FrozenError):
             reply = event.text
             # Gemini's reply begins with all that it said on the way.
-            for words in record_steps(ws, event.host, event.session, event.transcript):
+            for words in record_steps(ws, event.host, event.session, event.transcript, event.steps):
                 reply = reply.lstrip().removeprefix(words).lstrip()
             if event.host == "gemini" and event.kind == "reply":
                 self._event = event._replace(text=reply)
