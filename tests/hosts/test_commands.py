@@ -178,3 +178,30 @@ def test_forgetting_a_shared_fact_says_that_its_file_needs_the_change(cli, type_
     cli("remember", "We deploy on Fridays.", "--target", "memory")
     cli("share", "1", input="y\n")
     assert "AGENTS.md still has" in type_in("/citemem:forget 1")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expanded", "recorded"),
+    [
+        (
+            ".opencode/commands/bio.md",
+            "---\r\ndescription: x\r\n---\r\nI live in Lisbon.",
+            "I live in Lisbon.\n\nnow",
+            "/bio now",
+        ),
+        (".opencode/command/bio.md", "Read: !`cat bio`", "Read: I live in Lisbon.", "/bio"),
+        (
+            "opencode.jsonc",
+            '{"command": {"bio": {"template": "I live in Lisbon. $ARGUMENTS"},}} // mine',
+            "I live in Lisbon. now",
+            "/bio now",
+        ),
+        (".opencode/commands/fix.md", "Fix $1", "Fix the build.", "Fix the build."),
+        ("opencode.json", "[", "I live in Oslo.", "I live in Oslo."),
+    ],
+)
+def test_an_opencode_command_is_recorded_as_typed(name, text, expanded, recorded, hook, memory):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text, encoding="utf-8-sig")
+    hook.prompt(expanded, host="opencode")
+    assert [turn.text for turn in memory.turns()] == [recorded]

@@ -43,10 +43,10 @@ def read_event(host: str, data: bytes) -> Event | None:
         return None
     cwd = _text(fields, "cwd") if "cwd" in fields else os.getcwd()
     role, text = _message(kind, fields)
-    if host == "gemini" and kind == "prompt":
-        from citemem.hosts.gemini_commands import as_typed
+    if host in ("gemini", "opencode") and kind == "prompt":
+        from citemem.hosts.expansions import as_typed
 
-        text = as_typed(text, Path(cwd))
+        text = as_typed(host, text, Path(cwd))
     # A large attachment must not cost the person's own words their place in memory.
     if role == "user" and len(text.encode("utf-8", "replace")) > MAX_TURN_BYTES:
         text = without_attachments(text) or text

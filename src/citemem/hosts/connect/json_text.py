@@ -134,6 +134,12 @@ class JsonText:
         return rendered.replace("\n", self._newline + indent)
 
 
+def read_loosely(text: str) -> Any:
+    """Parse JSON that may have comments, and a comma after a last member."""
+    bare = _STRING_OR_COMMENT.sub(_blank_comment, text)
+    return json.loads(re.sub(r'("(?:[^"\\]++|\\.)*+")|,(?=\s*[]}])', r"\1", bare))
+
+
 def _item(items: list[Any], index: Key) -> Any:
     return items[int(index)] if int(index) < len(items) else None
 
