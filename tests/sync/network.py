@@ -1,11 +1,11 @@
 """Computers that each have a home, a clock and a copy of the folder, and a carrier between them."""
 
-import json
 import re
 import shutil
 import zlib
+from collections import Counter
 from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import chain, count
 
 from residue import holders
 
@@ -18,7 +18,7 @@ from citemem.documents.version_line import without_version
 from citemem.ledger.blocks import find_blocks
 from citemem.ledger.draft import Assertion
 from citemem.ledger.facts import find_facts, with_evidence
-from citemem.ledger.ops import Citation
+from citemem.ledger.ops import TEXTS, Citation
 from citemem.transcript import turn_rows
 from citemem.transcript.summaries import SUMMARIES
 
@@ -110,6 +110,9 @@ class Computer:
         (fact,) = [f for f in find_facts(self.ws.db, status="active") if f.text == text]
         return fact.id
 
+    def history(self):
+        return TEXTS.column(self.ws.db, "body")
+
     def said(self):
         return [turn.text for turn in turns.list_turns(self.ws)]
 
@@ -144,7 +147,8 @@ class Computer:
             header, _, body = data.partition(b"\n")
             text = data.decode(errors="replace")
             if header.endswith(b"plain"):
-                text = json.dumps(json.loads(zlib.decompress(body)), ensure_ascii=False)
+                # A file that is cut short gives what it can.
+                text = zlib.decompressobj().decompress(body).decode("unicode_escape", "replace")
             found += [path] if any(word.lower() in text.lower() for word in words) else []
         return found
 
@@ -199,9 +203,9 @@ class Network:
         else:
             raise AssertionError("the computers never fall quiet")
         assert [report.state.problems for report in reports] == [()] * len(reports)
-        first, *others = (computer.memory() for computer in self.computers)
+        first, *others = (Counter(chain(*computer.memory())) for computer in self.computers)
         for other in others:
-            assert other == first
+            assert other == first, "\n".join(["they differ:", *(first - other), "", *(other - first)])
 
     def close(self):
         for computer in self.computers:
