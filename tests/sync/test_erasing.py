@@ -78,6 +78,7 @@ def test_what_is_said_again_afterwards_stays(network, pair):
     network.settle()
     assert (laptop.texts(), laptop.said()) == ([SECRET], [SECRET])
     assert laptop.texts("erased") == ["", ""]
+    assert desk.notices == laptop.notices == []
 
 
 def test_a_session_goes_with_what_was_learned_from_it_elsewhere(network, pair):

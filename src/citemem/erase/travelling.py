@@ -101,16 +101,19 @@ def repeat(ws: Workspace, erased: Erased, words: list[Any], reach: Reach | None)
     if reach is not None:
         found = _within(db, found, reach)
     if found or (words and reach is None):
-        commit(ws, found, in_archives=reach is None)
+        commit(ws, found, everywhere=reach is None)
     return bool(found)
 
 
-def commit(ws: Workspace, found: Targets, *, in_archives: bool = False) -> None:
-    """Blank the rows, and leave the files and the index to the job that every erasure ends with."""
+def commit(ws: Workspace, found: Targets, *, everywhere: bool = False) -> None:
+    """Blank the rows, and leave the files and the index to the job that every erasure ends with.
+
+    Unless the words go `everywhere`, some rows may rightly keep them, so they are not looked for.
+    """
     if found:
         blank_rows(Draft(ws, "user", "erase from another computer"), found)
-    archives = for_archives(found) if in_archives else Request()
-    job.add_job(ws.db, {"sieve": asdict(found.matcher), "archives": archives._asdict()})
+    words = {"sieve": asdict(found.matcher), "archives": for_archives(found)._asdict()}
+    job.add_job(ws.db, words if everywhere else job.NO_WORDS)
 
 
 def _groundless(db: Database, erased: Erased) -> Iterable[int]:

@@ -221,16 +221,24 @@ def renumber_op(db: Database, old: int, **subject: int) -> int:
     return new
 
 
-def join_subjects(db: Database, column: str, kept: int, dropped: int, keys: Sequence[str]) -> None:
-    """Give one `fact` or `lineage` the operations of another, and its place under these keys."""
+def join_subjects(
+    db: Database, column: str, kept: int, dropped: int, keys: Sequence[str]
+) -> list[Op]:
+    """Give one `fact` or `lineage` the operations of another, and its place under these keys.
+
+    Return the operations whose data may have changed.
+    """
     OPS.update(db, {column: kept}, **{column: dropped})
-    for op in _ops_where(db, "o.data LIKE :number", number=f"%{dropped}%"):
+    found = _ops_where(db, "o.data LIKE :number", number=f"%{dropped}%")
+    naming = [op for op in found if op.data.keys() & keys]
+    for op in naming:
         for key in op.data.keys() & keys:
             if isinstance(value := op.data[key], list):
                 op.data[key] = [kept if number == dropped else number for number in value]
             elif value == dropped:
                 op.data[key] = kept
         OPS.update(db, {"data": _as_json(op.data)}, id=op.id)
+    return naming
 
 
 def count_broken_ops(db: Database) -> dict[str, int]:

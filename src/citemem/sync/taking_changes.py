@@ -14,6 +14,7 @@ from citemem.ledger.ops import (
     Op,
     append_op,
     find_ops,
+    grouped,
     join_subjects,
     relabel,
     set_texts,
@@ -189,8 +190,8 @@ def take_same(intake: Intake, row: dict[str, Any]) -> None:
     intake.require(row["ops"])
     one, other = (_op(intake, uid) for uid in row["ops"])
     if one.fact != other.fact and one.lineage and one.fact:
-        _join(intake, "fact", one.fact, other.fact)
         lineage = _join(intake, "lineage", one.lineage, other.lineage)
+        _join(intake, "fact", one.fact, other.fact)
         put_in_order(intake.db, [lineage])
         _keep_erased(intake, {lineage}, [])
         # The index must lose the number that has gone.
@@ -202,11 +203,10 @@ def _join(intake: Intake, subject: str, one: int, other: int | None) -> int:
     if other is None or one == other:
         return one
     kept, dropped = sorted((one, other))
-    join_subjects(
-        intake.db, subject, kept, dropped, FACT_KEYS if subject == "fact" else ["lineage"]
-    )
-    if subject == "lineage":
-        cache.refresh(intake.db, [dropped])
+    is_lineage = subject == "lineage"
+    naming = join_subjects(intake.db, subject, kept, dropped, [subject] if is_lineage else FACT_KEYS)
+    lineages = {*grouped(naming, "lineage"), *((kept, dropped) if is_lineage else ())}
+    cache.refresh(intake.db, lineages, grouped(naming, "block"))
     # The past now replays differently, so the files are made afresh and no job in flight commits.
     raise_epoch(intake.db)
     return kept
