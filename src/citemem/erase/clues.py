@@ -20,7 +20,8 @@ _OPENING = 2
 
 def make_clues(secrets: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """Each secret is a spelling, and the JSON that a text with that spelling reveals."""
-    salt, clues = os.urandom(16), []
+    salt = os.urandom(16)
+    clues: list[list[Any]] = []
     for spelling, content in secrets:
         letters = "".join(_WORD.findall(fold(spelling)))
         if len(letters) >= _OPENING:

@@ -11,7 +11,7 @@ from citemem.store import keys
 from citemem.store.workspace import Workspace
 from citemem.sync.files import Folder
 
-MARK = "sync.key"
+_MARK = "sync.key"
 _KEY = re.compile(r"\b[0-9a-fA-F]{64}\b")
 _HOW = (
     "Run `citemem sync --show-key` on a computer that has it, "
@@ -20,7 +20,11 @@ _HOW = (
 
 
 def stored_key(ws: Workspace) -> bytes | None:
-    return bytes.fromhex(ws.db.mark(MARK) or "") or None
+    return bytes.fromhex(ws.db.mark(_MARK) or "") or None
+
+
+def store_key(ws: Workspace, key: bytes | None) -> None:
+    ws.db.set_mark(_MARK, key.hex() if key else None)
 
 
 def choose_key(ws: Workspace, folder: Folder, typed: str | None = None) -> bytes | None:

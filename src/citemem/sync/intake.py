@@ -56,8 +56,8 @@ class Intake:
         return SYNCED.value(self.db, "id", uid=uid or "") or None
 
     def new_link(self, kind: str, entry: Record, number: int = 0, **more: Any) -> Link:
-        named = {"received": 1, "edits": int(entry["edits"]), "file": self.file}
-        return Link(str(entry["uid"]), kind, number, **named, **more)
+        uid, edits = str(entry["uid"]), int(entry["edits"])
+        return Link(uid, kind, number, received=1, edits=edits, file=self.file, **more)
 
     def scoped(self, row: dict[str, Any]) -> dict[str, Any]:
         """With this computer's name for its project. Both that and a persona's name a folder."""

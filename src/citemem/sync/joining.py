@@ -42,7 +42,7 @@ def join(ws: Workspace, given: Path, *, name: str | None = None, key: str | None
                 synced.unsend_all(db)
             announce_earlier_erasures(db)
             db.set_mark(FOLDER, str(root))
-            db.set_mark(folder_key.MARK, folder.key and folder.key.hex())
+            folder_key.store_key(ws, folder.key)
             Computers(ws).identify(folder, name)
 
 
@@ -51,7 +51,7 @@ def leave(ws: Workspace) -> None:
     with ws.db.lock("sync", ws.timeout), ws.db.transaction():
         synced.unsend_all(ws.db)
         ws.db.set_mark(FOLDER, None)
-        ws.db.set_mark(folder_key.MARK, None)
+        folder_key.store_key(ws, None)
 
 
 def other_profiles(ws: Workspace) -> list[str]:

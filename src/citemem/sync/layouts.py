@@ -92,7 +92,8 @@ def _sections(layout: list[_Seen]) -> _Sections:
 
 def _merge_sections(first: _Sections, second: _Sections) -> _Sections:
     """A section that only the second has goes before the next one that both have."""
-    order, waiting = list(first), []
+    order = list(first)
+    waiting: list[Hashable] = []
     for name in second:
         if name in first:
             at = order.index(name)

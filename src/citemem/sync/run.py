@@ -71,7 +71,7 @@ def _open(ws: Workspace, root: Path) -> Folder:
     folder = Folder(root, folder_key.stored_key(ws))
     if folder.key is None and ws.db.encrypted:
         folder.key = folder_key.choose_key(ws, folder)
-        ws.db.set_mark(folder_key.MARK, folder.key and folder.key.hex())
+        folder_key.store_key(ws, folder.key)
     return folder
 
 
