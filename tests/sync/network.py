@@ -205,7 +205,9 @@ class Network:
         assert [report.state.problems for report in reports] == [()] * len(reports)
         first, *others = (Counter(chain(*computer.memory())) for computer in self.computers)
         for other in others:
-            assert other == first, "\n".join(["they differ:", *(first - other), "", *(other - first)])
+            assert other == first, "\n".join(
+                ["they differ:", *(first - other), "", *(other - first)]
+            )
 
     def close(self):
         for computer in self.computers:

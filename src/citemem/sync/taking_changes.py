@@ -204,7 +204,9 @@ def _join(intake: Intake, subject: str, one: int, other: int | None) -> int:
         return one
     kept, dropped = sorted((one, other))
     is_lineage = subject == "lineage"
-    naming = join_subjects(intake.db, subject, kept, dropped, [subject] if is_lineage else FACT_KEYS)
+    naming = join_subjects(
+        intake.db, subject, kept, dropped, [subject] if is_lineage else FACT_KEYS
+    )
     lineages = {*grouped(naming, "lineage"), *((kept, dropped) if is_lineage else ())}
     cache.refresh(intake.db, lineages, grouped(naming, "block"))
     # The past now replays differently, so the files are made afresh and no job in flight commits.
