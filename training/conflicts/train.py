@@ -1,7 +1,6 @@
 """Fit the adapter of `citemem.gate.conflicts.judge`.
 
 python training/conflicts/train.py REAL_TURNS.jsonl
-python training/conflicts/train.py REAL_TURNS.jsonl --top-up
 """
 
 import random

@@ -62,6 +62,8 @@ def test_a_statement_keeps_its_condition_and_hedge(sentence):
         "Please verify we are on Python 3.12.",
         "Just this once, answer in French.",
         "3000 characters max",
+        "Always use that folder layout.",
+        "I have lived here ____ 2019.",
         "agora faça commit",
         "/reasoning always high",
         "Draw a map of Spain. Add a marker at Teruel. Avoid labels.",

@@ -7,7 +7,7 @@ from dataclasses import replace
 from citemem.gate.extract.spans import lasting_spans, stretches
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.tagger import Tag, Tagged, tag
-from citemem.gate.extract.wording import shares_subject, standing_alone
+from citemem.gate.extract.wording import leans_on_context, shares_subject, standing_alone
 from citemem.text.terms import terms
 from citemem.text.words import Span
 
@@ -63,13 +63,14 @@ def _statement(text: str, sentence: Tagged, span: Span) -> Statement | None:
         return None
     news = news or ended or amends
     about_work = sentence.chance(Tag.WORK, span) >= _MAY_BE_WORK
+    is_sure = lasts >= (_SURE_OF_WORK if about_work else _SURE_OF_A_PERSON)
     return Statement(
         start,
         end,
         text[start:end],
         "retract" if ended and not amends else "assert",
         correction=news or bool(_CORRECTS.search(text[sentence.start : start])),
-        doubtful=lasts < (_SURE_OF_WORK if about_work else _SURE_OF_A_PERSON),
+        doubtful=not is_sure or (not news and leans_on_context(text[start:end])),
         dependent=amends or (ended and not _GIVEN_UP.search(text[start:end])),
         news=text[sentence.start : sentence.end] if news else "",
         about_work=about_work,

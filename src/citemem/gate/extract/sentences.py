@@ -63,7 +63,8 @@ def worth_reading(text: str) -> list[Span]:
 
 
 def _is_prose(text: str, span: Span) -> bool:
-    if span[1] - span[0] > _LONGEST_SENTENCE:
+    """A sentence with a gap to fill in is an exercise."""
+    if span[1] - span[0] > _LONGEST_SENTENCE or " ___" in text[span[0] : span[1]]:
         return False
     letters = [letter for letter in text[span[0] : span[1]] if letter.isalpha()]
     return 2 * sum(letter < "\u0250" for letter in letters) > len(letters)

@@ -9,7 +9,11 @@ _RELATIVE = re.compile(
 )
 _HE_OR_SHE = re.compile(r"(?i)(?:(?P<owns>his|her)|s?he(?P<is>['’]s)?) ")
 _POINTS_BACK = re.compile(
-    r"(?i)(?:s?he|his|her|they|their|it|its|which|who|thats?|this(?= is\b))\b"
+    r"(?i)(?:s?he|his|her|they|their|it|its|which|who|thats?"
+    r"|this(?= is\b| should\b)|you(?:['’]re| are)(?= \w+ing))\b"
+)
+_POINTS_AT = re.compile(
+    r"(?i)\b(?:use|using|do|in|with|of|for|to) (?:that|those)\b(?! (?:I|we|you|it|the|who)\b)"
 )
 _HAS_SUBJECT = re.compile(r"(?i:i|im|ive|my|we|our|the|always|never)\b|[A-Z]")
 _AS = re.compile(r"(?i)\b(?:as|being) $")
@@ -42,6 +46,11 @@ def standing_alone(words: str, before: str) -> str | None:
     if words.startswith(("a ", "an ", "someone ")) and _AS.search(before[-8:]):
         return f"I'm {words}"
     return re.sub(r"(?i)^(?:as|being) (?=(?:an?|someone) [^,]*$)", "I'm ", words)
+
+
+def leans_on_context(words: str) -> bool:
+    """Whether the words point at something that only the conversation shows: "use that format"."""
+    return bool(_POINTS_AT.search(words))
 
 
 def shares_subject(gap: str, words: str) -> bool:
