@@ -8,6 +8,7 @@ corrected matrices are rounded to small integers on first use, and handed to the
 
 import os
 import re
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -44,6 +45,7 @@ NORMS = {"mixed": "attention.output.LayerNorm", "fed": "output.LayerNorm"}
 WORDS = "deberta.embeddings.word_embeddings.weight"
 _CHUNK = re.compile(r"\S{1,64}")
 _LONGEST_HYPOTHESIS = 96
+_WEEK = 7 * 86_400
 
 
 class EntailmentModel:
@@ -130,8 +132,10 @@ class EntailmentModel:
         with np.load(adapter) as stored:
             weights = {name: np.ascontiguousarray(one) for name, one in self.weights(stored)}
         with suppress(OSError, StoreError):
-            for outdated in file.parent.glob(f"{adapter.stem}-*.safetensors"):
-                outdated.unlink()
+            # Another installation may be using its own, so only old ones go.
+            for other in file.parent.glob(f"{adapter.stem}-*.safetensors"):
+                if other.stat().st_mtime < time.time() - _WEEK:
+                    other.unlink()
             write_atomically(file, save(weights))
         return weights
 
