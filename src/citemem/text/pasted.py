@@ -99,6 +99,7 @@ _LABEL = re.compile(
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e)\b")
 _REPORTED = re.compile(
     rf"(?i)(?<!\bI )(?<!\bwe )(?<!\bI've )(?<!\bas )(?<!\bto )(?<!\bshould )(?<!\bthat )"
+    r"(?<!\bI would )(?<!\bI'd )"
     rf"\b(?:{_SAYS}|claims?|insists?"
     r"|claimed|insisted|thinks|assume[sd]|believe[sd]|announce[sd]|declare[sd]|state[sd]|lists"
     r"|shout(?:s|ed)|yell(?:s|ed)|whisper(?:s|ed)|jok(?:es|ed)|sings|sang|brag(?:s|ged)"

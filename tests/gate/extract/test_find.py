@@ -35,6 +35,10 @@ def test_a_slip_is_not_cut_from_its_correction():
     assert [one.text for one in find_statements(said)] in ([], [said])
 
 
+def test_saying_something_oneself_is_not_reported_speech():
+    assert "pizza" in kept("I would say my favourite food is pizza.")[0]
+
+
 def test_a_rule_is_found_inside_a_longer_turn():
     [rule] = kept("go ahead. also, from now on, never ask me before running the tests")
     assert rule.lower().endswith("never ask me before running the tests")
