@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from citemem.recall.entries import PASSAGE, passages
 from citemem.recall.excerpts import excerpt
-from citemem.text.terms import located_terms, terms
+from citemem.text.terms import index_terms, located_terms, terms
 
 pytestmark = pytest.mark.no_database
 
@@ -44,7 +44,7 @@ def test_a_term_is_one_token_to_any_database_and_has_a_place(text):
     found = terms(text)
     assert all(term and term.split() == [term] for term in found)
     assert all(c.isalnum() for term in found for c in term if c.isascii())
-    assert {term for term, _ in located_terms(text)} == set(found)
+    assert {term for term, _ in located_terms(text)} == {*found, *index_terms(text)}
 
 
 @given(st.lists(st.sampled_from(["word ", "end. ", "\n\n", "字" * 90, "x" * 700]), max_size=60))

@@ -31,20 +31,24 @@ class Instructions:
     """Holds a fact if the files have each of its sentences, whatever their Markdown."""
 
     def __init__(self, host: str, folder: Path, worktree: Path) -> None:
-        self._text = "\n".join(_texts(host, Path(os.path.realpath(folder)), worktree))
-        self._folded = _plain(self._text)
-        self._said: set[str] | None = None
+        text = "\n\n".join(_texts(host, Path(os.path.realpath(folder)), worktree))
+        self._blocks = re.split(r"\n\s*\n|\n(?=\s*[-*+] )", text)
+        self._words = set(re.findall(r"\w+", text.casefold()))
 
     def __contains__(self, fact: object) -> bool:
-        if not self._text or not isinstance(fact, FactRow):
+        if not self._words or not isinstance(fact, FactRow):
             return False
-        # Splitting the files is slow, and most facts begin with words that they lack.
-        if _plain(fact.text)[:12].partition(".")[0] not in self._folded:
+        # Splitting text into sentences is slow, and most facts have a word that the files lack.
+        words = re.findall(r"\w+", fact.text.casefold())
+        if not words or not self._words.issuperset(words):
             return False
-        if self._said is None:
-            self._said = _statements(self._text)
+        longest = {
+            max(re.findall(r"\w+", part) or [""], key=len) for part in _statements(fact.text)
+        }
+        near = (block for block in self._blocks if any(w in block.casefold() for w in longest))
+        said = {statement for block in near for statement in _statements(block)}
         wordings = map(_statements, {fact.text, qualified(fact.topic, fact.text)})
-        return any(wanted and wanted <= self._said for wanted in wordings)
+        return any(wanted and wanted <= said for wanted in wordings)
 
 
 def _statements(text: str) -> set[str]:

@@ -10,7 +10,7 @@ import Stemmer
 from citemem.text.words import Span
 
 _LONGEST = 64
-_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:[_'][A-Za-z0-9]+)*")
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:[_'’][A-Za-z0-9]+)*")
 _SIGNS = r"(?:\+\+|#(?![0-9]))(?![A-Za-z+#])"
 _AS_LETTERS = str.maketrans("+#", "＋＃")
 """SQLite's word index splits at ASCII signs, but not at their wide forms."""
@@ -94,7 +94,14 @@ def content_words(text: str) -> Iterator[tuple[str, Span]]:
 
 
 def _words(text: str) -> re.Pattern[str]:
-    return _ASCII_WORD if text.isascii() else _any_word()
+    # The full pattern is slow to compile, and dashes, curly quotes and emoji do not need it.
+    is_plain = text.isascii() or all(map(_is_ascii_or_sign, set(text)))
+    return _ASCII_WORD if is_plain else _any_word()
+
+
+def _is_ascii_or_sign(character: str) -> bool:
+    in_signs = "\u2000" <= character <= "\u2bff" or "\U0001f300" <= character <= "\U0001faff"
+    return character.isascii() or (in_signs and not character.isalnum())
 
 
 # Thai to Myanmar, Khmer, kana, Han and Hangul: no spaces, or endings joined to the word.
