@@ -3,8 +3,9 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 
-from citemem.gate.conflicts.nearness import are_worded_alike, particulars, words
+from citemem.gate.conflicts.nearness import are_worded_alike, particulars, statement_spans, words
 from citemem.ledger.draft import Assertion
 from citemem.ledger.facts import find_facts
 from citemem.ledger.replay import FactRow
@@ -19,6 +20,8 @@ _TURNS_TRIED = 3
 _MOST_HOLDERS = 200
 """A word that more facts hold than this singles none of them out."""
 _MOST_DIFFERING = 3
+_SHORT_STATEMENT = 6
+_TAKEN_BACK = ("forgotten", "discarded", "reworded", "erased")
 
 
 class Rivals:
@@ -31,7 +34,7 @@ class Rivals:
         self._gists = {stone.slot_value for stone in stones} - {None}
         self._reports: dict[tuple[str, str], list[tuple[frozenset[str], FactRow]]]
         self._reports = defaultdict(list)
-        self._others: dict[str, list[tuple[str, str | None]]] = defaultdict(list)
+        self._others: dict[str, list[tuple[str, str | None, bool]]] = defaultdict(list)
         contested = {stone.lineage for stone in stones}
         for fact in find_facts(db):
             if fact.lineage in ignored:
@@ -44,11 +47,11 @@ class Rivals:
             else:
                 self._add(fact.text, fact.project)
         for stone in stones:
-            self._add(stone.text, stone.project)
+            self._add(stone.text, stone.project, is_taken_back=stone.reason in _TAKEN_BACK)
 
-    def _add(self, text: str, project: str | None) -> None:
+    def _add(self, text: str, project: str | None, is_taken_back: bool = False) -> None:
         for word in words(text):
-            self._others[word].append((text, project))
+            self._others[word].append((text, project, is_taken_back))
 
     def may_meet(self, new: Assertion) -> bool:
         reports = self._reports_near(new)
@@ -56,11 +59,13 @@ class Rivals:
         return bool(reports) or new.slot_value in self._gists or self._meets_other(new)
 
     def _meets_other(self, new: Assertion) -> bool:
+        """What the user took back must not return in other words, so less likeness serves."""
         holders = (self._others.get(word, ()) for word in words(new.text))
         near = {old for some in holders if len(some) <= _MOST_HOLDERS for old in some}
         return any(
-            project in (None, new.project) and are_worded_alike(new.text, text)
-            for text, project in near
+            (are_worded_alike if is_taken_back else _differ_in_a_value)(new.text, text)
+            for text, project, is_taken_back in near
+            if project in (None, new.project)
         )
 
     def _reports_near(self, new: Assertion) -> set[int]:
@@ -76,6 +81,18 @@ class Rivals:
             and len(ours ^ theirs) <= _MOST_DIFFERING
             and 2 * len(ours & theirs) >= min(len(ours), len(theirs))
         }
+
+
+def _differ_in_a_value(new: str, old: str) -> bool:
+    """Whether the shorter of two of their statements has at most two words that the other lacks."""
+    ours, theirs = ([words(text[a:b]) for a, b in statement_spans(text)] for text in (new, old))
+    for pair in product(ours, theirs):
+        shorter, longer = sorted(pair, key=len)
+        shared = len(shorter & longer)
+        is_enough = shared >= (1 if len(longer) <= _SHORT_STATEMENT else 2)
+        if is_enough and len(shorter) - shared <= min(shared, 2):
+            return True
+    return False
 
 
 def likely_turns(db: Database, texts: Sequence[str], after: int) -> list[list[int]]:
