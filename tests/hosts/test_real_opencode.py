@@ -58,7 +58,11 @@ def test_a_subagent_does_not_speak_for_the_user(version, tool, role, model, memo
     assert [text for _, _, text in said(memory)] == ["Ask a helper.", REPLY]
 
 
-def test_a_commands_words_reach_neither_the_model_nor_a_shell(model, memory):
-    say(1, "bees !`touch ran`", "--command", "citemem:why")
-    assert "bees" not in model.take()
+@pytest.mark.parametrize(
+    ("version", "start", "flags"), [(1, "", ["--command", "citemem:why"]), (2, "/citemem:why ", [])]
+)
+def test_a_commands_words_reach_neither_the_model_nor_a_shell(version, start, flags, model, memory):
+    say(version, f"{start}bees !`touch ran`", *flags)
+    sent = model.take()
+    assert "shown the user its answer" in sent and "bees" not in sent
     assert (said(memory), Path("ran").exists()) == ([], False)

@@ -6,6 +6,8 @@ const SETTINGS = {}
 
 const PROMPT_MILLISECONDS = 10_000
 const COMMAND_MILLISECONDS = 60_000
+// A plug-in cannot stop a prompt, so the model gets this in place of a command's words.
+const ASIDE = "citemem has shown the user its answer to a command. Reply only: OK"
 const NO_ANSWER = "citemem did not answer. `citemem status` in a terminal shows why."
 
 /** Run the hook on one event, with no shell. A fault costs the memory, never the turn. */
@@ -39,14 +41,11 @@ function conversations(directory) {
     async prompt(session, prompt, source) {
       open.add(session)
       const fields = { prompt, source, history: compactions.get(session) }
-      const output = await tell("UserPromptSubmit", session, fields)
-      const context = output.hookSpecificOutput?.additionalContext
-      return { context, notice: output.reason ?? output.systemMessage }
-    },
-    async command(session, name, words, source) {
-      const fields = { prompt: `/${name} ${words}`, source }
-      const output = await tell("UserPromptSubmit", session, fields, COMMAND_MILLISECONDS)
-      return output.reason ?? output.systemMessage ?? NO_ANSWER
+      const isOurs = Object.hasOwn(SETTINGS.commands, /^\/(\S+)/.exec(prompt)?.[1])
+      const timeout = isOurs ? COMMAND_MILLISECONDS : PROMPT_MILLISECONDS
+      const output = await tell("UserPromptSubmit", session, fields, timeout)
+      if (isOurs || output.reason) return { answer: output.reason ?? output.systemMessage ?? NO_ANSWER }
+      return { context: output.hookSpecificOutput?.additionalContext, notice: output.systemMessage }
     },
     async call(session, tool, input) {
       const output = await tell("ToolCall", session, { tool, arguments: input }, COMMAND_MILLISECONDS)
@@ -87,18 +86,9 @@ async function server({ client, directory }) {
         config.command = { [name]: { description, template, subtask: false }, ...config.command }
       }
     },
-    async "command.execute.before"({ command, sessionID, arguments: words }, { parts }) {
-      if (!Object.hasOwn(SETTINGS.commands, command)) {
-        // A template may be anyone's, so only what was typed is recorded.
-        commands.set(sessionID, `/${command} ${words}`.trim())
-        return
-      }
-      commands.set(sessionID, "")
-      const text = await memory.command(sessionID, command, words, source)
-      // A plug-in cannot stop the model's turn. It can show the answer to the person alone.
-      const aside = "citemem has shown the user its answer to a command. Reply only: OK"
-      const shown = { type: "text", text, ignored: true }
-      parts.splice(0, parts.length, shown, { type: "text", text: aside, synthetic: true })
+    async "command.execute.before"({ command, sessionID, arguments: words }) {
+      // A template may be anyone's, so the hook gets only what was typed.
+      commands.set(sessionID, `/${command} ${words}`.trim())
     },
     async "chat.message"({ sessionID }, { message, parts }) {
       const prompt = commands.get(sessionID) ?? textOf(parts)
@@ -108,12 +98,17 @@ async function server({ client, directory }) {
       const session = await client.session.get({ path: { id: sessionID } })
       if (session.data?.parentID) return
       await recordReply(sessionID)
+      const { answer, context, notice } = await memory.prompt(sessionID, prompt, source)
+      const { id } = parts.at(-1)
+      const part = { id: `${id}m`, messageID: message.id, sessionID, type: "text" }
+      if (answer) {
+        const shown = { ...part, id, text: answer, ignored: true }
+        parts.splice(0, parts.length, shown, { ...part, text: ASIDE, synthetic: true })
+        return
+      }
       replies.set(sessionID, [])
-      const { context, notice } = await memory.prompt(sessionID, prompt, source)
       if (notice) client.tui.showToast({ body: { message: notice, variant: "info" } }).catch(() => {})
-      if (!context) return
-      const place = { id: `${parts.at(-1).id}m`, messageID: message.id, sessionID }
-      parts.push({ ...place, type: "text", text: context, synthetic: true })
+      if (context) parts.push({ ...part, text: context, synthetic: true })
     },
     async "experimental.text.complete"({ sessionID }, { text }) {
       replies.get(sessionID)?.push(text)
@@ -147,7 +142,8 @@ async function setup({ command, location, session, tool }) {
   await command.transform((commands) => {
     for (const [name, description] of Object.entries(SETTINGS.commands)) {
       const execute = async ({ sessionID, prompt }) => {
-        await show(sessionID, await memory.command(sessionID, name, prompt.text))
+        const { answer } = await memory.prompt(sessionID, `/${name} ${prompt.text}`)
+        await show(sessionID, answer)
       }
       commands.add({ name, description, execute })
     }
@@ -155,9 +151,10 @@ async function setup({ command, location, session, tool }) {
   await session.hook("prompt", async (event) => {
     const { sessionID } = event
     if ((await session.get({ sessionID })).parentID) return
-    const { context, notice } = await memory.prompt(sessionID, event.prompt.text)
+    const { answer, context, notice } = await memory.prompt(sessionID, event.prompt.text)
+    if (answer) event.prompt.text = ASIDE
     if (context) event.metadata = { ...event.metadata, citemem: context }
-    if (notice) await show(sessionID, notice)
+    if (answer || notice) await show(sessionID, answer ?? notice)
   })
   await session.hook("context", ({ messages }) => {
     for (const { content, metadata } of messages) {
@@ -167,7 +164,9 @@ async function setup({ command, location, session, tool }) {
   await session.hook("compaction", ({ sessionID }) => memory.compacted(sessionID))
   await session.hook("experimental.idle", async ({ sessionID }) => {
     const messages = await session.context({ sessionID })
-    const since = messages.slice(messages.findLastIndex(({ type }) => type === "user") + 1)
+    const asked = messages.findLastIndex(({ type }) => type === "user")
+    if (messages[asked]?.text === ASIDE) return
+    const since = messages.slice(asked + 1)
     const said = since.filter(({ type }) => type === "assistant").flatMap(({ content }) => content)
     await memory.reply(sessionID, textOf(said))
   })
