@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo models test lint postgres test-postgres test-hosts faults
+.PHONY: demo models test lint postgres test-postgres test-hosts test-windows faults
 
 demo: .venv/runnable
-	@PATH="$(CURDIR)/$(BIN):$$PATH" sh demo/run.sh
+	@$(BIN)/python demo/run.py
 
 # The tests that need a model skip without it, so CI runs this first.
 models: .venv/installed
@@ -30,6 +30,9 @@ faults: .venv/installed
 
 test-hosts: .venv/installed
 	PYTHON="$(CURDIR)/$(BIN)/python" tests/hosts/run
+
+test-windows: .venv/installed
+	scripts/test-windows
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

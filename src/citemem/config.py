@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from citemem import system
 from citemem.errors import InputError
 from citemem.text.decoding import decode
 
@@ -84,6 +85,8 @@ def check_name(what: str, name: str) -> str:
             f"{name!r} cannot name a {what}. Use up to 64 letters and digits, "
             "with - _ . or @ between them."
         )
+    if system.is_reserved(name):
+        raise InputError(f"Windows keeps {name!r} for a device. Give the {what} another name.")
     return name
 
 

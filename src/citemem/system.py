@@ -193,7 +193,7 @@ def is_reserved(name: str) -> bool:
 
 def folder_in_memory() -> str | None:
     """A folder for temporary files that never reach a disk, if the system has one."""
-    places = [os.environ.get("XDG_RUNTIME_DIR", ""), "/dev/shm"] if sys.platform != "win32" else []
+    places = [os.environ.get("XDG_RUNTIME_DIR", ""), "" if sys.platform == "win32" else "/dev/shm"]
     return next((place for place in places if os.access(place, os.W_OK)), None)
 
 

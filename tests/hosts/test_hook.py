@@ -312,8 +312,9 @@ def test_dream_starts_by_itself_when_due(hook, memory, monkeypatch):
     hook.prompt(TABS)
     assert started == []
     hook.reply("Noted.")
-    assert os.getsid(started[0].pid) != os.getsid(0)
-    assert os.getpriority(os.PRIO_PROCESS, started[0].pid) >= 10
+    if os.name == "posix":
+        assert os.getsid(started[0].pid) != os.getsid(0)
+        assert os.getpriority(os.PRIO_PROCESS, started[0].pid) >= 10
     while started[0].poll() is None:
         time.sleep(0.05)
     assert [fact.text for fact in memory.facts()] == [TABS]

@@ -15,7 +15,8 @@ pytestmark = pytest.mark.sqlite_only
 @pytest.fixture
 def agents(save, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(model_files._hub_home()))
-    monkeypatch.setenv("HOME", str(tmp_path / "source"))
+    for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "source"))
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "HERMES_HOME"):
         monkeypatch.delenv(name, raising=False)
     save(".claude/projects/-code-shop/a.jsonl", claude_code())

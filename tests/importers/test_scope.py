@@ -30,7 +30,7 @@ def test_claude_codes_sessions_say_which_of_two_like_paths_is_meant(ws, save, re
     mine = repository("shop-api")
     folder = "projects/" + re.sub(r"[^A-Za-z0-9]", "-", str(mine))
     memory = save(f"{folder}/memory/MEMORY.md", NOTE)
-    with pytest.raises(InputError, match=r"shop/api or .*shop-api"):
+    with pytest.raises(InputError, match=r"shop[/\\]api or .*shop-api"):
         import_path(ws, memory)
     save(f"{folder}/a.jsonl", claude_code(str(mine)))
     assert projects(import_path(ws, memory)) == [locate(mine).by_path]

@@ -15,7 +15,8 @@ pytestmark = pytest.mark.sqlite_only
 def install(tmp_path, monkeypatch):
     """Put a stand-in for a program on PATH, and choose it as the model."""
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
 
     def write(model, command, code):
         monkeypatch.setenv("CITEMEM_MODEL", model)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeAlias
 
 import anyio
 from anyio.to_thread import run_sync
@@ -19,7 +19,7 @@ from citemem.errors import CitememError, FrozenError, MemoryOffError, NotFoundEr
 from citemem.hosts.tool import call_tool
 from citemem.hosts.tool_schemas import MEMORY, TOOLS
 
-Request = ServerRequestContext[Any, Any]
+Request: TypeAlias = ServerRequestContext[Any, Any]
 Opener = Callable[[Request], AbstractContextManager[Caller]]
 """Gives a request's caller. It is entered on a worker thread, and may raise a CitememError."""
 

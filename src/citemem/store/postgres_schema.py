@@ -5,7 +5,7 @@ the rows of the profile in its `citemem.profile` setting, whatever a query asks 
 """
 
 import re
-from typing import Any
+from typing import Any, TypeAlias
 
 import psycopg
 from psycopg import sql
@@ -13,7 +13,7 @@ from psycopg import sql
 from citemem.errors import StoreError
 from citemem.store import schema
 
-Connection = psycopg.Connection[Any]
+Connection: TypeAlias = psycopg.Connection[Any]
 
 CONFINED = "citemem_confined"
 """The role that a superuser's connections take on, as row-level security does not bind one."""

@@ -4,7 +4,7 @@ import hashlib
 import hmac
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -22,7 +22,7 @@ from citemem.web.pages.project_labels import ProjectLabels
 from citemem.web.pages.rendering import fingerprint, render
 from citemem.web.site import site_of, token_of
 
-Fields = ImmutableMultiDict[str, str]
+Fields: TypeAlias = ImmutableMultiDict[str, str]
 PageNumber = Annotated[int, Query(ge=0, le=10**9)]
 Position = Annotated[int, Query(ge=0, le=10**18)]
 
