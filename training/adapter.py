@@ -15,13 +15,13 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from citemem.models.checkpoint import NORMS
 from citemem.models.entailment import entailment_model
 from citemem.models.entailment_onnx import (
     HEADS,
     LAYERS,
     MATRICES,
     MOST_LABELS,
-    NORMS,
     WIDTH,
     distance_buckets,
 )
