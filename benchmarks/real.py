@@ -22,6 +22,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from citemem import Memory
+from citemem.text.english import SURE, is_foreign
 
 LABELS = Path(__file__).parents[1] / "training/extract"
 
@@ -31,16 +32,19 @@ def read(path):
     return [json.loads(line) for line in lines if line.strip()]
 
 
-def kept_aside(path):
-    """Each turn of the authors that were kept aside, as a conversation of its own."""
+def kept_aside(path, foreign=False):
+    """The English turns of the authors kept aside, or the others, each as a conversation."""
     sys.path.insert(0, str(LABELS))
-    from authors import is_kept_aside
+    from authors import is_kept_aside, is_kept_aside_abroad
 
     marks = {
         row["id"]: {label for _, _, label in row.get("spans", ())}
         for row in read(LABELS / "real-labels.jsonl")
     }
-    for turn in filter(lambda turn: is_kept_aside(turn["author"]), read(path)):
+    is_aside = is_kept_aside_abroad if foreign else is_kept_aside
+    for turn in read(path):
+        if not is_aside(turn["author"]) or is_foreign(turn["text"], SURE) != foreign:
+            continue
         found = marks[turn["id"]]
         label = "lasting" if found & {"person", "work"} else "unclear" * ("unclear" in found)
         said = {"role": "user", "text": turn["text"], "label": label or "none"}

@@ -65,6 +65,8 @@ def home(tmp_path, monkeypatch, request):
     monkeypatch.setenv("CITEMEM_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("CITEMEM_DREAM_BACKGROUND", "0")
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    # That encoder is slow to load, so only the tests of other languages switch it on.
+    monkeypatch.setenv("CITEMEM_MULTILINGUAL_MODEL", "none")
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     if SERVER:

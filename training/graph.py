@@ -1,5 +1,6 @@
-"""Write the entailment model's graph, without weights. Needs `pip install onnx`.
+"""Write the graphs of the entailment model and the multilingual encoder, without weights.
 
+pip install onnx
 python training/graph.py
 """
 
@@ -9,14 +10,17 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from citemem.models import multilingual_onnx as multilingual
 from citemem.models.entailment_onnx import GRAPH, HEADS, LAYERS, MOST_LABELS, WIDTH
 
-SIZE = WIDTH // HEADS
 BUCKETS = 512
 
 
 class Graph:
-    def __init__(self) -> None:
+    """A stack of BERT's layers."""
+
+    def __init__(self, heads: int, epsilon: float) -> None:
+        self.heads, self.size, self.epsilon = heads, WIDTH // heads, epsilon
         self.nodes: list[onnx.NodeProto] = []
         self.tensors: list[TensorProto] = []
         self._names = (f"t{number}" for number in itertools.count())
@@ -58,18 +62,52 @@ class Graph:
 
     def norm(self, name: str, x: str) -> str:
         gain, bias = (self.weight(f"{name}.{part}", WIDTH) for part in ("weight", "bias"))
-        return self.node("LayerNormalization", x, gain, bias, epsilon=1e-7)
+        return self.node("LayerNormalization", x, gain, bias, epsilon=self.epsilon)
 
     def by_head(self, x: str, *order: int) -> str:
-        split = self.node("Reshape", x, self.constant(np.array([-1, HEADS, SIZE])))
+        split = self.node("Reshape", x, self.constant(np.array([-1, self.heads, self.size])))
         return self.node("Transpose", split, perm=order)
 
     def attention(self, layer: int, x: str) -> str:
-        """A token attends by content to content, by content to place, and by place to content."""
         query, key, value = (
             self.by_head(self.linear(f"{layer}.{name}", x), 1, 0, 2)
             for name in ("query", "key", "value")
         )
+        weights = self.node("Softmax", self.affinities(layer, query, key), axis=-1)
+        joined = self.node("Transpose", self.node("MatMul", weights, value), perm=(1, 0, 2))
+        return self.node("Reshape", joined, self.constant(np.array([-1, WIDTH])))
+
+    def affinities(self, layer: int, query: str, key: str) -> str:
+        total = self.node("MatMul", query, self.node("Transpose", key, perm=(0, 2, 1)))
+        return self.node("Mul", total, self.constant(np.array(self.size**-0.5, np.float32)))
+
+    def layers(self, count: int) -> list[str]:
+        """The states after each layer."""
+        states = [self.norm("words", "words")]
+        for layer in range(count):
+            mixed = self.linear(f"{layer}.mix", self.attention(layer, states[-1]))
+            x = self.norm(f"{layer}.mixed", self.node("Add", states[-1], mixed))
+            wide = self.node("Gelu", self.linear(f"{layer}.up", x, outputs=4 * WIDTH))
+            fed = self.linear(f"{layer}.down", wide, inputs=4 * WIDTH)
+            states.append(self.norm(f"{layer}.fed", self.node("Add", x, fed)))
+        return states[1:]
+
+    def model(self, name: str, outputs: list[str], width: int, *inputs: object) -> bytes:
+        words = helper.make_tensor_value_info("words", TensorProto.FLOAT, ["tokens", WIDTH])
+        given = [
+            helper.make_tensor_value_info(output, TensorProto.FLOAT, ["tokens", width])
+            for output in outputs
+        ]
+        return helper.make_model(
+            helper.make_graph(self.nodes, name, [words, *inputs], given, self.tensors),
+            opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)],
+            ir_version=9,
+        ).SerializeToString()
+
+
+class DebertaGraph(Graph):
+    def affinities(self, layer: int, query: str, key: str) -> str:
+        """A token attends by content to content, by content to place, and by place to content."""
         to_place, from_place = (
             self.node("MatMul", content, self.places(f"{layer}.{name}.positions"))
             for content, name in ((query, "key"), (key, "query"))
@@ -81,40 +119,33 @@ class Graph:
             self.node("GatherElements", to_place, "pairs", axis=2),
             self.node("Transpose", backwards, perm=(0, 2, 1)),
         )
-        scaled = self.node("Mul", total, self.constant(np.array((3 * SIZE) ** -0.5, np.float32)))
-        mixed = self.node("MatMul", self.node("Softmax", scaled, axis=-1), value)
-        joined = self.node("Transpose", mixed, perm=(1, 0, 2))
-        return self.node("Reshape", joined, self.constant(np.array([-1, WIDTH])))
+        scale = np.array((3 * self.size) ** -0.5, np.float32)
+        return self.node("Mul", total, self.constant(scale))
 
     def places(self, name: str) -> str:
         used = self.node("Gather", self.weight(name, BUCKETS, WIDTH), "distances")
         return self.by_head(used, 1, 2, 0)
 
 
-def build() -> onnx.ModelProto:
-    graph = Graph()
+def entailment_graph() -> bytes:
+    graph = DebertaGraph(HEADS, 1e-7)
     graph.nodes.append(helper.make_node("Transpose", ["pairs"], ["swapped"], perm=(0, 2, 1)))
-    x = graph.norm("words", "words")
-    for layer in range(LAYERS):
-        mixed = graph.linear(f"{layer}.mix", graph.attention(layer, x))
-        x = graph.norm(f"{layer}.mixed", graph.node("Add", x, mixed))
-        wide = graph.node("Gelu", graph.linear(f"{layer}.up", x, outputs=4 * WIDTH))
-        fed = graph.linear(f"{layer}.down", wide, inputs=4 * WIDTH)
-        x = graph.norm(f"{layer}.fed", graph.node("Add", x, fed))
-    hidden = graph.node("Gelu", graph.exact_linear("hidden", x, WIDTH))
-    scores = graph.exact_linear("output", hidden, MOST_LABELS)
-    inputs = [
-        helper.make_tensor_value_info("words", TensorProto.FLOAT, ["tokens", WIDTH]),
+    hidden = graph.node("Gelu", graph.exact_linear("hidden", graph.layers(LAYERS)[-1], WIDTH))
+    return graph.model(
+        "entailment",
+        [graph.exact_linear("output", hidden, MOST_LABELS)],
+        MOST_LABELS,
         helper.make_tensor_value_info("distances", TensorProto.INT64, ["distances"]),
         helper.make_tensor_value_info("pairs", TensorProto.INT64, [HEADS, "tokens", "tokens"]),
-    ]
-    output = helper.make_tensor_value_info(scores, TensorProto.FLOAT, ["tokens", MOST_LABELS])
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "entailment", inputs, [output], graph.tensors),
-        opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)],
-        ir_version=9,
     )
 
 
+def multilingual_graph() -> bytes:
+    graph = Graph(multilingual.HEADS, 1e-12)
+    states = graph.layers(multilingual.LAYERS)
+    return graph.model("multilingual", [states[depth - 1] for depth in multilingual.DEPTHS], WIDTH)
+
+
 if __name__ == "__main__":
-    GRAPH.write_bytes(build().SerializeToString())
+    GRAPH.write_bytes(entailment_graph())
+    multilingual.GRAPH.write_bytes(multilingual_graph())

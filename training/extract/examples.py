@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from adapter import UNLABELLED
@@ -75,12 +75,12 @@ def idle_stories() -> Iterator[Said]:
             yield [(turns[0]["text"], {Tag.KEEP: 0})]
 
 
-def real_turns(path: Path, *, aside: bool = False) -> Iterator[Said]:
+def real_turns(path: Path, is_aside: Callable[[str], bool] = is_kept_aside) -> Iterator[Said]:
     """The turns in `unlabelled.jsonl` with our labels. A fifth of the authors are kept aside."""
     turns = {turn["id"]: turn for turn in map(json.loads, path.open(encoding="utf-8"))}
     for row in map(json.loads, (HERE / "real-labels.jsonl").open(encoding="utf-8")):
         turn = turns[row["id"]]
-        if is_kept_aside(turn["author"]) != aside:
+        if is_aside(turn["author"]):
             continue
         text, found, done = turn["text"][:_LABELLED_LENGTH], [], 0
         rest = OWN if len(text) < _TOO_SHORT_FOR_A_PASTE else PLAIN

@@ -26,8 +26,9 @@ from citemem.learn.tidying import tidy
 from citemem.learn.tool import regate
 from citemem.learn.verbatim import VerbatimProposer
 from citemem.ledger.facts import active_facts_in
-from citemem.models import entailment
+from citemem.models import entailment, multilingual
 from citemem.models.language import LanguageModel, open_model
+from citemem.recall.language import is_multilingual
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
 from citemem.transcript import turn_rows
@@ -58,8 +59,15 @@ def dream(ws: Workspace, *, wait: float = 0) -> DreamRun:
         tidy(ws)
         if not turn_rows.any_waiting(ws.db):
             return DreamRun(None, "idle", ws.clock())
-        can_judge = entailment.entailment_model() is not None
+        can_judge = _has_models(ws)
         return _Run(ws, open_model(ws, "dream") if can_judge else None, can_judge).finish()
+
+
+def _has_models(ws: Workspace) -> bool:
+    """Whether the models that judge this profile's words are here, or could be fetched."""
+    if entailment.entailment_model() is None:
+        return False
+    return not is_multilingual(ws) or multilingual.fetch(ws.notify) is not None
 
 
 class _Run:

@@ -20,16 +20,14 @@ def model_files(
 
     What is missing is downloaded, and the hub's client shows the progress.
     """
+    if files := downloaded_files(name, revision, weights):
+        return files
     folder = Path(name).expanduser()
     if folder.is_dir():
-        if files := _files_in(folder, weights):
-            return files
         raise ModelError(f"{folder} must hold {TOKENIZER} and one of {', '.join(weights)}.")
     if name.startswith((".", "~")) or folder.is_absolute():
         raise ModelError(f"There is no folder {folder}. Correct the setting that names it.")
-    if files := _files_in(_snapshot(name, revision), weights):
-        return files
-    if os.environ.get("CITEMEM_OFFLINE", "") not in ("", "0"):
+    if is_offline():
         raise ModelError(f"{name} is not downloaded, and CITEMEM_OFFLINE is set.")
     try:
         return _download(name, revision, weights)
@@ -42,7 +40,14 @@ def model_files(
         ) from error
 
 
-def _files_in(folder: Path, names: Sequence[str]) -> tuple[Path, Path] | None:
+def is_offline() -> bool:
+    return os.environ.get("CITEMEM_OFFLINE", "") not in ("", "0")
+
+
+def downloaded_files(name: str, revision: str, names: Sequence[str]) -> tuple[Path, Path] | None:
+    """The tokenizer and the weights, if both are on this machine."""
+    folder = Path(name).expanduser()
+    folder = folder if folder.is_dir() else _snapshot(name, revision)
     weights = next((folder / name for name in names if (folder / name).is_file()), None)
     return (folder / TOKENIZER, weights) if weights and (folder / TOKENIZER).is_file() else None
 

@@ -72,10 +72,15 @@ def catch_up(ws: Workspace, progress: Progress | None = None) -> None:
 
 
 def prepare_for_hooks(ws: Workspace, progress: Progress | None = None) -> None:
-    """Catch up, and make the lexicon if this machine has none for the model."""
+    """Catch up, and make the lexicon if this machine has none for the model.
+
+    The lexicon lists English words, so there is none for the multilingual encoder.
+    """
+    from citemem.models import multilingual
+
     catch_up(ws, progress)
     state = read_state(ws)
-    if state.model and not ws.light and look_up(state, ()) is None:
+    if state.model not in ("", multilingual.NAME) and not ws.light and look_up(state, ()) is None:
         from citemem.models.embedding_onnx import OnnxEmbedder
         from citemem.recall.lexicon_making import make_lexicon
         from citemem.recall.vectors import embedder_of

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from citemem.errors import ModelError
+from citemem.models import multilingual
 from citemem.models.embedding import Embedder, embedder_for
 from citemem.recall.entries import ENTRIES, PASSAGE, Entry, entries_after, passages_of
+from citemem.recall.language import is_multilingual
 from citemem.recall.state import State, index_of, read_state, save_state
 from citemem.store.workspace import Workspace
 
@@ -13,10 +15,18 @@ _REPLY_OPENING = 300
 _USER_REACH = 8 * PASSAGE
 
 
-def embedder_of(ws: Workspace) -> Embedder | None:
+def embedder_of(ws: Workspace, *, reconsider: bool = False) -> Embedder | None:
+    """The model that is set. The default keeps to the index's language, unless it reconsiders."""
     if ws.light:
         return None
-    return embedder_for(ws.config["embedding.model"], ws.config["embedding.base_url"])
+    setting = ws.config["embedding.model"]
+    if setting.strip().lower() in ("", "default") and not multilingual.is_switched_off():
+        in_use = read_state(ws).model == multilingual.NAME
+        if is_multilingual(ws) if reconsider else in_use:
+            encoder = multilingual.fetch(ws.notify)
+            if encoder or in_use:
+                return encoder
+    return embedder_for(setting, ws.config["embedding.base_url"])
 
 
 def report_failure(ws: Workspace, error: ModelError) -> None:
@@ -31,7 +41,8 @@ def embed_new(ws: Workspace, progress: Callable[[str, int, int], None] | None = 
     If the model is missing, the stored vectors are kept.
     """
     start = read_state(ws)
-    if not start.entries or (embedder := embedder_of(ws)) is None:
+    is_behind = start.embedded < start.serial
+    if not start.entries or (embedder := embedder_of(ws, reconsider=is_behind)) is None:
         return
     try:
         if start.model != embedder.name:

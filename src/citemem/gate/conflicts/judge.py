@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from citemem.gate.conflicts.foreign import compare
 from citemem.models import entailment
 from citemem.text.words import Span
 
@@ -35,6 +36,8 @@ class Reading(NamedTuple):
 
 
 def read(new: str, old: str) -> Reading:
+    if foreign := compare(new, old):
+        return Reading(foreign.ends, foreign.says)
     model = entailment.entailment_model() if _is_latin(new) and _is_latin(old) else None
     return _read(new.rstrip(".!"), old.rstrip(".!"), model) if model else Reading()
 

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from citemem.gate.conflicts.foreign import compare
 from citemem.gate.support.claims import first_person
 from citemem.models import embedding
 from citemem.text.sentences import sentences, trimmed
@@ -84,6 +85,8 @@ def _shared(one: str, other: str) -> float:
 
 def _nearness(one: str, other: str) -> float:
     shared = _shared(one, other)
+    if foreign := compare(one, other):
+        return foreign.cosine + _SHARED_WORDS_WEIGHT * shared
     embedder = embedding.default_embedder()
     if embedder is None or not (embedder.reads(one) and embedder.reads(other)):
         return shared

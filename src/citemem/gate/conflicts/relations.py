@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from enum import Enum
 from statistics import fmean
 
+from citemem.gate.conflicts.foreign import compare, may_say_more
 from citemem.gate.conflicts.judge import Reading, read
 from citemem.gate.conflicts.nearness import as_said, nearest, overlap, particulars, words
 from citemem.gate.conflicts.rewording import left_behind, without_old_value
@@ -60,6 +61,11 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
     A remark made in passing, such as "I stopped the server", needs more proof than a statement.
     """
     new, old = as_said(new), as_said(old)
+    if foreign := compare(new, old):
+        # This judge cannot tell which part of a statement ends, and asks more readily about news.
+        can_prove = is_news and not may_say_more(old)
+        odds = foreign.ends - in_passing
+        return _relation(odds if can_prove else -SURE, odds + 2 * is_news)
     odds = read(new, old).ends - in_passing
     if (left := left_behind(new)) and not left & words(old):
         return _relation(-SURE, odds - SURE)  # "From Zoom to Meet" is about Zoom.

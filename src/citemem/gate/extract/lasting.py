@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from citemem.gate.extract.foreign import foreign_statements
 from citemem.gate.extract.spans import lasting_spans, stretches
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.tagger import Tag, Tagged, tag
@@ -34,7 +35,7 @@ def tagged_statements(text: str) -> list[Statement]:
             key=lambda one: one.start,
         ):
             _add(found, statement, text)
-    return found
+    return sorted(found + foreign_statements(text), key=lambda one: one.start)
 
 
 def _whole(text: str, spans: list[Span]) -> list[Span]:

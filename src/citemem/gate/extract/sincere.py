@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from citemem.gate.extract.foreign import tag_foreign
 from citemem.gate.extract.sentences import own_sentences
 from citemem.gate.extract.spans import stretches
 from citemem.gate.extract.tagger import Tag, Tagged, tag
@@ -21,7 +22,7 @@ def sincere_spans(text: str, earlier: Sequence[str] = ()) -> list[Span]:
     """
     if is_off_the_record(text):
         return []
-    tagged = {sentence.start: sentence for sentence in tag(text)}
+    tagged = {sentence.start: sentence for sentence in _tagged(text)}
     left_out = [span for sentence in tagged.values() for span in _someone_elses(sentence)]
     playing = _is_playing(earlier)
     found: list[Span] = []
@@ -32,6 +33,10 @@ def sincere_spans(text: str, earlier: Sequence[str] = ()) -> list[Span]:
         elif not playing:
             found += _without(text, (start, end), left_out)
     return found
+
+
+def _tagged(text: str) -> list[Tagged]:
+    return sorted(tag(text) + tag_foreign(text), key=lambda sentence: sentence.start)
 
 
 def _someone_elses(sentence: Tagged) -> list[Span]:
@@ -57,7 +62,7 @@ def _without(text: str, span: Span, holes: list[Span]) -> list[Span]:
 
 def _is_playing(earlier: Sequence[str]) -> bool:
     playing = False
-    for sentence in (sentence for turn in earlier for sentence in tag(turn)):
+    for sentence in (sentence for turn in earlier for sentence in _tagged(turn)):
         playing = _still_playing(sentence, playing)
     return playing
 

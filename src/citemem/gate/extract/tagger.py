@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from citemem.gate.extract.clauses import foreign_sentences
 from citemem.gate.extract.sentences import worth_reading
 from citemem.models import entailment
 from citemem.text.ownwords import own_spans
@@ -72,16 +73,16 @@ class Tagged(NamedTuple):
 def tag(text: str) -> list[Tagged]:
     """The user's own sentences that the model can read. With no model, there are none."""
     model = entailment.entailment_model()
-    return _tag(text, model) if model else []
+    return _tag(text, model, frozenset(foreign_sentences(text))) if model else []
 
 
 @lru_cache(maxsize=64)
-def _tag(text: str, model: EntailmentModel) -> list[Tagged]:
+def _tag(text: str, model: EntailmentModel, foreign: frozenset[Span]) -> list[Tagged]:
     import numpy as np
 
     places: list[Span] = []
     rows = []
-    sentences = worth_reading(text)
+    sentences = [span for span in worth_reading(text) if span not in foreign]
     for window in windows(text, sentences, model):
         scores = model.scores(ADAPTER, [id for id, _ in window])
         places += [span for _, span in window if span]
