@@ -20,9 +20,22 @@ pytestmark = pytest.mark.sqlite_only
 
 COMMON = ["I drink tea.", "I live in Leeds.", "I teach maths.", "I own a bicycle."]
 WEIGHTS = {
-    **{"remember": 4, "repeat": 3, "say": 3, "confide": 2, "echo": 2, "correct": 5, "forget": 1},
-    **{"level": 1, "undo": 2, "review": 2, "edit": 5, "erase": 1, "clear": 0.2},
-    **{"sync": 6, "deliver": 4, "exchange": 7},
+    "remember": 4,
+    "repeat": 3,
+    "say": 3,
+    "confide": 2,
+    "echo": 2,
+    "correct": 5,
+    "forget": 1,
+    "level": 1,
+    "undo": 2,
+    "review": 2,
+    "edit": 5,
+    "erase": 1,
+    "clear": 0.2,
+    "sync": 6,
+    "deliver": 4,
+    "exchange": 7,
 }
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from citemem.actions import backup, clear, editing, review, undo
 from citemem.actions.fork import fork
+from citemem.actions.freeze import freeze, unfreeze
+from citemem.actions.rollback import rollback
 from citemem.documents.sync import changing
 from citemem.errors import ConflictError
 from citemem.gate.conflicts.ending import ask_to_end
@@ -193,6 +195,43 @@ def test_clearing_hides_the_same_turns_and_no_others(network, pair):
     network.settle()
     hidden = turn_rows.TURNS.column(laptop.ws.db, "text", hidden=1)
     assert hidden == ["Said on the desk."]
+
+
+def test_a_rollback_hides_no_older_turn_that_arrived_later(network, pair):
+    desk, laptop = pair
+    laptop.say("Older.", session="other")
+    moment = network.now()
+    desk.say("Newer.")
+    network.settle()
+    desk.say("Newest.")
+    freeze(desk.ws)
+    rollback(desk.ws, moment)
+    unfreeze(desk.ws)
+    network.settle()
+    assert turn_rows.TURNS.column(laptop.ws.db, "text", hidden=0) == ["Older."]
+
+
+def test_a_skill_gets_its_file_on_the_other_computer(network, pair):
+    desk, laptop = pair
+    steps = "To release: tag the commit, then run make publish."
+    with changing(desk.ws, "dream", "dream") as draft:
+        skill = Assertion(steps, "stated", desk.ws.now(), "memory", "skill", "release")
+        number = draft.new_fact(skill._replace(pending="skill"))
+    review.apply(desk.ws, [number])
+    network.settle()
+    assert steps in laptop.shown("skills/release/SKILL.md")
+
+
+def test_a_line_stays_when_its_fact_turns_out_to_be_a_correction_elsewhere(network, pair):
+    desk, laptop = pair
+    old = laptop.remember("I live in Leeds.")
+    network.settle()
+    desk.edit(lambda text: text + "- I live in York.\n")
+    editing.correct(laptop.ws, old.id, "I live in York.")
+    network.settle()
+    assert desk.texts() == ["I live in York."]
+    assert desk.shown().count("York") == 1
+    desk.assert_sound()
 
 
 def test_a_conversation_imported_on_both_is_one(network, pair):

@@ -10,9 +10,10 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from citemem.documents import positions
-from citemem.documents.markdown import heading_of
+from citemem.documents.markdown import fact_text, heading_of
 from citemem.ledger.blocks import find_blocks
 from citemem.ledger.draft import Draft
+from citemem.ledger.facts import FACTS
 from citemem.ledger.ops import find_ops, grouped
 from citemem.ledger.replay import BlockRow, replay_block
 from citemem.store import synced
@@ -54,6 +55,24 @@ def merge_layouts(draft: Draft, doc: str) -> None:
                 draft.place(block.id, source, pin=True, **where)
             for extra in sorted({seen.block.id for seen in line} - {block.id}):
                 draft.remove(extra)
+
+
+def show_once(draft: Draft, lineages: list[int]) -> None:
+    """Keep one line where two facts with a line each have become one lineage.
+
+    A line that a person typed twice says the same both times, and stays.
+    """
+    db = draft.ws.db
+    lines: dict[tuple[str, int | None], list[BlockRow]] = {}
+    for block in sorted(find_blocks(db, lineage=lineages), key=lambda block: block.position):
+        lines.setdefault((block.doc, block.lineage), []).append(block)
+    for (_, lineage), blocks in lines.items():
+        said = {block.id: fact_text(block.source or "") for block in blocks}
+        if len(set(said.values())) > 1:
+            standing = FACTS.value(db, "text", lineage=lineage, status="active")
+            kept = standing if standing in said.values() else said[blocks[0].id]
+            for block in (block for block in blocks if said[block.id] != kept):
+                draft.remove(block.id)
 
 
 def _layouts(db: Database, doc: str) -> Iterator[list[_Seen]]:

@@ -93,6 +93,9 @@ class _Sync:
         self._read_cards()
         self._gatherer.gather()
         self._read_files("erasure")
+        # Its scan must come before the rows in which the words were rightly said again.
+        with suppress(BusyError):
+            settling.finish_erasures(ws)
         self._read_files("batch")
         offered = settling.settle(ws, self._gatherer)
         problems = []

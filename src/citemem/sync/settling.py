@@ -20,7 +20,7 @@ def settle(ws: Workspace, gatherer: Gatherer) -> list[int]:
     if since is None or ws.frozen:
         return []
     from citemem.sync.conflicts import break_circles, offer_losers
-    from citemem.sync.layouts import merge_layouts
+    from citemem.sync.layouts import merge_layouts, show_once
 
     with ws.lock(), drafting(ws, "sync", "merge") as draft:
         gatherer.gather()
@@ -29,6 +29,7 @@ def settle(ws: Workspace, gatherer: Gatherer) -> list[int]:
         break_circles(draft, lineages)
         for doc in sorted(BLOCKS.distinct(db, "doc", id=blocks)):
             merge_layouts(draft, doc)
+        show_once(draft, lineages)
         db.set_mark(UNSETTLED, None)
     return offered
 
