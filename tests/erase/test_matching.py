@@ -107,3 +107,9 @@ def test_blanking_keeps_the_length_and_leaves_no_copy(before, middle, after):
     assert all(new in (old, BLANK) for old, new in zip(text, left, strict=True))
     assert "Quillfeather" not in left
     assert len(blank(text, Echoes([fact]).in_reply(text))) == len(text)
+
+
+def test_a_quote_that_is_already_blank_matches_nothing():
+    matcher = build_matcher(["I keep bees in the orchard."], [BLANK * 12])
+    assert matcher.phrases == ["I keep bees in the orchard"]
+    assert matcher.copies("████ and more.") == []

@@ -38,6 +38,8 @@ def build_matcher(
     finder = WordFinder(words)
     # "Yes" may be all the evidence there is, and is no secret wherever else it stands.
     phrases = {_bare(text) for text in [*wordings, *quotes] if _is_telling(text, finder)}
+    # Nothing is left of a quote that an earlier erasure blanked.
+    phrases.discard("")
     every = Matcher(sorted(word for word in words if word.distinctive), (), sorted(phrases))
     # A fact that repeats the sentence is about to lose it, so it cannot vouch for its words.
     facts = [blank(text, every.statements(text)) for text in other_facts if every.giveaways(text)]
