@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
+from citemem.actions.importing import import_path
 from citemem.importers.notes.layout import kind_of
 from citemem.importers.notes.logs import read_log
 from citemem.importers.notes.read import read_notes
@@ -234,3 +235,27 @@ applies_to: cwd=any; reuse_rule=always
         "v1\n\n## Tips\n- Keep diffs small.\n## What's in Memory\n### shop\n- desc: Billing work"
     )
     assert shown(summary, "/memories/memory_summary.md") == ["Tips: Keep diffs small."]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# Things you must never do\n- Push to main", ["Things you must never do: Push to main"]),
+        ("# Never do\n## Git\n- Push to main", ["Never do › Git: Push to main"]),
+        ("# Notes on my sister\n- Has bad asthma.", ["Notes on my sister: Has bad asthma."]),
+        ("**Never:**\n\nPush it.\n\nEdit it.", ["Never: Push it.", "Never: Edit it."]),
+        ("## Tasks\n- [x] Migrate orders", ["Tasks: Migrate orders (ticked)"]),
+        (
+            "- Open it with `<!--`\n- End it with `-->`",
+            ["Open it with `<!--`", "End it with `-->`"],
+        ),
+    ],
+)
+def test_an_entry_keeps_what_turns_its_meaning(text, expected):
+    assert shown(text, "/agent/MEMORY.md") == expected
+
+
+def test_each_line_that_is_taken_for_a_templates_is_reported(ws, tmp_path):
+    file = tmp_path / "MEMORY.md"
+    file.write_text("- [ ] Rotate the key\n\n*No deploys on Friday.*\n\n- Owner: unknown\n")
+    assert [skip.line for skip in import_path(ws, file, dry_run=True).skipped] == [1, 3, 5]

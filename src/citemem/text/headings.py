@@ -18,9 +18,8 @@ AUTOMATIC_TOPICS = frozenset(
 )
 """The topics that citemem chooses itself. They add nothing to a fact's own words."""
 
-_NAMES_THE_FILE = re.compile(
-    r"(?i)\b(?:user|me|you|memory|memories|soul|profile|notes|md)\b|用户|记忆|記憶"
-)
+_NAMES_THE_FILE = r"(?i)\b(?:user|memory|memories|soul|profile|md)\b|用户|记忆|記憶"
+_FORBIDS = r"(?i)^(?!.*\b(?:md|memory)\b).*\b(?:never|not|don['’]?ts?|avoid|forbidden)\b"
 _FILING_WORDS = frozenset(
     """about additional and background basic basics career context current details facts general
     identity important info information key knowledge location long me memories memory misc my notes
@@ -52,11 +51,14 @@ def heading_paths(
 
 
 def _has_title(headings: Sequence[Heading]) -> bool:
-    """A first-level heading is a title if it names the kind of file, or heads all the others."""
-    if not headings or headings[0][0] != 1:
+    """A first-level heading is a title if it names the kind of file, or heads all the others.
+
+    One that forbids is never taken for a title, since its entries would then read as orders.
+    """
+    if not headings or headings[0][0] != 1 or re.search(_FORBIDS, first := headings[0][1]):
         return False
     heads_the_rest = len(headings) > 1 and all(level > 1 for level, _ in headings[1:])
-    return heads_the_rest or bool(_NAMES_THE_FILE.search(headings[0][1]))
+    return heads_the_rest or is_label(first) or bool(re.search(_NAMES_THE_FILE, first))
 
 
 def with_heading(topic: str, text: str) -> str:

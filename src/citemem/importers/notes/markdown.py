@@ -15,6 +15,7 @@ from citemem.text.terms import terms
 _LABELLED = re.compile(r"[\w' /-]{1,40}[:：]")
 _BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,300})\*\*")
 _BOX = re.compile(r"\[([ xX])\]\s*")
+_CODE_OR_COMMENT = re.compile(r"(?s)(`[^`\n]{1,300}`)|<!--.*?-->")
 _UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))(\w[^\n:：.。|]{0,80})\n(?:(={2,})|-{2,})[ \t]*$")
 _SECTION_WORDS = re.compile(
     r"(?i)^(?:how|what|who|when|where|why|about|things|\d{4}-\d\d)\b"
@@ -28,22 +29,24 @@ _LONGEST_LEAD = 200
 
 @dataclass(frozen=True)
 class Entry:
-    """`lead` is the items or the label that it stands under, as in "Tools:"."""
+    """`lead` is the items or the label that it stands under, as in "Tools:".
+
+    An entry `is_blank` if it looks like a template's line. `is_ticked` is for one that had a box.
+    """
 
     text: str
     line: int
     headings: tuple[str, ...] = ()
     lead: str = ""
+    is_blank: bool = False
+    is_ticked: bool = False
 
 
 def without_comments(text: str) -> str:
-    """Drop comments, and keep every line where it is."""
-    pieces = []
-    position = 0
-    while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
-        pieces += [text[position:start], "\n" * text.count("\n", start, end)]
-        position = end + 3
-    return "".join(pieces) + text[position:]
+    """Drop comments, and keep every line where it is. Within backticks, `<!--` starts none."""
+    # Each opening mark after the last closing one would be searched to the end in vain.
+    end = text.rfind("-->") + 300
+    return _CODE_OR_COMMENT.sub(lambda m: m[1] or "\n" * m[0].count("\n"), text[:end]) + text[end:]
 
 
 def split_front_matter(text: str) -> tuple[dict[str, str], str]:
@@ -69,7 +72,7 @@ def one_line(text: str) -> str:
 def entries(
     text: str, *, keep_title: bool = False, notes_as_headings: bool = False
 ) -> Iterator[Entry]:
-    """List items, paragraphs and table rows, less placeholders.
+    """List items, paragraphs and table rows.
 
     A heading that says something is an entry if it has no body, or if `notes_as_headings`.
     """
@@ -85,8 +88,7 @@ def entries(
             if _says_something(heading[1], is_bare, notes_as_headings):
                 yield Entry(heading[1], _line(blocks[start]), path[:-1])
         for entry in _blocks(blocks[start + 1 : end], ""):
-            if kept := _filled_in(replace(entry, headings=path)):
-                yield kept
+            yield _filled_in(replace(entry, headings=path))
 
 
 def _parse(text: str) -> list[SyntaxTreeNode]:
@@ -123,17 +125,22 @@ def _says_something(heading: str, is_bare: bool, notes_as_headings: bool) -> boo
 
 def _blocks(blocks: list[SyntaxTreeNode], lead: str) -> Iterator[Entry]:
     parent = label = ""
+    is_bold = False
     for block, following in zip_longest(blocks, blocks[1:]):
-        above, label = " ".join(filter(None, (lead, label or parent))), ""
+        above = " ".join(filter(None, (lead, label or parent)))
+        # A label in bold serves as a heading, for each paragraph that follows it.
+        label = label if is_bold and block.type == "paragraph" else ""
         if block.type in ("paragraph", "heading"):
             found = list(_paragraph(block))
-            last = found[-1].text if found and following is not None else ""
+            last = found[-1].text if following is not None and not found[-1].is_blank else ""
             if last and _is_in_item(block) and block is blocks[0]:
                 if last.startswith("[ ]"):
+                    yield found[-1]
                     return
                 parent = _as_lead(last)
             if last and _is_label(last, block, following):
                 label = _as_lead(found.pop().text)
+                is_bold = bool(_BOLD.fullmatch(_text(block).rstrip(":： ")))
         elif block.type == "table":
             found = list(_rows(block))
         elif block.type == "fence":
@@ -141,7 +148,9 @@ def _blocks(blocks: list[SyntaxTreeNode], lead: str) -> Iterator[Entry]:
             found = [Entry(" ".join(f"`{line}`" for line in lines), _line(block))]
         else:
             found = []
-            if block.type != "blockquote" or not is_placeholder(one_line(_text(block))[:200]):
+            if block.type == "blockquote" and is_placeholder(one_line(_text(block))[:200]):
+                yield Entry(one_line(_text(block)), _line(block), is_blank=True)
+            else:
                 yield from _blocks(block.children, above)
         yield from (replace(entry, lead=above) for entry in found)
 
@@ -168,14 +177,15 @@ def _is_in_item(block: SyntaxTreeNode) -> bool:
     return block.parent is not None and block.parent.type == "list_item"
 
 
-def _filled_in(entry: Entry) -> Entry | None:
-    """None for a placeholder. A ticked box or a word or two takes its heading as its label."""
+def _filled_in(entry: Entry) -> Entry:
+    """Mark a placeholder. A ticked box or a word or two takes its heading as its label."""
     box = _BOX.match(entry.text)
     text = entry.text[box.end() :] if box else entry.text
     if (box and box[1] == " ") or is_placeholder(text):
-        return None
+        return replace(entry, is_blank=True)
     if text.startswith("`") and is_placeholder(text.strip("`").removeprefix("- ")):
-        return None
+        return replace(entry, is_blank=True)
+    entry = replace(entry, is_ticked=bool(box))
     is_fragment = len(text.split()) < 3 and len(terms(text)) < 3 and len(text) < 30
     needs_label = (box or (is_fragment and not text.endswith(_SENTENCE_ENDS))) and not entry.lead
     if needs_label and entry.headings and not _LABELLED.match(text):
@@ -188,7 +198,9 @@ def _paragraph(block: SyntaxTreeNode) -> Iterator[Entry]:
     in_item = _is_in_item(block)
     text = _text(block).strip()
     if not in_item and re.fullmatch(r"_[^_]+_|\*[^*]+\*", text):
-        return  # Templates speak to their reader in italics.
+        # Templates speak to their reader in italics.
+        yield Entry(text, _line(block), is_blank=True)
+        return
     groups: list[tuple[int, list[str]]] = []
     for number, raw in enumerate(text.split("\n"), _line(block)):
         line = one_line(raw)

@@ -26,6 +26,7 @@ _ABOUT_THE_USER = re.compile(r"(?i)\b(?:user|about me|personal|preferences)\b|�
 _ENTRY_MARK = re.compile(r"(?m)^[ \t]*§[ \t]*$")
 _INDEX_LINE = re.compile(r"(?:[^:\[]{1,80}: )?\[([^\]]*)\]\(([^():]{1,200}\.md)\)[\s—–:-]*(.*)")
 _INCLUDE = re.compile(r"(?:@[\w~./-]+\.\w+ ?)+")
+_BLANKS = "unticked boxes, and lines that look like a template's (--json gives their numbers)"
 _NO_HEADINGS = ("Gemini Added Memories",)
 
 
@@ -60,6 +61,9 @@ def read_notes(
     for entry, folder in _entries(source.place, without_comments(undreamt), front):
         if DAMAGED in entry.text:
             continue
+        if entry.is_blank:
+            source.pass_over(entry.line, _BLANKS)
+            continue
         if _INCLUDE.fullmatch(entry.text):
             source.pass_over(entry.line, "a line that includes another file, which is not followed")
             continue
@@ -73,7 +77,9 @@ def read_notes(
         while len(topic := SEPARATOR.join(headings)) > MAX_TOPIC_CHARS:
             lead = f"{headings.pop()}: {lead}"
         where = project if target == "memory" else None
-        for piece in _within_limit(lead, entry.text):
+        # About the person, a tick chooses an option. About work, it may say that a task is done.
+        tick = " (ticked)" if entry.is_ticked and target == "memory" else ""
+        for piece in _within_limit(lead, entry.text + tick):
             yield Note(piece, target, topic, source.name, entry.line, where, folder)
 
 
@@ -116,8 +122,9 @@ def _whole(pieces: list[str]) -> Iterator[Entry]:
     """Entries that the file itself marks off are kept whole, however many lines they span."""
     line = 1
     for piece in pieces:
-        if not is_placeholder(text := one_line(piece)):
-            yield Entry(text, line + piece.count("\n", 0, len(piece) - len(piece.lstrip())))
+        if text := one_line(piece):
+            start = line + piece.count("\n", 0, len(piece) - len(piece.lstrip()))
+            yield Entry(text, start, is_blank=is_placeholder(text))
         line += piece.count("\n")
 
 
