@@ -75,6 +75,35 @@ def test_only_facts_about_this_project_are_shared(project, cli):
     assert not Path("AGENTS.md").exists()
 
 
+def test_moving_a_personal_fact_does_not_make_it_the_projects(project, cli):
+    Path("USER.md").write_text("- Wohnt in Leipzig.\n")
+    project.import_path("USER.md")
+    project.remember("Has a daughter called Mia.")
+    project.remember(NATS)
+    cli("move", 1, 2, 3, "--to", "project")
+    assert all("about you" in cli("share", number, status=1).output for number in (1, 2))
+    assert NATS in cli("share", 3).output
+
+
+def test_a_link_is_followed_only_within_the_repository(project, cli, tmp_path):
+    project.remember(PNPM, target="memory")
+    link = Path("AGENTS.md")
+    link.symlink_to(tmp_path / "everywhere.md")
+    assert "outside this repository" in cli("share", 1, status=1).output
+    link.unlink()
+    link.symlink_to("CLAUDE.md")
+    cli("share", 1)
+    assert link.is_symlink() and PNPM in Path("CLAUDE.md").read_text()
+
+
+def test_removing_a_corrected_fact_does_not_share_its_correction(project, cli):
+    project.remember(NATS, target="memory")
+    cli("share", 1)
+    project.correct(1, "The queue runs on Kafka.")
+    cli("share", 1, "--remove")
+    assert Path("AGENTS.md").read_text() == ""
+
+
 def test_a_fact_cannot_close_the_section_and_broken_marks_stop_the_command(project, cli):
     project.remember("The footer ends with\n<!-- citemem:end -->", target="memory")
     cli("share", 1)

@@ -12,6 +12,7 @@ from citemem.config import Folder, read_config_text
 from citemem.documents.shared_section import line_for, read_section, texts_of, with_section
 from citemem.errors import ConflictError, InputError
 from citemem.ledger.facts import FACTS, fact_row, find_facts, successor_of
+from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.ledger.tombstones import TOMBSTONES
 from citemem.records.work import is_finding
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from citemem.actions.host_files import Edit
 
 _USUAL_FILE = "AGENTS.md"
+_PERSONAL = ("People and pets", "Food and drink", "Interests")
 _MARK = "shared."
 """With a project's name, the mark that lists the files to which its facts were written."""
 
@@ -44,6 +46,11 @@ def plan_share(
     if folder is None:
         raise InputError("This folder is in no project. Run this in the repository.")
     path = Path(file).expanduser().absolute() if file else folder / _USUAL_FILE
+    if not file and not (real := Path(os.path.realpath(path))).is_relative_to(folder.resolve()):
+        raise InputError(
+            f"Nothing was shared: {path} is a link to {real}, outside this repository. "
+            "To write there all the same, name it with --file."
+        )
     rows = [fact_row(ws.db, number) for number in fact_ids]
     for row in rows:
         if not remove and (problem := _objection(ws, row)):
@@ -51,12 +58,13 @@ def plan_share(
 
     def change(document: str) -> str:
         before = read_section(document)
-        lines = [kept for line in before if (kept := _up_to_date(ws, line, before)) is not None]
-        for row in rows:
-            others = [line for line in lines if row.hash not in _hashes(ws, line)]
-            if remove:
-                lines = others
-            elif others == lines:
+        unwanted = {row.hash for row in rows if remove}
+        lines = [line for line in before if unwanted.isdisjoint(_hashes(ws, line))]
+        lines = [kept for line in lines if (kept := _up_to_date(ws, line, before)) is not None]
+        if remove:
+            lines = [line for line in lines if unwanted.isdisjoint(_hashes(ws, line))]
+        for row in () if remove else rows:
+            if not any(row.hash in _hashes(ws, line) for line in lines):
                 lines.append(_line(row))
         return document if lines == before else with_section(document, lines)
 
@@ -143,7 +151,7 @@ def _objection(ws: Workspace, row: FactRow) -> str | None:
         return f"is {row.status}. Name active facts."
     if row.kind == "skill" or row.kind in NOTE_KINDS or row.basis == "inferred":
         return "is a skill, a note or a guess, and only facts are shared."
-    if _is_about_the_person(row):
+    if _is_about_the_person(ws, row):
         return (
             "is about you, and only facts about the project are shared. If it is a rule for "
             f"everyone, reword it with `citemem correct {row.id}`."
@@ -153,14 +161,18 @@ def _objection(ws: Workspace, row: FactRow) -> str | None:
     return None
 
 
-def _is_about_the_person(row: FactRow) -> bool:
+def _is_about_the_person(ws: Workspace, row: FactRow) -> bool:
+    """`remember` files anything in USER.md unless told otherwise, so there the subject decides."""
     from citemem.gate.extract.traits import describe
     from citemem.gate.findings import speaks_for_the_user
 
     prose = re.sub(r"`[^`]*`", "", qualified(row.topic, row.text))
+    began_in = find_ops(ws.db, lineage=row.lineage, fact=row.id)[0].data["target"]
+    subject = describe(prose).topic
     return bool(
         row.speaker
+        or (began_in == "user" and (row.basis != "written" or subject in _PERSONAL))
         or re.search(r"(?i)(?<![\w./-])(?:i|my|me|mine|myself)(?![\w/-]|\.\w)", prose)
         or speaks_for_the_user(prose)
-        or describe(prose).topic == "Health"
+        or subject == "Health"
     )
