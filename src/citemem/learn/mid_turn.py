@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from citemem.ledger.facts import FACTS, find_facts
 from citemem.records.work import FINDING
 from citemem.store.workspace import Workspace
+from citemem.text.times import to_micros
 from citemem.text.words import BLANK
 from citemem.transcript import turn_rows
+from citemem.transcript.erased import last_erasure
 from citemem.transcript.sessions import find_session
 from citemem.transcript.steps import Step, read_steps
 from citemem.transcript.turn_rows import STEP, TURNS
@@ -27,7 +29,7 @@ def record_steps(
     session_id = find_session(ws.db, session, host) or 0
     last = turn_rows.ids_before(ws.db, sys.maxsize, 1, session=session_id, role=["user", "system"])
     since, prompt = next(iter(TURNS.rows(ws.db, ["at", "text"], id=last, hidden=0)), (None, ""))
-    # The host's file still has what was erased here, and the agent's words may repeat it.
+    # The agent's words may repeat what was erased from the prompt.
     if not since or not prompt or BLANK in prompt:
         return []
     now = ws.clock().astimezone()
@@ -39,8 +41,10 @@ def record_steps(
         known = {
             row["hash"] for row in turn_rows.in_order(ws.db, ["hash"], last[0], session=session_id)
         }
+        # An erasure could not reach the steps that were then only in the host's file.
+        erased = last_erasure(ws.db)
         for role, text, at in steps:
-            if role == "tool" and text not in wanted:
+            if to_micros(at) <= erased or (role == "tool" and text not in wanted):
                 continue
             text = clean(Incoming(role, text[:_LONGEST_WORDS])).text
             if role == "tool" and len(text) > _LONGEST_COMMAND:

@@ -23,7 +23,9 @@ from citemem.text.terms import STOP_WORDS
 from citemem.text.times import from_micros
 from citemem.text.words import BLANK, normalise, one_line
 from citemem.transcript import live, turn_rows
+from citemem.transcript.off_record import private_since
 from citemem.transcript.turn_rows import TURNS
+from citemem.transcript.turns import obeying_rules
 
 _MOST_SESSIONS = 4
 _MOST_TURNS = 60
@@ -116,7 +118,9 @@ def _read_work(ws: Workspace, session: Row) -> Work | None:
         ws.db, sys.maxsize, _MOST_TURNS, role=["user", "assistant"], **visible
     )
     ids += [row["id"] for row in TURNS.page(ws.db, [], 0, 3, role="user", **visible)]
-    rows = TURNS.rows(ws.db, ["id", "role", "text", "at"], id=ids)
+    rows = TURNS.rows(ws.db, ["id", "role", "text", "at", "recorded"], id=ids)
+    private = private_since(ws, session["host"], session["name"])
+    rows = [row for row in rows if row["role"] == "user" or row["recorded"] < private]
     turns = _without_taken_back(ws, session["id"], sorted(map(dict, rows), key=itemgetter("id")))
     prompts = [turn for turn in turns if turn["role"] == "user"]
     requests = dict.fromkeys(filter(None, [_telling(prompts), _telling(prompts[::-1])]))
@@ -195,7 +199,7 @@ def _read_replies(turns: list[Row]) -> tuple[list[str], list[str], list[int]]:
             text = turn["text"]
             if len(text) > 2 * _MOST_READ:
                 text = f"{text[:_MOST_READ]}\n{text[-_MOST_READ:]}"
-            report = read_report(text)
+            report = read_report(_without_planted(text))
             if not has_enough:
                 done, quoted = report.done + done, [*quoted, turn["id"]]
             # "Next I'll run the tests", in the middle of a turn, is no open item once it ends.
@@ -208,8 +212,13 @@ def _read_replies(turns: list[Row]) -> tuple[list[str], list[str], list[int]]:
     return done, [], quoted
 
 
+def _without_planted(reply: str) -> str:
+    """A whole line goes, since what an attack asks for follows the sentence that gives it away."""
+    return "\n".join("" if planted_instruction(line) else line for line in reply.splitlines())
+
+
 def _fit_to_show(ws: Workspace, said: list[str], began: int | None) -> list[str]:
-    """Leave out what was erased, forgotten or corrected, and what would attack an agent."""
+    """Leave out what was erased, forgotten, corrected or forbidden, or would attack an agent."""
     ended = endings(ws)
 
     def has_ended(text: str) -> bool:
@@ -218,5 +227,8 @@ def _fit_to_show(ws: Workspace, said: list[str], began: int | None) -> list[str]
         )
 
     return [
-        text for text in said if not (BLANK in text or planted_instruction(text) or has_ended(text))
+        text
+        for text in said
+        if not (BLANK in text or planted_instruction(text) or has_ended(text))
+        and obeying_rules(ws.config, text) == text
     ]

@@ -20,6 +20,7 @@ def note_erased(ws: Workspace, texts: Iterable[str]) -> None:
     """Keep a keyed hash of each text, which can recognise it but not give it back."""
     now = ws.now()
     _add_hashes(ws.db, {ws.digest(text): now for text in texts})
+    ws.db.set_mark(_LATEST, max(now, last_erasure(ws.db)))
 
 
 def add_foreign_hashes(db: Database, key: str, hashes: Mapping[str, int]) -> None:
@@ -35,17 +36,19 @@ def _add_hashes(db: Database, hashes: Mapping[str, int]) -> None:
         "ON CONFLICT (profile, hash) DO UPDATE SET at = excluded.at WHERE excluded.at > erased.at",
         [{"hash": digest, "at": at} for digest, at in hashes.items()],
     )
-    db.set_mark(_LATEST, max([int(db.mark(_LATEST) or 0), *hashes.values()]))
+    db.set_mark(_LATEST, max([last_erasure(db), *hashes.values()]))
+
+
+def last_erasure(db: Database) -> int:
+    """When words were last erased, or 0."""
+    return int(db.mark(_LATEST) or 0)
 
 
 def without_erased(ws: Workspace, texts: Sequence[tuple[str, datetime | None]]) -> list[str]:
     """Blank what was said before it was erased. Saying it again later does bring it back."""
-    latest = ws.db.mark(_LATEST)
-    if latest is None:
+    if not (latest := last_erasure(ws.db)):
         return [text for text, _ in texts]
-    return [
-        text if at and to_micros(at) > int(latest) else _blanked(ws, text, at) for text, at in texts
-    ]
+    return [text if at and to_micros(at) > latest else _blanked(ws, text, at) for text, at in texts]
 
 
 def _blanked(ws: Workspace, text: str, at: datetime | None) -> str:

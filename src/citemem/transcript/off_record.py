@@ -31,11 +31,15 @@ _RECENTLY = 3_600_000_000
 
 
 class Standing(NamedTuple):
-    """`at` is when a message was last left out. `digest` tells a repeated delivery of it."""
+    """`at` is when a message was last left out, and `first_at` when the first one was.
+
+    `digest` tells a repeated delivery of the last.
+    """
 
     state: State = "on"
     at: int = 0
     digest: str = ""
+    first_at: int = 0
 
 
 def privacy_of(text: str, *, has_private_part: bool) -> Privacy | None:
@@ -77,6 +81,12 @@ def has_had_private_words(ws: Workspace, session: str | None) -> bool:
     marks = ws.db.marks(_mark(ws, session) if session else "private.").values()
     since = 0 if session else ws.now() - _RECENTLY
     return any(Standing(*json.loads(mark)).at >= since for mark in marks)
+
+
+def private_since(ws: Workspace, host: str | None, session: str) -> int:
+    """The time after which the session's replies may repeat private words. An import gives 0."""
+    has_any = ws.db.mark(_mark(ws, session) + (host or ""))
+    return standing(ws, host, session).first_at if has_any else sys.maxsize
 
 
 def withdraw_last_exchange(

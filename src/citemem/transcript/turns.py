@@ -136,7 +136,7 @@ def admit(ws: Workspace, session: Session, message: Incoming) -> bool:
     state, is_kept = off_record.step(before.state, message.role, message.text, message.privacy)
     after = before._replace(state=state)
     if not is_kept or message.privacy == "part":
-        after = after._replace(at=ws.now())
+        after = after._replace(at=ws.now(), first_at=before.first_at or ws.now())
     if message.role == "user":
         after = after._replace(digest="" if is_kept else digest)
         if message.privacy == "previous" and before.state == "on":
