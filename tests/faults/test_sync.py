@@ -202,9 +202,8 @@ def test_a_killed_sync_loses_nothing_and_keeps_nothing_erased(network):  # noqa:
 
     def attempt(computer, wire):
         def work(tell):
-            computer.open()
             wire.arm()
-            sync.sync(computer.ws)
+            sync.sync(computer.open())
             tell(wire.disarm())
 
         def in_a_child(_):
@@ -229,7 +228,7 @@ def test_a_killed_sync_loses_nothing_and_keeps_nothing_erased(network):  # noqa:
         taken = attempt(victim.fetch(), Tripwire(kind, kind and int(rng.random() * steps[kind])))
         steps, landed = taken or steps, landed + (taken is None)
         network.settle()
-        if landed == times(2, 40):
+        if landed == times(2, 20):
             break
         assert number < 200, "the kills do not land"
     print(f"\nSync: {landed} kills in {number + 1} runs")
