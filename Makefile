@@ -13,10 +13,17 @@ models: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -q -n auto
 
+# Other systems differ only in the standard library, and leaving out the rest is much quicker.
+# An alias of another library's type then needs the annotation `TypeAlias`.
+check_for = $(BIN)/mypy --platform $(1) --cache-dir .mypy_cache/$(1) \
+	--config-file= --no-site-packages --ignore-missing-imports src
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(call check_for,win32)
+	$(call check_for,darwin)
 	$(BIN)/lint-imports
 
 postgres:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ from citemem.models.model_files import converted_folder
 from citemem.store.files import write_atomically
 from citemem.text.words import Span, storable
 
-Floats = NDArray[np.float32]
+Floats: TypeAlias = NDArray[np.float32]
 Tensors = Iterator[tuple[str, NDArray[Any]]]
 """The tensors that a graph lacks, by their names there."""
 

@@ -7,14 +7,14 @@ each token's state into scores; `training/adapter.py` fits one.
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citemem.models.checkpoint import NORMS, Checkpoint, Tensors, rounded
 
-Floats = NDArray[np.float32]
+Floats: TypeAlias = NDArray[np.float32]
 
 GRAPH = Path(__file__).with_name("entailment.onnx")
 START, SEPARATOR = 1, 2

@@ -73,7 +73,8 @@ class Scopes:
 
         So its sessions are asked first, and then the disk.
         """
-        logs = map(on_disk, sorted(Path(folder).glob("*.jsonl"))) if source.path else None
+        # Made from the folder's parts, a Windows path would lose the slash after its drive.
+        logs = map(on_disk, sorted(Path(str(folder)).glob("*.jsonl"))) if source.path else None
         for log in self._logs.get(folder) or logs or ():
             for _, record in islice(log.quietly().records(), _RECORDS_TRIED):
                 # A name past 200 characters is cut there, and ends in a hash.
