@@ -4,8 +4,8 @@ Usage: python benchmarks/import_entries.py [ENTRIES]
 
 The folder is generated: entries under headings, some nested, in a few files, with a conversation in
 which the user says one entry in a hundred. Memory already holds 20 of the user's own facts, and the
-folder contradicts 5 of them, so 5 entries belong in review or in history. A second folder of the
-same size then comes in on top of the first. Each figure is also taken at a tenth of the size.
+folder contradicts 5 of them, so 5 entries belong in review or in history. The same is measured at a
+tenth of the size, where a second folder with the same patterns then comes in on top of the first.
 """
 
 import json
@@ -64,14 +64,14 @@ def write_folder(folder: Path, count: int, seed: int) -> list[str]:
     return entries
 
 
-def measure(count: int) -> float:
+def measure(count: int, folders: tuple[str, ...] = ("first",)) -> float:
     embedder = default_embedder()
     assert embedder
     with tempfile.TemporaryDirectory() as scratch, Memory(Path(scratch, "home")) as memory:
         for text in OWN.replace("\n", "|").split("|"):
             memory.remember(text)
         times = []
-        for seed, name in enumerate(("first", "second")):
+        for seed, name in enumerate(folders):
             entries = write_folder(Path(scratch, name), count, seed)
             if not seed:
                 start = time.process_time()
@@ -95,5 +95,5 @@ if __name__ == "__main__":
     size = int(sys.argv[1]) if len(sys.argv) > 1 else 7000
     print("Warming up:")
     measure(10)
-    small, large = measure(size // 10), measure(size)
+    small, large = measure(size // 10, ("first", "second")), measure(size)
     print(f"Ten times the entries take {large / small:.1f} times as long.")
