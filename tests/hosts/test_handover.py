@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -215,3 +216,16 @@ def test_a_later_rule_and_what_an_attack_asks_for_stay_out(hook, project, cli):
     cli("config", "set", "rules.patterns", '["ACME-[0-9]+"]')
     told = hook.start(session="next")
     assert LEFT in told and "ACME" not in told and "force-push" not in told
+
+
+@pytest.mark.sqlite_only
+def test_a_start_and_a_prompt_load_no_dataclasses(hook, project):
+    exchange(hook)
+    program = (
+        "import sys; from citemem.hosts.hook import main; main(['codex']); print(*sys.modules)"
+    )
+    for name in ("SessionStart", "UserPromptSubmit"):
+        event = {"hook_event_name": name, "session_id": name, "cwd": os.getcwd(), "prompt": TASK}
+        command = [sys.executable, "-c", program]
+        printed = subprocess.check_output(command, input=json.dumps(event), text=True)
+        assert LEFT in printed and "dataclasses" not in printed.split()

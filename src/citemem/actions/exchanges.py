@@ -1,6 +1,5 @@
 """Recording an exchange and learning from it, in one call."""
 
-from dataclasses import replace
 from functools import partial
 
 from citemem.actions.opening import OpenProfile
@@ -52,7 +51,7 @@ def _record(
     labels = check_metadata(metadata, partial(turns.obeying_rules, ws.config))
     for message in messages:
         # Inside the transaction, the error that tells of the freeze would roll it back.
-        if turns.clean(replace(message, text="")).role == "user":
+        if turns.clean(message._replace(text="")).role == "user":
             freeze_on_token(ws, message.text)
     spool.drain(ws)
     with ws.writing():

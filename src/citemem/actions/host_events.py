@@ -18,9 +18,9 @@ from citemem.store.workspace import Workspace
 from citemem.text.times import from_micros, utc_now
 from citemem.transcript import live, spool
 from citemem.transcript.doctor_token import freeze_on_token
-from citemem.transcript.sessions import SESSIONS
+from citemem.transcript.sessions import SESSIONS, Session
 from citemem.transcript.turn_rows import TURNS, awaits_reply
-from citemem.transcript.turns import Incoming, clean, record, turn_hash
+from citemem.transcript.turns import Incoming, clean, store, turn_hash
 
 # No more than three waits for a lock can meet in one hook, and all must fit in a second.
 _LOCK_SECONDS = 0.2
@@ -227,9 +227,9 @@ class _EventHandler:
             with ws.writing():
                 pass
         if not self._repeats_last_reply():
-            turn, at = (event.session, event.role, event.text), ws.clock().astimezone()
             scripted = event.scripted and event.kind == "prompt"
-            record(ws, *turn, at=at, host=event.host, scripted=scripted)
+            message = Incoming(event.role, event.text, ws.clock().astimezone(), scripted=scripted)
+            store(ws, Session(event.session, event.host, ws.project, ws.persona), message)
         self._deferred_writes.append(lambda: ws.db.set_mark(f"delivered.{event.host}", ws.now()))
 
     def _repeats_last_reply(self) -> bool:

@@ -1,6 +1,7 @@
 """Reading what agents did in a project: its latest work, and their findings."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from citemem.actions.refresh import refresh
 from citemem.errors import BusyError, FrozenError
@@ -10,10 +11,13 @@ from citemem.ledger.replay import FactRow
 from citemem.recall import handover_note
 from citemem.recall.findings import files_gone
 from citemem.recall.latest_work import find_handover, sessions_here
-from citemem.records.work import FINDING, Finding, Handover, is_finding, stale_mark
+from citemem.records.work import FINDING, Handover, is_finding, stale_mark
 from citemem.store.workspace import Workspace
 from citemem.transcript.sessions import SESSIONS
 from citemem.transcript.turn_rows import awaits_reply
+
+if TYPE_CHECKING:
+    from citemem.records.finding import Finding
 
 
 def latest_work(ws: Workspace) -> Handover:
@@ -47,14 +51,14 @@ def _catch_up(ws: Workspace, besides: str | None) -> None:
                 record_steps(ws, row["host"], row["name"], row["transcript"])
 
 
-def list_findings(ws: Workspace, *, everywhere: bool = False) -> list[Finding]:
+def list_findings(ws: Workspace, *, everywhere: bool = False) -> "list[Finding]":
     """Return the active findings of this project, or of all, by number."""
     refresh(ws)
     here = {} if everywhere else {"project": ws.project}
     return _findings(ws, find_facts(ws.db, status="active", kind=FINDING, basis="reported", **here))
 
 
-def get_finding(ws: Workspace, fact_id: int) -> Finding | None:
+def get_finding(ws: Workspace, fact_id: int) -> "Finding | None":
     """Return a finding with what led to it, or None if the fact is not one."""
     row = fact_row(ws.db, fact_id)
     if not is_finding(row.kind, row.basis):
@@ -75,8 +79,9 @@ def finding_marks(ws: Workspace, fact_ids: list[int]) -> dict[int, str]:
     return {row.id: f"an agent's finding{stale.get(row.id, '')}" for row in rows}
 
 
-def _findings(ws: Workspace, rows: list[FactRow]) -> list[Finding]:
+def _findings(ws: Workspace, rows: list[FactRow]) -> "list[Finding]":
     from citemem.recall.finding_sources import turns_behind
+    from citemem.records.finding import Finding
 
     gone, found = files_gone(ws, rows), []
     for row, fact in zip(rows, with_evidence(ws.db, rows), strict=True):

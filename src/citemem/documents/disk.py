@@ -6,7 +6,6 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any, NamedTuple
@@ -43,7 +42,6 @@ class Version(NamedTuple):
     name: str = ""
 
 
-@dataclass
 class Known:
     """What we last saw of a file.
 
@@ -51,10 +49,15 @@ class Known:
     `unnamed_saves` are the latest changes that came from saves without a version line.
     """
 
-    written: Version | None = None
-    intended: Version | None = None
-    stat: list[int] | None = None
-    unnamed_saves: Sequence[int] = ()
+    def __init__(
+        self,
+        written: Version | None = None,
+        intended: Version | None = None,
+        stat: list[int] | None = None,
+        unnamed_saves: Sequence[int] = (),
+    ) -> None:
+        self.written, self.intended = written, intended
+        self.stat, self.unnamed_saves = stat, unnamed_saves
 
     def version_of(self, data: bytes) -> Version | None:
         digest = digest_of(data)

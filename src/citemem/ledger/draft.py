@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from citemem import records
 from citemem.ledger import cache
 from citemem.ledger.evidence import add_evidence
 from citemem.ledger.ops import OPS, Citation, Op, append_op
 from citemem.ledger.replay import FactRow
-from citemem.records import Change
 from citemem.store.log import log_change
 from citemem.store.workspace import Workspace
 
@@ -52,10 +52,10 @@ class Draft:
         self.ws = ws
         self.actor = actor
         self.cause = cause
-        self.change: Change | None = None
+        self.change: records.Change | None = None
         self._stale: tuple[set[int], set[int]] | None = None
 
-    def logged(self) -> Change:
+    def logged(self) -> "records.Change":
         """This change's entry in the log, made now if it has none."""
         if self.change is None:
             self.change = log_change(self.ws, self.actor, self.cause)

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from citemem import records
 from citemem.ledger.ops import Citation
 from citemem.ledger.replay import FactRow
-from citemem.records import Evidence
 from citemem.store.database import Database, Row
 from citemem.store.table import Table, matching
 from citemem.text.times import maybe_from_micros
@@ -34,10 +34,10 @@ def remove_evidence(db: Database, turn_ids: list[int]) -> None:
 
 def evidence_of(
     db: Database, rows: Sequence[FactRow], *, earlier: bool = False
-) -> dict[int, list[Evidence]]:
+) -> "dict[int, list[records.Evidence]]":
     """Each fact's evidence, oldest first; or what it had before a person reworded it."""
     since = {row.id: row.since_op for row in rows}
-    found: dict[int, dict[Evidence, None]] = {}
+    found: dict[int, dict[records.Evidence, None]] = {}
     for fact, op, evidence in quotes(
         db, lineage=list({row.lineage for row in rows}), kind="assert", live=1
     ):
@@ -46,7 +46,7 @@ def evidence_of(
     return {fact_id: list(spans) for fact_id, spans in found.items()}
 
 
-def quotes(db: Database, /, **match: Any) -> Iterator[tuple[int, int, Evidence]]:
+def quotes(db: Database, /, **match: Any) -> "Iterator[tuple[int, int, records.Evidence]]":
     """What the matching operations cite, oldest first, each with its fact and operation."""
     spans = db.all(
         "SELECT o.fact, o.id AS op, e.turn, e.start, e.stop, t.at, t.utc_offset, t.speaker, "
@@ -57,7 +57,7 @@ def quotes(db: Database, /, **match: Any) -> Iterator[tuple[int, int, Evidence]]
         **match,
     )
     for span in sorted(spans, key=lambda span: (span["at"] or 0, span["turn"], span["start"])):
-        evidence = Evidence(
+        evidence = records.Evidence(
             span["turn"],
             span["start"],
             span["stop"],

@@ -4,11 +4,12 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from citemem import records
 from citemem.errors import InputError, NotFoundError
 from citemem.ledger.evidence import evidence_of
 from citemem.ledger.fact_metadata import facts_matching, metadata_of_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
-from citemem.records import STATUSES, Evidence, Fact, Metadata
+from citemem.records import STATUSES, Metadata
 from citemem.store.database import Database, Row
 from citemem.store.metadata import read_filter
 from citemem.store.table import Table
@@ -60,7 +61,7 @@ def fact_row(db: Database, fact_id: int) -> FactRow:
     return rows[0]
 
 
-def get_fact(db: Database, fact_id: int) -> Fact:
+def get_fact(db: Database, fact_id: int) -> "records.Fact":
     return with_evidence(db, [fact_row(db, fact_id)])[0]
 
 
@@ -219,7 +220,7 @@ def first_changes(db: Database, doc: str, hashes: list[str]) -> list[tuple[int, 
     return list({digest: (seq, cause) for digest, seq, cause in rows}.values())
 
 
-def with_evidence(db: Database, rows: Sequence[FactRow]) -> list[Fact]:
+def with_evidence(db: Database, rows: Sequence[FactRow]) -> "list[records.Fact]":
     """The facts in full, with their evidence and metadata."""
     cited, labels = evidence_of(db, rows), metadata_of_facts(db, rows)
     return [fact_from(row, cited.get(row.id, ()), labels.get(row.id)) for row in rows]
@@ -236,9 +237,9 @@ def replaced_ids(row: FactRow) -> tuple[int, ...]:
 
 
 def fact_from(
-    row: FactRow, evidence: Sequence[Evidence] = (), metadata: Metadata | None = None
-) -> Fact:
-    return Fact(
+    row: FactRow, evidence: "Sequence[records.Evidence]" = (), metadata: Metadata | None = None
+) -> "records.Fact":
+    return records.Fact(
         id=row.id,
         text=row.text,
         target=row.target,

@@ -4,8 +4,8 @@ import os
 import sys
 from typing import Any
 
+from citemem import records
 from citemem.errors import ConflictError
-from citemem.records import Change
 from citemem.store.database import Database, Row
 from citemem.store.profiles import set_frozen_since
 from citemem.store.table import Table, matching
@@ -20,7 +20,7 @@ ARCHIVE_OF = "archive_of"
 """The mark of a fork's archive, which stays frozen and takes no change but an erasure."""
 
 
-def log_change(ws: Workspace, actor: str, cause: str) -> Change:
+def log_change(ws: Workspace, actor: str, cause: str) -> "records.Change":
     """Add an entry inside the caller's transaction. It is never dated before the last."""
     if not cause.startswith("erase") and (owner := ws.db.mark(ARCHIVE_OF)):
         raise ConflictError(
@@ -32,19 +32,23 @@ def log_change(ws: Workspace, actor: str, cause: str) -> Change:
     return _add(ws.db, seq, os.urandom(4).hex(), at, actor, cause)
 
 
-def log_received_change(ws: Workspace, change_id: str, at: int, actor: str, cause: str) -> Change:
+def log_received_change(
+    ws: Workspace, change_id: str, at: int, actor: str, cause: str
+) -> "records.Change":
     """Add another computer's change. It keeps its id, and its time unless that is yet to come."""
     return _add(ws.db, last_seq(ws.db) + 1, change_id, min(at, ws.now()), actor, cause)
 
 
-def _add(db: Database, seq: int, change_id: str, at: int, actor: str, cause: str) -> Change:
+def _add(
+    db: Database, seq: int, change_id: str, at: int, actor: str, cause: str
+) -> "records.Change":
     while CHANGES.exists(db, id=change_id):
         change_id = os.urandom(4).hex()
     db.insert("changes", {"seq": seq, "id": change_id, "at": at, "actor": actor, "cause": cause})
-    return Change(change_id, seq, from_micros(at), actor, cause)
+    return records.Change(change_id, seq, from_micros(at), actor, cause)
 
 
-def set_frozen(ws: Workspace, frozen: bool, actor: str = "user") -> Change | None:
+def set_frozen(ws: Workspace, frozen: bool, actor: str = "user") -> "records.Change | None":
     """Freeze or unfreeze. Gives None if the profile was so already."""
     with ws.db.transaction():
         if ws.frozen == frozen:
@@ -57,12 +61,12 @@ def last_seq(db: Database) -> int:
     return CHANGES.largest(db, "seq") or 0
 
 
-def changes_by_seq(db: Database, seqs: list[int]) -> dict[int, Change]:
+def changes_by_seq(db: Database, seqs: list[int]) -> "dict[int, records.Change]":
     rows = db.all(f"{_SELECT} AND seq IN (:seqs)", seqs=seqs)
     return {row["seq"]: _change_from(row) for row in rows}
 
 
-def changes_starting(db: Database, start: str) -> list[Change]:
+def changes_starting(db: Database, start: str) -> "list[records.Change]":
     """Up to two of the changes whose ids start with these hexadecimal digits."""
     rows = db.all(f"{_SELECT} AND id >= :start AND id < :end LIMIT 2", start=start, end=start + "g")
     return [_change_from(row) for row in rows]
@@ -77,7 +81,7 @@ def select_changes(
     limit: int = sys.maxsize,
     latest: bool = False,
     **match: Any,
-) -> list[Change]:
+) -> "list[records.Change]":
     """Changes between two sequence numbers, oldest first: the first `limit`, or the `latest`."""
     recent = "" if since is None else "AND at >= :since"
     rows = db.all(
@@ -102,7 +106,7 @@ def last_edits(db: Database) -> dict[str, int]:
     return dict(map(tuple, rows))
 
 
-def latest_live_undo(db: Database) -> Change | None:
+def latest_live_undo(db: Database) -> "records.Change | None":
     """The last undo that has not itself been undone."""
     row = db.one(
         f"{_SELECT} AND cause LIKE :undo AND EXISTS (SELECT 1 FROM ops o WHERE o.profile = :p "
@@ -112,5 +116,5 @@ def latest_live_undo(db: Database) -> Change | None:
     return _change_from(row) if row else None
 
 
-def _change_from(row: Row) -> Change:
-    return Change(row["id"], row["seq"], from_micros(row["at"]), row["actor"], row["cause"])
+def _change_from(row: Row) -> "records.Change":
+    return records.Change(row["id"], row["seq"], from_micros(row["at"]), row["actor"], row["cause"])

@@ -5,8 +5,6 @@ session; a fact or a summary is a group of its own. So the keys of the entries t
 are enough to tell which of them are neighbours, and which share a session.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -68,13 +66,13 @@ class SearchIndex(ABC):
 
     @abstractmethod
     def add_vectors(
-        self, keys: Sequence[int], sentences: NDArray[np.float32], words: Sequence[bytes]
+        self, keys: Sequence[int], sentences: "NDArray[np.float32]", words: Sequence[bytes]
     ) -> None:
         """Store, for keys that have none, a unit vector and some bytes to be handed back."""
 
     @abstractmethod
     def nearest(
-        self, vector: NDArray[np.float32], count: int, scope: Scope, generation: str
+        self, vector: "NDArray[np.float32]", count: int, scope: Scope, generation: str
     ) -> list[int]:
         """The keys in scope with the closest vectors, closest first.
 
@@ -83,7 +81,7 @@ class SearchIndex(ABC):
 
     @abstractmethod
     def compare(
-        self, vector: NDArray[np.float32], keys: Sequence[int]
+        self, vector: "NDArray[np.float32]", keys: Sequence[int]
     ) -> list[tuple[int, float, bytes]]:
         """The key, cosine and stored bytes of each of these keys that has a vector."""
 
@@ -92,7 +90,7 @@ class SearchIndex(ABC):
         """The cosine of each of these keys that has a vector, found without importing NumPy."""
 
     @abstractmethod
-    def sentences(self, keys: Sequence[int]) -> dict[int, NDArray[np.float32]]:
+    def sentences(self, keys: Sequence[int]) -> "dict[int, NDArray[np.float32]]":
         """The unit vector of each of these keys that has one."""
 
     @abstractmethod

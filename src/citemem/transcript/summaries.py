@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from citemem import records
 from citemem.errors import NotFoundError
-from citemem.records import Summary
 from citemem.store.database import Database, Row
 from citemem.store.table import Table
 from citemem.store.workspace import Workspace
@@ -31,7 +31,7 @@ def add_summary(
     project: str | None = None,
     session_id: int | None = None,
     turns: tuple[int, int] | None = None,
-) -> Summary | None:
+) -> "records.Summary | None":
     """Store a summary. An imported one has no range, and gives None if it was stored before."""
     text = redact(storable(text))
     digest = ws.digest(text)
@@ -67,8 +67,8 @@ def remove_summaries(db: Database, ids: list[int]) -> None:
     SUMMARIES.update(db, {"text": ""}, id=ids)
 
 
-def _summary_from(row: Row) -> Summary:
-    return Summary(
+def _summary_from(row: Row) -> "records.Summary":
+    return records.Summary(
         row["id"],
         row["session_name"],
         row["text"],
@@ -79,13 +79,15 @@ def _summary_from(row: Row) -> Summary:
     )
 
 
-def summary_by_id(db: Database, summary_id: int) -> Summary:
+def summary_by_id(db: Database, summary_id: int) -> "records.Summary":
     if row := db.one(f"{_SELECT} AND m.id = :id AND m.text <> ''", id=summary_id):
         return _summary_from(row)
     raise NotFoundError(f"There is no summary {summary_id}. It may have been removed.")
 
 
-def latest_summaries(db: Database, limit: int, session_id: int | None = None) -> list[Summary]:
+def latest_summaries(
+    db: Database, limit: int, session_id: int | None = None
+) -> "list[records.Summary]":
     """The last `limit` written, oldest first."""
     within = "" if session_id is None else "AND m.session = :session"
     rows = db.all(

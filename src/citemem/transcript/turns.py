@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
+from citemem import records
 from citemem.config import Config
 from citemem.errors import InputError, LimitError
-from citemem.records import MAX_TURN_BYTES, ROLES, Turn
+from citemem.records import MAX_TURN_BYTES, ROLES
 from citemem.store.database import Database, Row
 from citemem.store.workspace import Workspace
 from citemem.text.labels import check_label
@@ -28,8 +29,7 @@ _REPLY_LEFT_OUT = "The reply to this message is not stored, as it may repeat pri
 _STILL_OFF = 'Off the record: this conversation is not stored until you say "back on the record".'
 
 
-@dataclass(frozen=True)
-class Incoming:
+class Incoming(NamedTuple):
     """A message on its way in. `scripted` marks a prompt that a program sent.
 
     `clean` sets `privacy`.
@@ -92,37 +92,34 @@ def record(
     host: str | None = None,
     automated: bool = False,
     scripted: bool = False,
-) -> Turn:
+) -> "records.Turn":
     """Append a turn. One whose ref the session already has is returned as it stands.
 
     One that is off the record is not stored, and comes back with the id 0 and no text.
     """
-    message = clean(Incoming(role, text, ws.clock() if at is None else at, ref, speaker, scripted))
+    message = Incoming(role, text, ws.clock() if at is None else at, ref, speaker, scripted)
+    turn_id, message = store(ws, Session(session, host, ws.project, ws.persona, automated), message)
+    left_out = records.Turn(
+        0, session, message.role, "", message.at, message.ref, host=host or None
+    )
+    return turns_by_id(ws.db, [turn_id]).get(turn_id, left_out)
+
+
+def store(ws: Workspace, where: Session, raw: Incoming) -> tuple[int, Incoming]:
+    """Do what `record` does, and give only the turn's id and the clean message."""
+    message = clean(raw)
     if message.role == "user":
-        freeze_on_token(ws, text)
-    where = Session(session, host, ws.project, ws.persona, automated)
+        freeze_on_token(ws, raw.text)
     with ws.writing():
         session_id, automated = open_session(ws.db, where)
         if not admit(ws, where, message):
-            return Turn(0, session, message.role, "", message.at, message.ref, host=host or None)
+            return 0, message
         if message.ref is not None and (
-            known := turn_rows.with_sessions(ws.db, session=session_id, ref=message.ref)
+            known := TURNS.value(ws.db, "id", session=session_id, ref=message.ref)
         ):
-            return turn_from(known[0])
+            return known, message
         hashed = [(message, turn_hash(ws, message))]
-        turn_id = append(ws, session_id, where._replace(automated=automated), hashed)
-    return Turn(
-        turn_id,
-        session,
-        message.role,
-        obeying_rules(ws.config, message.text),
-        message.at,
-        message.ref,
-        message.speaker,
-        host or None,
-        ws.project,
-        ws.persona,
-    )
+        return append(ws, session_id, where._replace(automated=automated), hashed), message
 
 
 def admit(ws: Workspace, session: Session, message: Incoming) -> bool:
@@ -198,9 +195,9 @@ def _offset_seconds(at: datetime | None) -> int:
     return int(((at and at.utcoffset()) or timedelta()).total_seconds())
 
 
-def turn_from(row: Row) -> Turn:
+def turn_from(row: Row) -> "records.Turn":
     """From a row of `turns` that has its `session_name` and `host`."""
-    return Turn(
+    return records.Turn(
         row["id"],
         row["session_name"],
         row["role"],
@@ -216,22 +213,22 @@ def turn_from(row: Row) -> Turn:
 
 def list_turns(
     db: Database, session: str | None = None, *, after: int = 0, limit: int = sys.maxsize
-) -> list[Turn]:
+) -> "list[records.Turn]":
     """Turns in the order they were stored, from one session's name or from all."""
     match = {} if session is None else {"session": session_ids(db, session)}
     return [turn_from(row) for row in turn_rows.rows_after(db, after, limit, **match)]
 
 
-def turns_by_id(db: Database, ids: Sequence[int]) -> dict[int, Turn]:
+def turns_by_id(db: Database, ids: Sequence[int]) -> "dict[int, records.Turn]":
     return {row["id"]: turn_from(row) for row in turn_rows.with_sessions(db, id=list(ids))}
 
 
-def turn_before(db: Database, turn_id: int) -> Turn | None:
+def turn_before(db: Database, turn_id: int) -> "records.Turn | None":
     """What a turn answers: the message before it, passing over tools and the system."""
     return next(iter(turns_before(db, turn_id, 1, ["user", "assistant"])), None)
 
 
-def turns_before(db: Database, turn_id: int, most: int, roles: list[str]) -> list[Turn]:
+def turns_before(db: Database, turn_id: int, most: int, roles: list[str]) -> "list[records.Turn]":
     """The last `most` turns of these roles that came before a turn in its session, in order."""
     session = TURNS.value(db, "session", id=turn_id) or 0
     ids = turn_rows.ids_before(db, turn_id, most, session=session, role=roles)
