@@ -6,7 +6,6 @@ from statistics import mean
 import pytest
 
 from citemem.gate.extract.find import find_statements
-from citemem.models import embedding
 
 STORIES = [
     json.loads(line)
@@ -58,8 +57,6 @@ def test_a_value_given_while_the_old_one_is_forgotten_takes_its_place(memory):
     ],
 )
 def test_news_in_other_words_ends_only_the_fact_that_it_bears_on(memory, old, news, ends):
-    if embedding.default_embedder() is None:
-        pytest.skip("needs the default embedding model")
     assert learn(memory, old) == [old]
     memory.record("later", "user", news)
     memory.dream()

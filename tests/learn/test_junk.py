@@ -5,7 +5,7 @@ from citemem.documents.sync import changing
 from citemem.learn.dream import dream
 from citemem.ledger.draft import Assertion
 from citemem.ledger.ops import Citation
-from citemem.models import entailment
+from citemem.models import entailment, multilingual
 from citemem.transcript import turn_rows
 
 
@@ -33,6 +33,13 @@ def test_prune_lists_what_todays_judgement_would_not_keep(ws, cli):
 def test_without_the_model_nothing_is_called_junk(ws, monkeypatch):
     kept_by(ws, "dream", "I am allergic to peanuts.")
     monkeypatch.setattr(entailment, "entailment_model", lambda: None)
+    assert candidates(ws) == []
+
+
+def test_words_that_no_model_here_can_read_are_not_called_junk(ws, monkeypatch):
+    kept_by(ws, "dream", "我对花生过敏，不能吃任何坚果。")
+    kept_by(ws, "dream", "Ich bin Vegetarierin und wohne in Köln.")
+    monkeypatch.setattr(multilingual, "encoder", lambda: None)
     assert candidates(ws) == []
 
 

@@ -41,7 +41,7 @@ class Gate:
         return self._end(claim, near)
 
     def _assert(self, claim: Claim, near: Neighbours, piece: str | None) -> Verdict:
-        rivals, doubts = near.rivals(), near.doubts()
+        replaced, doubts = near.contradicted(), near.doubts()
         if twin := near.twin("active"):
             return self._again(claim, near, twin, piece)
         stone = near.tombstone()
@@ -52,26 +52,26 @@ class Gate:
             return self._note(claim, near)
         if not claim.assertion.pending and (newer := near.said_since()):
             return self._outdated(claim, near, newer)
-        old = next(iter(rivals or near.is_amendment * doubts), None)
+        old = next(iter(replaced or (doubts if near.is_amendment else [])), None)
         worded = self._in_place_of(claim, near, old) if old else None
         if near.is_amendment and not old:
             return _verdict(claim, "refused", "no_match", "It changes something that is not known.")
-        # An amendment is no fact alone, and a report may not stand against the user's word.
-        is_unclear = near.is_amendment and not (worded and len(rivals) == 1)
+        # An amendment needs exactly one fact to change, and a report may not override the user.
+        is_unclear = near.is_amendment and not (worded and len(replaced) == 1)
         is_outranked = claim.assertion.basis != "stated" and any(
             fact.basis != "reported" or fact.id in claim.named for fact in doubts
         )
         reason = (
             claim.assertion.pending
             or ("tombstone" if stone or self._later.take_back(claim) else None)
-            or self._protection(claim, rivals)
+            or self._protection(claim, replaced)
             or ("conflict" if is_unclear or is_outranked else None)
             or _still_waiting(claim, near)
         )
         if reason:
-            ending = [old] if old and near.is_amendment else rivals or doubts
+            ending = [old] if old and near.is_amendment else replaced or doubts
             return self._hold(worded or claim, near, reason, ending)
-        verdict = self._save(worded or claim, near, rivals, piece)
+        verdict = self._save(worded or claim, near, replaced, piece)
         if verdict.outcome == "saved" and not near.is_amendment:
             why = claim.assertion._replace(pending="conflict")
             for fact in [fact for fact in doubts if not said_before(why.said, fact.said)]:
@@ -79,7 +79,7 @@ class Gate:
         return verdict
 
     def _in_place_of(self, claim: Claim, near: Neighbours, old: FactRow) -> Claim | None:
-        """A replacement takes the old fact's place, and does not repeat what it corrects."""
+        """The claim, filed where the old fact was and worded without the value that it corrects."""
         new = claim.assertion
         if not claim.statement:
             return None
@@ -115,11 +115,11 @@ class Gate:
     def _again(self, claim: Claim, near: Neighbours, twin: FactRow, piece: str | None) -> Verdict:
         new = claim.assertion
         self._add_source(claim, twin)
-        rivals = [fact for fact in near.rivals() if not said_before(new.said, fact.said)]
-        if not new.pending and not self._protection(claim, rivals):
-            for rival in rivals:
-                self._draft.act("retire", rival, said=new.said, evidence=new.evidence, by=twin.id)
-            self._keep_the_rest(rivals, near, piece)
+        replaced = [fact for fact in near.contradicted() if not said_before(new.said, fact.said)]
+        if not new.pending and not self._protection(claim, replaced):
+            for fact in replaced:
+                self._draft.act("retire", fact, said=new.said, evidence=new.evidence, by=twin.id)
+            self._keep_the_rest(replaced, near, piece)
         return _verdict(claim, "known", "known", f"It is already known, as #{twin.id}.", twin.id)
 
     def _add_source(self, claim: Claim, twin: FactRow) -> None:
@@ -131,7 +131,7 @@ class Gate:
         return all(is_cited_by(self._ws.db, span, fact.id) for span in claim.assertion.evidence)
 
     def _outdated(self, claim: Claim, near: Neighbours, newer: FactRow) -> Verdict:
-        """Keep it as history: it joins the lineage, where what was said later still wins."""
+        """Store an overtaken claim as history, in the lineage of the fact that was said later."""
         twin = near.twin("superseded", "resolved", lineage=newer.lineage)
         if twin:
             self._add_source(claim, twin)
@@ -144,13 +144,13 @@ class Gate:
         return verdict or _verdict(claim, "outdated", "outdated", _LATER_STANDS, fact_id)
 
     def _save(
-        self, claim: Claim, near: Neighbours, rivals: list[FactRow], piece: str | None
+        self, claim: Claim, near: Neighbours, replaced: list[FactRow], piece: str | None
     ) -> Verdict:
-        joined = rivals[0] if rivals else near.vacant()
+        joined = replaced[0] if replaced else near.vacant()
         waiting = near.twin("pending")
         assertion = claim.assertion
-        if rivals:
-            assertion = assertion._replace(level=rivals[0].level)
+        if replaced:
+            assertion = assertion._replace(level=replaced[0].level)
         ended = joined and near.twin("superseded", "forgotten", "resolved", lineage=joined.lineage)
         if twin := (ended if joined else waiting):
             self._draft.assert_again(twin, assertion)
@@ -159,14 +159,14 @@ class Gate:
             fact_id = self._draft.new_fact(assertion, lineage=joined.lineage if joined else None)
         if waiting and waiting.id != fact_id:
             self._draft.act("archive", waiting, by=fact_id)
-        for rival in rivals[1:]:
+        for fact in replaced[1:]:
             self._draft.act(
-                "retire", rival, said=assertion.said, evidence=assertion.evidence, by=fact_id
+                "retire", fact, said=assertion.said, evidence=assertion.evidence, by=fact_id
             )
         if fact_row(self._ws.db, fact_id).status != "active":
             return _verdict(claim, "outdated", "outdated", _LATER_STANDS, fact_id)
-        replacing = f", replacing {_numbers(rivals)}" if rivals else ""
-        message = f"Saved as #{fact_id}{replacing}.{self._keep_the_rest(rivals, near, piece)}"
+        replacing = f", replacing {_numbers(replaced)}" if replaced else ""
+        message = f"Saved as #{fact_id}{replacing}.{self._keep_the_rest(replaced, near, piece)}"
         return _verdict(claim, "saved", assertion.basis, message, fact_id)
 
     def _hold(self, claim: Claim, near: Neighbours, reason: str, ending: list[FactRow]) -> Verdict:
@@ -239,7 +239,7 @@ class Gate:
         return "".join(f" Its other statements stay, as #{rest}." for rest in kept if rest)
 
     def _worth_keeping(self, claim: Claim) -> Verdict:
-        """Having given something up is a fact too, if it ends nothing and corrects nothing."""
+        """Save "I quit smoking" as a fact if it ends no known fact and corrects nothing."""
         if claim.beside_correction or (claim.statement and claim.statement.dependent):
             return _verdict(claim, "refused", "no_match", "It ends something that is not known.")
         refusal = Verifier(self._ws).screen(claim.assertion.text)

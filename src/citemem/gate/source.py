@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from citemem.gate.extract.find import find_statements
+from citemem.gate.extract.requests import to_remember
 from citemem.gate.extract.sentences import own_sentences
 from citemem.gate.extract.sincere import sincere_spans
 from citemem.gate.extract.statement import Statement
@@ -14,7 +15,7 @@ from citemem.store.database import Database
 from citemem.text.words import Span
 from citemem.transcript.turns import turn_before, turns_before
 
-# Text from a browser or a phone has other spaces. Each is one code point, so spans hold.
+# Text from a browser or a phone has other spaces. Each is one code point, so no span moves.
 _SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F], " ")
 
 
@@ -44,12 +45,18 @@ class Source:
         return find_statements(text, previous=asked, earlier=self._earlier)
 
     @cached_property
+    def endorsed(self) -> list[Statement]:
+        """The assistant's words that the user asked us to remember."""
+        is_asked = self.previous and any(to_remember(self.turn.text, s) for s in self.sentences)
+        return [one for one in self.statements if one.endorses] if is_asked else []
+
+    @cached_property
     def _earlier(self) -> list[str]:
         turns = turns_before(self._db, self.turn.id, 8, ["user"])
         return [turn.text[:2000].translate(_SPACES) for turn in turns]
 
     def statements_at(self, span: Span) -> list[Statement]:
-        """Those that touch a span, less the ones that can only end a fact."""
+        """The statements that touch a span, except those that can only end a fact."""
         return [s for s in self.statements if not s.only_ends and overlaps((s.start, s.end), span)]
 
     def is_scripted_rule(self, span: Span) -> bool:
@@ -57,7 +64,7 @@ class Source:
         return self._scripted and not describes_speaker(self.turn.text[span[0] : span[1]])
 
     def exchange(self, text: str | None = None) -> list[dict[str, Any]]:
-        """As `check_support` takes it, perhaps with only a part of the user's turn."""
+        """The turn and the one that it answers, for `check_support`. `text` replaces its words."""
         asked = [{"role": "assistant", "text": self.previous.text}] if self.previous else []
         words = self.turn.text if text is None else text
         return [*asked, {"role": "user", "text": words, "speaker": self.turn.speaker}]

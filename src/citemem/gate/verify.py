@@ -165,7 +165,7 @@ class Verifier:
         return [claim]
 
     def _judged(self, proposal: Proposal, source: Source, span: Span) -> Claim:
-        """A supported wording lasts, and has its scope, as the user's own words do."""
+        """Make a claim of a supported wording. The user's words decide if it lasts, and where."""
         own = source.statements_at(span)
         same = [item for item in own if _shares(proposal.text, item.text)] or own
         pending = None if any(not item.doubtful for item in same) else "doubtful"
@@ -177,7 +177,7 @@ class Verifier:
     def from_statement(
         self, source: Source, statement: Statement, named: tuple[int, ...] = ()
     ) -> Claim:
-        """The user's own sentence, as it stands."""
+        """Make a claim of the user's own sentence, unchanged."""
         if refusal := self.screen(statement.text, stored=statement.action == "assert"):
             return refusal
         proposal = Proposal(statement.text, replaces=named)
@@ -239,6 +239,11 @@ class Verifier:
     def find_support(self, proposal: Proposal, turn_ids: Sequence[int]) -> Claim | None:
         """Look among turns for the user's words behind a proposal that cites none."""
         for source in filter(None, map(self.source, turn_ids)):
+            for statement in source.endorsed:
+                as_said = [{"role": "user", "text": statement.text}]
+                if check_support(proposal.text, as_said).supported:
+                    claim = self.from_statement(source, statement, proposal.replaces)
+                    return None if claim.refusal else claim
             for span in _likely_spans(proposal.text, source):
                 if self._supports(proposal.text, source, span):
                     return self._judged(proposal, source, span)
@@ -246,7 +251,7 @@ class Verifier:
 
 
 def _alone(claim: str) -> list[Statement]:
-    """What lasts in a claim, read as if the user had said it."""
+    """The lasting statements in a claim, read as if the user had said it."""
     return [item for item in tagged_statements(first_person(claim)) if not item.dependent]
 
 
@@ -283,7 +288,7 @@ def _touches(text: str, source: Source, span: Span) -> bool:
 
 
 def _likely_spans(text: str, source: Source, most: int = 3) -> list[Span]:
-    """The sentences with most of the text's words; in a short answer, any."""
+    """The sentences that share most words with the text. In a short turn, every one counts."""
     words = term_set(text)
     shared = {
         (start, end): len(words & term_set(source.turn.text[start:end]))

@@ -13,7 +13,7 @@ from citemem.gate.decide import Gate
 from citemem.gate.proposal import Proposal
 from citemem.gate.verify import Claim, Verifier
 from citemem.gate.written import traits_of
-from citemem.importers.likely import Rivals, likely_turns
+from citemem.importers.likely import Prefilter, likely_turns
 from citemem.importers.matching import Matches, match_notes
 from citemem.importers.notes.read import Note
 from citemem.ledger.draft import Assertion, Draft, drafting
@@ -139,18 +139,18 @@ class _Writer:
         for fact_id, claim in upgrades:
             if fact_row(self._db, fact_id).status == "active":
                 self._report.facts_verified += gate.admit(claim).outcome == "known"
-        rivals = Rivals(self._db, self._matches.same_files)
+        prefilter = Prefilter(self._db, self._matches.same_files)
         weigh_all = self._draft.ws.config["dream.review_all"]
         weighed, plain = [], []
         for note in self._matches.new:
             new = claims[note].assertion
             if refusal := claims[note].refusal:
                 self._report.refused.append(Problem(note.file, note.line, refusal.message))
-            elif rivals.may_meet(new) or new.basis == "stated" or weigh_all:
+            elif prefilter.may_meet(new) or new.basis == "stated" or weigh_all:
                 weighed.append((note, claims[note]))
             else:
                 plain.append((note, new))
-        self._weigh(weighed, rivals.unmet)
+        self._weigh(weighed, prefilter.unmet)
         with self._draft.in_bulk():
             for done, (note, new) in enumerate(plain):
                 self._progress("Storing facts", done, len(plain))

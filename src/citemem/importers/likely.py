@@ -24,7 +24,7 @@ _SHORT_STATEMENT = 6
 _TAKEN_BACK = ("forgotten", "discarded", "reworded", "erased")
 
 
-class Rivals:
+class Prefilter:
     """Tells whether a claim may repeat or contradict anything that memory holds or has ended."""
 
     def __init__(self, db: Database, ignored: Collection[int]) -> None:

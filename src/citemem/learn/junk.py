@@ -9,15 +9,16 @@ from citemem.gate.verify import Verifier
 from citemem.ledger.evidence import evidence_of
 from citemem.ledger.ops import only_changed_by
 from citemem.ledger.replay import FactRow
-from citemem.models import entailment
+from citemem.models import entailment, multilingual
 from citemem.store.workspace import Workspace
+from citemem.text.english import is_foreign
 from citemem.text.terms import term_set
 
 _MOST_OF_IT = 0.7
 
 
 def junk(ws: Workspace, facts: Sequence[FactRow]) -> set[int]:
-    """Of these facts, the junk. One that a person or an agent has touched is never among it."""
+    """The numbers of those facts that are junk. One that a person or agent touched never is."""
     dreamt = only_changed_by(ws.db, "dream")
     facts = [fact for fact in facts if fact.id in dreamt and fact.basis == "stated"]
     if not facts or entailment.entailment_model() is None:
@@ -26,6 +27,9 @@ def junk(ws: Workspace, facts: Sequence[FactRow]) -> set[int]:
     found = set()
     for fact in facts:
         cited = [(verifier.source(one.turn), one) for one in evidence.get(fact.id, ())]
+        if any(is_foreign(one.quote) for _, one in cited) and multilingual.encoder() is None:
+            # Words that no model here can read have not been judged.
+            continue
         said = [source.statements_at((one.start, one.end)) for source, one in cited if source]
         if said and not any(_bears_out(one, fact.text) for each in said for one in each):
             found.add(fact.id)
@@ -33,7 +37,7 @@ def junk(ws: Workspace, facts: Sequence[FactRow]) -> set[int]:
 
 
 def _bears_out(statement: Statement, fact: str) -> bool:
-    """A fact that is only a piece of what was said must stand by itself."""
+    """Whether a lasting statement backs the fact. A mere piece of one must last by itself."""
     if statement.doubtful:
         return False
     words = term_set(statement.text)

@@ -47,12 +47,12 @@ _NEAR_FOR_NEWS, _NEAR, _NEAR_FOR_A_REPORT, _NEAR_FOR_A_TWIN = 0.25, 0.4, 0.45, 0
 
 
 def said_before(one: int | None, other: int | None) -> bool:
-    """What is undated counts as oldest."""
+    """Whether the first time is the earlier. No time at all counts as the earliest."""
     return other is not None and (one is None or one < other)
 
 
 def _paired(new: str, old: str) -> Nearest:
-    """A fact that holds the old value which the words name comes before any that is just near."""
+    """The nearest statements, counted as nearer if the new words name the fact's old value."""
     pair = nearest(new, old)
     names_it = overlap(new, old) and without_old_value(pair.new, pair.old) != pair.new
     return pair._replace(nearness=pair.nearness + 0.5) if names_it else pair
@@ -116,7 +116,7 @@ class Neighbours:
             self._related |= {
                 fact: self._relation(fact, pair) for fact, pair in self._likely(facts)
             }
-            self._doubt_further_rivals()
+            self._doubt_all_but_the_nearest()
         stones = known.stones.near(new.text, self._hash, new.slot_value, most=5)
         self._stones = [stone for stone in stones if self._sees(stone)]
 
@@ -150,11 +150,11 @@ class Neighbours:
         chosen.update(fact.id for fact in others[:_MOST_OTHERS])
         return [(fact, pairs[fact]) for fact in ranked if fact.id in chosen]
 
-    def _doubt_further_rivals(self) -> None:
+    def _doubt_all_but_the_nearest(self) -> None:
         """News that ends the nearest fact ends another only if that is about the same thing."""
-        rivals = self.rivals() if self._claim.action != "forget" else []
-        for fact in rivals[1:]:
-            value = (words(rivals[0].text) - words(self.news)) | particulars(self.news)
+        ended = self.contradicted() if self._claim.action != "forget" else []
+        for fact in ended[1:]:
+            value = (words(ended[0].text) - words(self.news)) | particulars(self.news)
             own = words(fact.text) - _FRAME
             if fact.id not in self._claim.named and (self.is_amendment or not own & value):
                 self._related[fact] = Relation.MAY_END if own & words(self.news) else None
@@ -272,14 +272,16 @@ class Neighbours:
         twins.sort(key=lambda fact: fact.hash != self._hash)
         return next((fact for fact in twins if lineage in (None, fact.lineage)), None)
 
-    def rivals(self) -> list[FactRow]:
+    def contradicted(self) -> list[FactRow]:
+        """The active facts that the claim ends, nearest first."""
         return self._with(Relation.ENDS, "active")
 
     def doubts(self) -> list[FactRow]:
+        """The active facts that the claim may end, without proof."""
         return self._with(Relation.MAY_END, "active")
 
     def said_since(self) -> FactRow | None:
-        """A fact whose lineage has already had a later word on this."""
+        """A fact that the claim would replace or bring back, had nothing been said since."""
         overtaken = {
             fact.lineage
             for fact in self._seen
@@ -310,7 +312,7 @@ class Neighbours:
         return "conflict" if doubted else None
 
     def same_role(self) -> list[FactRow]:
-        """What a note or skill takes over from: there is one focus, one mood, one of each skill."""
+        """The facts that a note or skill replaces: the focus, the mood, or the same skill."""
         new = self._new
         if new.kind not in (*NOTE_KINDS, "skill") or new.kind == "noise":
             return []

@@ -8,17 +8,14 @@ from citemem.gate.extract import requests
 from citemem.gate.extract.lasting import tagged_statements
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.wording import in_users_voice, standing_alone
+from citemem.text.machine import strip_machine
 from citemem.text.sentences import sentences
 from citemem.text.terms import terms
 from citemem.text.words import Span
 
-_AGREES = re.compile(
-    r"(?i)(?:(?:yes|yeah|yep|yup|ok(?:ay)?|right|correct|exactly|perfect|great|good|nice|thanks"
-    r"|that['’]?s|that is|it|all|true|sounds|looks)\b\W*)+"
-)
 _LIST_ITEM = re.compile(r"\n\s{0,8}(?:[-*+•]|\d{1,3}[.)]) +$")
 _MOST_OF_IT = 0.75
-_SHORT_REPLY, _MOST_ENDORSED = 2, 3
+_SHORT_REPLY, _MOST_ENDORSED, _FEW_WORDS = 2, 3, 3
 
 
 def with_remembered(
@@ -31,14 +28,22 @@ def with_remembered(
             continue
         meant = [request.words] if request.words else spans[max(0, index - 1) : index]
         meant = list(_listed(text, spans[index + 1 :])) if request.after else meant
-        if all(_AGREES.fullmatch(text[start:end]) for start, end in meant):
+        if not meant and _has_words(text[sentence[1] :] if request.after else text[: sentence[0]]):
+            # The request is about pasted or quoted words, which are never the user's own.
+            continue
+        if all(requests.only_agrees(text[start:end]) for start, end in meant):
             start = meant[0][0] if meant else sentence[0]
             found = [one for one in found if not start <= one.start < sentence[1]]
-            found += _endorsed(previous or "", (start, sentence[1]))
+            found += _endorsed(previous or "", (start, sentence[1]), agrees=bool(meant))
         else:
             for span in meant:
-                found = _with_explicit(text, span, found)
+                is_reply = bool(previous) and span[0] <= sentence[0]
+                found = _with_explicit(text, span, found, is_reply)
     return found
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, strip_machine(text)))
 
 
 def _listed(text: str, spans: list[Span]) -> Iterator[Span]:
@@ -51,36 +56,53 @@ def _listed(text: str, spans: list[Span]) -> Iterator[Span]:
             return
 
 
-def _with_explicit(text: str, span: Span, found: list[Statement]) -> list[Statement]:
-    """The tagger's own cuts stand if they leave out only a little, or a question."""
+def _with_explicit(
+    text: str, span: Span, found: list[Statement], is_reply: bool
+) -> list[Statement]:
+    """Mark the words in a span as asked for. `is_reply` says that they may answer the assistant.
+
+    The tagger's own cuts are kept if they leave out only a little, or a question.
+    """
     start, end = span
     inside = [one for one in found if one.start < end and one.end > start]
-    outside = [one for one in found if one not in inside]
+    outside = [one for one in found if one.start >= end or one.end <= start]
+    doubtful = is_reply and not inside and _may_be_a_remark(text[start:end])
     covered = sum(one.end - one.start for one in inside)
     is_cut = covered >= _MOST_OF_IT * (end - start) or (inside and text[end : end + 1] == "?")
     if not is_cut or inside[0].start < start:
-        words = standing_alone(text[start:end], text[:start]) or text[start:end]
+        words = standing_alone(text[start:end], text[max(0, start - 300) : start])
+        words = words or text[start:end]
         like = inside[0] if inside else Statement(start, end, words)
         inside = [replace(like, start=start, end=end, text=words)]
     return outside + [
-        replace(one, action="assert", explicit=True, doubtful=False, dependent=False)
+        replace(one, action="assert", explicit=True, doubtful=doubtful, dependent=False)
         if one.action != "retract"
         else replace(one, explicit=True, doubtful=False, dependent=False)
         for one in inside
     ]
 
 
-def _endorsed(reply: str, agreement: Span) -> list[Statement]:
-    """All of the assistant's reply if it is short, or else its lasting parts."""
+def _may_be_a_remark(words: str) -> bool:
+    """Whether words may only comment on the assistant's turn: "spot on", "that's a fine idea"."""
+    if not words.isascii() or any(map(str.isdigit, words)):
+        return False
+    return len(words.split()) <= _FEW_WORDS or standing_alone(words, "") is None
+
+
+def _endorsed(reply: str, request: Span, agrees: bool) -> list[Statement]:
+    """The lasting parts of the assistant's reply, or else all of it.
+
+    A reply with no lasting part waits for review, unless it is short and the user agreed to it.
+    """
     said = [(span, in_users_voice(reply[slice(*span)])) for span in sentences(reply)[-20:]]
     said = [
         (span, words) for span, words in said if len(terms(words)) > 1 and words[-1] not in "?:"
     ]
     lasting = [(span, words) for span, words in said if tagged_statements(words)]
-    chosen = lasting or said
-    is_clear = len(chosen) <= (_MOST_ENDORSED if lasting else _SHORT_REPLY)
+    chosen = lasting or [(span, words) for span, words in said if len(words.split()) > _FEW_WORDS]
+    is_clear = len(chosen) <= _MOST_ENDORSED if lasting else agrees and len(chosen) <= _SHORT_REPLY
     return [
-        Statement(*agreement, words, explicit=True, doubtful=not is_clear, endorses=span)
+        Statement(*request, words, explicit=True, doubtful=not is_clear, endorses=span)
         for span, words in chosen[:_MOST_ENDORSED]
     ]
 

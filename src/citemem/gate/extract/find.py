@@ -1,14 +1,17 @@
 """The one reading of a user's turn, which Dream, a model's proposals and the tool all share."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
+from operator import itemgetter
 
 from citemem.gate.extract import requests
 from citemem.gate.extract.answers import answered
 from citemem.gate.extract.asked import with_forgotten, with_remembered
 from citemem.gate.extract.lasting import tagged_statements
 from citemem.gate.extract.sentences import own_sentences
-from citemem.gate.extract.sincere import sincere_spans
+from citemem.gate.extract.sincere import sincere_spans, takes_back_as_a_joke
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.wording import tidy
 from citemem.text.private import is_off_the_record
@@ -34,9 +37,11 @@ def find_statements(
     sincere = sincere_spans(text, earlier) if found else []
     # A request to remember is meant even during a game, if the turn opens with it.
     opens_with_request = spans[0][0] == 0 and requests.to_remember(text, spans[0])
+    jokes = [one for one, then in pairwise(spans) if takes_back_as_a_joke(text[slice(*then)])]
     distinct: dict[tuple[str, str], Statement] = {}
     for one in sorted(found, key=lambda one: one.start):
-        is_meant = _is_within(one, sincere) or (opens_with_request and one.explicit)
+        is_asked_for = opens_with_request and one.explicit and not _is_within(one, jokes)
+        is_meant = is_asked_for or _is_within(one, sincere)
         quote = text[one.start : one.end]
         if is_meant and BLANK not in quote and "[redacted" not in quote:
             distinct.setdefault(
@@ -46,10 +51,10 @@ def find_statements(
 
 
 def _is_within(statement: Statement, spans: list[Span]) -> bool:
-    """Whether the user's own words make up a fair part of it. The rest may be a quoted name."""
-    shared = sum(
-        max(0, min(end, statement.end) - max(start, statement.start)) for start, end in spans
-    )
+    """Whether these ordered spans cover a quarter of it. The rest may be a quoted name."""
+    first = bisect_right(spans, statement.start, key=itemgetter(1))
+    touched = spans[first : bisect_left(spans, statement.end, key=itemgetter(0))]
+    shared = sum(min(end, statement.end) - max(start, statement.start) for start, end in touched)
     return 4 * shared >= statement.end - statement.start
 
 

@@ -35,7 +35,7 @@ _BEFORE_ABROAD = re.compile(
     r"[\s:：,，、。]*"
 )
 _AFTER = re.compile(
-    rf"(?i)(?:(?:^|[,;–—-] ?| (?=so |and |please )|(?<=yes) |(?<=right) )(?:so |and )?{_ASK}"
+    rf"(?i)(?:(?:^|[,;–—-] ?| (?=so |and |please ))(?:so |and )?{_ASK}"
     rf"(?:(?:remember|memori[sz]e) (?:that|this|it)|make a note of (?:that|it|this)|{_TO_MEMORY})"
     rf"(?:,? please|{_LATER})?"
     r"|(?:こと)?[をと、 ]?覚えて(?:おいて)?(?:ください|ね)?|[，, ]?[请請]?[记記]住"
@@ -53,6 +53,10 @@ _FORGET_THAT = re.compile(
     r"|what I just (?:said|told you))|(?:you can |please )*(?:remove|delete|erase|drop) "
     r"(?:that (?:memory|note|fact)|(?:it|that) from (?:your )?(?:memory|notes)))"
     r"(?: now|,? please)?[.!?]*$"
+)
+_AGREES = re.compile(
+    r"(?i)(?:(?:yes|yeah|yep|yup|ok(?:ay)?|right|correct|exactly|perfect|great|good|nice|thanks"
+    r"|that['’]?s|that is|you['’]?re|it|all|true|sounds|looks)\b\W*)+"
 )
 _LONGEST_REQUEST = 80
 
@@ -75,11 +79,18 @@ def to_remember(text: str, sentence: Span) -> Request | None:
         return Request(None, after=said.endswith((":", "：")) or not start)
     if tail := _AFTER.search(said, max(0, len(said) - _LONGEST_REQUEST)):
         return Request((start, start + tail.start()) if tail.start() else None)
+    if (agreement := _AGREES.match(said)) and _AFTER.fullmatch(said[agreement.end() :]):
+        return Request((start, start + agreement.end()))
     return None
 
 
+def only_agrees(words: str) -> bool:
+    """Whether the words do no more than agree: "yes, that's right"."""
+    return bool(_AGREES.fullmatch(words))
+
+
 def to_forget_abroad(sentence: str) -> str | None:
-    """What a sentence in another language asks us to forget."""
+    """The words that a sentence in another language asks us to forget, if it does."""
     request = _FORGET_ABROAD.fullmatch(sentence)
     return request[1] if request else None
 

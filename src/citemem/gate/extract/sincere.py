@@ -28,11 +28,16 @@ def sincere_spans(text: str, earlier: Sequence[str] = ()) -> list[Span]:
     found: list[Span] = []
     for start, end in own_sentences(text):
         playing = _still_playing(tagged[start], playing) if start in tagged else playing
-        if _IN_JEST.fullmatch(text, start, end):
+        if takes_back_as_a_joke(text[start:end]):
             del found[-1:]
         elif not playing:
             found += _without(text, (start, end), left_out)
     return found
+
+
+def takes_back_as_a_joke(sentence: str) -> bool:
+    """Whether the sentence says that the one before it was not meant."""
+    return bool(_IN_JEST.fullmatch(sentence))
 
 
 def _tagged(text: str) -> list[Tagged]:

@@ -1,6 +1,7 @@
 """Turning the tagger's chances for each token into whole stretches of words."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from citemem.gate.extract.tagger import Tag, Tagged
@@ -9,6 +10,7 @@ from citemem.text.words import Span
 _WORTH_A_LOOK = 0.15
 _WEIGHT_OF_A_TOKEN = 0.5
 _OPENS = "([\"“‘'*_:,—–"
+_CLOSING_NUMBER = re.compile(r" #?\d[\w:./-]*(?<![.:])(?=[,;.!?]|$)")
 
 
 def lasting_spans(text: str, sentence: Tagged) -> list[Span]:
@@ -19,7 +21,7 @@ def lasting_spans(text: str, sentence: Tagged) -> list[Span]:
         return []
 
     def odds(chance: float) -> float:
-        """Measured against the peak, so that doubt about a statement does not cut it short."""
+        """Log-odds relative to the peak, so that a doubtful statement is not also cut short."""
         share = min(max(chance / peak, 0.02), 0.98)
         return math.log(share / (1 - share))
 
@@ -42,8 +44,13 @@ def _ends_word(text: str, end: int, limit: int) -> bool:
 
 
 def _balanced(text: str, span: Span, sentence: Tagged) -> Span:
-    """The span without a dangling comma, and with the other half of its brackets and quotes."""
+    """The span without a dangling comma, and with the other half of its brackets and quotes.
+
+    It also takes in a number that closes its clause: "shed 14" is never cut to "shed".
+    """
     start, end = span
+    if text[end - 1].isalpha() and (number := _CLOSING_NUMBER.match(text, end, sentence.end)):
+        end = number.end()
     end = start + len(text[start:end].rstrip(" ,;:-–—("))
     for opening, closing in ("()", "``", '""', "“”"):
         words = text[start:end]
@@ -60,7 +67,7 @@ def _balanced(text: str, span: Span, sentence: Tagged) -> Span:
 
 
 def stretches(sentence: Tagged, tag: Tag, least: float = 0.5) -> Iterator[Span]:
-    """Each run of tokens that have a tag. A run goes on over tokens that half have it."""
+    """Each run of tokens whose chance of a tag is at least half of `least`, and once all of it."""
     run: list[Span] = []
     is_sure = False
     for token, chance in zip(

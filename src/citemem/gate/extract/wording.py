@@ -23,15 +23,24 @@ _ASSISTANTS_LEAD = re.compile(
     r"(?:confirm|recap|summari[sz]e)|(?:it )?(?:looks|sounds|seems) like)\b[\s,:.!–—-]*)+"
     r"|[,–—-]+ ?(?:right|correct|yes|is that (?:right|correct))\?$"
 )
-_FIRST_PERSON = {
+_OTHER_PERSON = {
     "you are": "I am",
     "you're": "I'm",
     "you were": "I was",
     "your": "my",
     "yours": "mine",
     "you": "I",
+    "i am": "you are",
+    "i'm": "you're",
+    "i was": "you were",
+    "my": "your",
+    "me": "you",
+    "i": "you",
 }
-_YOU = re.compile(r"(?i)\b(?P<to>(?:to|for|with|from|at|by|on) )?(you(?: are|'re| were|rs?)?)\b")
+_PERSON = re.compile(
+    r"\b(?P<to>(?i:to|for|with|from|at|by|on) )?"
+    r"([Yy]ou(?: are|'re| were|rs?)?|I(?: am|'m| was|(?=[ '][a-z]))|[Mm]y|me)\b(?![/-])"
+)
 
 
 def standing_alone(words: str, before: str) -> str | None:
@@ -59,16 +68,20 @@ def shares_subject(gap: str, words: str) -> bool:
 
 
 def tidy(words: str) -> str:
-    """On one line, with a capital if the first word is common. "pnpm" keeps its case."""
+    """Put the words on one line, and capitalise a common first word. "pnpm" keeps its case."""
     words = " ".join(words.split())
     return words[0].upper() + words[1:] if _COMMON_OPENING.match(words) else words
 
 
 def in_users_voice(sentence: str) -> str:
-    """The assistant's "So your flight is at six, right?" as "my flight is at six"."""
+    """Turn the assistant's "So your flight is at six, right?" into "my flight is at six".
+
+    The assistant's own "I" becomes "you", so that what it promised is not told of the user.
+    """
 
     def turned(found: re.Match[str]) -> str:
-        word = _FIRST_PERSON[found[2].lower()]
+        word = _OTHER_PERSON[found[2].lower()]
         return (found["to"] or "") + ("me" if found["to"] and word == "I" else word)
 
-    return _YOU.sub(turned, _ASSISTANTS_LEAD.sub("", sentence.replace("’", "'").replace("**", "")))
+    plain = sentence.replace("’", "'").replace("**", "")
+    return _PERSON.sub(turned, _ASSISTANTS_LEAD.sub("", plain))
