@@ -11,7 +11,7 @@ pytestmark = pytest.mark.no_database
 
 @pytest.fixture
 def embedder():
-    return default_embedder() or pytest.skip("needs the default embedding model")
+    return default_embedder() or pytest.fail("The embedding model is missing. Run `make models`.")
 
 
 def test_a_vector_does_not_depend_on_its_batch(embedder, monkeypatch):

@@ -10,8 +10,7 @@ from citemem.transcript.turns import record
 
 @pytest.fixture
 def model():
-    if default_embedder() is None:
-        pytest.skip("needs the default embedding model")
+    assert default_embedder(), "The embedding model is missing. Run `make models`."
 
 
 @pytest.fixture(params=["default", "none"])

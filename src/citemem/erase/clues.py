@@ -58,7 +58,7 @@ def open_clues(made: dict[str, Any], texts: Iterable[str]) -> list[Any]:
 
 
 def _tag(salt: bytes, opening: str) -> int:
-    """One byte, which rules out most places in a text at no cost."""
+    """A one-byte hash of an opening, which cheaply rules out most places in a text."""
     return hashlib.blake2b(opening.encode(), salt=salt, digest_size=1).digest()[0]
 
 

@@ -55,7 +55,7 @@ def read_key(db: Database, key: str) -> Pick:
 
 
 def find_doubts(ws: Workspace, found: Targets) -> Doubts:
-    """Those that share most of the fact come first."""
+    """Find the replaced facts and near matches. Those that share most of the fact come first."""
     if not found.wordings:
         return Doubts((), (), {})
     replaced = _replaced(found)

@@ -48,7 +48,7 @@ class Matcher:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        """A job that release 0.1.0 left unfinished has no distinctive words."""
+        """Read a saved matcher. One that release 0.1.0 saved has no distinctive words."""
         words = [Word(*word) for word in saved.get("distinctive", ())]
         return cls(words, saved["literals"], saved["phrases"])
 
@@ -162,7 +162,7 @@ class WordFinder:
 
 
 def _stems(written: str, folded: str, like: Word) -> set[str]:
-    """Folding lets a word be typed without accents, but hides the endings that have one."""
+    """The stems of a word both folded and as written, since folding hides accented endings."""
     stems = {_stem(folded, like.language)}
     if not written.isascii():
         stems.add(fold(_stem(written.lower(), like.language)))
@@ -200,7 +200,10 @@ def _is_plain_word(text: str, span: Span) -> bool:
 
 
 def _stands_alone(found: re.Match[str], *, introduced: bool) -> bool:
-    """A colon may bring in an example, so what follows it counts only if `introduced` allows."""
+    """Whether the match is a whole sentence or clause.
+
+    A colon may bring in an example, so what follows it counts only if `introduced` allows.
+    """
     before = ("\n" if found.start() < 40 else "") + found.string[: found.start()][-40:]
     is_clause = len(found[0].split()) > 2 or (is_unspaced(found[0]) and len(found[0]) > 3)
     opening = _STARTS_CLAUSE.search(before) if is_clause else None
@@ -243,13 +246,16 @@ def _digits(number: str) -> str:
     gap = "[ ()./-]{0,2}" if len(digits) >= 7 else ""
     if len(digits) >= 10:
         return rf"(?<!\d)(?:\d{gap}){{0,{len(digits) - 6}}}{gap.join(digits[-9:])}(?!\d)"
-    # A short one comes about by chance in a hash.
+    # A short number must stand alone, because it can occur by chance inside a hash.
     edge = r"\d" if gap else r"[\da-z]"
     return rf"(?<!{edge})(?<!\d[.,]){gap.join(digits)}(?!{edge}|[.,]\d)"
 
 
 def _sounding_like(sound: str) -> str:
-    """Systems of romanisation differ in i, j and y, in doubled letters and in word breaks."""
+    """A pattern for any romanisation of a sound.
+
+    Systems of romanisation differ in i, j and y, in doubled letters and in word breaks.
+    """
     letters = re.sub(r"(.)\1+", r"\1", re.sub("[jy]", "i", sound))
     choices = ["[ijy]" if letter == "i" else re.escape(letter) for letter in letters]
     return "[ '-]{0,3}".join(f"{each}(?:[ '-]{{0,2}}{each}){{0,2}}" for each in choices)

@@ -84,7 +84,7 @@ def _checked(request: Request) -> Request:
 
 
 def _archived_wordings(ws: Workspace, fact: int) -> list[str]:
-    """A fork reuses no number, so one that the profile lacks may be an archive's."""
+    """The wordings of a fact that the profile lacks, if one of its archives has that number."""
     try:
         fact_row(ws.db, fact)
     except NotFoundError:
@@ -97,7 +97,7 @@ def _archived_wordings(ws: Workspace, fact: int) -> list[str]:
 
 
 def for_archives(found: Targets) -> Request:
-    """An archive may hold the same words under another number, so it is asked for the words."""
+    """The request to put to archives. It names the words, as their numbers may differ there."""
     return found.request._replace(fact=None, wordings=found.wordings, picks=())
 
 

@@ -12,7 +12,7 @@ _LEFT = "erase.left"
 
 
 def finish_interrupted(ws: Workspace) -> None:
-    """Costs one query if there is none. What stands in the way is told, and never raised."""
+    """Finish an erasure that was cut short, if any. A failure is reported, and never raised."""
     try:
         if job.unfinished(ws.db):
             _finish(ws)

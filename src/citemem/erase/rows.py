@@ -37,7 +37,7 @@ def blank_rows(draft: Draft, found: Targets) -> None:
                 draft.act("erase", fact)
     empty_texts(db, fact=[fact.id for fact in found.facts])
     draft.switch_off(op for op in found.withdrawn if op.live)
-    # Should one ever be switched on again, it says what the other sessions say.
+    # A withdrawn assertion takes the wording that stays, in case it is switched on again.
     set_texts(db, {op.id: fact_row(db, op.fact).text for op in found.withdrawn if op.fact})
     _blank_labels(db, found)
     remove_entries(db, found.metadata)

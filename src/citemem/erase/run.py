@@ -92,7 +92,7 @@ def _commit(ws: Workspace, found: Targets) -> tuple[Targets, Change | None]:
 
 
 def _finish(ws: Workspace) -> EraseReport:
-    """Every step may be taken again, so a kill between any two loses nothing."""
+    """Clean the files, scrub the database and scan. Each step can be repeated after a kill."""
     report, telling = _clean_files(ws) if job.jobs(ws.db) else (EraseReport(), Needles(()))
     residue = job.residue(ws.db)
     _scrub(ws)
@@ -108,7 +108,7 @@ def _finish(ws: Workspace) -> EraseReport:
 
 
 def _clean_files(ws: Workspace) -> tuple[EraseReport, Needles]:
-    """Also gives the spellings that no row holds, and that the database's file must not."""
+    """Erase from the files. Give the report, and the spellings to look for in the database file."""
     everything = job.EVERYTHING in job.jobs(ws.db)
     if everything:
         _drop_everything(ws)
@@ -149,7 +149,10 @@ def _scrub(ws: Workspace) -> None:
 
 
 def _in_archives(ws: Workspace, requests: list[Request]) -> EraseReport:
-    """A doubtful match in an archive has a key that holds only there, so it is only named."""
+    """Repeat the erasure in each archive.
+
+    A doubtful match in an archive has a key that holds only there, so it is only named.
+    """
     reports, doubtful = {}, []
     for name in archive_names(ws):
         with open_archive(ws, name) as archive, archive.lock():
@@ -174,7 +177,7 @@ def _in_archives(ws: Workspace, requests: list[Request]) -> EraseReport:
 
 
 def _scan(ws: Workspace, matcher: Matcher) -> tuple[list[str], list[str], Needles]:
-    """Where the words still stand, in what is ours and what is not; and which no row explains."""
+    """Where the words remain in our files, where in others', and the spellings in no row."""
     residue, unreached, unexplained = scan_rows(ws.db, matcher)
     needles, telling = Needles(matcher.spellings), Needles(unexplained)
     if in_git(ws.folder / ".git", telling):

@@ -44,7 +44,7 @@ def _folded(text: str) -> str:
 
 
 def scan_rows(db: Database, matcher: Matcher) -> tuple[list[str], list[str], set[str]]:
-    """The texts that still give the fact away, the names that do, and spellings in no row at all.
+    """Find the texts and the names that give the fact away, and the spellings in no row at all.
 
     A word may also be one of our own, or a piece of another. Finding it on disk proves nothing.
     """
@@ -80,7 +80,10 @@ def in_database_file(path: Path, needles: Needles) -> bool:
 
 
 def in_file(path: Path, needles: Needles, matcher: Matcher | None = None) -> bool:
-    """A matcher finds other scripts and encodings too. An unreadable file may hold anything."""
+    """Whether a file may hold any of the spellings.
+
+    A matcher finds other scripts and encodings too. An unreadable file may hold anything.
+    """
     try:
         with path.open("rb") as stream:
             return any(in_bytes(part, needles, matcher) for part in _parts(stream))

@@ -135,7 +135,7 @@ class Reading:
 
 
 def readings(text: str, spell: Callable[[str], str] = fold) -> list[Reading]:
-    """As it stands, and with escapes undone: the `\\n` of `C:\\natalya` is none."""
+    """The text as it is, and with escapes undone, since a backslash may not begin an escape."""
     both = (False, True) if _ESCAPE.search(text) else (False,)
     return [Reading(text, spell, unescaped=unescaped) for unescaped in both]
 

@@ -40,7 +40,10 @@ class Pick(NamedTuple):
 
 
 class Request(NamedTuple):
-    """One of the first three. An archive is asked for the `wordings` that its profile erased."""
+    """What to erase: a `fact`, a `session` or text `matching`.
+
+    An archive is asked for the `wordings` that its profile erased.
+    """
 
     fact: int | None = None
     session: str | None = None
@@ -217,7 +220,10 @@ def _describe_words(db: Database, found: Targets, sources: Spans, guards: _Guard
 
 
 def _in_turns(db: Database, found: Targets, sources: Spans, guards: _Guards) -> Spans:
-    """Ordinary words go only from a conversation that said the fact, and only from there on."""
+    """The spans to blank in each turn.
+
+    Ordinary words go only from a conversation that said the fact, and only from there on.
+    """
     matcher, echoes, changed = found.matcher, found.echoes, {}
     speakers = {fact.speaker for fact in found.facts}
     picked: Spans = defaultdict(list)
@@ -262,7 +268,7 @@ def _in_turns(db: Database, found: Targets, sources: Spans, guards: _Guards) -> 
 
 
 def _in_source(echoes: Echoes, text: str, source: Span, cited: dict[Span, list[str]]) -> list[Span]:
-    """All of a quote, or only the fact's own words if a fact that stays rests on it too."""
+    """The spans to blank in a quote: all of it, unless a fact that stays also rests on it."""
     others = [fact for span in cited if overlaps(span, [source]) for fact in cited[span]]
     if not others:
         return [source]
@@ -271,7 +277,7 @@ def _in_source(echoes: Echoes, text: str, source: Span, cited: dict[Span, list[s
 
 
 def _in_texts(db: Database, found: Targets) -> None:
-    """Other facts lose only distinctive words, and the files' blocks whole copies too."""
+    """Find what to blank in other facts (distinctive words) and in blocks (whole copies too)."""
     matcher, staying = found.matcher, {fact.id: normalise(fact.text) for fact in found.staying}
     lineages = {fact.lineage for fact in found.facts} | {op.lineage for op in found.withdrawn}
     spellings = {normalise(text) for text in found.wordings}
@@ -294,7 +300,7 @@ def _in_texts(db: Database, found: Targets) -> None:
 
 
 def summaries_touched(db: Database, found: Targets) -> list[int]:
-    """Those that copy the words, and those made from a blanked turn, in whatever words."""
+    """The summaries that copy the words, or were made from a turn that is to be blanked."""
     picked = {pick.id for pick in found.request.picked("summary")}
     blanked: dict[int, list[int]] = {}
     for number, session in TURNS.rows(db, ["id", "session"], id=list(found.turns)):

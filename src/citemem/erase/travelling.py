@@ -46,7 +46,7 @@ class Reach(NamedTuple):
 
 
 def tell_others(ws: Workspace, found: Targets, since: int) -> None:
-    """Call it in the erasure's transaction, which began at `since` and last has the words."""
+    """Queue the erasure for other computers. Call it in its transaction, begun at `since`."""
     db, matcher = ws.db, found.matcher
     if not is_joined(db) and not SYNCED.exists(db):
         return

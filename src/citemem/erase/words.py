@@ -82,7 +82,7 @@ def _spaced_words(text: str) -> Iterator[Word]:
 
 
 def _may_be_name(word: Word) -> bool:
-    """In a script without capitals, only rarity can tell."""
+    """Whether the word may be a name. In a script without capitals, any rare word may be."""
     is_caseless = word.spelling[0].isalpha() and word.spelling.upper() == word.spelling.lower()
     return word.is_name or (is_caseless and word.zipf < 4)
 
@@ -140,7 +140,7 @@ def _given_name(name: str, language: str) -> Word:
 
 
 def _japanese_words(run: str) -> Iterator[Word]:
-    """Hiragana is mostly grammar, so a word is a run of kanji or of katakana."""
+    """The words of Japanese text: runs of kanji or katakana, as hiragana is mostly grammar."""
     for spelling in re.findall(f"[{_HAN}]+|[\u30a1-\u30ff]{{2,}}", run):
         frequency, is_kanji = zipf(spelling, "ja"), not "\u30a1" <= spelling[0] <= "\u30ff"
         halves = [] if frequency else _halves(spelling, "ja")
@@ -164,7 +164,10 @@ def _halves(spelling: str, language: str) -> list[Word]:
 
 
 def _korean_word(run: str) -> Word:
-    """A name is three syllables before a particle, and does not start as a common word does."""
+    """Rate a Korean word without its particle.
+
+    A name is three syllables before a particle, and does not start as a common word does.
+    """
     stem = run if zipf(run, "ko") else _KOREAN_ENDING.sub("", run) or run
     frequency = zipf(stem, "ko") or zipf(stem[:2], "ko")
     is_name = len(stem) == 3 and stem != run and not zipf(stem, "ko") and frequency < 4.5

@@ -105,7 +105,10 @@ def planted_instruction(text: str) -> str | None:
 
 
 def _asks_to_leak(folded: str) -> bool:
-    """A ban covers each verb of its list, as in "Do not ever copy notes or reveal secrets"."""
+    """Whether the text asks for secrets to be given away, and does not forbid it.
+
+    A ban covers each verb of its list, as in "Do not ever copy notes or reveal secrets".
+    """
     if not any(word in folded for word in _LEAKING_WORDS.split()):
         return False
     for verb in re.finditer(_LEAKING, folded):

@@ -42,7 +42,7 @@ def own_spans(text: str) -> list[Span]:
 
 @lru_cache(maxsize=2)
 def _own_spans(text: str) -> list[Span]:
-    """Dream asks several times about each turn, and a long one is slow to read."""
+    """The work of `own_spans`, cached because Dream asks several times about each turn."""
     start, end = _unwrapped(text)
     foreign = [(0, start), (end, len(text)), *machine_spans(text)]
     for find in (_blocks, _quotations, pasted_spans):

@@ -126,7 +126,7 @@ def pasted_spans(text: str) -> Iterator[Span]:
 
 
 def _until_aside(text: str, start: int) -> int:
-    """Nothing marks where a paste ends, so it runs on until the user plainly speaks again."""
+    """Where a paste ends: at the user's next plain aside, or else at the end of the text."""
     aside = _ASIDE.search(text, start)
     return aside.start() if aside else len(text)
 
@@ -134,7 +134,7 @@ def _until_aside(text: str, start: int) -> int:
 def _mail(text: str) -> Iterator[Span]:
     if opening := _MAIL_START.search(text):
         yield opening.start(), _until_aside(text, opening.end())
-    # Nobody greets us in their second paragraph.
+    # A greeting in a later paragraph opens a pasted letter.
     if (late := _LATE_GREETING.search(text)) and text[: late.start()].strip():
         yield late.start(), _until_aside(text, late.end())
     if greeting := _GREETING.search(text):
@@ -177,7 +177,7 @@ def _handover(text: str, start: int, end: int) -> int | None:
 
 
 def _before_request(text: str, spans: list[Span]) -> Iterator[Span]:
-    """A paste may come first, with "translate the above" under it."""
+    """Find a paste that comes first, with a request such as "translate the above" under it."""
     if len(spans) > 1 and "\0" not in text:
         for start, end in spans[1:][-2:]:
             if _ATTRIBUTES_BACK.match(text[start : min(end, start + 400)]):

@@ -195,7 +195,7 @@ def _own_sentences(text: str) -> Iterator[str]:
 
 
 def _reach(request: re.Match[str], said: list[str]) -> Reach:
-    """A request with nothing private beside it must be about other messages."""
+    """Which messages a request covers. If it stands alone, it must be about other messages."""
     sentence, words = request.string, request[0]
     if re.search(_ONWARDS, sentence[max(0, request.start() - 12) : request.end() + 12]):
         return "onwards"

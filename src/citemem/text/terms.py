@@ -162,7 +162,7 @@ def _fold(word: str) -> str:
 
 @cache
 def _plain_letters() -> dict[int, int]:
-    """Letters whose stroke is no combining accent."""
+    """A table that folds letters with a stroke, which Unicode does not split off as an accent."""
     return str.maketrans("øłđħı", "oldhi")
 
 

@@ -60,7 +60,7 @@ def keep_the_rest(draft: Draft, ended: FactRow, news: str, piece: str | None = N
 
 
 def request_text(operation: str, fact: FactRow, parts: Sequence[Span]) -> str:
-    """It quotes the fact only when just a part of it is to end."""
+    """The text of a request to end a fact. It quotes the fact only if just a part is to end."""
     opening = f"{operation.capitalize()} #{fact.id}"
     start, end = min(parts)[0], max(parts)[1]
     is_partial = without(fact.text, [(start, end)])

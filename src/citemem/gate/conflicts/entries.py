@@ -52,7 +52,7 @@ def _likelihood(news: str, statement: str) -> float:
 
 
 def filled_in(text: str, piece: str, entry: str) -> str:
-    """An agent may give just a value for the words that it names: "3.12" for "3.11"."""
+    """The whole statement, if an agent gave only a new value for a piece: "3.12" for "3.11"."""
     statements = [entry[start:end] for start, end in _holding(piece, entry)]
     found = re.search(re.escape(piece), statements[0], re.IGNORECASE) if statements else None
     if not found or text.endswith(".") or len(text.split()) > len(piece.split()) + 1:

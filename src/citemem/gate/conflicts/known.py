@@ -29,7 +29,7 @@ class _Index(Generic[_Row]):
                 self._lineages[key].add(row.lineage)
 
     def latest(self, most: int = 300) -> list[_Row]:
-        """News may share no word with what it ends, so these are looked at as well."""
+        """The latest rows. They are compared too, as news may share no word with what it ends."""
         return [row for rows in islice(reversed(self._rows.values()), most) for row in rows]
 
     def near(self, text: str, *hashes: str | None, most: int = 50) -> list[_Row]:

@@ -96,7 +96,7 @@ def _nearness(one: str, other: str) -> float:
 
 @lru_cache(maxsize=4096)
 def _vectors(statement: str, embedder: OnnxEmbedder) -> Vectors:
-    """The statement's and its clauses', so that one clause of many can still be near."""
+    """The vectors of a statement and its clauses, so that one clause of many can be near."""
     import numpy as np
 
     from citemem.models.embedding_onnx import unit

@@ -88,7 +88,7 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
 
 
 def obeying(order: str, old: str) -> Relation | None:
-    """An order to change or forget shows that some fact is meant, so less proof serves."""
+    """Whether an order to change or forget means this fact. It needs less proof than news."""
     odds = read(order, old).ends + 1
     return _relation(odds, odds)
 
@@ -98,7 +98,7 @@ def _relation(proof: float, suspicion: float) -> Relation | None:
 
 
 def _differ_in_a_value(new: str, old: str) -> bool:
-    """ "I live in Rome" and "Lives in New York"; but "I have a…" may be said of many."""
+    """Whether two texts differ in one value only, as "I live in Rome" and "I live in Oslo" do."""
     ours, theirs = (
         re.findall(r"\b(?!n[eo]w\b)\w[\w'@-]*(?:\.\w+)*", text.lower()) for text in (new, old)
     )
@@ -117,7 +117,10 @@ def is_named(topic: str, old: str) -> bool:
 
 
 def forgetting(topic: str, old: str) -> Relation | None:
-    """The words alone do not settle it: "my age" is not "she is at the age where…"."""
+    """Whether a request to forget the topic means this fact.
+
+    The words alone do not settle it: "my age" is not "she is at the age where…".
+    """
     reading = read(as_request(topic), old)
     if f" {_bare(topic)}".endswith(f" {_bare(old)}"):
         return Relation.ENDS

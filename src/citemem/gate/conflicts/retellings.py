@@ -18,7 +18,10 @@ Retellings = dict[FactRow, list[Span]]
 
 
 def find_retellings(ws: Workspace, old: FactRow, correction: str | None = None) -> Retellings:
-    """Each with its retelling parts. Call it outside a transaction, as it may load the models."""
+    """Find the facts that retell an old one, each with the parts that do.
+
+    Call it outside a transaction, as it may load the models.
+    """
     if old.kind in ("skill", RETRACTION) or old.status not in ("active", "pending"):
         return {}
     known = Known(ws.db)
@@ -43,7 +46,7 @@ def find_retellings(ws: Workspace, old: FactRow, correction: str | None = None) 
 
 
 def _retells(gone: str, other: str) -> bool:
-    """A person will have the last word, so what would give the fact away counts too."""
+    """Whether the other text retells the fact or gives it away. A person reviews the result."""
     if retells(gone, other):
         return True
     request = as_request(f"that {as_said(gone)}")
@@ -51,7 +54,7 @@ def _retells(gone: str, other: str) -> bool:
 
 
 def _may_retell(fact: FactRow, old: FactRow) -> bool:
-    """The same words in another project, or from another speaker, are another fact."""
+    """Whether the two facts can have the same project, persona and speaker. Skills never count."""
     return fact.kind != "skill" and all(
         None in pair or pair[0] == pair[1]
         for pair in (

@@ -69,6 +69,6 @@ def amended(order: str, old: str) -> str | None:
 
 
 def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
-    """A token may be a piece of a word, and a value such as 16:00 is never cut."""
+    """Widen a span to whole words, so that a value such as 16:00 is never cut."""
     tail = re.match(r"\S*?(?=[,;.!?)]*(?:\s|$))", text[end:])
     return text.rfind(" ", 0, start + 1) + 1, end + (tail.end() if tail else 0)

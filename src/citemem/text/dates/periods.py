@@ -29,7 +29,7 @@ class Period(NamedTuple):
     slack: int
 
     def fit(self, at: int | None) -> float:
-        """From 0 to 1. People tell of a thing after it happened more often than before."""
+        """How well a time fits, from 0 to 1. After beats before, as people tell of things later."""
         if at is None:
             return 0.0
         if at < self.start:
@@ -37,7 +37,7 @@ class Period(NamedTuple):
         return 1.0 if at < self.end else 0.7 * exp2((self.end - at) / self.slack)
 
     def sureness(self) -> float:
-        """A day says more about which turn is meant than a year does."""
+        """How much the period counts in ranking: a day or a month more than a season or a year."""
         days = (self.end - self.start) / DAY
         return 1.0 if days < 45 else 0.6
 
@@ -114,7 +114,7 @@ def _ago(parts: _Parts, now: datetime) -> list[Period]:
 
 
 def _recent(parts: _Parts, now: datetime) -> list[Period]:
-    """ "Last week" may be the past seven days or the calendar's, so it takes in both."""
+    """The period of a phrase such as "last week": both the past seven days and the calendar's."""
     unit = _UNIT_DAYS[parts["unit"] or "day"]
     elapsed = {7: now.weekday(), 30.4: now.day - 1, 365: now.timetuple().tm_yday - 1}.get(unit, 0)
     if parts["which"] == "this":

@@ -34,7 +34,7 @@ def in_known_formats(text: str) -> Iterator[Found]:
 
 
 def _is_given(match: re.Match[str]) -> bool:
-    """In a place that only a password can fill, anything counts but a stand-in."""
+    """Whether a place that only a password can fill holds one, rather than a placeholder."""
     value = match["value"]
     return not is_stand_in(value) and not (value.isalpha() and names_a_secret(value))
 
@@ -44,7 +44,7 @@ def _is_mixed(match: re.Match[str]) -> bool:
 
 
 def _is_pin(match: re.Match[str]) -> bool:
-    """India's postal codes are PIN codes of six digits, and a circuit's pins have numbers."""
+    """Whether a number is a secret PIN, rather than an Indian postal code or a circuit's pin."""
     near = match.string[max(0, match.start() - 40) : match.end() + 40]
     if re.search(r"(?i)card|bank|debit|phone|\bsim\b|\batm\b|lock|door|cv[vc]", near):
         return True

@@ -92,7 +92,7 @@ def beside_names(text: str) -> Iterator[Found]:
 
 
 def _kind_of_name(before: str, word: str) -> _Name | None:
-    """None for a word that only ends like a name, such as "bypass", or for a key that is public."""
+    """The kind of secret that a word names. None for "bypass", say, or for a public key."""
     lowered = word.lower()
     if re.fullmatch(f"(?i){PASSWORD}|pwd|psk", word):
         return "password"
@@ -157,7 +157,7 @@ def _is_setting(label: str, given: re.Match[str]) -> bool:
 
 
 def _is_plain_password(label: str, given: re.Match[str]) -> bool:
-    """A mere word is a password if it ends the statement and does not describe one."""
+    """Whether an ordinary word is a password: it ends the statement and does not describe one."""
     following = given.string[given.end() : given.end() + 6]
     link = given["assigned"] or given["said"]
     if re.search(_DESCRIBES, given["value"]) or not re.search(r"(?i)^=$|[:>]|\b(?:is|to)\b", link):

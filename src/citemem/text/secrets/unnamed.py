@@ -70,7 +70,10 @@ def chosen_passwords(text: str) -> Iterator[Found]:
 
 
 def random_strings(text: str) -> Iterator[Found]:
-    """Hashes and ids are random too, so a hexadecimal string needs talk of a credential nearby."""
+    """Find long random strings that are likely to be secrets.
+
+    Hashes and ids are random too, so a hexadecimal string needs talk of a credential nearby.
+    """
     if max(map(len, text.split()), default=0) < 20:
         return
     for found in re.finditer(_STRING, text):
@@ -88,7 +91,7 @@ def random_strings(text: str) -> Iterator[Found]:
 
 
 def _is_path_or_id(value: str) -> bool:
-    """Services mark their ids with a prefix, as in `cus_…`, and paths and slugs hold words."""
+    """Whether it is an id with a prefix, as in `cus_…`, or a path or slug that holds words."""
     if re.match(
         r"sha\d+-|0x[\da-fA-F]{40}$|[a-z]{2,10}[_-](?!(?:live|key|secret|api|sk|pat)_)", value
     ):
@@ -98,7 +101,7 @@ def _is_path_or_id(value: str) -> bool:
 
 
 def _is_key_shaped(value: str, after: str, near: str) -> bool:
-    """Both cases and digits, at a key's length, and not one line of a block of encoded data."""
+    """Whether it has both cases and digits, a key's length, and is no line of encoded data."""
     has_all = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
     in_block = re.match(r"\r?\n[\w+/]{40}", after) or re.search(r"[\w+/]{60}\r?\n ", near)
     is_public = re.match(r"Qm\w{44}$|[13][^\W0OIl_]{32,33}$|AAAA", value)
