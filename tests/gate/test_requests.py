@@ -1,4 +1,4 @@
-"""Requests to remember that lean on the conversation."""
+"""Requests to remember, forget or correct that lean on the conversation."""
 
 import pytest
 from talking import facts, say, teach, texts
@@ -64,6 +64,30 @@ def test_the_tool_saves_what_the_user_agreed_to(ws):
     )
     assert (verdict.outcome, verdict.reason) == ("saved", "stated")
     assert [cited.turn for cited in facts(ws)[0].evidence] == [reply.id, agreement.id]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply"),
+    [
+        ("So you are allergic to sesame, right?", "yes thats right, remember that"),
+        ("Which city do you live in?", "Tartu."),
+    ],
+)
+def test_forget_that_takes_back_what_a_reply_meant(ws, prompt, reply):
+    say(ws, prompt, role="assistant")
+    teach(ws, reply)
+    assert len(texts(ws)) == 1
+    say(ws, "Noted.", role="assistant")
+    teach(ws, "please forget that")
+    assert texts(ws) == []
+
+
+def test_a_bare_correction_that_names_the_old_value_reaches_review(ws):
+    teach(ws, "I am allergic to sesame.")
+    teach(ws, "Actually it's walnuts, not sesame")
+    [proposal] = facts(ws, "pending")
+    assert "walnuts" in proposal.text
+    assert proposal.replaces == (facts(ws)[0].id,)
 
 
 def test_the_doctor_accepts_agreed_and_amended_facts_until_they_are_garbled(ws):

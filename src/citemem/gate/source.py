@@ -42,7 +42,15 @@ class Source:
     def statements(self) -> list[Statement]:
         asked = self.previous.text if self.previous else None
         text = self.turn.text.translate(_SPACES)
-        return find_statements(text, previous=asked, earlier=self._earlier)
+        return find_statements(
+            text, previous=asked, earlier=self._earlier, prompt_of_last=self._prompt_of_last
+        )
+
+    def _prompt_of_last(self) -> str | None:
+        """The assistant's turn that the user's last turn before this one answered."""
+        last = turns_before(self._db, self.turn.id, 1, ["user"])
+        prompt = turn_before(self._db, last[0].id) if last else None
+        return prompt.text if prompt and prompt.role == "assistant" else None
 
     @cached_property
     def endorsed(self) -> list[Statement]:

@@ -207,6 +207,9 @@ class Neighbours:
         else:
             in_passing = claim.action == "retract" and claim.statement and claim.statement.dependent
             relation = ending(pair.new, pair.old, self._is_news, bool(in_passing))
+        if not relation and self.is_amendment and without_old_value(new.text, pair.old) != new.text:
+            # "It's walnuts, not sesame" names the fact's value, so it is never dropped unasked.
+            relation = Relation.MAY_END
         is_note = fact.basis != "stated" and not named and claim.action != "forget"
         if relation is Relation.ENDS and is_note and takes_more(self.news, fact.text):
             return Relation.MAY_END

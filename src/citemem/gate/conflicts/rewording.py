@@ -35,7 +35,7 @@ def left_behind(new: str) -> frozenset[str]:
 
 
 def without_old_value(new: str, old: str) -> str:
-    """ "I moved from Lyon to Nantes" must not keep Lyon in every prompt."""
+    """The new words without the old fact's value, so that "from Lyon" is not in every prompt."""
     for pattern, instead in _CONTRASTS:
         found = pattern.search(new)
         if found and (gone := words(found["old"])) and 2 * len(gone & words(old)) >= len(gone):

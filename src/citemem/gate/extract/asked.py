@@ -1,7 +1,7 @@
 """The statements that the user asks us to remember or forget."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from citemem.gate.extract import requests
@@ -67,6 +67,8 @@ def _with_explicit(
     inside = [one for one in found if one.start < end and one.end > start]
     outside = [one for one in found if one.start >= end or one.end <= start]
     doubtful = is_reply and not inside and _may_be_a_remark(text[start:end])
+    if doubtful and not terms(text[start:end]):
+        return found
     covered = sum(one.end - one.start for one in inside)
     is_cut = covered >= _MOST_OF_IT * (end - start) or (inside and text[end : end + 1] == "?")
     if not is_cut or inside[0].start < start:
@@ -108,7 +110,7 @@ def _endorsed(reply: str, request: Span, agrees: bool) -> list[Statement]:
 
 
 def with_forgotten(
-    text: str, spans: list[Span], found: list[Statement], last_turn: str
+    text: str, spans: list[Span], found: list[Statement], said_last: Callable[[], list[Statement]]
 ) -> list[Statement]:
     """Apply "please forget that" to the words before it, in this turn or the last."""
     for index, (start, end) in enumerate(spans):
@@ -121,7 +123,7 @@ def with_forgotten(
         else:
             start, stop = (start, start + offset) if offset or not index else spans[index - 1]
             before = text[start:stop]
-            said = tagged_statements(before or last_turn)
+            said = tagged_statements(before) if before else said_last()
             things = [one.text for one in said if not one.dependent] or [before[:160]]
         found = [one for one in found if not start <= one.start < end]
         found += [

@@ -1,7 +1,7 @@
 """The one reading of a user's turn, which Dream, a model's proposals and the tool all share."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from operator import itemgetter
@@ -19,13 +19,22 @@ from citemem.text.words import BLANK, Span, normalise
 
 
 def find_statements(
-    text: str, *, previous: str | None = None, earlier: Sequence[str] = ()
+    text: str,
+    *,
+    previous: str | None = None,
+    earlier: Sequence[str] = (),
+    prompt_of_last: Callable[[], str | None] = lambda: None,
 ) -> list[Statement]:
     """Find what a user's turn asserts, retracts or asks us to forget, in the order said.
 
     `previous` is the assistant's turn before it and `earlier` the user's turns before that, which
-    show whether it is a short answer or part of a role play.
+    show whether it is a short answer or part of a role play. `prompt_of_last` gives what the last
+    of those answered, in case "forget that" means words that the user only agreed to.
     """
+
+    def said_last() -> list[Statement]:
+        return find_statements(earlier[-1], previous=prompt_of_last()) if earlier else []
+
     spans = own_sentences(text, with_quotations=True)
     if not spans or is_off_the_record(text):
         return []
@@ -33,7 +42,7 @@ def find_statements(
     if previous and not any(one.start < spans[0][1] for one in found):
         found += _short_answer(text, spans[0], previous)
     found = with_remembered(text, spans, found, previous)
-    found = with_forgotten(text, spans, found, "".join(earlier[-1:]))
+    found = with_forgotten(text, spans, found, said_last)
     sincere = sincere_spans(text, earlier) if found else []
     # A request to remember is meant even during a game, if the turn opens with it.
     opens_with_request = spans[0][0] == 0 and requests.to_remember(text, spans[0])
