@@ -175,7 +175,9 @@ class Machine(RuleBasedStateMachine):
 
     @rule(index=picks)
     def erase(self, index):
-        if row := self.pick(index, "active", "superseded", "forgotten", "undone", "pending"):
+        row = self.pick(index, "active", "superseded", "forgotten", "undone", "pending")
+        # A request such as "Forget #7." holds no name to look for afterwards.
+        if row and row.kind != "retraction":
             name = next(word for word in row.text.split() if word.startswith("Zu")).strip(".")
             expected = {n: text for n, text in self.active().items() if n != row.id}
             report = self.only([row.lineage], lambda: erase(self.ws, plan(self.ws, fact=row.id)))
