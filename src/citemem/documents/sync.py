@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from citemem.documents import disk, paths
 from citemem.documents.disk import Home
 from citemem.documents.withdrawn import take_back_withdrawn
 from citemem.errors import BusyError, InputError, StoreError
-from citemem.ledger.draft import Draft, drafting
 from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from citemem.ledger.draft import Draft
 
 _DRAFTING = "documents.drafting"
 _MUCH = 16_000
@@ -19,8 +21,10 @@ _ALWAYS_GENERATED = (paths.DREAMS, paths.HISTORY, paths.SUMMARIES, ".git/HEAD")
 
 
 @contextmanager
-def changing(ws: Workspace, actor: str, cause: str, *, repair: bool = False) -> Iterator[Draft]:
+def changing(ws: Workspace, actor: str, cause: str, *, repair: bool = False) -> "Iterator[Draft]":
     """One change, in one transaction. Afterwards `draft.change` is its entry, or None."""
+    from citemem.ledger.draft import drafting
+
     with ws.lock():
         sync(ws)
         outer = ws.cache.get(_DRAFTING, False)

@@ -4,8 +4,6 @@ import json
 from contextlib import suppress
 
 from citemem.errors import BusyError
-from citemem.ledger import cache
-from citemem.ledger.draft import drafting
 from citemem.ledger.evidence import ops_citing
 from citemem.ledger.facts import find_facts
 from citemem.ledger.ops import empty_texts, find_ops
@@ -21,6 +19,8 @@ def take_back_withdrawn(ws: Workspace) -> None:
     _erase_early_writes(ws)
     if not ws.db.mark(WITHDRAWN) or ws.frozen:
         return
+    from citemem.ledger.draft import drafting
+
     with ws.lock(), drafting(ws, "user", "off the record") as draft:
         for session, first, last in json.loads(ws.db.mark(WITHDRAWN) or "[]"):
             citing = ops_citing(ws.db, [session], first, last)
@@ -35,6 +35,9 @@ def _erase_early_writes(ws: Workspace) -> None:
     private = [fact for fact in waiting if _awaits_private_turn(ws, fact)]
     if not private or ws.frozen:
         return
+    from citemem.ledger import cache
+    from citemem.ledger.draft import drafting
+
     with ws.lock(), drafting(ws, "user", "off the record") as draft:
         for fact in private:
             draft.act("erase", fact)

@@ -1,7 +1,5 @@
 """Gathering a bounded pool of entries worth scoring, with what is known of how each matches."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -41,7 +39,7 @@ class Pool(NamedTuple):
 
 
 def gather(
-    ws: Workspace, state: State, query: Query, meaning: Meaning | None, scope: Scope, size: int
+    ws: Workspace, state: State, query: Query, meaning: "Meaning | None", scope: Scope, size: int
 ) -> Pool:
     """About `size` entries by words, as many by meaning, and the neighbours of the best.
 

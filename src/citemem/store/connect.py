@@ -1,6 +1,5 @@
 """Choosing and opening a profile's database, and listing the profiles that there are."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -109,6 +108,8 @@ def nearest_profile(home: Path, config: Config, name: str) -> str | None:
 
 def require_profile(home: Path, config: Config, name: str) -> None:
     if not is_known(home, config, name):
+        import shlex
+
         nearest = nearest_profile(home, config, name)
         hint = f"Did you mean {nearest!r}?" if nearest else "`citemem profile` lists them."
         create = f"`citemem profile create {shlex.quote(name)}`"

@@ -23,8 +23,8 @@ _SOMETIMES_LAST = re.compile(
 _OPENS_SENTENCE = re.compile(r"(?i:i|we|my|our|it|the|he|she|they|what|how|can|please|also|but)")
 _WRAPPED_LINE = 60
 _OVERLONG, _TAIL = 2000, 300
-_FRESH_START = re.compile(r"\b(?:I|My|We|Our|Remember|Please|Always|Never|Forget)\b")
-_GOVERNS = re.compile(
+_FRESH_START = r"\b(?:I|My|We|Our|Remember|Please|Always|Never|Forget)\b"
+_GOVERNS = (
     r"(?i)\b(?:if|unless|when|whether|that|not|maybe|wish|suppose|imagine|pretend"
     r"|sa(?:ys?|id)|wr[io]tes?|thinks?|thought)\W*$"
 )
@@ -47,9 +47,11 @@ def sentences(text: str) -> list[Span]:
 
 def _with_tail(text: str, start: int, end: int) -> list[Span]:
     """A paste with no full stop runs into the sentence typed after it, so cut that one free."""
-    fresh = _FRESH_START.search(text, end - 2 * _TAIL, end) if end - start > _OVERLONG else None
+    if end - start <= _OVERLONG:
+        return [(start, end)]
+    fresh = re.compile(_FRESH_START).search(text, end - 2 * _TAIL, end)
     cut = fresh.start() if fresh else 0
-    if cut < end - _TAIL or not fresh or _GOVERNS.search(text, cut - 20, cut):
+    if cut < end - _TAIL or not fresh or re.compile(_GOVERNS).search(text, cut - 20, cut):
         return [(start, end)]
     return [trimmed(text, start, cut), (cut, end)]
 

@@ -12,7 +12,7 @@ BLANK = "█"
 """What erasure writes over each character, so that spans keep their places."""
 
 _TYPOGRAPHY = str.maketrans("‘’‚‛“”„‟–—‐‑", "''''\"\"\"\"----", "\u200b\u200c\u200d\u2060\ufeff")
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def normalise(text: str) -> str:
@@ -46,7 +46,9 @@ def storable(text: str) -> str:
 
 def printable(text: str) -> str:
     """Spell out control codes, so that stored text cannot drive a terminal."""
-    return _CONTROLS.sub(lambda code: ascii(code[0])[1:-1], text.replace("\r\n", "\n"))
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_CONTROLS, lambda code: ascii(code[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

@@ -7,11 +7,8 @@ when one of its cues is in the text, and every repeat in it is bounded.
 
 from collections.abc import Iterator
 
-from citemem.text.secrets.formats import in_known_formats
-from citemem.text.secrets.named import beside_names, in_tables
 from citemem.text.secrets.shapes import REDACTED as REDACTED
 from citemem.text.secrets.shapes import Found
-from citemem.text.secrets.unnamed import chosen_passwords, random_strings
 
 
 def redact(text: str) -> str:
@@ -36,6 +33,11 @@ def find_secret(text: str) -> str | None:
 
 
 def _secrets(text: str) -> Iterator[Found]:
+    # A conversation's start has no turn to search, and is spared these.
+    from citemem.text.secrets.formats import in_known_formats
+    from citemem.text.secrets.named import beside_names, in_tables
+    from citemem.text.secrets.unnamed import chosen_passwords, random_strings
+
     for find in (in_known_formats, beside_names, in_tables, random_strings, chosen_passwords):
         for kind, (start, end) in find(text):
             if REDACTED[:-1] not in text[start:end]:
