@@ -90,6 +90,13 @@ def test_a_bare_correction_that_names_the_old_value_reaches_review(ws):
     assert proposal.replaces == (facts(ws)[0].id,)
 
 
+def test_why_does_not_pass_the_assistants_words_off_as_the_users(ws, cli):
+    say(ws, "So you are allergic to sesame, right?", role="assistant")
+    teach(ws, "yes thats right, remember that")
+    assert [cited.speaker for cited in facts(ws)[0].evidence] == ["assistant", None]
+    assert "The assistant said this, and you asked to keep it." in cli("why", 1).output
+
+
 def test_the_doctor_accepts_agreed_and_amended_facts_until_they_are_garbled(ws):
     say(ws, "So you are allergic to sesame, right?", role="assistant")
     teach(ws, "yes thats right, remember that")

@@ -136,8 +136,8 @@ def why(ws: OpenProfile, number: str, as_json: bool) -> None:
         show_json(rest.pop("fact") | rest | found)
         return
     show_fact(fact)
-    speaker = f"{fact.speaker} said this." if fact.speaker and fact.basis == "stated" else None
-    basis = "\n".join(finding.told()) if finding else speaker or _BASES.get(fact.basis, fact.basis)
+    said_by = fact.said_by or _BASES.get(fact.basis, fact.basis)
+    basis = "\n".join(finding.told()) if finding else said_by
     say(f"\n{basis} {explain(fact.reason)}".rstrip())
     for evidence in fact.evidence:
         show_quote(evidence, 2)

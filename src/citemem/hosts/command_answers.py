@@ -55,12 +55,11 @@ class _Answers:
             raise self._usage("why")
         story = facts.why(self._ws, editing.find_fact(self._ws, words).id)
         fact = story.fact
-        speaker = fact.speaker and fact.basis == "stated" and f"{fact.speaker} said this."
-        lines = [_line(fact), speaker or _BASES.get(fact.basis, _NOT_YOURS)]
+        lines = [_line(fact), fact.said_by or _BASES.get(fact.basis, _NOT_YOURS)]
         if finding := work.get_finding(self._ws, fact.id):
             lines[1:] = finding.told()
         for source in fact.evidence[-_MOST_SHOWN:]:
-            where = ", ".join(filter(None, [stamp(source.at), source.host]))
+            where = ", ".join(filter(None, [stamp(source.at), source.host, source.speaker]))
             lines.append(f"  {where}: “{source.quote}”")
         lines += [f"It replaced {_line(old)}" for old in story.replaced]
         lines += [f"It was replaced by #{fact.superseded_by}."] if fact.superseded_by else []

@@ -50,7 +50,7 @@ def quotes(db: Database, /, **match: Any) -> "Iterator[tuple[int, int, records.E
     """What the matching operations cite, oldest first, each with its fact and operation."""
     spans = db.all(
         "SELECT o.fact, o.id AS op, e.turn, e.start, e.stop, t.at, t.utc_offset, t.speaker, "
-        "s.name, s.host, SUBSTR(t.text, CAST(e.start + 1 AS INTEGER), "
+        "t.role, s.name, s.host, SUBSTR(t.text, CAST(e.start + 1 AS INTEGER), "
         f"CAST(e.stop - e.start AS INTEGER)) AS quote FROM {_CITED_TURNS} "
         "JOIN sessions s ON s.profile = t.profile AND s.id = t.session "
         f"WHERE {matching(match, 'o.')}",
@@ -64,7 +64,7 @@ def quotes(db: Database, /, **match: Any) -> "Iterator[tuple[int, int, records.E
             span["quote"],
             span["name"],
             maybe_from_micros(span["at"], span["utc_offset"]),
-            span["speaker"],
+            "assistant" if span["role"] == "assistant" else span["speaker"],
             span["host"] or None,
         )
         yield span["fact"], span["op"], evidence

@@ -73,6 +73,15 @@ class Fact:
     replaces: tuple[int, ...] = ()
     metadata: dict[str, Any] = field(default_factory=dict, hash=False)
 
+    @property
+    def said_by(self) -> str | None:
+        """A sentence on who stated it, unless that was simply the user."""
+        if self.basis != "stated":
+            return None
+        if any(cited.speaker == "assistant" for cited in self.evidence):
+            return f"The assistant said this, and {self.speaker or 'you'} asked to keep it."
+        return f"{self.speaker} said this." if self.speaker else None
+
 
 @dataclass(frozen=True)
 class Change:
