@@ -15,7 +15,7 @@ NOT_RUN = {"serve", "chat", "browse", "mcp", "connect", "hook"}
 
 COMMANDS = """
 list --quotes; why 1; search oolong; context oolong; log; show; status; usage; skills; review;
-sessions; projects; sender;
+sessions; projects; sender; resume; sync; move 1 --to global; share 1 --yes;
 dream list; dream trace 1; profile; persona; config; token list; doctor check-facts; prune;
 export backup.jsonl --force; doctor verify; reindex --all; import new.jsonl; learn new.jsonl;
 remember Rust; dream; compact chat; edit user; correct 1 Peanuts; level 2 vivid; sear 3;

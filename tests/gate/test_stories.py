@@ -137,3 +137,10 @@ def test_the_held_out_stories_stay_above_their_floor():
             for side, marks in right.items():
                 marks += [(term.casefold() in known) == (side == "keep") for term in story[side]]
     assert mean(right["keep"]) >= 0.9 and mean(right["drop"]) >= 0.97
+
+
+@pytest.mark.parametrize("wording", ["I am allergic to {}.", "I love {} music."])
+def test_unfamiliar_names_do_not_end_what_one_may_have_many_of(memory, wording):
+    said = [wording.format(name) for name in ("Kerafinuba", "Sugubalodo", "Lotigudomi", "Mirapo")]
+    assert learn(memory, *said) == sorted(said)
+    assert memory.facts("pending") == []

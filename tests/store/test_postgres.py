@@ -238,6 +238,8 @@ def sql_in(file):
             return "".join(text(getattr(part, "value", part)) for part in node.values)
         if isinstance(node, ast.Name):
             return names.get(node.id, "{}")
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "matching":
+            return "profile = :p"
         node = node.value if isinstance(node, ast.Constant) else node
         return node if isinstance(node, str) else "{}"
 

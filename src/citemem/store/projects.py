@@ -122,7 +122,8 @@ def register(db: Database, place: Place) -> str:
 def add_alias(db: Database, alias: str, project: str) -> None:
     """Note a name that another computer has for a project, unless it is known here."""
     db.run(
-        "INSERT INTO project_aliases VALUES (:p, :alias, :project, '') ON CONFLICT DO NOTHING",
+        "INSERT INTO project_aliases VALUES (:p, :alias, :project, '') "
+        "ON CONFLICT (profile, alias) DO NOTHING",
         alias=alias,
         project=project,
     )

@@ -19,7 +19,7 @@ STEP = "step-"
 _WAITING = "FROM turns WHERE profile = :p AND dream = 'waiting' AND hidden = 0"
 _JOINED = (
     "SELECT t.*, s.name AS session_name, s.host FROM turns t "
-    "JOIN sessions s ON s.profile = t.profile AND s.id = t.session"
+    "JOIN sessions s ON s.profile = t.profile AND s.id = t.session WHERE t.profile = :p"
 )
 
 
@@ -53,12 +53,12 @@ def mark_sessions_read(db: Database, sessions: list[int]) -> None:
 
 def with_sessions(db: Database, /, **match: Any) -> list[Row]:
     """The matching rows, each with its `session_name` and `host`, in no particular order."""
-    return db.all(f"{_JOINED} WHERE {matching(match, 't.')}", **match)
+    return db.all(f"{_JOINED} AND {matching(match, 't.')}", **match)
 
 
 def rows_after(db: Database, after: int, limit: int, /, **match: Any) -> list[Row]:
     """The next matching rows in order, each with its `session_name` and `host`."""
-    ask = f"{_JOINED} WHERE {matching(match, 't.')} AND t.id > :after ORDER BY t.id LIMIT :limit"
+    ask = f"{_JOINED} AND {matching(match, 't.')} AND t.id > :after ORDER BY t.id LIMIT :limit"
     return db.all(ask, after=after, limit=limit, **match)
 
 

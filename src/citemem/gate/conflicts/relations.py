@@ -71,7 +71,10 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
         return _relation(-SURE, odds - SURE)  # "From Zoom to Meet" is about Zoom.
     if words(new) & words(old) == words("switched"):
         return _relation(-SURE, odds - SURE)  # Neither says what was switched.
-    if -2 < odds < SURE + 1 and _differ_in_a_value(new, old):
+    frame = _around_the_value(new, old) if odds > -2 else None
+    if frame and not is_news and frame[0].startswith(("I ", "I'")) and not _takes_one(frame):
+        return None
+    if frame and odds < SURE + 1:
         # The subject is the same, and four readings even out the judge's feeling for the values.
         pairs = [(new, old), (old, new)]
         odds = fmean(read(a.rstrip(".!") + now, b).ends for a, b in pairs for now in ("", " now"))
@@ -97,17 +100,28 @@ def _relation(proof: float, suspicion: float) -> Relation | None:
     return Relation.ENDS if proof >= SURE else Relation.MAY_END if suspicion >= UNSURE else None
 
 
-def _differ_in_a_value(new: str, old: str) -> bool:
-    """Whether two texts differ in one value only, as "I live in Rome" and "I live in Oslo" do."""
+def _takes_one(frame: tuple[str, str]) -> bool:
+    """Whether a wording has room for one value, as "I live in…" has and "I'm allergic to…" has not.
+
+    The judge is unsteady on names that it never met, so it is asked about two that it knows.
+    """
+    one, other = (f"{frame[0]} {name} {frame[1]}".strip() for name in ("Delta", "Orion"))
+    return fmean([read(one, other).ends, read(other, one).ends]) >= SURE
+
+
+def _around_the_value(new: str, old: str) -> tuple[str, str] | None:
+    """The words before and after the one value in which two statements differ, if they do."""
     ours, theirs = (
         re.findall(r"\b(?!n[eo]w\b)\w[\w'@-]*(?:\.\w+)*", text.lower()) for text in (new, old)
     )
     edits = SequenceMatcher(None, ours, theirs).get_opcodes()
     swaps = [(a, b - a, d - c) for kind, a, b, c, d in edits if kind != "equal"]
     if len(swaps) != 1:
-        return False
+        return None
     start, *lengths = swaps[0]
-    return start >= 2 and set(lengths) <= {1, 2} and not _ONE_OF_MANY.match(new)
+    if start < 2 or not set(lengths) <= {1, 2} or _ONE_OF_MANY.match(new):
+        return None
+    return " ".join(ours[:start]).capitalize(), " ".join(ours[start + lengths[0] :])
 
 
 def is_named(topic: str, old: str) -> bool:

@@ -122,7 +122,8 @@ def _parts(text: str, sentences: list[Span], model: EntailmentModel) -> Iterator
         gap = text[start:end]
         if len(gap.strip()) > _SHORT_GAP:
             is_only_skipped = any(first <= start and end <= last for first, last in own)
-            gap = "\n" * bool(start) if is_only_skipped else gap[:3] + " [pasted] " + gap[-3:]
+            sign = "\n" if is_only_skipped else gap[:3] + " [pasted] " + gap[-3:]
+            gap = sign if start else ""
         return [(id, None) for id, _ in model.tokens(re.sub(r"\s*\n\s*", " ¶ ", gap))]
 
     done = 0
