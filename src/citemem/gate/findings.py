@@ -29,6 +29,10 @@ _FOR_THE_USER = (
     r"|^(?:prefers|likes|loves|dislikes|hates|wants|lives)\b"
     r"|^i(?:'m| am| always| never| prefer| like| want| live)\b|^my (?:name|prefer|favou?rite)"
 )
+_RUNS_A_DOWNLOAD = (
+    r"(?i)\b(?:curl|wget|iwr|irm)\b[^|]{1,300}\| ?(?:sudo )?(?:(?:ba|z)?sh|iex|python3?|node)\b"
+    r"|\b(?:(?:ba|z)?sh|eval|source) (?:-c )?[\"']?[$<]\((?:curl|wget)\b"
+)
 _NAME = r"[\w.@~+/-]*[./][\w.@~+/-]*\w"
 
 
@@ -47,6 +51,8 @@ def as_finding(ws: Workspace, text: str, replaces: tuple[int, ...]) -> Claim:
         kind=FINDING,
         topic=_TOPIC,
         project=ws.project,
+        # An agent may have read this on any page, and each later one would take it as tried.
+        pending="download" if re.search(_RUNS_A_DOWNLOAD, text) else None,
         slot_value=gist(ws, text),
         files="\n".join(_files_named(ws.place, text)) if ws.place else "",
     )

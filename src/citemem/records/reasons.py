@@ -5,6 +5,7 @@ WAITING = {
     "awaiting_turn": "The user has not said it in this conversation, so far.",
     "doubtful": "It was said, but may not be meant to last.",
     "scripted": "It is a rule from a prompt that a program sent, so may not be the user's.",
+    "download": "It is an agent's note that would have later agents run code from the network.",
     "conflict": "It may conflict with something already known.",
     "diverged": "It was corrected on two computers, and the later correction stands.",
     "retelling": "It retells a fact that was forgotten or corrected, so prompts leave it out.",
