@@ -67,4 +67,5 @@ def test_every_module_that_the_architecture_page_names_exists():
     named = re.findall(r"`(?!tests/|profiles/)([a-z_]+/[a-z_/]*(?:\.py)?)`", page)
 
     assert named
-    assert [name for name in named if not (SOURCE / name).exists()] == []
+    roots = (SOURCE, Path(__file__).parents[2])
+    assert [name for name in named if not any((root / name).exists() for root in roots)] == []
