@@ -12,7 +12,7 @@ from faults import everything, life
 from faults.scale import seeded, times
 from residue import holders
 
-from citemem import Memory
+from citemem import CitememError, Memory
 from citemem.actions.verify import verify
 from citemem.documents import damaged
 
@@ -169,7 +169,9 @@ def test_a_row_that_cannot_be_read_is_told_as_damage(home, folder, cli, damage):
     cli("export", "backup.jsonl")
     with closing(sqlite3.connect(folder / "memory.db", isolation_level=None)) as connection:
         connection.execute(damage)
-    for message in (everything.call_library(home)["forget"], cli("forget", 1, status=1).output):
+    with pytest.raises(CitememError) as refused, Memory(home) as memory:
+        memory.forget(1)
+    for message in (str(refused.value), cli("forget", 1, status=1).output):
         assert "damaged" in message and "`citemem restore" in message
         assert "allergic" not in message
     cli("restore", "backup.jsonl", "--profile", "NEW")

@@ -19,6 +19,7 @@ from citemem.gate.conflicts.relations import (
     forgetting,
     holds_without_heading,
     is_named,
+    may_both_hold,
     obeying,
     retells,
     says,
@@ -201,7 +202,8 @@ class Neighbours:
         elif claim.action == "assert" and not named and said_before(new.said, fact.said):
             # The later fact may or may not have been news, so each must tell against the other.
             later = ending(pair.old, pair.new, is_news=True)
-            return later if later and ending(pair.new, pair.old, is_news=True) else None
+            is_mutual = later and ending(pair.new, pair.old, is_news=True)
+            return later if is_mutual and not may_both_hold(pair.old, pair.new) else None
         elif self.is_amendment and pair.nearness < _NEAR_FOR_A_TWIN:
             relation = obeying(new.text, pair.old)
         else:

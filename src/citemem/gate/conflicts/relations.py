@@ -71,10 +71,9 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
         return _relation(-SURE, odds - SURE)  # "From Zoom to Meet" is about Zoom.
     if words(new) & words(old) == words("switched"):
         return _relation(-SURE, odds - SURE)  # Neither says what was switched.
-    frame = _around_the_value(new, old) if odds > -2 else None
-    if frame and not is_news and frame[0].startswith(("I ", "I'")) and not _takes_one(frame):
+    if odds > -2 and not is_news and may_both_hold(new, old):
         return None
-    if frame and odds < SURE + 1:
+    if -2 < odds < SURE + 1 and _around_the_value(new, old):
         # The subject is the same, and four readings even out the judge's feeling for the values.
         pairs = [(new, old), (old, new)]
         odds = fmean(read(a.rstrip(".!") + now, b).ends for a, b in pairs for now in ("", " now"))
@@ -100,13 +99,16 @@ def _relation(proof: float, suspicion: float) -> Relation | None:
     return Relation.ENDS if proof >= SURE else Relation.MAY_END if suspicion >= UNSURE else None
 
 
-def _takes_one(frame: tuple[str, str]) -> bool:
-    """Whether a wording has room for one value, as "I live in…" has and "I'm allergic to…" has not.
+def may_both_hold(new: str, old: str) -> bool:
+    """Whether two statements differ only in something that one may have several of, as allergies.
 
     The judge is unsteady on names that it never met, so it is asked about two that it knows.
     """
+    frame = _around_the_value(as_said(new), as_said(old))
+    if not frame or not frame[0].startswith(("I ", "I'")) or re.search(r"\bn[eo]w\b", new):
+        return False
     one, other = (f"{frame[0]} {name} {frame[1]}".strip() for name in ("Delta", "Orion"))
-    return fmean([read(one, other).ends, read(other, one).ends]) >= SURE
+    return fmean([read(one, other).ends, read(other, one).ends]) < SURE
 
 
 def _around_the_value(new: str, old: str) -> tuple[str, str] | None:
