@@ -202,3 +202,13 @@ def test_memory_opens_on_what_changed_since_the_last_visit(visitor, ws, dreamt, 
     dreamt("I dive.")
     monkeypatch.setattr(visits, "_PAUSE_SECONDS", -1)
     assert news(visitor.get("memory")) == [6]
+
+
+def test_an_erasure_reaches_the_files_that_commands_keep_in_the_same_home(visitor, home, cli):
+    cli("remember", "My locker code is quillfeather.")
+    cli("remember", "I sail.")
+    file = home / "profiles/default/USER.md"
+    assert "quillfeather" in file.read_text("utf-8")
+    visitor.press(visitor.get("facts/1/erase"), "Erase for good")
+    assert "I sail." in file.read_text("utf-8")
+    assert not holders(home, "quillfeather")

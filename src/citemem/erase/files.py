@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from citemem.documents import damaged, paths
@@ -22,6 +22,18 @@ from citemem.transcript import spool
 
 _LARGEST = 64 * 1024 * 1024
 _OURS = re.compile(r"\b(?:USER|SOUL|MEMORY|DREAMS|HISTORY)\.md|history\.jsonl")
+
+
+@contextmanager
+def reaching_files(ws: Workspace) -> Iterator[None]:
+    """A server on PostgreSQL keeps no files, but a command in its home may have written them."""
+    kept = ws.files
+    are_there = any((ws.folder / name).exists() for name in (".git", "USER.md", "MEMORY.md"))
+    ws.files = kept or (are_there and not ws.db.encrypted)
+    try:
+        yield
+    finally:
+        ws.files = kept
 
 
 def files_of(ws: Workspace) -> Iterator[Path]:

@@ -30,8 +30,6 @@ def _finish(ws: Workspace) -> None:
             stack.enter_context(hasty.lock())
         except BusyError:
             return  # The erasure is still running.
-        # A server on PostgreSQL keeps no files, but a command in its home may have written them.
-        hasty.files = hasty.files or (not ws.db.encrypted and (ws.folder / ".git").exists())
         report = resume(hasty)
     if report and report.residue:
         warn_of_residue(ws, "An erasure that was cut short", report.residue)

@@ -13,6 +13,7 @@ from citemem.erase.files import (
     in_mirror,
     is_ours,
     may_be_edited,
+    reaching_files,
     remove_all_but_souls,
 )
 from citemem.erase.job import unfinished
@@ -36,7 +37,7 @@ __all__ = ["erase", "plan", "resume", "unfinished"]
 
 def erase(ws: Workspace, planned: ErasePlan) -> EraseReport:
     """Carry out a plan. What was said or learned since the preview is erased too."""
-    with ws.lock():
+    with ws.lock(), reaching_files(ws):
         spool.drain(ws, repair=True)
         sync(ws)
         found = planned.targets
@@ -68,7 +69,7 @@ def erase(ws: Workspace, planned: ErasePlan) -> EraseReport:
 
 def resume(ws: Workspace) -> EraseReport | None:
     """Finish an erasure that was cut short. None if there is none."""
-    with ws.lock():
+    with ws.lock(), reaching_files(ws):
         # The doubtful matches were in the preview, so this report cannot say that there are none.
         return replace(_finish(ws), nothing_left=False) if unfinished(ws.db) else None
 
