@@ -1,4 +1,8 @@
-"""A release's fixtures: `python tests/releases/snapshot.py VERSION` writes them, once."""
+"""A release's fixtures: `python tests/releases/snapshot.py VERSION` writes them, once.
+
+`postgres.sql.gz` is made by hand. The release restores `backup.jsonl` to PostgreSQL and searches
+it. Then comes `pg_dump -n citemem --no-owner --no-acl --inserts`, less its settings and comments.
+"""
 
 import gzip
 import json

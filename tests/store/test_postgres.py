@@ -1,4 +1,5 @@
 import ast
+import gzip
 import os
 import re
 import subprocess
@@ -9,11 +10,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from releases.test_releases import RELEASES, assert_whole
 
 import citemem
 from citemem import CitememError, Memory
 from citemem.config import Config
 from citemem.errors import BusyError, StoreError
+from citemem.recall.state import index_of
 from citemem.store import schema
 from citemem.store.connect import profile_exists, profile_names
 from citemem.store.workspace import Workspace
@@ -43,6 +46,18 @@ def owner(databases, monkeypatch):
         monkeypatch.setenv("CITEMEM_DATABASE_URL", own.geturl())
         yield
         connection.execute(f"DROP OWNED BY {name}; DROP ROLE {name}")
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_a_releases_database_opens_whole(owner, home, release, cli):
+    import psycopg
+
+    with psycopg.connect(os.environ["CITEMEM_DATABASE_URL"], autocommit=True) as connection:
+        connection.execute(gzip.decompress((release / "postgres.sql.gz").read_bytes()))
+    # A hook reads the old index until it is rebuilt, so the migration must carry its terms over.
+    with Workspace(home, light=True) as hook:
+        assert index_of(hook).postings(["berlin"], 10)["berlin"]
+    assert_whole(home, release, cli)
 
 
 def cut_connections(admin):
