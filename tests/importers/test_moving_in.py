@@ -187,6 +187,13 @@ def test_unrelated_entries_never_reach_the_judge(memory, save, monkeypatch):
     assert len(memory.import_path(save("MEMORY.md", text)).facts_added) == 50
 
 
+def test_an_entry_said_word_for_word_is_backed_though_it_may_not_last(memory, save):
+    entry = "Wei owns the cache page, and wants a note before release 50532."
+    save("chat.jsonl", plain(entry))
+    report = memory.import_path(save("MEMORY.md", f"## Scheduler job\n- {entry}").parent)
+    assert [(fact.basis, fact.status) for fact in report.facts_added] == [("stated", "active")]
+
+
 def test_the_users_words_back_a_sentence_under_a_topic_but_no_item_under_a_ban(memory, save):
     rule = "We always squash commits before merging."
     save("chat.jsonl", plain(rule, "Push straight to the main branch"))

@@ -27,6 +27,7 @@ from citemem.store.metadata import add_set
 from citemem.store.workspace import Workspace
 from citemem.text.headings import SEPARATOR, qualified, qualifier, with_heading
 from citemem.text.times import to_micros
+from citemem.text.words import normalise
 
 
 def store_notes(
@@ -103,7 +104,13 @@ def _support(verifier: Verifier, new: Assertion, turns: list[int]) -> Claim | No
     if found or not (heading and turns and holds_without_heading(new.topic, new.text, new.target)):
         return found
     found = verifier.find_support(Proposal(new.text), turns)
-    return found if found and not found.assertion.pending else None
+    if found is None or not found.assertion.pending:
+        return found
+    # A passing remark may be about something else, unless it is the entry word for word.
+    cited = found.assertion.evidence[0]
+    source = verifier.source(cited.turn)
+    quote = source.turn.text[cited.start : cited.stop] if source else ""
+    return found if normalise(quote) == normalise(new.text) else None
 
 
 def _upgrades(ws: Workspace, since_turn: int, progress: Progress) -> Iterator[tuple[int, Claim]]:
