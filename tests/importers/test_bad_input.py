@@ -1,9 +1,10 @@
 import json
 import os
+import re
 import zipfile
 
 import pytest
-from import_samples import EXCHANGE, chatgpt, plain
+from import_samples import ANSWER, EXCHANGE, QUESTION, SAMPLES, chatgpt, plain
 
 from citemem.errors import FrozenError, InputError, LimitError, NotFoundError
 from citemem.importers import json_stream, walk
@@ -39,6 +40,20 @@ def test_a_broken_record_is_reported_by_line_and_the_rest_is_imported(line, caus
     assert (problem.file, problem.line) == (str(path), 3)
     assert cause in problem.message
     assert [turn.text for turn in list_turns(ws.db)] == ["one", "two"]
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("host", SAMPLES)
+@pytest.mark.parametrize(
+    ("name", "mangled"),
+    [("user", " User"), ("user", "usr"), ("assistant", "asistant"), ("text", "txt")],
+)
+def test_a_mangled_role_or_type_drops_no_turn_silently(host, name, mangled, ws, save):
+    lines = "\n".join(map(json.dumps, SAMPLES[host]))
+    lines = re.sub(f'((?:role|type)": )"{name}"', rf'\1"{mangled}"', lines)
+    report = import_path(ws, save("a.jsonl", lines))
+    is_whole = [turn.text for turn in list_turns(ws.db)] == [QUESTION, ANSWER]
+    assert is_whole or (report.problems and mangled != " User")
 
 
 def test_a_broken_conversation_costs_only_itself(ws, save):

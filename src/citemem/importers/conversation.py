@@ -1,7 +1,8 @@
 """What every reader yields, and the steps that readers share."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain, groupby, pairwise
@@ -19,7 +20,8 @@ _ROLES = {
     **dict.fromkeys(("tool", "function"), "tool"),
 }
 _GATHERED_BYTES = 64_000_000
-_TEXT_BLOCKS = (None, "text", "input_text", "output_text")
+_TEXT_BLOCKS = ("", "text", "input_text", "output_text")
+_THINKING = re.compile("think|thought|reason|summary")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +61,23 @@ def text_of(content: object) -> str:
 
 
 def _block_text(block: object) -> str:
-    if isinstance(block, dict) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
-        block = block.get("text")
+    if isinstance(block, dict) and label(block.get("type")) in _TEXT_BLOCKS:
+        block = None if block.get("thought") else block.get("text")
     return block if isinstance(block, str) else ""
+
+
+def refuse_if_unread(content: object) -> None:
+    """Raise if a message's only words are in a block of an unknown type."""
+    for block in content if isinstance(content, list) else [content]:
+        if isinstance(block, dict) and isinstance(block.get("text"), str):
+            kind = label(block.get("type"))
+            if not (kind in _TEXT_BLOCKS or _THINKING.search(kind) or text_of(content)):
+                raise InputError("the type of the message's text must be `text`")
 
 
 def spoken(role: str, content: object) -> str:
     """The words of an agent's message, less what the agent put into the user's mouth."""
+    refuse_if_unread(content)
     if role != "user":
         return text_of(content)
     blocks = content if isinstance(content, list) else [content]
@@ -85,8 +97,16 @@ def name_of(value: object) -> str | None:
     return str(value).strip() or None
 
 
-def role_of(value: object) -> str:
-    if role := _ROLES.get((name_of(value) or "").lower()):
+def label(value: object) -> str:
+    """A role or a type, in lower case and without spaces around it. Empty if there is none."""
+    return "" if value is None else str(value).strip().lower()
+
+
+def role_of(value: object, others: Collection[str] = ()) -> str:
+    """`others` are a format's own roles for what nobody said, which count as `system`."""
+    if label(value) in others:
+        return "system"
+    if role := _ROLES.get(label(value)):
         return role
     raise InputError("the role must be user, assistant, system or tool")
 

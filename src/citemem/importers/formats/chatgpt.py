@@ -9,6 +9,7 @@ from citemem.importers.conversation import (
     Message,
     branch,
     first_time,
+    label,
     name_of,
     part,
     reporting,
@@ -76,9 +77,13 @@ def _message(
     if (
         role not in ("user", "assistant")
         or message.get("recipient") not in (None, "all")
-        or content.get("content_type") not in (None, "text", "multimodal_text")
         or any(part(message, "metadata").get(flag) for flag in _HIDDEN)
     ):
+        return
+    if label(content.get("content_type")) not in ("", "text", "multimodal_text"):
+        # Code, thinking and the other kinds of content have no parts.
+        if text_of(content.get("parts")):
+            raise InputError("a message's `content_type` must be text or multimodal_text")
         return
     # A spoken message's part is an object whose `text` is the transcription.
     text = _NAMED.sub(lambda mark: mark[1] or mark[2] or "", text_of(content.get("parts")))

@@ -11,6 +11,7 @@ from citemem.importers.conversation import (
     branch,
     first_time,
     name_of,
+    refuse_if_unread,
     reporting,
     role_of,
     text_of,
@@ -55,6 +56,8 @@ def _message(item: Record, line: int, conversation: Record) -> Message:
     role = role_of(item.get("sender"))
     # Where both are given, `text` also holds the model's thinking.
     text = text_of(item.get("content")) or text_of(item.get("text"))
+    if not text:
+        refuse_if_unread(item.get("content"))
     at = first_time(item, "created_at") or first_time(conversation, "created_at")
     cut_off = role == "assistant" and item.get("stop_reason") == "user_canceled"
     return Message(role, text, line, at, name_of(item.get("uuid")), cut_off=cut_off)

@@ -10,6 +10,7 @@ from citemem.importers.conversation import (
     Row,
     by_session,
     first_time,
+    label,
     marking_cut_off,
     name_of,
     part,
@@ -32,7 +33,7 @@ _INTERRUPTION = Message("user", "", None)
 
 
 def recognises(record: Record) -> bool:
-    if record.get("type") in ("user", "assistant"):
+    if label(record.get("type")) in ("user", "assistant"):
         return "role" in part(record, "message")
     return "type" in record and ("leafUuid" in record or "parentUuid" in record)
 
@@ -68,12 +69,14 @@ def _said(record: Record) -> tuple[str, object]:
     queued = part(record, "attachment")
     if queued.get("type") == "queued_command" and queued.get("commandMode") in (None, "prompt"):
         return "user", queued.get("prompt") if _is_human(queued) else None
-    message = part(record, "message")
-    if record.get("type") not in ("user", "assistant") or message.get("model") == "<synthetic>":
+    message, kind = part(record, "message"), label(record.get("type"))
+    if kind not in ("user", "assistant", "system") and {"role", "content"} <= message.keys():
+        raise InputError("the message's type must be user or assistant")
+    if kind not in ("user", "assistant") or message.get("model") == "<synthetic>":
         return "", None
     if "content" not in message:
         raise InputError("the record has no `message.content`")
-    return record["type"], message["content"]
+    return kind, message["content"]
 
 
 def _ends_in_words(content: object) -> bool:

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from citemem.errors import InputError
 from citemem.importers.conversation import (
     Conversation,
     Message,
     first_time,
+    label,
     marking_cut_off,
     name_of,
     part,
     reporting,
+    role_of,
     spoken,
 )
 from citemem.importers.source import Record, Source
@@ -68,22 +71,28 @@ def _messages(source: Source) -> Iterator[tuple[bool, Message | None]]:
     """None stands for the user's stopping a turn whose last act was to write."""
     is_replying = False
     for line, record in source.records():
-        is_event = record.get("type") == "event_msg"
-        body = (
-            part(record, "payload") if is_event or record.get("type") == "response_item" else record
-        )
+        kind = label(record.get("type"))
+        is_event = kind == "event_msg"
+        body = part(record, "payload") if is_event or kind == "response_item" else record
         if body.get("type") == "turn_aborted" and is_replying:
             yield True, None
         if str(body.get("type")).endswith("_call"):
             is_replying = False
-        if is_event:
-            role, content = _EVENT_ROLES.get(str(body.get("type"))), body.get("message")
-        else:
-            role, content = body.get("role"), body.get("content")
-        if role not in ("user", "assistant") or body.get("kind") not in (None, "plain"):
-            continue
         with reporting(source, line):
+            role, content = _said(body, is_event)
+            if role not in ("user", "assistant") or body.get("kind") not in (None, "plain"):
+                continue
             text = spoken(role, content)
             if text := _IMAGE_FRAME.sub("", text).strip() if role == "user" else text:
                 is_replying = role == "assistant"
                 yield is_event, Message(role, text, line, first_time(record, "timestamp"))
+
+
+def _said(body: Record, is_event: bool) -> tuple[str | None, object]:
+    """Who spoke and the content. A record that is no message has no role."""
+    if is_event:
+        return _EVENT_ROLES.get(label(body.get("type"))), body.get("message")
+    if {"role", "content"} <= part(body, "payload").keys():
+        raise InputError("the message's type must be response_item")
+    is_message = "role" in body or label(body.get("type")) == "message"
+    return role_of(body.get("role")) if is_message else None, body.get("content")

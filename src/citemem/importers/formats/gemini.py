@@ -7,16 +7,19 @@ from citemem.importers.conversation import (
     Conversation,
     Message,
     first_time,
+    label,
     marking_cut_off,
     name_of,
     part,
+    refuse_if_unread,
     reporting,
+    role_of,
     spoken,
     text_of,
 )
 from citemem.importers.source import Record, Source
 
-_ROLES = {"user": "user", "gemini": "assistant", "model": "assistant"}
+_NOTICES = ("info", "error", "warning")
 # The CLI files a shell command's output and a compaction's summary as the user's, and may answer
 # them itself.
 _NOT_SAID = {
@@ -77,12 +80,17 @@ def _objects(listed: object, otherwise: Record) -> Iterable[Record]:
 
 
 def _message(item: Record, line: int, cwd: str | None) -> Message | None:
-    role = _ROLES.get(str(item.get("type") or item.get("role")))
-    if role is None:
-        return None
     # `content` has the files that the prompt named spliced in; `displayContent` is as typed.
     # Such files come as further parts, so the parts are joined before they are cut off.
-    whole = text_of(item.get("displayContent") or item.get("content") or item.get("parts"))
+    content = item.get("displayContent") or item.get("content") or item.get("parts")
+    if not content:
+        return None
+    kind = label(item.get("type") or item.get("role"))
+    role = "assistant" if kind == "gemini" else role_of(kind, _NOTICES)
+    if role not in _NOT_SAID:
+        return None
+    refuse_if_unread(content)
+    whole = text_of(content)
     if _NOT_SAID[role].match(whole) or not (text := spoken(role, whole)):
         return None
     at, ref = first_time(item, "timestamp"), name_of(item.get("id"))

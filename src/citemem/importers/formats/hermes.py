@@ -14,6 +14,7 @@ from citemem.importers.conversation import (
     name_of,
     part,
     reporting,
+    role_of,
     spoken,
     text_of,
 )
@@ -55,14 +56,14 @@ def _logged(source: Source, rows: Iterable[tuple[int, Record]], start: object) -
     gives_reasons = False
     for line, row in rows:
         gives_reasons = gives_reasons or bool(row.get("finish_reason"))
-        if row.get("role") in ("user", "assistant") and not row.get("observed"):
+        if row.get("content") and not row.get("observed"):
             with reporting(source, line):
                 yield from _message({"timestamp": start} | row, line, None, gives_reasons)
 
 
 def read_database(source: Source, database: sqlite3.Connection) -> Iterator[Conversation]:
     rows = database.execute(
-        "SELECT rowid AS row_number, * FROM messages WHERE role IN ('user', 'assistant')"
+        "SELECT rowid AS row_number, * FROM messages WHERE role IS NOT 'tool'"
         " ORDER BY session_id, rowid"
     )
     for key, group in groupby(rows, key=itemgetter("session_id")):
@@ -107,20 +108,20 @@ def _messages(source: Source, rows: Iterable[Record], cwd: str | None) -> Iterat
 def _message(
     row: Record, line: int | None, cwd: str | None, gives_reasons: bool
 ) -> Iterator[Message]:
+    role = role_of(row.get("role"), ["session_meta"])
+    if role not in ("user", "assistant"):
+        return
     content = _content(row.get("content"))
     # The user's caption follows an attachment with no mark between them, so both are kept.
     has_caption = "[Content of " in text_of(content)
-    if text := text_of(content) if has_caption else spoken(row["role"], content):
+    if text := text_of(content) if has_caption else spoken(role, content):
         at = first_time(row, "timestamp", local=True)
-        yield Message(
-            row["role"], text, line, at, cwd=cwd, cut_off=_is_cut_off(row, text, gives_reasons)
-        )
+        cut_off = role == "assistant" and _is_cut_off(row, text, gives_reasons)
+        yield Message(role, text, line, at, cwd=cwd, cut_off=cut_off)
 
 
 def _is_cut_off(row: Record, text: str, gives_reasons: bool) -> bool:
     """Hermes saves what had streamed before a stop, without the reason that other replies have."""
-    if row["role"] != "assistant":
-        return False
     has_no_reason = gives_reasons and not row.get("finish_reason") and not row.get("tool_calls")
     ends_midway = text[-1].isalpha() or text.endswith(",")
     return text.startswith(_INTERRUPTED) or (has_no_reason and ends_midway)

@@ -13,7 +13,9 @@ from citemem.importers.conversation import (
     first_time,
     name_of,
     part,
+    refuse_if_unread,
     reporting,
+    role_of,
     spoken,
     text_of,
 )
@@ -33,6 +35,7 @@ _CURRENT = "[Current message - respond to this]"
 _FROM = re.compile(r"\n\[from: ([^\[\]\n]{1,200})\]\s*$")
 _ENVELOPE_ID = re.compile(r"\[[A-Z][^\[\]\n]{0,200} id:(\d+) ")
 _DIRECTIVE = re.compile(r"\[\[ ?(?:reply_to|audio_as_voice)[^\[\]]{0,100}\]\]")
+_NOT_TALK = ("toolresult", "custom", "hookmessage")
 _SILENT = ("HEARTBEAT_OK", "NO_REPLY")
 _LOCAL_SENDER = re.compile(r"openclaw-|gateway-client$|webchat|cli$")
 
@@ -56,14 +59,14 @@ def read(source: Source) -> Iterator[Conversation]:
     sender = None
     for line, record in source.records():
         message = part(record, "message")
-        role = message.get("role")
-        if role not in ("user", "assistant") or part(message, "provenance").get("kind") not in (
-            None,
-            "external_user",
-        ):
+        origin = part(message, "provenance").get("kind")
+        if "content" not in message or origin not in (None, "external_user"):
             continue
         with reporting(source, line):
-            text = text_of(message.get("content"))
+            if (role := role_of(message.get("role"), _NOT_TALK)) not in ("user", "assistant"):
+                continue
+            refuse_if_unread(message["content"])
+            text = text_of(message["content"])
             if role == "user":
                 sender = _sender(text, platform or "openclaw")
             if text := _own_words(text) if role == "user" else _reply(text):

@@ -10,6 +10,7 @@ from citemem.importers.conversation import (
     by_session,
     first_time,
     name_of,
+    refuse_if_unread,
     reporting,
     role_of,
     text_of,
@@ -66,6 +67,7 @@ def _message(fields: Record, line: int) -> Message:
     content = fields["text"] if fields.get("text") else fields.get("content", fields.get("text"))
     if content is None and not fields.get("tool_calls"):
         raise InputError("the record has no `text` or `content`")
+    refuse_if_unread(content)
     return Message(
         role,
         text_of(content),
