@@ -80,6 +80,32 @@ def test_a_question_comes_with_its_answer(say, chatter, hook):
     assert "customer_id was missing" in lines[asked + 1]
 
 
+@pytest.mark.parametrize(
+    ("ending", "then", "given"),
+    [
+        ("", "No, it is 9443.", False),
+        (" Anything else?", "No, that's wrong.", False),
+        ("", "That didn’t work", False),
+        (" Shall I open it?", "No, leave it.", True),
+        ("", "No worries. What is wrong with the logo?", True),
+    ],
+)
+def test_an_answer_that_the_user_rejected_is_not_given(say, chatter, hook, ending, then, given):
+    say("Which port does the staging gateway listen on?", "old")
+    say(f"It listens on 8080, behind nginx.{ending}", "old", "assistant")
+    say(then, "old")
+    block = hook("staging gateway port")
+    assert "Which port" in block and ("8080" in block) == given
+
+
+def test_an_answer_does_not_bring_back_what_was_forgotten(ws, say, cite, chatter, hook):
+    turn = say("I am allergic to peanuts. Which snack suits a long hike?", "old")
+    say("Given the allergy, take dried mango.", "old", "assistant")
+    forget(ws, cite(turn, "I am allergic to peanuts."))
+    block = hook("snack for a long hike")
+    assert "Which snack" in block and "the assistant said" not in block
+
+
 def test_facts_take_no_places_from_passages(say, note, hook):
     for number in range(10):
         note(f"Kiln {number} is for porcelain.")

@@ -16,6 +16,14 @@ from citemem.transcript import turn_rows
 from citemem.transcript.turn_rows import TURNS
 
 _CUT = " … "
+_ROOT = 5
+"""Terms that begin with so many like letters count as one, as "allergic" and "allergy" do."""
+_REJECTION = re.compile(
+    r"(?i)\W*(?:(?:no|nope|sorry|hm+)\W+)?(?:(?:that|this|it|you)\W*(?:s|re|is|was|are)?\s+)?"
+    r"(?:still )?(?:wrong|incorrect|not (?:right|true|correct|it)\b"
+    r"|(?:did|does) ?n[o'’]?t (?:work|help|fix))"
+)
+_NO = re.compile(r"(?i)\W*(?:no|nope)\s*[,.!](?!\s*thank)")
 
 
 def quotable(ws: Workspace, found: Found, asked: frozenset[str] = frozenset()) -> str:
@@ -54,6 +62,8 @@ def _taken_back(ws: Workspace, found: Found, span: Span, *, by_user: bool) -> li
         # A summary may say the same in any words, and its turns can be recalled instead.
         if _cited(ws, row["session_id"], row["first_turn"], row["last_turn"]):
             return [span]
+    elif _was_rejected(ws, found):
+        return [span]
     else:
         for prompt in turn_rows.ids_before(
             ws.db, row["id"], 1, session=row["session_id"], role="user"
@@ -64,14 +74,14 @@ def _taken_back(ws: Workspace, found: Found, span: Span, *, by_user: bool) -> li
                 rest = _without(said, whole, _sentences_touching(said, whole, spans), " ")
                 if BLANK in said or len(term_set(rest)) < 2:
                     return [span]  # There was nothing else to reply to.
-                answered = term_set(" ".join(said[start:stop] for start, stop in spans))
+                answered = _roots(" ".join(said[start:stop] for start, stop in spans))
     if not (cited or answered or ended.shares_a_term(text[slice(*span)])):
         return []
 
     def repeats(sentence: str) -> bool:
         if by_user:
             return ended.said_again(sentence, row["at"])
-        if answered and (answered & term_set(sentence) or re.search(r"(?i)\byour?\b", sentence)):
+        if answered and (answered & _roots(sentence) or re.search(r"(?i)\byour?\b", sentence)):
             return True
         return ended.echoed(sentence, loosely=True) is not None
 
@@ -79,6 +89,20 @@ def _taken_back(ws: Workspace, found: Found, span: Span, *, by_user: bool) -> li
     return _sentences_touching(text, span, cited) + [
         (start, stop) for start, stop in every if repeats(text[start:stop])
     ]
+
+
+def _roots(text: str) -> frozenset[str]:
+    return frozenset(term[:_ROOT] for term in term_set(text))
+
+
+def _was_rejected(ws: Workspace, reply: Found) -> bool:
+    """Whether the user's next words say that it is wrong. A "no" may only answer its question."""
+    talk = {"session": reply.row["session_id"], "role": ["user", "assistant"]}
+    for after in TURNS.page(ws.db, ["role", "text"], reply.row["id"], 1, **talk):
+        if after["role"] == "user":
+            opening, asks = after["text"][:200], "?" in reply.row["text"][-200:]
+            return bool(_REJECTION.match(opening) or (_NO.match(opening) and not asks))
+    return False
 
 
 def _cited(ws: Workspace, session: int, first: int | None, last: int | None) -> list[Span]:
