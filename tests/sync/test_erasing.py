@@ -4,8 +4,10 @@ import pytest
 
 from citemem.actions import editing, erasure, sync
 from citemem.actions.delete_all import freeze_and_delete_all
+from citemem.documents.sync import changing
 from citemem.erase.clues import make_clues, open_clues
 from citemem.errors import ConflictError
+from citemem.gate.findings import as_finding
 from citemem.sync.notices import notices
 from citemem.transcript.summaries import add_summary
 
@@ -66,6 +68,31 @@ def test_a_computer_that_was_offline_for_a_month_brings_nothing_back(network, pa
     assert desk.said()[-1] == "How is █████████ today?"
     laptop.say(SECRET, session="imported again", at=turn.at)
     assert laptop.holds("Zyxwinkle") == []
+
+
+@pytest.mark.parametrize("hears_first", [True, False])
+def test_a_name_goes_where_an_offline_computer_had_it_only_as_a_speaker(network, pair, hears_first):
+    desk, laptop = pair
+    desk.say(SECRET)
+    desk.carried(erasure.erase, matching="Zyxwinkle")
+    laptop.say("Hello.", speaker="Zyxwinkle", session="later")
+    if hears_first:
+        laptop.fetch()
+    laptop.sync()
+    desk.fetch().sync()
+    assert desk.holds("Zyxwinkle") == []
+    assert_gone(network, "Zyxwinkle")
+
+
+def test_a_finding_goes_with_the_reply_that_said_it(network, pair):
+    desk, laptop = pair
+    text = "The build breaks when the cache is cold."
+    desk.say(text, role="assistant")
+    with changing(desk.ws, "agent", "memory tool") as draft:
+        draft.new_fact(as_finding(desk.ws, text, ()).assertion._replace(session=1))
+    network.settle()
+    laptop.carried(erasure.erase, fact=laptop.number(text))
+    assert_gone(network, "cache is cold")
 
 
 def test_what_is_said_again_afterwards_stays(network, pair):

@@ -14,8 +14,9 @@ from citemem.erase.spans import blank, merged, overlaps
 from citemem.ledger.changes import ops_resting_on
 from citemem.ledger.evidence import EVIDENCE
 from citemem.ledger.facts import find_facts
-from citemem.ledger.ops import Op, grouped, ops_with_text
+from citemem.ledger.ops import Op, find_ops, grouped, ops_with_text
 from citemem.ledger.replay import FactRow
+from citemem.records.work import FINDING
 from citemem.store.database import Database, Row
 from citemem.store.log import last_seq
 from citemem.text.words import BLANK, Span, normalise
@@ -226,6 +227,9 @@ def _in_turns(db: Database, found: Targets, sources: Spans, guards: _Guards) -> 
     """
     matcher, echoes, changed = found.matcher, found.echoes, {}
     speakers = {fact.speaker for fact in found.facts}
+    findings = [fact.id for fact in found.facts if fact.kind == FINDING]
+    # A finding cites no turn. The agent said it in the session that saved it.
+    finders = {op.data.get("session") for op in find_ops(db, fact=findings)} if findings else set()
     picked: Spans = defaultdict(list)
     for pick in found.request.picked("turn"):
         picked[pick.id].append(pick.span)
@@ -236,7 +240,7 @@ def _in_turns(db: Database, found: Targets, sources: Spans, guards: _Guards) -> 
         cited = guards.get(number, {})
         # A fact that was written by hand cites no turn, but may have been said in one.
         said = matcher.statements(text) if _may_be_one_of(speaker, speakers) else []
-        if role == "assistant" and session not in quiet:
+        if role == "assistant" and session not in quiet and session not in finders:
             # Elsewhere an assistant's "I like tea." is an example, unless it names names.
             said = [span for span in said if matcher.giveaways(text[slice(*span)])]
         said = [span for span in said if not overlaps(span, cited)]

@@ -16,7 +16,7 @@ from citemem.erase.words import Word
 from citemem.ledger.draft import Draft
 from citemem.ledger.evidence import EVIDENCE, facts_citing
 from citemem.ledger.facts import find_facts
-from citemem.ledger.ops import TEXTS, find_ops
+from citemem.ledger.ops import OPS, TEXTS, find_ops
 from citemem.store.database import Database
 from citemem.store.metadata import METADATA
 from citemem.store.synced import SYNCED, is_joined
@@ -70,6 +70,14 @@ def all_texts(db: Database) -> Iterator[str]:
     yield from SUMMARIES.column(db, "text")
     yield from METADATA.column(db, "value")
     yield from SESSIONS.column(db, "name")
+    yield from _labels(db)
+
+
+def _labels(db: Database, reach: Reach | None = None) -> set[str]:
+    """Speakers, topics and findings' files, which may hold a name that no text has."""
+    turns, ops = ({"id": list(reach.turns)}, {"id": list(reach.ops)}) if reach else ({}, {})
+    labels = {op.data.get(name) for op in find_ops(db, **ops) for name in OPS.labels["data"]}
+    return set(filter(None, labels | TURNS.distinct(db, "speaker", **turns)))
 
 
 def repeat(ws: Workspace, erased: Erased, words: list[Any], reach: Reach | None) -> bool:
@@ -100,17 +108,20 @@ def repeat(ws: Workspace, erased: Erased, words: list[Any], reach: Reach | None)
     found.summaries = sorted({*found.summaries, *covering})
     if reach is not None:
         found = _within(db, found, reach)
-    if found or (words and reach is None):
-        commit(ws, found, everywhere=reach is None)
-    return bool(found)
+    in_labels = any(map(found.matcher.copies, _labels(db, reach)))
+    if found or in_labels or (words and reach is None):
+        commit(ws, found, everywhere=reach is None, in_labels=in_labels)
+    return bool(found) or in_labels
 
 
-def commit(ws: Workspace, found: Targets, *, everywhere: bool = False) -> None:
+def commit(
+    ws: Workspace, found: Targets, *, everywhere: bool = False, in_labels: bool = False
+) -> None:
     """Blank the rows, and leave the files and the index to the job that every erasure ends with.
 
     Unless the words go `everywhere`, some rows may rightly keep them, so they are not looked for.
     """
-    if found:
+    if found or in_labels:
         blank_rows(Draft(ws, "user", "erase from another computer"), found)
     words = {"sieve": asdict(found.matcher), "archives": for_archives(found)._asdict()}
     job.add_job(ws.db, words if everywhere else job.NO_WORDS)
