@@ -39,7 +39,7 @@ def test_files_that_come_out_of_order_wait_and_are_named(network, pair):
 
 @sqlite_only
 @pytest.mark.parametrize("where", ["writer", "reader"])
-@pytest.mark.parametrize("harm", [lambda data: data[:-9], lambda data: data[:-1] + b"?"])
+@pytest.mark.parametrize("harm", [lambda data: data[:-9], lambda data: data[:-9] + b"?" * 9])
 def test_a_damaged_file_is_named_and_then_written_again(network, pair, where, harm):
     desk, laptop = pair
     desk.remember("I keep bees.")
@@ -69,7 +69,9 @@ def test_a_file_from_a_newer_release_is_named_and_kept_for_the_upgrade(network, 
 
 
 @sqlite_only
-@pytest.mark.parametrize("row", [{"project": "../../outside"}, {"text) VALUES --": 1}, {"x": 1}])
+@pytest.mark.parametrize(
+    "row", [{"project": "../../outside"}, {"text) VALUES --": 1}, {"recorded": None}, {"at": 2**62}]
+)
 def test_a_record_that_makes_no_sense_is_named_and_nothing_of_its_file_goes_in(pair, row):
     desk, laptop = pair
     desk.say("One.")
@@ -83,6 +85,14 @@ def test_a_record_that_makes_no_sense_is_named_and_nothing_of_its_file_goes_in(p
     (problem,) = laptop.sync().state.problems
     assert "cannot use" in problem
     assert laptop.said() == []
+
+
+@sqlite_only
+def test_a_card_that_makes_no_sense_stops_nothing(pair):
+    _, laptop = pair
+    card = {"name": "odd", "family": "", "at": -(10**19), "erasures": [[]], "damaged": [[]]}
+    Folder(next(laptop.folder.iterdir())).write("other", "card", 1, card)
+    assert "odd" in [computer.name for computer in laptop.sync().state.computers]
 
 
 @sqlite_only

@@ -15,12 +15,13 @@ from citemem.learn.tidying import merge
 from citemem.ledger.changes import list_changes
 from citemem.ledger.draft import Assertion
 from citemem.ledger.facts import fact_row, get_fact
-from citemem.ledger.ops import find_ops
+from citemem.ledger.ops import Citation, find_ops
 from citemem.store.archives import tables
 from citemem.store.personas import add_persona, personas, set_archived
 from citemem.store.settings import save_profile_setting
 from citemem.sync import carried
 from citemem.transcript import sessions, turn_rows
+from citemem.transcript.off_record import private_since
 from citemem.transcript.summaries import add_summary, latest_summaries
 
 pytestmark = pytest.mark.sqlite_only
@@ -274,6 +275,51 @@ def test_a_repository_is_one_project_even_if_its_origin_came_later(network, pair
         shown = computer.shown(f"projects/{project}/MEMORY.md")
         assert [word in shown for word in ("tox", "by hand", "pence")] == [True] * 3
         computer.assert_sound()
+
+
+def test_a_hand_edit_carries_no_line_or_heading_from_an_excluded_project(network, pair, tmp_path):
+    desk, laptop = pair
+    old = desk.remember("I work for Initech.")
+    desk.reopen(project=repository(tmp_path / "clients" / "acme", "example.org:acme/app"))
+    for text, topic, lineage in (
+        ("I work for Quillfeather.", old.topic, old.id),
+        ("Bigcorp pays late.", "Bigcorp", None),
+    ):
+        cited = [Citation(desk.say(text, session="acme").id, 0, len(text))]
+        with changing(desk.ws, "dream", "dream") as draft:
+            said = Assertion(text, "stated", desk.ws.now(), topic=topic, evidence=cited)
+            draft.new_fact(said, lineage=lineage)
+    desk.edit(lambda text: text.replace("# User\n", "# User\n\n- I swim on Fridays.\n"))
+    desk.edit(lambda text: text.replace("pays late", "pays very late"))
+    save_profile_setting(desk.ws, "memory.exclude", [str(tmp_path / "clients")])
+    desk.reopen()
+    desk.sync()
+    laptop.fetch().sync()
+    assert laptop.holds("Quillfeather", "Bigcorp") == []
+    assert laptop.texts() == ["I swim on Fridays.", "I work for Initech."]
+    save_profile_setting(desk.ws, "memory.exclude", [])
+    desk.reopen()
+    network.settle()
+    assert laptop.shown() == desk.shown()
+
+
+def test_every_computer_knows_which_replies_follow_private_words(network, pair):
+    desk, laptop = pair
+    desk.say("Off the record, I take lithium.")
+    desk.say("Noted.", role="assistant")
+    desk.say("Now fix the build.")
+    network.settle()
+    assert laptop.said() == ["Now fix the build."]
+    assert private_since(laptop.ws, None, "chat") == private_since(desk.ws, None, "chat")
+
+
+def test_an_end_date_is_set_and_lifted_on_either_computer(network, pair):
+    desk, laptop = pair
+    fact, end = desk.remember("I keep bees."), datetime(2027, 1, 1, tzinfo=UTC)
+    for setter, other, until in ((desk, laptop, end), (laptop, desk, None)):
+        editing.set_end(setter.ws, fact.id, until)
+        network.settle()
+        assert get_fact(other.ws.db, fact.id).valid_until == until
 
 
 def test_an_excluded_project_stays_out_until_it_is_let_in(network, pair, tmp_path):

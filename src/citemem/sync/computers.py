@@ -64,9 +64,9 @@ class Computers:
         self.others[file.owner] = {
             "name": str(card["name"]),
             "family": str(card["family"]),
-            "at": min(int(card["at"]), self._ws.now()),
-            "erasures": list(card["erasures"]),
-            "damaged": list(card["damaged"]),
+            "at": min(max(int(card["at"]), 0), self._ws.now()),
+            "erasures": list(map(str, card["erasures"])),
+            "damaged": list(map(str, card["damaged"])),
             "order": file.order,
         }
         self._save()

@@ -1,12 +1,18 @@
-"""Telling the projects that `memory.exclude` keeps out of the folder."""
+"""Telling the projects that `memory.exclude` keeps out of the folder, and copies of their words."""
 
 import json
 import os
 from functools import cached_property
 from pathlib import Path
 
+from citemem.documents.markdown import heading_of
+from citemem.ledger.facts import FACTS
+from citemem.ledger.ops import OPS, Op, find_ops
+from citemem.store.database import Database
 from citemem.store.projects import PROJECT_ALIASES, elsewhere, locate
+from citemem.store.synced import HELD, SYNCED, links_of_ops
 from citemem.store.workspace import Workspace
+from citemem.text.words import normalise
 
 _MARK = "sync.excluded"
 
@@ -54,6 +60,28 @@ class Excluded:
                     names |= {place.by_path, place.by_origin}
                 inside[:] = [name for name in inside if name != ".git"]
         return names
+
+
+def shows_withheld(db: Database, op: Op, doc: str | None) -> bool:
+    """Whether a block copies the words, or the heading, of nothing but withheld facts.
+
+    A hand edit stores every line of its file, and USER.md may show what an excluded project taught.
+    """
+    if not op.text or not SYNCED.exists(db, file=HELD):
+        return False
+    if lineage := op.data.get("lineage"):
+        said = {each.id: normalise(each.text or "") for each in find_ops(db, lineage=lineage)}
+        line = normalise(op.text)
+        shown = max((text for text in said.values() if text in line), key=len, default="")
+        links = links_of_ops(db, id=[number for number in said if shown and said[number] == shown])
+    elif op.data.get("pin") and (heading := heading_of(op.text)):
+        lineages = FACTS.column(db, "lineage", doc=doc, topic=heading[1])
+        if OPS.exists(db, seq=op.seq, lineage=lineages):
+            return False
+        links = links_of_ops(db, lineage=lineages)
+    else:
+        return False
+    return {link.file for link in links} == {HELD}
 
 
 def _by_path(*parts: str) -> str:

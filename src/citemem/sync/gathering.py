@@ -26,10 +26,11 @@ from citemem.store.workspace import Workspace
 from citemem.sync.carried import uid_of
 from citemem.sync.computers import family_of
 from citemem.sync.encoding import Encoder, Withheld
-from citemem.sync.excluded import Excluded
+from citemem.sync.excluded import Excluded, shows_withheld
 from citemem.sync.notes import gather_notes
 from citemem.sync.notices import gather_notices
 from citemem.sync.order import put_in_order
+from citemem.transcript.off_record import private_since
 from citemem.transcript.summaries import SUMMARIES
 from citemem.transcript.turn_rows import TURNS
 
@@ -99,18 +100,22 @@ class Gatherer:
 
     def _link_turns(self, rows: Sequence[Any]) -> None:
         latest: dict[int, str | None] = {}
+        private: dict[int, int] = {}
         links = []
         for number, session, project, recorded, digest in rows:
             link = Link(self._family + uid_of(number, recorded, digest, digits=16), "turns", number)
             try:
                 self._encoder.refuse_if_excluded(project)
-                self._encoder.session(session)
+                name, host, *_ = self._encoder.session(session) or ("", None)
             except Withheld:
                 links.append(link._replace(file=HELD))
                 continue
             if session not in latest:
                 latest[session] = synced.last_shared_turn(self._db, session, number)
-            links.append(link._replace(extra={"after": latest[session]}))
+                private[session] = private_since(self._ws, host, name)
+            # Replies after private words may repeat them, which the other computers must know too.
+            marked = {"private": private[session]} if private[session] <= recorded else {}
+            links.append(link._replace(extra={"after": latest[session], **marked}))
             latest[session] = link.uid
         synced.add_links(self._db, links)
 
@@ -149,6 +154,10 @@ class Gatherer:
             encoder.refuse_if_excluded(FACTS.value(db, "project", id=op.fact))
             on = synced.first_shared_op(db, lineage=op.lineage, fact=op.fact)
             before = synced.links_of_ops(db, lineage=op.lineage)
+            # A new wording of a withheld fact is withheld too.
+            is_rewording = on is None and op.data.get("rewords")
+            if is_rewording and synced.links_of_ops(db, lineage=op.lineage, fact=op.fact):
+                raise Withheld
             if on is None and op.text:
                 twins = facts_worded(db, op.hash or "")
                 apart = [uid for fact in twins if (uid := encoder.fact(fact, needed=False))]
@@ -156,6 +165,8 @@ class Gatherer:
             on = synced.first_shared_op(db, block=op.block)
             doc = op.data.get("doc") or SYNCED.value(db, "doc", uid=on or "")
             encoder.refuse_if_excluded(paths.owner_of(doc)[1] if doc else None)
+            if shows_withheld(db, op, doc):
+                raise Withheld
             before = synced.find_links(db, doc=doc, head=1) if doc else []
         if on is None and op.kind not in ("assert", "place") and (op.fact or op.block):
             raise Withheld

@@ -28,7 +28,10 @@ from citemem.transcript import spool
 _PROBLEMS = "sync.problems"
 _MOST_SMALL_FILES = 40
 _SMALL_RECORDS, _SMALL_BYTES = 200, 100_000
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, AssertionError, InputError)
+_MALFORMED = (
+    *(LookupError, TypeError, ValueError, OverflowError),
+    *(AttributeError, AssertionError, InputError),
+)
 
 
 def state_of(ws: Workspace) -> SyncState | None:
@@ -73,6 +76,11 @@ def _open(ws: Workspace, root: Path) -> Folder:
         folder.key = folder_key.choose_key(ws, folder)
         folder_key.store_key(ws, folder.key)
     return folder
+
+
+def _breaks_a_constraint(error: StoreError) -> bool:
+    """Then the fault is in one file's rows, and must not keep the other files out."""
+    return type(error.__cause__).__name__ == "IntegrityError"
 
 
 class _Sync:
@@ -183,7 +191,9 @@ class _Sync:
                 synced.save_file(ws.db, file if rest else file._replace(state="taken"))
                 if is_stale and not rest:
                     synced.release_files(ws.db, [file.id], "spent")
-        except _MALFORMED:
+        except (*_MALFORMED, StoreError) as error:
+            if isinstance(error, StoreError) and not _breaks_a_constraint(error):
+                raise
             self._problems[file.path] = "holds what this citemem cannot use. Upgrade it."
             return None
         self._received = tally

@@ -31,6 +31,7 @@ from citemem.sync.intake import Intake, name_left
 from citemem.sync.notices import names_words
 from citemem.sync.order import put_in_order
 from citemem.sync.settling import UNSETTLED
+from citemem.text.times import maybe_from_micros
 from citemem.text.words import BLANK, normalise
 from citemem.transcript.turn_rows import TURNS
 
@@ -62,6 +63,7 @@ def _references(entry: Record) -> Iterator[str]:
 
 def _add_change(intake: Intake, record: Record, entries: Sequence[Record]) -> None:
     db, change = intake.db, record["change"]
+    _check_times(change["at"])
     seq = last_seq(db) + 1
     if db.mark(UNSETTLED) is None:
         db.set_mark(UNSETTLED, seq - 1)
@@ -81,6 +83,7 @@ def _add_change(intake: Intake, record: Record, entries: Sequence[Record]) -> No
 def _add_op(intake: Intake, entry: Record, seq: int, stamp: int) -> None:
     db, row, ties = intake.db, entry["row"], entry["ties"]
     data = _data_here(intake, row)
+    _check_times(row["said"], data.get("valid_from"), data.get("valid_until"))
     text = row["text"] and with_numbers(row["text"], data.get("replaces", ()))
     if data.pop("slot_value", None) and text:
         data["slot_value"] = gist(intake.ws, text)
@@ -105,6 +108,12 @@ def _add_op(intake: Intake, entry: Record, seq: int, stamp: int) -> None:
     link = intake.new_link("ops", entry, number, stamp=stamp, doc=doc, head=1, extra=ties)
     add_op_link(intake.ws, link)
     intake.new.append(link.uid)
+
+
+def _check_times(*times: int | None) -> None:
+    """One that is out of range would break every later listing, so its file is refused."""
+    for time in times:
+        maybe_from_micros(time)
 
 
 def _data_here(intake: Intake, row: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from citemem.sync.carried import Record
 from citemem.sync.intake import Intake, is_erased, name_left
 from citemem.sync.settling import REINDEX
 from citemem.sync.versions import are_alike, newly_blank
-from citemem.transcript import sessions, summaries, turn_rows
+from citemem.text.times import maybe_from_micros
+from citemem.transcript import off_record, sessions, summaries, turn_rows
 from citemem.transcript.live import forget_sessions
 from citemem.transcript.sessions import SESSIONS
 from citemem.transcript.summaries import SUMMARIES
@@ -63,6 +64,7 @@ class _NewTurns:
     def add(self, record: Record) -> tuple[Link, bool]:
         """Give its link, and whether it stands here as it was sent, with nothing to merge."""
         intake, extra = self._intake, {"after": record.get("after")}
+        extra |= {"private": int(record["private"])} if "private" in record else {}
         link = intake.new_link("turns", record, extra=extra)
         if record["row"] is None:
             self._links.append(link)
@@ -70,6 +72,8 @@ class _NewTurns:
         row = intake.scoped(_checked(TURNS, record["row"]))
         session = row["session"] = intake.session(row["session"])
         assert session is not None
+        if "private" in record:
+            _note_private(intake, session, int(record["private"]))
         same = self._in_session(session).setdefault(row["ref"] or (row["role"], row["at"]), [])
         if twin := self._twin(same, row, link.uid):
             self._links.append(link._replace(id=twin))
@@ -123,6 +127,13 @@ class _NewTurns:
             # They add no tokens, as the computer that recorded them writes their summaries.
             sessions.note_new_turns(db, session, rows[-1]["id"], 0, times)
         self._rows, self._links = [], []
+
+
+def _note_private(intake: Intake, session: int, since: int) -> None:
+    ((host, name),) = SESSIONS.rows(intake.db, ["host", "name"], id=session)
+    if since < off_record.private_since(intake.ws, host, name):
+        standing = off_record.standing(intake.ws, host, name)._replace(first_at=since)
+        off_record.save_standing(intake.ws, host, name, standing)
 
 
 def take_summary(intake: Intake, record: Record) -> None:
@@ -201,7 +212,8 @@ def _delete_turns(intake: Intake, ids: list[int]) -> None:
 
 
 def _checked(table: Table, row: dict[str, Any]) -> dict[str, Any]:
-    """A record's keys become the names of columns in SQL."""
+    """A record's keys become the names of columns in SQL, and its time must be one to show."""
     if not row.keys() <= backup_format.TABLES[table.name].keys():
         raise ValueError("a key is no column's name")
+    maybe_from_micros(row["at"], row.get("utc_offset") or 0)
     return row
