@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from citemem.actions import backup, clear, editing, review, undo
+from citemem.actions import backup, clear, editing, review, sync, undo
 from citemem.actions.fork import fork
 from citemem.actions.freeze import freeze, unfreeze
 from citemem.actions.rollback import rollback
@@ -340,6 +340,49 @@ def test_an_excluded_project_stays_out_until_it_is_let_in(network, pair, tmp_pat
     network.add("new")
     network.settle()
     assert "Quillfeather pays late." in laptop.texts()
+
+
+@pytest.mark.parametrize("how", ["unsent", "new folder"])
+def test_an_exclusion_holds_back_what_a_sync_has_already_met(network, how, tmp_path):
+    desk = network.add("desk")
+    old = desk.remember("I work for Initech.")
+    desk.reopen(project=repository(tmp_path / "clients" / "acme", "example.org:acme/app"))
+    turn = desk.say("I work for Quillfeather.", session="acme")
+    with changing(desk.ws, "dream", "dream") as draft:
+        cited = [Citation(turn.id, 0, len(turn.text))]
+        draft.new_fact(
+            Assertion(turn.text, "stated", desk.ws.now(), evidence=cited), lineage=old.id
+        )
+    desk.remember("Quillfeather pays late.", target="memory")
+    desk.edit(lambda text: text + "- I swim on Fridays.\n")
+    editing.correct(desk.reopen(), desk.number(turn.text), "I work for Hooli.")
+    sync.take_in_first(desk.ws) if how == "unsent" else desk.sync()
+    save_profile_setting(desk.ws, "memory.exclude", [str(tmp_path / "clients")])
+    desk.reopen()
+    if how == "new folder":
+        desk.sync()
+        desk.folder = desk.folder.with_name("other")
+    desk.join()
+    laptop = network.add("laptop")
+    assert laptop.sync().state.problems == ()
+    assert laptop.holds("Quillfeather", "acme") == []
+    assert laptop.texts() == ["I swim on Fridays.", "I work for Hooli."]
+    save_profile_setting(desk.ws, "memory.exclude", [])
+    desk.reopen()
+    network.settle()
+    assert "Quillfeather pays late." in laptop.texts()
+
+
+def test_rejoining_after_an_exclusion_loses_and_doubles_nothing(network, pair, tmp_path):
+    desk, _ = pair
+    desk.reopen(project=repository(tmp_path / "clients" / "acme", "example.org:acme/app"))
+    fact = desk.learn(desk.say("I work for Quillfeather.", session="acme"))
+    network.settle()
+    save_profile_setting(desk.ws, "memory.exclude", [str(tmp_path / "clients")])
+    sync.leave(desk.reopen())
+    editing.forget(desk.ws, fact)
+    desk.join()
+    network.settle()
 
 
 @pytest.mark.parametrize("is_joined", [False, True])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 from citemem.ledger.evidence import EVIDENCE
@@ -10,7 +11,7 @@ from citemem.ledger.ops import OPS, Op, find_ops
 from citemem.store.database import Database, Row
 from citemem.store.log import CHANGES
 from citemem.store.metadata import read_sets
-from citemem.store.synced import HELD, SYNCED, Link, first_shared_op
+from citemem.store.synced import HELD, SYNCED, Link, find_links, first_shared_op
 from citemem.sync.carried import FACT_KEYS, LOCAL_COLUMNS, Record
 from citemem.transcript import turn_rows
 from citemem.transcript.sessions import SESSIONS, Session
@@ -57,8 +58,32 @@ class Encoder:
         found = table.rows(self._db, ["*"], id=[link.id for link in links])
         rows = {row["id"]: encode(row) for row in found}
         return [
-            {"kind": kind, **_named(link), **link.extra, "row": rows.get(link.id)} for link in links
+            {"kind": kind, **_named(link), **self._ties(link), "row": rows.get(link.id)}
+            for link in links
         ]
+
+    @cached_property
+    def _holds_any(self) -> bool:
+        return SYNCED.exists(self._db, file=HELD)
+
+    def _ties(self, link: Link) -> dict[str, Any]:
+        """A record that follows a held one follows, elsewhere, whatever that one followed."""
+        ties = dict(link.extra)
+        if ties.get("after") and self._holds_any:
+            shared: set[str] = set()
+            seen: set[str] = set()
+            uids = _follows(link)
+            while uids:
+                seen |= uids
+                held = find_links(self._db, uid=list(uids))
+                held = [each for each in held if each.file == HELD]
+                shared |= uids - {each.uid for each in held}
+                uids = {uid for each in held for uid in _follows(each)} - seen
+            ties["after"] = sorted(shared) if link.kind == "ops" else min(shared, default=None)
+        if ties.get("apart") and self._holds_any:
+            files = SYNCED.rows(self._db, ["uid", "file"], uid=ties["apart"])
+            ties["apart"] = sorted(uid for uid, file in files if file != HELD)
+        return ties
 
     def turn(self, row: Row) -> dict[str, Any]:
         sets = None if row["metadata"] is None else self.sets([row["metadata"]])
@@ -89,7 +114,7 @@ class Encoder:
             "change": dict(row) | {"cause": _NUMBER.sub(place, row["cause"]), "about": about},
             "stamp": links[0].stamp,
             "ops": [
-                {**_named(link), "ties": link.extra, "row": self.op(ops[link.id])}
+                {**_named(link), "ties": self._ties(link), "row": self.op(ops[link.id])}
                 for link in sorted(links)
             ],
         }
@@ -149,7 +174,9 @@ class Encoder:
         if number is None:
             return None
         rows = SYNCED.rows(self._db, ["uid", "file"], kind=kind, id=number)
-        shared = [uid for uid, file in rows if file != HELD or not self._is_excluded]
+        shared = [uid for uid, file in rows if file != HELD]
+        if not shared and not self._is_excluded:
+            shared = [uid for uid, _ in rows]
         return self._needed(min(shared, default=None))
 
     def fact(self, number: int, *, needed: bool = True) -> str | None:
@@ -166,6 +193,11 @@ class Encoder:
         if uid is None and self._is_excluded:
             raise Withheld
         return uid
+
+
+def _follows(link: Link) -> set[str]:
+    after = link.extra.get("after") or ()
+    return {after} if isinstance(after, str) else set(after)
 
 
 def _named(link: Link) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from citemem.sync.carried import uid_of
 from citemem.sync.computers import family_of
 from citemem.sync.encoding import Encoder, Withheld
 from citemem.sync.excluded import Excluded, shows_withheld
+from citemem.sync.holding import put_back
 from citemem.sync.notes import gather_notes
 from citemem.sync.notices import gather_notices
 from citemem.sync.order import put_in_order
@@ -86,6 +87,7 @@ class Gatherer:
         db = self._db
         while self._new_turns() or self._new_summaries() or self._new_ops():
             pass
+        put_back(db)
         turns, summaries, ops = (
             sorted(SYNCED.column(db, "id", kind=kind, file=HELD))
             for kind in ("turns", "summaries", "ops")

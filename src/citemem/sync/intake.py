@@ -16,6 +16,7 @@ from citemem.store.synced import HELD, SYNCED, UNSENT, Link
 from citemem.store.workspace import Workspace
 from citemem.sync.carried import Record
 from citemem.sync.encoding import Encoder
+from citemem.sync.holding import extra_before, is_set_aside
 from citemem.sync.notes import project_here
 from citemem.sync.versions import merge_values
 from citemem.transcript.live import forget_sessions
@@ -96,8 +97,9 @@ class Intake:
         file = self.file if edits == sent else UNSENT if edits > link.edits else link.file
         values: dict[str, Any] = {"edits": edits, "file": file}
         if link.file == HELD:
-            # A copy of this home without the exclusion has sent it.
-            values |= {"file": max(file, UNSENT), "extra": entry.get("ties", {})}
+            # A computer without the exclusion has sent it, or this one did before it had any.
+            extra = extra_before(link) if is_set_aside(link) else entry.get("ties", {})
+            values |= {"file": max(file, UNSENT), "extra": extra}
         self.is_stale |= edits > sent
         synced.change_links(self.db, values, uid=link.uid)
 

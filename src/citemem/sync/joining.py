@@ -13,6 +13,7 @@ from citemem.store.workspace import Workspace
 from citemem.sync import folder_key
 from citemem.sync.computers import Computers, family_of
 from citemem.sync.files import Folder, Unreadable
+from citemem.sync.holding import put_back
 from citemem.sync.notices import announce_earlier_erasures
 
 _PREFIX = "citemem-"
@@ -40,6 +41,7 @@ def join(ws: Workspace, given: Path, *, name: str | None = None, key: str | None
         with db.transaction():
             if db.mark(FOLDER) != str(root):
                 synced.unsend_all(db)
+                put_back(db)
             announce_earlier_erasures(db)
             db.set_mark(FOLDER, str(root))
             folder_key.store_key(ws, folder.key)

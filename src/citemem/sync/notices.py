@@ -20,6 +20,7 @@ from citemem.store.synced import HELD, SYNC_FILES, SYNCED, UNSENT, Link
 from citemem.store.workspace import Workspace
 from citemem.sync.computers import Computers, family_of
 from citemem.sync.encoding import Encoder
+from citemem.sync.holding import is_set_aside
 from citemem.transcript.erased import ERASED, add_foreign_hashes
 from citemem.transcript.summaries import SUMMARIES
 from citemem.transcript.turn_rows import TURNS
@@ -39,16 +40,20 @@ def gather_notices(ws: Workspace) -> None:
     """Make records of this computer's erasures. Every row must have its link."""
     db, encoder = ws.db, Encoder(ws.db)
     for note in json.loads(db.mark(OUTGOING) or "[]"):
-        turns = SYNCED.rows(db, ["uid", "id", "file"], kind="turns", id=[*map(int, note["turns"])])
+        turns = synced.find_links(db, kind="turns", id=[*map(int, note["turns"])])
+        # Other computers may have what was set aside, from an earlier folder.
+        turns = [link for link in turns if link.file != HELD or is_set_aside(link)]
         families = {family_of(db), *(card["family"] for card in Computers(ws).others.values())}
         shared = {
-            "turns": {uid: note["turns"][str(n)] for uid, n, file in turns if file != HELD},
+            "turns": {link.uid: note["turns"][str(link.id)] for link in turns},
             "families": sorted(families),
             # These were read before the erasure, so it has seen all that they hold.
             "seen": SYNC_FILES.column(db, "path", state="taken"),
         }
         for name in ("facts", "kept"):
             shared[name] = list(filter(None, map(encoder.fact, note[name])))
+            links = synced.links_of_ops(db, fact=note[name]) if note[name] else []
+            shared[name] = [*shared[name], *(link.uid for link in links if is_set_aside(link))]
         _add(db, note | shared, since=note["at"])
         db.set_mark(OUTGOING, None)
 

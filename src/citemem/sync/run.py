@@ -22,6 +22,7 @@ from citemem.sync.carried import entries_of
 from citemem.sync.computers import Computers
 from citemem.sync.files import Folder, Listed, Unreadable, damaged
 from citemem.sync.gathering import SWEEP, Gatherer
+from citemem.sync.holding import set_aside
 from citemem.sync.sending import send
 from citemem.transcript import spool
 
@@ -203,6 +204,7 @@ class _Sync:
         ws, db, folder, computers = self._ws, self._db, self._folder, self._computers
         notices.drop_old_clues(ws, computers)
         self._gatherer.gather()
+        set_aside(ws, folder)
         is_sweeping = self._choose_spent()
         sent = send(ws, folder, computers.id)
         spent = synced.find_files(db, state="spent")
