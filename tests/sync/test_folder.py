@@ -155,6 +155,11 @@ def test_encrypting_a_profile_encrypts_the_folder(network, pair, tmp_path):
     desk, laptop = pair
     laptop.remember("I keep bees.")
     network.settle()
+    laptop.say("Sent before the folder had a key.")
+    laptop.sync()
+    desk.fetch()
+    laptop.say("Sent plain afterwards.")
+    laptop.sync()
 
     def encrypt(computer):
         computer.ws.close()
@@ -164,6 +169,9 @@ def test_encrypting_a_profile_encrypts_the_folder(network, pair, tmp_path):
     encrypt(desk)
     assert desk.sync().state.encrypted
     assert desk.holds("keep bees") == []
+    problems = desk.fetch().sync().state.problems
+    assert problems and all("is not encrypted, so it was skipped" in each for each in problems)
+    assert desk.said() == ["Sent before the folder had a key."]
     with pytest.raises(ConflictError, match="profile encrypt"):
         laptop.fetch().sync()
     encrypt(laptop)
@@ -174,6 +182,7 @@ def test_encrypting_a_profile_encrypts_the_folder(network, pair, tmp_path):
     laptop.join(key=sync.folder_key(desk.ws))
     network.settle()
     assert desk.texts() == ["I keep bees.", "I swim on Fridays."]
+    assert "Sent plain afterwards." in desk.said()
     assert not any(b" plain\n" in data for data in laptop.files().values())
 
 

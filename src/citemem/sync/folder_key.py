@@ -1,6 +1,7 @@
 """The key of an encrypted folder. It is kept in the profile's database, which is encrypted too."""
 
 import hashlib
+import json
 import os
 import re
 from pathlib import Path
@@ -12,6 +13,7 @@ from citemem.store.workspace import Workspace
 from citemem.sync.files import Folder
 
 _MARK = "sync.key"
+_PLAIN_FILES = "sync.plain"
 _KEY = re.compile(r"\b[0-9a-fA-F]{64}\b")
 _HOW = (
     "Run `citemem sync --show-key` on a computer that has it, "
@@ -25,6 +27,17 @@ def stored_key(ws: Workspace) -> bytes | None:
 
 def store_key(ws: Workspace, key: bytes | None) -> None:
     ws.db.set_mark(_MARK, key.hex() if key else None)
+
+
+def admit_plain_files(ws: Workspace, folder: Folder) -> None:
+    """The first computer to encrypt a folder takes in the plain files that are there by then."""
+    if folder.key and not folder.seals():
+        ws.db.set_mark(_PLAIN_FILES, json.dumps(sorted(folder.files)))
+
+
+def is_admitted(ws: Workspace, path: str) -> bool:
+    """A file's name holds its hash, so no other can take its place."""
+    return path in json.loads(ws.db.mark(_PLAIN_FILES) or "[]")
 
 
 def choose_key(ws: Workspace, folder: Folder, typed: str | None = None) -> bytes | None:

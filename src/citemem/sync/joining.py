@@ -44,6 +44,7 @@ def join(ws: Workspace, given: Path, *, name: str | None = None, key: str | None
                 put_back(db)
             announce_earlier_erasures(db)
             db.set_mark(FOLDER, str(root))
+            folder_key.admit_plain_files(ws, folder)
             folder_key.store_key(ws, folder.key)
             Computers(ws).identify(folder, name)
 

@@ -20,7 +20,7 @@ from citemem.store.workspace import Workspace
 from citemem.sync import folder_key, notices, settling
 from citemem.sync.carried import entries_of
 from citemem.sync.computers import Computers
-from citemem.sync.files import Folder, Listed, Unreadable, damaged
+from citemem.sync.files import PLAIN, Folder, Listed, Unreadable, damaged
 from citemem.sync.gathering import SWEEP, Gatherer
 from citemem.sync.holding import set_aside
 from citemem.sync.sending import send
@@ -75,6 +75,7 @@ def _open(ws: Workspace, root: Path) -> Folder:
     folder = Folder(root, folder_key.stored_key(ws))
     if folder.key is None and ws.db.encrypted:
         folder.key = folder_key.choose_key(ws, folder)
+        folder_key.admit_plain_files(ws, folder)
         folder_key.store_key(ws, folder.key)
     return folder
 
@@ -122,10 +123,20 @@ class _Sync:
         assert state is not None
         return SyncReport(state, sent, self._received, tuple(offered))
 
+    def _read(self, path: str) -> tuple[dict[str, Any], str]:
+        """Anyone who can write to the folder can make a plain file, so the key must be shown."""
+        content, seal = self._folder.read(path)
+        if seal == PLAIN and self._folder.key and not folder_key.is_admitted(self._ws, path):
+            raise Unreadable(
+                "is not encrypted, so it was skipped. Encrypt the profile on the computer that "
+                "wrote it and sync there, or delete the file if it is not yours."
+            )
+        return content, seal
+
     def _read_cards(self) -> None:
         for card in self._computers.new_cards(self._folder):
             try:
-                self._computers.hear(card, self._folder.read(card.path)[0])
+                self._computers.hear(card, self._read(card.path)[0])
             except Unreadable as error:
                 self._note_problem(card, error)
             except _MALFORMED:
@@ -163,7 +174,7 @@ class _Sync:
         number = before.id if before else self._db.next_id("sync_file")
         known = SyncFile(number, file.path, "waiting", file.stat)
         try:
-            content, seal = self._folder.read(file.path)
+            content, seal = self._read(file.path)
         except Unreadable as error:
             self._note_problem(file, error)
             # One that is cut short may still be arriving, unless it has not grown since last time.
