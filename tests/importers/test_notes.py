@@ -173,6 +173,19 @@ def test_an_entry_keeps_its_headings_and_parents(text, expected):
     assert shown(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("title", "path", "kept"),
+    [
+        ("Schwester", "/agent/MEMORY.md", "Schwester › "),
+        ("Long-term Memory", "/agent/MEMORY.md", ""),
+        ("Agents", "/r/AGENTS.md", ""),
+    ],
+)
+def test_a_title_over_sections_goes_only_if_it_names_the_file(title, path, kept):
+    text = f"# {title}\n## Gesundheit\n- Hat Asthma."
+    assert shown(text, path) == [f"{kept}Gesundheit: Hat Asthma."]
+
+
 def test_a_file_on_one_subject_lends_its_title_or_its_name():
     assert shown("- Has asthma.", "/memory/ida.md") == ["ida: Has asthma."]
     assert shown("# Ida\n## Sport\n- Rows.", "/memory/a.md") == ["Ida › Sport: Rows."]

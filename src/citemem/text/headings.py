@@ -32,13 +32,14 @@ Heading = tuple[int, str]
 
 
 def heading_paths(
-    headings: Sequence[Heading | None], *, keep_title: bool = False
+    headings: Sequence[Heading | None], *, keep_title: bool = False, name: str | None = None
 ) -> list[tuple[str, ...]]:
     """For each block of a file, the headings above it, outermost first. Other blocks are None.
 
-    The file's title is left out, unless `keep_title`.
+    The file's title is left out, unless `keep_title`. Give the file's `name` if its subject is not
+    known: then a title may be that subject, and goes only if it says no more than the name does.
     """
-    skip_first = not keep_title and _has_title([heading for heading in headings if heading])
+    skip_first = not keep_title and _has_title([heading for heading in headings if heading], name)
     above: list[Heading] = []
     paths = []
     for heading in headings:
@@ -50,7 +51,7 @@ def heading_paths(
     return paths
 
 
-def _has_title(headings: Sequence[Heading]) -> bool:
+def _has_title(headings: Sequence[Heading], name: str | None) -> bool:
     """A first-level heading is a title if it names the kind of file, or heads all the others.
 
     One that forbids is never taken for a title, since its entries would then read as orders.
@@ -58,7 +59,8 @@ def _has_title(headings: Sequence[Heading]) -> bool:
     if not headings or headings[0][0] != 1 or re.search(_FORBIDS, first := headings[0][1]):
         return False
     heads_the_rest = len(headings) > 1 and all(level > 1 for level, _ in headings[1:])
-    return heads_the_rest or is_label(first) or bool(re.search(_NAMES_THE_FILE, first))
+    is_title = heads_the_rest if name is None else first.casefold() == name.casefold()
+    return is_title or is_label(first) or bool(re.search(_NAMES_THE_FILE, first))
 
 
 def with_heading(topic: str, text: str) -> str:

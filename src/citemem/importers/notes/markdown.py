@@ -70,7 +70,7 @@ def one_line(text: str) -> str:
 
 
 def entries(
-    text: str, *, keep_title: bool = False, notes_as_headings: bool = False
+    text: str, *, keep_title: bool = False, name: str | None = None, notes_as_headings: bool = False
 ) -> Iterator[Entry]:
     """List items, paragraphs and table rows.
 
@@ -78,7 +78,7 @@ def entries(
     """
     blocks = _parse(text)
     headings = [_heading(block) for block in blocks]
-    paths = heading_paths(headings, keep_title=keep_title)
+    paths = heading_paths(headings, keep_title=keep_title, name=name)
     starts = [at for at, heading in enumerate(headings) if heading]
     for start, end in zip([-1, *starts], [*starts, len(blocks)], strict=True):
         path = paths[start] if start >= 0 else ()
