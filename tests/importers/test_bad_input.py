@@ -56,6 +56,17 @@ def test_a_mangled_role_or_type_drops_no_turn_silently(host, name, mangled, ws, 
     assert is_whole or (report.problems and mangled != " User")
 
 
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("host", ["plain", "claude-code"])
+@pytest.mark.parametrize("bad", [{"type": "txt", "text": "a"}, {"type": "text", "txt": "a"}])
+def test_a_mangled_block_is_reported_and_the_one_beside_it_is_kept(host, bad, ws, save):
+    record = {"role": "user", "content": [bad, {"type": "text", "text": QUESTION}]}
+    record = record if host == "plain" else {"type": "user", "message": record}
+    (problem,) = import_path(ws, save("a.jsonl", json.dumps(record))).problems
+    assert problem.line == 1 and "block of the message was left out" in problem.message
+    assert [turn.text for turn in list_turns(ws.db)] == [QUESTION]
+
+
 def test_a_broken_conversation_costs_only_itself(ws, save):
     text = json.dumps([chatgpt("a"), chatgpt("b"), chatgpt("c")], indent=1)
     line = text[: text.index('"id": "b"')].count("\n") + 1

@@ -67,12 +67,26 @@ def _block_text(block: object) -> str:
 
 
 def refuse_if_unread(content: object) -> None:
-    """Raise if a message's only words are in a block of an unknown type."""
+    """Raise if a message's only words are in a block that cannot be read."""
+    if _has_unread(content) and not text_of(content):
+        raise InputError("the type of the message's text must be `text`, with a string as `text`")
+
+
+def report_if_partly_read(content: object) -> None:
+    """Call it under `reporting`, after the message has been given, so that its other words stay."""
+    if _has_unread(content):
+        raise InputError(
+            "a block of the message was left out: its type must be `text`, with a string as `text`"
+        )
+
+
+def _has_unread(content: object) -> bool:
     for block in content if isinstance(content, list) else [content]:
-        if isinstance(block, dict) and isinstance(block.get("text"), str):
-            kind = label(block.get("type"))
-            if not (kind in _TEXT_BLOCKS or _THINKING.search(kind) or text_of(content)):
-                raise InputError("the type of the message's text must be `text`")
+        if isinstance(block, dict) and (kind := label(block.get("type"))):
+            has_words = isinstance(block.get("text"), str)
+            if has_words != (kind in _TEXT_BLOCKS) and not _THINKING.search(kind):
+                return True
+    return False
 
 
 def spoken(role: str, content: object) -> str:

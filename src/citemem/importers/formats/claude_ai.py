@@ -12,6 +12,7 @@ from citemem.importers.conversation import (
     first_time,
     name_of,
     refuse_if_unread,
+    report_if_partly_read,
     reporting,
     role_of,
     text_of,
@@ -35,6 +36,9 @@ def read(source: Source) -> Iterator[Conversation]:
             for number, item in enumerate(_shown(record), 1):
                 with reporting(source, line, f"{about}, message {number}"):
                     messages.append(_message(item, line, record))
+                    # Otherwise its words were taken whole from `text`.
+                    if text_of(item.get("content")):
+                        report_if_partly_read(item["content"])
         yield Conversation("claude-ai", session, messages)
 
 

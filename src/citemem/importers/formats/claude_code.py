@@ -14,6 +14,7 @@ from citemem.importers.conversation import (
     marking_cut_off,
     name_of,
     part,
+    report_if_partly_read,
     reporting,
     spoken,
     text_of,
@@ -59,6 +60,7 @@ def _rows(source: Source) -> Iterator[Row]:
                 cwd = name_of(record.get("cwd"))
                 scripted = role == "user" and str(record.get("entrypoint")).startswith("sdk")
                 yield session, Message(role, text, line, at, ref, cwd=cwd, scripted=scripted)
+            report_if_partly_read(content)
 
 
 def _said(record: Record) -> tuple[str, object]:

@@ -14,6 +14,7 @@ from citemem.importers.conversation import (
     marking_cut_off,
     name_of,
     part,
+    report_if_partly_read,
     reporting,
     role_of,
     spoken,
@@ -86,6 +87,7 @@ def _messages(source: Source) -> Iterator[tuple[bool, Message | None]]:
             if text := _IMAGE_FRAME.sub("", text).strip() if role == "user" else text:
                 is_replying = role == "assistant"
                 yield is_event, Message(role, text, line, first_time(record, "timestamp"))
+            report_if_partly_read(content)
 
 
 def _said(body: Record, is_event: bool) -> tuple[str | None, object]:

@@ -12,6 +12,7 @@ from citemem.importers.conversation import (
     name_of,
     part,
     refuse_if_unread,
+    report_if_partly_read,
     reporting,
     role_of,
     spoken,
@@ -52,6 +53,7 @@ def read(source: Source) -> Iterator[Conversation]:
                     messages[f"#{len(messages)}"] = None
                 elif message := _message(item, line, cwd):
                     messages[message.ref or f"#{len(messages)}"] = message
+                    report_if_partly_read(_content(item))
     if header.get("kind") != "subagent":
         session = name_of(header.get("sessionId")) or source.place.stem
         yield Conversation("gemini", session, marking_cut_off(messages.values()))
@@ -71,6 +73,7 @@ def read_checkpoint(source: Source) -> Iterator[Conversation]:
             with reporting(source, line):
                 if message := _message(item, line, cwd):
                     messages.append(message)
+                    report_if_partly_read(_content(item))
     yield Conversation("gemini", None, messages)
 
 
@@ -79,10 +82,14 @@ def _objects(listed: object, otherwise: Record) -> Iterable[Record]:
     return (item for item in items if isinstance(item, dict))
 
 
-def _message(item: Record, line: int, cwd: str | None) -> Message | None:
+def _content(item: Record) -> object:
     # `content` has the files that the prompt named spliced in; `displayContent` is as typed.
-    # Such files come as further parts, so the parts are joined before they are cut off.
-    content = item.get("displayContent") or item.get("content") or item.get("parts")
+    return item.get("displayContent") or item.get("content") or item.get("parts")
+
+
+def _message(item: Record, line: int, cwd: str | None) -> Message | None:
+    # Files come as further parts, so the parts are joined before they are cut off.
+    content = _content(item)
     if not content:
         return None
     kind = label(item.get("type") or item.get("role"))

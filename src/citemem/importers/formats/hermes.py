@@ -13,6 +13,7 @@ from citemem.importers.conversation import (
     first_time,
     name_of,
     part,
+    report_if_partly_read,
     reporting,
     role_of,
     spoken,
@@ -118,6 +119,7 @@ def _message(
         at = first_time(row, "timestamp", local=True)
         cut_off = role == "assistant" and _is_cut_off(row, text, gives_reasons)
         yield Message(role, text, line, at, cwd=cwd, cut_off=cut_off)
+    report_if_partly_read(content)
 
 
 def _is_cut_off(row: Record, text: str, gives_reasons: bool) -> bool:

@@ -12,6 +12,7 @@ from citemem.importers.conversation import (
     first_time,
     name_of,
     part,
+    report_if_partly_read,
     reporting,
     role_of,
     spoken,
@@ -91,6 +92,7 @@ def _messages(
             role = role_of(record.get("role"))
             if role in ("user", "assistant") and (text := spoken(role, _content(record))):
                 yield Message(role, text, line, first_time(record, "timestamp", local=True))
+                report_if_partly_read(_content(record))
 
 
 def _content(record: Record) -> object:

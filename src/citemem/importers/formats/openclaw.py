@@ -14,6 +14,7 @@ from citemem.importers.conversation import (
     name_of,
     part,
     refuse_if_unread,
+    report_if_partly_read,
     reporting,
     role_of,
     spoken,
@@ -74,6 +75,7 @@ def read(source: Source) -> Iterator[Conversation]:
                 cut_off = message.get("stopReason") == "aborted"
                 said = Message(role, text, line, at, ref, cwd=cwd, cut_off=cut_off)
                 by_sender[sender].append(said)
+            report_if_partly_read(message["content"])
     for sender, messages in by_sender.items():
         yield Conversation("openclaw", session, messages, ":cron:" in key, sender)
 

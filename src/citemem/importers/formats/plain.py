@@ -11,6 +11,7 @@ from citemem.importers.conversation import (
     first_time,
     name_of,
     refuse_if_unread,
+    report_if_partly_read,
     reporting,
     role_of,
     text_of,
@@ -43,7 +44,9 @@ def read_chats(source: Source) -> Iterator[Conversation]:
         messages = []
         for number, item in enumerate(record["messages"], 1):
             with reporting(source, line, f"message {number}"):
-                messages.append(_message(_folded(item) if isinstance(item, dict) else {}, line))
+                fields = _folded(item) if isinstance(item, dict) else {}
+                messages.append(_message(fields, line))
+                report_if_partly_read(_content(fields))
         yield Conversation(None, _session(_folded(record)), messages)
 
 
@@ -52,6 +55,7 @@ def _rows(source: Source) -> Iterator[Row]:
         with reporting(source, line):
             fields = _folded(record)
             yield _session(fields), _message(fields, line)
+            report_if_partly_read(_content(fields))
 
 
 def _folded(record: Record) -> Record:
@@ -62,9 +66,13 @@ def _session(fields: Record) -> str | None:
     return name_of(fields.get("session")) or name_of(fields.get("session_id"))
 
 
+def _content(fields: Record) -> object:
+    return fields["text"] if fields.get("text") else fields.get("content", fields.get("text"))
+
+
 def _message(fields: Record, line: int) -> Message:
     role = role_of(fields.get("role"))
-    content = fields["text"] if fields.get("text") else fields.get("content", fields.get("text"))
+    content = _content(fields)
     if content is None and not fields.get("tool_calls"):
         raise InputError("the record has no `text` or `content`")
     refuse_if_unread(content)
