@@ -34,9 +34,10 @@ def test_a_rule_from_a_script_waits_until_a_person_types_it(rule, hook, memory):
     assert [fact[1] for fact in learned(memory)] == ["active"]
 
 
-def test_what_a_scripted_prompt_says_of_its_speaker_is_learned(hook, memory):
-    hook.prompt("I live in Oslo.", source="sdk")
-    assert [fact[:2] for fact in learned(memory)] == [("I live in Oslo.", "active")]
+@pytest.mark.parametrize("said", ["I live in Oslo.", "I always use tabs for indentation."])
+def test_what_a_scripted_prompt_says_of_its_speaker_is_learned(said, hook, memory):
+    hook.prompt(said, source="sdk")
+    assert [fact[:2] for fact in learned(memory)] == [(said, "active")]
 
 
 def test_the_memory_tool_cannot_save_a_scripted_rule(hook, ws):

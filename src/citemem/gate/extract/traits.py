@@ -117,7 +117,7 @@ def _sounds_like_work(folded: str, words: set[str], by_default: bool) -> bool:
 def describes_speaker(text: str) -> bool:
     """Whether words tell of the one who says them, and ask nothing of the assistant."""
     return bool(re.match(r"(?i)(?:I|im|my)\b", text)) and not re.search(
-        r"(?i)\b(?:your?|want|need|expect|always|never|should|must)\b", text
+        r"(?i)\b(?:your?|want|need|expect|should|must)\b", text
     )
 
 
