@@ -29,6 +29,9 @@ _GATEWAY_NOTE = (
 # Codex hides its environment from a server, the off switches included, unless told what to pass.
 _PASSED_BY_CODEX = ["CITEMEM_HOME", "CITEMEM_KEY", "CITEMEM_TEMPORARY"]
 _PASSED_BY_CODEX += map(variable_for, SETTINGS)
+# These say where the local models are, and whether they may be downloaded.
+_PASSED_BY_CODEX += ["CITEMEM_OFFLINE", "CITEMEM_ENTAILMENT_MODEL", "CITEMEM_MULTILINGUAL_MODEL"]
+_PASSED_BY_CODEX += ["HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME"]
 
 
 class Plan(NamedTuple):
