@@ -8,8 +8,9 @@ from talking import facts, say, teach, texts
 from citemem.actions.editing import correct, forget, remember
 from citemem.errors import FrozenError
 from citemem.gate.proposal import Proposal, Quote
+from citemem.gate.verify import Verifier
 from citemem.learn import runs
-from citemem.learn.dream import dream
+from citemem.learn.dream import _missed, dream
 from citemem.ledger.changes import list_changes
 from citemem.recall.context import context
 from citemem.store.log import set_frozen
@@ -282,3 +283,10 @@ def test_the_trace_holds_input_reply_verdicts_and_usage(ws, scripted):
     [batch] = runs.trace(ws.db, dream(ws).id)
     assert batch.turns == [turn] and "boat" in batch.reply and batch.input_tokens == 100
     assert [(v.outcome, v.reason) for v in batch.verdicts] == [("refused", "no_such_quote")]
+
+
+def test_the_new_value_beside_a_correction_is_kept_if_the_model_passes_over_it(ws):
+    turn = say(ws, "I no longer work at Acme. Since October 2026 I work at Northwind as a lead.")
+    verifier = Verifier(ws)
+    missed = _missed(verifier, verifier.source(turn.id), [])
+    assert any("Northwind" in claim.assertion.text for claim in missed)

@@ -180,7 +180,11 @@ class _Run:
 
 
 def _missed(verifier: Verifier, source: Source, claims: list[Claim]) -> list[Claim]:
-    """What the user asked to have remembered, corrected or forgotten, and the model passed over."""
+    """What the user asked to have remembered, corrected or forgotten, and the model passed over.
+
+    What is said beside a correction is often the new value, so it counts as part of it.
+    """
+    corrects = any(statement.correction for statement in source.statements)
     covered = [
         (cited.start, cited.stop, claim.action)
         for claim in claims
@@ -191,7 +195,7 @@ def _missed(verifier: Verifier, source: Source, claims: list[Claim]) -> list[Cla
     return [
         verifier.from_statement(source, statement)
         for statement in source.statements
-        if (statement.explicit or statement.correction or statement.action != "assert")
+        if (statement.explicit or corrects or statement.action != "assert")
         and not any(
             action == statement.action and overlaps((start, stop), (statement.start, statement.end))
             for start, stop, action in covered
