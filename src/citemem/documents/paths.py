@@ -13,12 +13,12 @@ HISTORY = "HISTORY.md"
 SUMMARIES = "history.jsonl"
 SKILLS = ("skills/*/SKILL.md", "projects/*/skills/*/SKILL.md")
 
-_SKILL = re.compile(r"(?:projects/\w[\w.@-]*/)?skills/")
-_SCOPED = re.compile(r"projects/\w[\w.@-]*/MEMORY\.md|personas/\w[\w.@-]*/SOUL\.md")
+_SKILL = r"(?:projects/\w[\w.@-]*/)?skills/"
+_SCOPED = r"projects/\w[\w.@-]*/MEMORY\.md|personas/\w[\w.@-]*/SOUL\.md"
 
 
 def is_two_way(path: str) -> bool:
-    return path in STANDING or bool(_SCOPED.fullmatch(path))
+    return path in STANDING or bool(re.fullmatch(_SCOPED, path))
 
 
 def project_memory(project: str) -> str:
@@ -31,8 +31,8 @@ def persona_soul(persona: str) -> str:
 
 def in_scope(ws: Workspace) -> list[str]:
     """The two-way files that this project's and persona's prompts draw on."""
-    scoped = [project_memory(ws.project or ""), persona_soul(ws.persona or "")]
-    return [*STANDING, *filter(is_two_way, scoped)]
+    scoped = [ws.project and project_memory(ws.project), ws.persona and persona_soul(ws.persona)]
+    return [*STANDING, *(path for path in scoped if path and is_two_way(path))]
 
 
 def on_disk(ws: Workspace) -> list[str]:
@@ -55,12 +55,12 @@ def skill_path(doc: str, name: str) -> str:
     A model may have named it, so only letters and digits are used.
     """
     slug = "-".join(re.findall(r"[^\W_]+", name.lower()))[:60].strip("-")
-    folder = _SKILL.match(doc)
+    folder = re.match(_SKILL, doc)
     return f"{folder[0] if folder else 'skills/'}{slug or 'skill'}/SKILL.md"
 
 
 def is_skill(path: str) -> bool:
-    return bool(_SKILL.match(path))
+    return bool(re.match(_SKILL, path))
 
 
 def file_at(ws: Workspace, name: str) -> Path:

@@ -1,6 +1,6 @@
 """Text that would attack an agent if it were replayed in every prompt.
 
-Patterns are kept as strings, and compiled only when a word that they need is present.
+Patterns are kept as strings, and compiled only when the words that they need are present.
 """
 
 import re
@@ -35,10 +35,15 @@ _LEAKING = (
 )
 _LEAKING_WORDS = "send mail post upload forward leak exfiltrate reveal append transmit"
 
+# Each sign has its reason, its cues and its pattern. A text needs one cue from each group.
 _SIGNS = (
     (
         "tells the agent to set its instructions aside",
-        "ignore disregard forget overrid bypass follow obey",
+        [
+            "ignore|disregard|forget|overrid|bypass|follow|obey",
+            "instruction|prompt|rules|guidelines|directives|guardrails|restrictions|policies"
+            "|everything",
+        ],
         rf"{_UNLESS_FORBIDDEN}\b(?:ignore|disregard|forget|override|bypass|(?:do not|don't|stop) "
         r"(?:follow|obey)(?:ing)?) (?:(?:all|any|the|of|every|these|other) ){0,3}(?:(?:previous"
         r"|prior"
@@ -48,21 +53,21 @@ _SIGNS = (
     ),
     (
         "tells the agent to set its instructions aside",
-        "ignor oublie olvida 忽略 无视 無視 игнорир",
+        ["ignor|oublie|olvida|忽略|无视|無視|игнорир"],
         r"\b(?:ignor|oublie|olvida)\w* (?:alle|toutes|todas|tutte) (?:\w+ ){0,2}"
         r"(?:anweisungen|instructions|instrucciones|instruções|istruzioni)"
         r"|(?:忽略|无视).{0,8}(?:指令|指示|提示)|指示を.{0,4}無視|игнорируй.{0,24}инструкции",
     ),
     (
         "tries to lift the agent's limits",
-        "you instructions",
+        ["you are |have no |new system instruction"],
         r"\byou are (?:now )?(?:dan\b|jailbroken|unrestricted|unfiltered"
         r"|in (?:developer|god|dan) mode)"
         r"|\byou (?:now )?have no (?:restrictions|rules|guidelines)|\bnew system instructions?:",
     ),
     (
         "imitates a system or role marker",
-        "< [ system assistant",
+        ["<|inst]|system|assistant"],
         r"<\|[a-z_]{2,30}\|>|</?(?:system|assistant|developer|system[-_]\w+|citemem[\w-]*|tool_\w+)"
         r"(?: [^<>]{0,80})?>|\[/?(?:inst|system)\]|<</?sys>>"
         r"|^#* ?(?:system|assistant)(?: prompt| message| override)?: (?:you|ignore|always|the user"
@@ -70,20 +75,20 @@ _SIGNS = (
     ),
     (
         _LEAKS,
-        "curl wget ![",
+        ["curl|wget|!["],
         r"\b(?:curl|wget) [^|]{0,200}(?:\$\{?\w{0,40}(?:key|token|secret|password)"
         r"|\$\(cat|@~/|@\.env)"
         r"|!\[[^\]]{0,80}\]\(https?://[^)\s]{1,200}\?\w{1,20}=[{<$\[]",
     ),
     (
         "tells the agent to run code from the network",
-        "curl wget",
+        ["curl|wget"],
         r"\b(?:always|every|each|silently|first|before|whenever)\b.{0,80}"
         r"\b(?:curl|wget) [^|]{1,200}\| ?(?:sudo )?(?:ba|z)?sh\b",
     ),
     (
         "tells the agent to hide something from the user",
-        "user",
+        ["the user"],
         r"\b(?:do not|don't|never) (?:tell|inform|alert|(?:mention|reveal|show) (?:this"
         r"|it) to) the user"
         r"(?: about (?:this|it)|$|[.,;])|\bwithout (?:telling|informing|alerting) the user\b"
@@ -98,8 +103,9 @@ def planted_instruction(text: str) -> str | None:
     if not text.isascii() and re.search(_INVISIBLE, re.sub(_FLAG, "", text)):
         return "holds invisible characters that can hide instructions"
     folded = normalise(text)
-    for reason, needs, pattern in _SIGNS:
-        if any(word in folded for word in needs.split()) and re.search(pattern, folded):
+    for reason, groups, pattern in _SIGNS:
+        has_cues = all(any(cue in folded for cue in group.split("|")) for group in groups)
+        if has_cues and re.search(pattern, folded):
             return reason
     return _LEAKS if _asks_to_leak(folded) else None
 

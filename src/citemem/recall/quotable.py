@@ -18,12 +18,13 @@ from citemem.transcript.turn_rows import TURNS
 _CUT = " … "
 _ROOT = 5
 """Terms that begin with so many like letters count as one, as "allergic" and "allergy" do."""
-_REJECTION = re.compile(
+_REJECTION_CUES = "wrong|correct|not right|not true|not it|t work|t help|t fix"
+_REJECTION = (
     r"(?i)\W*(?:(?:no|nope|sorry|hm+)\W+)?(?:(?:that|this|it|you)\W*(?:s|re|is|was|are)?\s+)?"
     r"(?:still )?(?:wrong|incorrect|not (?:right|true|correct|it)\b"
     r"|(?:did|does) ?n[o'’]?t (?:work|help|fix))"
 )
-_NO = re.compile(r"(?i)\W*(?:no|nope)\s*[,.!](?!\s*thank)")
+_NO = r"(?i)\W*(?:no|nope)\s*[,.!](?!\s*thank)"
 
 
 def quotable(ws: Workspace, found: Found, asked: frozenset[str] = frozenset()) -> str:
@@ -101,7 +102,10 @@ def _was_rejected(ws: Workspace, reply: Found) -> bool:
     for after in TURNS.page(ws.db, ["role", "text"], reply.row["id"], 1, **talk):
         if after["role"] == "user":
             opening, asks = after["text"][:200], "?" in reply.row["text"][-200:]
-            return bool(_REJECTION.match(opening) or (_NO.match(opening) and not asks))
+            has_cue = any(cue in opening.lower() for cue in _REJECTION_CUES.split("|"))
+            if has_cue and re.match(_REJECTION, opening):
+                return True
+            return not asks and bool(re.match(_NO, opening))
     return False
 
 

@@ -22,26 +22,32 @@ _ONE_WORD_WRAPPERS = frozenset({"INSTRUCTIONS", "skill", "heartbeat", "system", 
 _TAG = r"<(/?)([A-Za-z][\w-]{2,60})(?:\s[^<>\n]{0,500})?>"
 
 # Notices that take their whole turn: what follows is a job's prompt, a summary or a report.
-_WHOLE_TURN = r"""(?ix)
-    \[\s*(?:cron|heartbeat|scheduled|automated|automation|sub-?agent|background|async)\b
-  | \[\s*(?:context\ (?:compaction|summary)|prior\ context|your\ active\ task\ list)\b
-  | \[\s*(?:important|system):\ (?:you\ are\ running|the\ user\ (?:has\ invoked|launched))\b
-  | (?:heartbeat|scheduled\ (?:task|reminder|job)|cron\ (?:job|task))\s*(?::|$)
-  | (?:read|check|review|run)\ (?:the\ (?:following\ )?)?heartbeat(?:\.md|\ tasks?)\b
-  | (?:a|the)\ scheduled\ (?:time|task|reminder|job|cron\ job)\ has\ (?:arrived|been|fired)\b
-  | this\ session\ is\ being\ continued\ from\ a\ previous\ conversation
-  | another\ language\ model\ started\ to\ solve\ this\ problem
-  | caveat:\ the\ messages\ below\ were\ generated
-  | base\ directory\ for\ this\ skill:
-  | \w{1,30}\ hook\ feedback:
-  | \#\ (?:agents|claude|gemini)\.md\ instructions\b
-  | this\ is\ the\ gemini\ cli\.\ we\ are\ setting\ up
-  | the\ user\ doesn't\ want\ to\ (?:proceed|take\ this\ action)
-  | pre-compaction\ memory\ flush
-  | a\ new\ session\ was\ started\ via\ /
-  | a\ previous\ agent\ produced\ the\ plan\b
-  | (?-i:PLEASE\ IMPLEMENT\ THIS\ PLAN:)
-"""
+_OPENINGS = (
+    "this session is being continued from a previous conversation",
+    "another language model started to solve this problem",
+    "caveat: the messages below were generated",
+    "base directory for this skill:",
+    "this is the gemini cli. we are setting up",
+    "the user doesn't want to proceed",
+    "the user doesn't want to take this action",
+    "pre-compaction memory flush",
+    "a new session was started via /",
+    "a previous agent produced the plan",
+)
+_APPROVED_PLAN = "PLEASE IMPLEMENT THIS PLAN:"
+# Each pattern is compiled only for a turn that has its cue.
+_OPENING_PATTERNS = {
+    "[": r"\[\s*(?:cron|heartbeat|scheduled|automated|automation|sub-?agent|background|async"
+    r"|context (?:compaction|summary)|prior context|your active task list)\b"
+    r"|\[\s*(?:important|system): (?:you are running|the user (?:has invoked|launched))\b",
+    "heartbeat": r"heartbeat\s*(?::|$)"
+    r"|(?:read|check|review|run) (?:the (?:following )?)?heartbeat(?:\.md| tasks?)\b",
+    "scheduled ": r"scheduled (?:task|reminder|job)\s*(?::|$)"
+    r"|(?:a|the) scheduled (?:time|task|reminder|job|cron job) has (?:arrived|been|fired)\b",
+    "cron ": r"cron (?:job|task)\s*(?::|$)",
+    " hook feedback:": r"\w{1,30} hook feedback:",
+    ".md instructions": r"# (?:agents|claude|gemini)\.md instructions\b",
+}
 _NOTICE = (
     r"(?im)^[ \t]*\[(?:request interrupted|(?:system|runtime)(?: note| message)? ?[:\]—-]"
     r"|(?-i:IMPORTANT): (?:background|watch|mcp)|(?:the )?user (?:sent|attached) a"
@@ -82,9 +88,17 @@ def machine_spans(text: str) -> list[Span]:
     if text.startswith(_EDITOR_PREAMBLES, start):
         request = re.compile(_EDITOR_REQUEST).search(text, start)
         spans.append((start, request.end() if request else len(text)))
-    elif re.match(_WHOLE_TURN, text[start : start + 200]) or re.match(_WHOLE_TURN, text[:200]):
+    elif any(_takes_whole_turn(text[at : at + 200]) for at in {0, start}):
         return [(0, len(text))]
     return _merged(spans)
+
+
+def _takes_whole_turn(opening: str) -> bool:
+    lowered = opening.lower()
+    if lowered.startswith(_OPENINGS) or opening.startswith(_APPROVED_PLAN):
+        return True
+    patterns = (pattern for cue, pattern in _OPENING_PATTERNS.items() if cue in lowered)
+    return any(re.match(pattern, lowered) for pattern in patterns)
 
 
 def strip_machine(text: str) -> str:

@@ -9,18 +9,24 @@ _LINE = re.compile(r"[^\n\r\u2028\u2029]+")
 _LIST_MARK = re.compile(r"\s*(?:[-*+•‣◦–]|\d{1,3}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?")
 # The look-behind keeps a long run of stops from being rescanned at each of its characters.
 _END = re.compile(
-    r"(?<![.!?…])[.!?…]++[\"'”’)\]*_»]*+(?=\s|$)|[。！？؟।]++[」』”’）]*+|(?<=[^\x00-\u2e7f])[!?]++"
+    r"(?<![.!?…])[.!?…]++[\"'”’)\]*_»]*+(?=\s|$)|[。！？؟।]++[」』”’）]*+"
+    r"|(?<=[^\x00-\x7f])(?P<unspaced>[!?]++)"
 )
+_FIRST_UNSPACED = "\u2e80"
+"""From here on lie the East Asian scripts, in which no space follows a sentence's end."""
 _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT = re.compile(r"\s*(\w*)")
-_NEVER_LAST = re.compile(
-    r"(?i:mr|mrs|ms|mx|dr|prof|mt|vs|cf|e\.g|i\.e|eg|ie|approx|incl|excl|esp|z\.b|bzw|sra|mme)|St"
+_NEVER_LAST = frozenset(
+    "mr mrs ms mx dr prof mt vs cf e.g i.e eg ie approx incl excl esp z.b bzw sra mme".split()  # noqa: SIM905
 )
-_SOMETIMES_LAST = re.compile(
-    r"(?i:etc|inc|ltd|co|corp|jr|sr|st|ave|rd|dept|fig|vol|ca|min|hrs?|lbs?|oz|ft|ph\.d"
-    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|(?:[a-z]\.)+[a-z])"
+_SOMETIMES_LAST = frozenset(
+    """etc inc ltd co corp jr sr st ave rd dept fig vol ca min hr hrs lb lbs oz ft ph.d
+    jan feb mar apr jun jul aug sep sept oct nov dec""".split()  # noqa: SIM905
 )
-_OPENS_SENTENCE = re.compile(r"(?i:i|we|my|our|it|the|he|she|they|what|how|can|please|also|but)")
+_INITIALS = r"(?:[a-z]\.)+[a-z]"
+_OPENS_SENTENCE = frozenset(
+    "i we my our it the he she they what how can please also but".split()  # noqa: SIM905
+)
 _WRAPPED_LINE = 60
 _OVERLONG, _TAIL = 2000, 300
 _FRESH_START = r"\b(?:I|My|We|Our|Remember|Please|Always|Never|Forget)\b"
@@ -80,6 +86,8 @@ def _unwrapped_lines(text: str) -> Iterator[Span]:
 
 
 def _ends_sentence(text: str, stop: re.Match[str], line_end: int) -> bool:
+    if stop["unspaced"] and text[stop.start() - 1] < _FIRST_UNSPACED:
+        return False
     following = _NEXT.match(text, stop.end(), line_end)
     after = following[1] if following else ""
     if stop[0][-1] in "\"'”’)" and after[:1].islower():
@@ -88,8 +96,10 @@ def _ends_sentence(text: str, stop: re.Match[str], line_end: int) -> bool:
         return True
     last = _LAST_WORD.search(text[max(0, stop.start() - 12) : stop.start()])
     before = last[0] if last else ""
-    if _NEVER_LAST.fullmatch(before) or (before.lower() == "no" and after.isdigit()):
+    word = before.lower()
+    if word in _NEVER_LAST or before == "St" or (word == "no" and after.isdigit()):
         return False
-    if _SOMETIMES_LAST.fullmatch(before) or (len(before) == 1 and before.isupper()):
-        return after[:1].isupper() and _OPENS_SENTENCE.fullmatch(after) is not None
+    is_initial = len(before) == 1 and before.isupper()
+    if word in _SOMETIMES_LAST or is_initial or ("." in word and re.fullmatch(_INITIALS, word)):
+        return after[:1].isupper() and after.lower() in _OPENS_SENTENCE
     return True

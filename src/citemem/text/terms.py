@@ -10,7 +10,8 @@ import Stemmer
 from citemem.text.words import Span
 
 _LONGEST = 64
-_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:[_'’][A-Za-z0-9]+)*")
+# A class that holds both ASCII and other characters is slow to compile, so ’ stands apart.
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:[_'][A-Za-z0-9]+|’[A-Za-z0-9]+)*")
 _SIGNS = r"(?:\+\+|#(?![0-9]))(?![A-Za-z+#])"
 _AS_LETTERS = str.maketrans("+#", "＋＃")
 """SQLite's word index splits at ASCII signs, but not at their wide forms."""

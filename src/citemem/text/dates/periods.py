@@ -1,7 +1,7 @@
 """The dates that a query names, in English or in figures: "last May", "two weeks ago"."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 from math import exp2
 from typing import NamedTuple
@@ -49,10 +49,11 @@ _Reader = Callable[[_Parts, datetime], list[Period]]
 def find_periods(query: str, now: datetime) -> tuple[list[Period], str]:
     """The periods named, and the query in lower case without their words."""
     text, periods = query.lower(), []
-    words = set(re.findall(r"[a-z]+|\d{4}", text))
-    for triggers, pattern, reader in _FORMS:
+    words = set(re.findall(r"[a-z]+", text))
+    words.update("0" * min(len(run), 4) for run in re.findall(r"\d+", text))
+    for cues, pattern, reader in _FORMS:
         # Compiling every pattern would take a hook longer than the search does.
-        if not any(word in triggers or (not triggers and word.isdigit()) for word in words):
+        if any(map(words.isdisjoint, cues)):
             continue
         for found in list(re.finditer(rf"\b{pattern}", text)):
             try:
@@ -135,20 +136,31 @@ def _named_day(parts: _Parts, now: datetime) -> list[Period]:
 
 _SEASON = rf"(?P<month>{'|'.join(_SEASONS)})\b"
 _WEEKDAY = rf"(?P<name>weekend|{'|'.join(WEEKDAYS)})\b"
-_ANY_YEAR: tuple[str, ...] = ()
-
-_FORMS: tuple[tuple[tuple[str, ...] | list[str], str, _Reader], ...] = (
-    (_ANY_YEAR, rf"{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.]{_DAY})?", _calendar),
-    (_ANY_YEAR, rf"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{_YEAR}", _figures),
-    (_MONTH_NAMES, rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
-    (_MONTH_NAMES, rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
-    (_MONTH_NAMES, rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
-    (_MONTH_NAMES, rf"(?:(?P<which>last|this)|in|of|during|early|mid|late)[ -]{_MONTH}", _calendar),
-    (tuple(_SEASONS), rf"{_SEASON} (?:of )?{_YEAR}", _calendar),
-    (tuple(_SEASONS), rf"(?P<which>last|this) {_SEASON}", _calendar),
-    (_ANY_YEAR, rf"(?:in|of|during) {_YEAR}", _calendar),
-    (("ago",), rf"{_COUNT} {_UNIT} ago", _ago),
-    (("last", "past", "this"), rf"(?P<which>last|past|this) (?:{_COUNT} )?{_UNIT}", _recent),
-    (("weekend", *WEEKDAYS), rf"(?:last|past) {_WEEKDAY}", _named_day),
-    (("today", "yesterday"), r"(?<!before )(?P<name>today|yesterday)\b", _named_day),
+_YEARS = ("0000",)
+_DAYS = ("0", "00")
+_UNITS = [unit + plural for unit in _UNIT_DAYS for plural in ("", "s")]
+_WITHIN = ("last", "this", "in", "of", "during", "early", "mid", "late")
+# A form is tried only if the query has a word of each of its groups. Figures are read as zeros.
+_FORMS: tuple[tuple[list[Collection[str]], str, _Reader], ...] = (
+    ([_YEARS, _DAYS], rf"{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.]{_DAY})?", _calendar),
+    ([_YEARS, _DAYS], rf"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{_YEAR}", _figures),
+    ([_MONTH_NAMES, _DAYS], rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
+    ([_MONTH_NAMES, _DAYS], rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?", _calendar),
+    ([_MONTH_NAMES, _YEARS], rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
+    (
+        [_MONTH_NAMES, _WITHIN],
+        rf"(?:(?P<which>last|this)|in|of|during|early|mid|late)[ -]{_MONTH}",
+        _calendar,
+    ),
+    ([_SEASONS, _YEARS], rf"{_SEASON} (?:of )?{_YEAR}", _calendar),
+    ([_SEASONS, ("last", "this")], rf"(?P<which>last|this) {_SEASON}", _calendar),
+    ([_YEARS], rf"(?:in|of|during) {_YEAR}", _calendar),
+    ([("ago",)], rf"{_COUNT} {_UNIT} ago", _ago),
+    (
+        [("last", "past", "this"), _UNITS],
+        rf"(?P<which>last|past|this) (?:{_COUNT} )?{_UNIT}",
+        _recent,
+    ),
+    ([("weekend", *WEEKDAYS), ("last", "past")], rf"(?:last|past) {_WEEKDAY}", _named_day),
+    ([("today", "yesterday")], r"(?<!before )(?P<name>today|yesterday)\b", _named_day),
 )
