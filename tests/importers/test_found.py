@@ -7,14 +7,14 @@ from import_samples import claude_code, codex
 
 from citemem.importers import facts
 from citemem.ledger.facts import select_facts
-from citemem.models import model_files
+from citemem.models import folders
 
 pytestmark = pytest.mark.sqlite_only
 
 
 @pytest.fixture
 def agents(save, tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HOME", str(model_files._hub_home()))
+    monkeypatch.setenv("HF_HOME", str(folders.hub_home()))
     for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(tmp_path / "source"))
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "HERMES_HOME"):

@@ -1,6 +1,5 @@
 """The two-way files on disk, and what we last knew of each. That knowledge holds no text."""
 
-import hashlib
 import json
 import os
 import time
@@ -11,12 +10,12 @@ from stat import S_ISREG
 from typing import Any, NamedTuple
 
 from citemem import system
-from citemem.documents.markdown import BOM
 from citemem.errors import InputError, LimitError, StoreError
 from citemem.store.connect import is_shared
 from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace
-from citemem.text.decoding import decode
+from citemem.text.decoding import BOM, decode
+from citemem.text.hashes import sha256_hex
 
 MAX_FILE_BYTES = 5 * 1024 * 1024
 
@@ -141,7 +140,7 @@ def new_edition(ws: Workspace) -> None:
 
 
 def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:24]
+    return sha256_hex(data)[:24]
 
 
 def settled_stat(file: Path) -> list[int] | None:

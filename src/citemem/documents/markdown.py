@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 
-BOM = "\ufeff"
+from citemem.text.decoding import BOM as BOM
 
 # Text that is pasted from a web page or typed in Chinese has other spaces after its marks.
 _ITEM = re.compile(r" {0,3}(?:[-*+•]|\d{1,9}[.)])(?:[^\S\r\n]|$)")

@@ -10,10 +10,10 @@ from citemem.text.times import to_micros
 from citemem.text.words import BLANK
 from citemem.transcript import turn_rows
 from citemem.transcript.erased import last_erasure
-from citemem.transcript.sessions import find_session
+from citemem.transcript.sessions import Session, find_session
 from citemem.transcript.steps import Step, read_steps
 from citemem.transcript.turn_rows import STEP, TURNS
-from citemem.transcript.turns import Incoming, clean, record, turn_hash
+from citemem.transcript.turns import Incoming, clean, store, turn_hash
 
 _LONGEST_COMMAND = 500
 _LONGEST_WORDS = 100_000
@@ -51,7 +51,8 @@ def record_steps(
                 text = text[:_LONGEST_COMMAND] + " …"
             if text and (digest := turn_hash(ws, Incoming(role, text))) not in known:
                 known.add(digest)
-                record(ws, session, role, text, at=at, host=host, ref=f"{STEP}{last[0]}-{digest}")
+                message = Incoming(role, text, at, ref=f"{STEP}{last[0]}-{digest}")
+                store(ws, Session(session, host, ws.project, ws.persona), message)
     return list(dict.fromkeys(step.text for step in steps if step.role == "assistant"))
 
 

@@ -20,7 +20,7 @@ from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from citemem.errors import ModelError, StoreError
-from citemem.models.model_files import converted_folder
+from citemem.models.folders import converted_folder
 from citemem.store.files import write_atomically
 from citemem.text.words import Span, storable
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from citemem.errors import ModelError
+from citemem.models.folders import snapshot_folder
 
 TOKENIZER = "tokenizer.json"
 ONNX = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -47,28 +48,9 @@ def is_offline() -> bool:
 def downloaded_files(name: str, revision: str, names: Sequence[str]) -> tuple[Path, Path] | None:
     """The tokenizer and the weights, if both are on this machine."""
     folder = Path(name).expanduser()
-    folder = folder if folder.is_dir() else _snapshot(name, revision)
+    folder = folder if folder.is_dir() else snapshot_folder(name, revision)
     weights = next((folder / name for name in names if (folder / name).is_file()), None)
     return (folder / TOKENIZER, weights) if weights and (folder / TOKENIZER).is_file() else None
-
-
-def converted_folder() -> Path:
-    """Where converted weights are kept. The hub sets `assets` aside for such files."""
-    return _hub_home() / "assets" / "citemem"
-
-
-def _hub_home() -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    return Path(os.environ.get("HF_HOME") or os.path.join(cache, "huggingface")).expanduser()
-
-
-def _snapshot(name: str, revision: str) -> Path:
-    """The hub client's folder for a model, found without importing that slow client."""
-    env = os.environ.get
-    cache = env("HF_HUB_CACHE") or env("HUGGINGFACE_HUB_CACHE") or _hub_home() / "hub"
-    repository = Path(cache).expanduser() / ("models--" + name.replace("/", "--"))
-    ref = repository / "refs" / revision
-    return repository / "snapshots" / (ref.read_text().strip() if ref.is_file() else revision)
 
 
 def _download(name: str, revision: str, names: Sequence[str]) -> tuple[Path, Path]:

@@ -1,7 +1,5 @@
 """Turning a query into ranked entries, for both search and context."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from citemem.errors import ModelError
 from citemem.ledger.facts import ids_out_of_scope, searchable_facts
 from citemem.recall.candidates import Pool, gather
-from citemem.recall.feedback import with_feedback
 from citemem.recall.query import Query
 from citemem.recall.ranking import Scored, rank
 from citemem.recall.state import State, index_of, read_state
@@ -36,7 +33,7 @@ class Found(NamedTuple):
     row: Row
 
 
-def understand(ws: Workspace, query: Query) -> tuple[State, Meaning | None]:
+def understand(ws: Workspace, query: Query) -> "tuple[State, Meaning | None]":
     """The query's meaning, if the model that made the stored vectors is at hand."""
     state = read_state(ws)
     if ws.light or not state.model or not any(map(str.isalnum, query.text)):
@@ -66,7 +63,7 @@ def _related(ranked: list[Scored], *_: object) -> list[Scored]:
 def find(
     ws: Workspace,
     query: Query,
-    understood: tuple[State, Meaning | None],
+    understood: "tuple[State, Meaning | None]",
     within: Scope,
     *,
     now: datetime,
@@ -88,6 +85,8 @@ def find(
         scored = rank(pool, query, to_micros(now), sessions=sessions)
         ranked = choose(scored, pool, query)
         if ranked and sessions and meaning and not query.keywords:
+            from citemem.recall.feedback import with_feedback
+
             # A session may belong to the answer though none of its entries matches alone.
             ranked = with_feedback(index_of(ws), scored, state.floor)
         for start in range(0, len(ranked), limit + 2):

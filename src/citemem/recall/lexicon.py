@@ -13,6 +13,7 @@ from math import hypot
 from pathlib import Path
 from typing import NamedTuple
 
+from citemem.models.folders import converted_folder
 from citemem.recall.state import FORMAT, State
 
 TERM_BYTES = 16
@@ -31,8 +32,6 @@ def record_layout(dimensions: int) -> struct.Struct:
 
 
 def lexicon_path(state: State) -> Path:
-    from citemem.models.model_files import converted_folder
-
     return converted_folder() / f"{state.model.replace('/', '--')}.lexicon{FORMAT}"
 
 

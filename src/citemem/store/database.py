@@ -4,7 +4,7 @@ Parameters are named (`:id`). `:p`, the profile's key, is bound for every statem
 `IN (:ids)` takes a list. Rows are read by name or position.
 """
 
-import threading
+from _thread import RLock  # The same as `threading.RLock`, and quicker to import.
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -29,7 +29,7 @@ class Database(ABC):
     """The name of the lock that each write transaction holds."""
 
     def __init__(self) -> None:
-        self._turn = threading.RLock()
+        self._turn = RLock()
         self._open: str | None = None
 
     @abstractmethod

@@ -5,8 +5,8 @@ would slow every hook.
 """
 
 import os
-import threading
 import time
+from _thread import get_ident
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -21,7 +21,7 @@ _held: set[tuple[int, int, Path]] = set()
 @contextmanager
 def file_lock(path: Path, timeout: float) -> Iterator[None]:
     """Re-entrant within a thread. The lock is taken on a descriptor of its own each time."""
-    holder = (os.getpid(), threading.get_ident(), path)
+    holder = (os.getpid(), get_ident(), path)
     if holder in _held:
         yield
         return
@@ -36,7 +36,7 @@ def file_lock(path: Path, timeout: float) -> Iterator[None]:
 
 def share_lock(path: Path, timeout: float) -> Callable[[], object]:
     """Keep `file_lock` off a path, as any number may. Gives the function that lets go."""
-    if (os.getpid(), threading.get_ident(), path) in _held:
+    if (os.getpid(), get_ident(), path) in _held:
         return lambda: None
     return partial(system.close_lock, _take(path, timeout, shared=True), path)
 

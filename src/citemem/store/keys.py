@@ -4,13 +4,11 @@ A label beside the database says that it is encrypted, and holds each key's fing
 never the key. While the database is being converted, the label lists every key it may be under.
 """
 
-import hashlib
 import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +18,7 @@ from citemem.errors import InputError, StoreError
 from citemem.store.filelock import file_lock
 from citemem.store.files import write_atomically
 from citemem.store.profile_folders import profile_in
+from citemem.text.hashes import blake2b
 
 LABEL = "memory.db.encrypted"
 VARIABLE = "CITEMEM_KEY"
@@ -43,6 +42,8 @@ PLAIN = Entry("", "")
 
 
 def require(module: str) -> Any:
+    from importlib import import_module
+
     try:
         return import_module(module)
     except ImportError:
@@ -87,7 +88,7 @@ def inherit(folder: Path, heir: Path) -> None:
 
 
 def fingerprint(key: bytes) -> str:
-    return hashlib.blake2b(key, person=b"citemem.name", digest_size=12).hexdigest()
+    return blake2b(key, person=b"citemem.name", digest_size=12).hexdigest()
 
 
 def candidates(folder: Path, config: Config) -> Iterator[bytes | None]:
@@ -225,4 +226,4 @@ def _ciphers(folder: Path) -> Iterator[Any]:
     aead = require("cryptography.hazmat.primitives.ciphers.aead")
     config = Config(folder.parent.parent, profile_in(folder))
     for key in filter(None, candidates(folder, config)):
-        yield aead.AESGCM(hashlib.blake2b(key=key, person=b"citemem.seal", digest_size=32).digest())
+        yield aead.AESGCM(blake2b(key=key, person=b"citemem.seal", digest_size=32).digest())

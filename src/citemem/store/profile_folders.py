@@ -4,7 +4,6 @@ A short name in lower-case ASCII is its own folder's name. Any other gets `SLUG~
 inside that holds the name. So two names never share a folder, even on a disk that ignores case.
 """
 
-import hashlib
 import os
 import re
 from contextlib import suppress
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from citemem import system
 from citemem.config import is_simple_name
+from citemem.text.hashes import sha256_hex
 
 _NAME_FILE = "memory.db.profile"
 
@@ -29,7 +29,7 @@ def profile_folder(home: Path, name: str) -> Path:
 
 
 def _hashed(name: str) -> str:
-    digest = hashlib.sha256(name.encode("utf-8", "surrogatepass")).hexdigest()[:24]
+    digest = sha256_hex(name.encode("utf-8", "surrogatepass"))[:24]
     slug = re.sub(r"[^a-z0-9]+", "-", name.lower())[:39].strip("-")
     return f"{slug or 'profile'}~{digest}"
 

@@ -1,6 +1,5 @@
 """Naming a project from its folder, so that clones and worktrees share one memory."""
 
-import hashlib
 import os
 import re
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from citemem.store.database import Database
 from citemem.store.table import Table
+from citemem.text.hashes import sha256_hex
 
 PROJECT_ALIASES = Table(
     "project_aliases", names={"project": "a project's name"}, codes=["alias", "birthmark"]
@@ -165,7 +165,7 @@ def _by_disk(git: Path) -> str | None:
     except OSError:
         return None
     identity = f"{status.st_ino} {status.st_mtime_ns}"
-    return "disk:" + hashlib.sha256(identity.encode()).hexdigest()[:16]
+    return "disk:" + sha256_hex(identity.encode())[:16]
 
 
 def _origin_url(git: Path) -> str:
@@ -188,7 +188,7 @@ def _read(file: Path, most: int) -> str:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:8]
+    return sha256_hex(text.encode("utf-8", "replace"))[:8]
 
 
 def _name(label: str, identity: str) -> str:

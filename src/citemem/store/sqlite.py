@@ -2,10 +2,9 @@
 
 import json
 import os
-import re
 import sqlite3
-import weakref
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from citemem.store.database import Database, Row
 from citemem.store.filelock import file_lock, share_lock
 
 _OLDEST_SQLITE = (3, 35)
-_READING = re.compile(r"\s*(?:SELECT|PRAGMA integrity_check|BEGIN$)")
+_READING = ("SELECT", "PRAGMA integrity_check")
 
 
 def key_literal(key: bytes | None) -> str:
@@ -49,12 +48,13 @@ class SQLite(Database):
         self._driver: Any = sqlite3
         self._until_commit = ExitStack()
         # Held while the file is open, so that it is never converted under us.
-        self._leave = weakref.finalize(self, share_lock(path.parent, timeout))
+        self._until_close = ExitStack()
+        self._until_close.callback(share_lock(path.parent, timeout))
         try:
             with self._explaining():
                 self._connect(ciphers)
         except BaseException:
-            self._leave()
+            self._until_close.close()
             raise
 
     def _connect(self, ciphers: Iterable[bytes | None]) -> None:
@@ -111,7 +111,8 @@ class SQLite(Database):
                 sql = sql.replace(f"(:{name})", f"(SELECT value FROM json_each(:{name}))")
                 params[name] = json.dumps(value)
         try:
-            commits = not self._connection.in_transaction and not _READING.match(sql)
+            only_reads = sql == "BEGIN" or sql.lstrip().startswith(_READING)
+            commits = not (only_reads or self._connection.in_transaction)
             with self._write_lock() if commits else nullcontext():
                 cursor = self._connection.execute(sql, params)
                 return cursor.fetchall(), cursor.rowcount
@@ -164,7 +165,12 @@ class SQLite(Database):
     def close(self) -> None:
         with self._turn:
             self._connection.close()
-            self._leave()
+            self._until_close.close()
+
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        """A database that is dropped without being closed must not keep its folder locked."""
+        if not is_exiting():
+            self._until_close.close()
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -1,6 +1,5 @@
 """An open profile, seen from one project and persona: what every layer's functions take."""
 
-import hashlib
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +15,7 @@ from citemem.store import keys, personas, projects
 from citemem.store.connect import connect, is_shared
 from citemem.store.profile_folders import profile_folder
 from citemem.store.profiles import PROFILES, add_profile_row
+from citemem.text.hashes import blake2b
 from citemem.text.times import to_micros, utc_now
 from citemem.text.words import normalise, printable
 
@@ -91,7 +91,7 @@ class Workspace:
     def digest(self, text: str, key: bytes | None = None) -> str:
         """A keyed hash of the normalised text, which can recognise it but not give it back."""
         data = normalise(text).encode("utf-8", "replace")
-        return hashlib.blake2b(data, key=key or self._hash_key, digest_size=12).hexdigest()
+        return blake2b(data, key=key or self._hash_key, digest_size=12).hexdigest()
 
     @property
     def frozen(self) -> bool:

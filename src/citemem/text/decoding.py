@@ -6,10 +6,17 @@ from typing import IO, NamedTuple
 
 from citemem.errors import InputError
 
+BOM = "\ufeff"
+
 _CHUNK_BYTES = 1 << 16
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-_BOM = "\ufeff"
+_MARKS = {
+    "utf-8": codecs.BOM_UTF8,
+    "utf-32-le": codecs.BOM_UTF32_LE,
+    "utf-32-be": codecs.BOM_UTF32_BE,
+    "utf-16-le": codecs.BOM_UTF16_LE,
+    "utf-16-be": codecs.BOM_UTF16_BE,
+}
 
 
 class Encoding(NamedTuple):
@@ -20,12 +27,12 @@ class Encoding(NamedTuple):
 
     def encode(self, text: str) -> bytes:
         """The bytes that save `text` the same way."""
-        return (_BOM + text if self.bom else text).encode(self.name)
+        return (BOM + text if self.bom else text).encode(self.name)
 
 
 def detect_encoding(head: bytes) -> Encoding:
     """The encoding that a file's first bytes declare."""
-    marked = (Encoding(name, bom=True) for name in _MARKED if head.startswith(_BOM.encode(name)))
+    marked = (Encoding(name, bom=True) for name, mark in _MARKS.items() if head.startswith(mark))
     return next(marked, Encoding())
 
 
@@ -45,7 +52,7 @@ def decode(data: bytes, name: str = "The file") -> tuple[str, Encoding]:
         raise InputError(
             f"{name} holds a zero byte (line {line}), so is not text. Save it as UTF-8."
         )
-    return text.removeprefix(_BOM), encoding
+    return text.removeprefix(BOM), encoding
 
 
 def utf8_chunks(stream: IO[bytes]) -> Iterator[bytes]:

@@ -1,11 +1,11 @@
 """The `sessions` table: conversations, each known by its host and the name that it gave."""
 
-import hashlib
 from typing import NamedTuple
 
 from citemem.errors import NotFoundError
 from citemem.store.database import Database
 from citemem.store.table import Table
+from citemem.text.hashes import sha256_hex
 from citemem.text.labels import check_label
 from citemem.text.words import BLANK
 
@@ -72,7 +72,7 @@ def hashed_name(name: str) -> str:
     """What erasure leaves of a session's name."""
     if name.startswith(f"{BLANK}-"):
         return name
-    return f"{BLANK}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}"
+    return f"{BLANK}-{sha256_hex(name.encode(errors='replace'))[:16]}"
 
 
 def _spellings(name: str) -> list[str]:
