@@ -1,8 +1,8 @@
-"""Count the made-up secrets that redaction misses, and the ordinary texts that it changes.
+"""Count the secrets and off-the-record requests that are missed, and the ordinary texts changed.
 
     python benchmarks/redaction.py [REAL_TURNS_JSONL]
 
-Each case is filled in ten times. Real turns, one {"text": ...} to a line, are only counted.
+Each secret is filled in ten times. Real turns, one {"text": ...} to a line, are only counted.
 """
 
 import argparse
@@ -15,10 +15,11 @@ import uuid
 from collections import Counter
 from pathlib import Path
 
-from citemem.text.private import is_off_the_record
+from citemem.text.private import is_off_the_record, without_private
 from citemem.text.secrets import redact
 
 CASES = Path(__file__).parent / "cases" / "redaction.toml"
+REQUESTS = CASES.with_name("off-record.toml")
 FILLINGS = 10
 MARK = re.compile(r"«([a-z]+)(\d*)»")
 WORDS = ("maple", "tiger", "harbour", "winter", "pickle", "rocket", "violet", "banjo")
@@ -51,6 +52,10 @@ def filled(case: str, chance: random.Random) -> tuple[str, str]:
     return case.replace(mark[0], value) if mark else case, value
 
 
+def is_private(text: str) -> bool:
+    return is_off_the_record(text) or without_private(text) != text
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("real", type=Path, nargs="?")
@@ -65,10 +70,15 @@ def main() -> None:
         print(f"{name}: {wrong.total()} of {len(cases) * FILLINGS} wrong")
         for case, count in wrong.items():
             print(f"  {count:2} {case!r}")
+    for name, cases in tomllib.loads(REQUESTS.read_text("utf-8")).items():
+        mistaken = [case for case in cases if is_private(case) != ("requests" in name)]
+        print(f"off the record, {name}: {len(mistaken)} of {len(cases)} wrong")
+        for case in mistaken:
+            print(f"     {case!r}")
     if real:
         texts = [json.loads(line)["text"] for line in real.read_bytes().splitlines()]
         changed = sum(redact(text) != text for text in texts)
-        private = sum(map(is_off_the_record, texts))
+        private = sum(map(is_private, texts))
         print(f"real turns: of {len(texts)}, {changed} redacted and {private} off the record")
 
 

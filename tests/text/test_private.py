@@ -49,6 +49,15 @@ Don't save this: I lied about the database outage.
 I'm leaving my job next month. Don't save that.
 If you don't mind, keep this off the record: I take lithium.
 Off the record, I broke the build script.
+Off the record Sarah is leaving
+thanks, off the record layoffs start on Monday
+off the record is it legal to record my boss
+Sarah is leaving off the record
+keep this off the record Marta failed her probation
+dont remember this Jonas has a drinking problem
+just between us the merger is off
+Hmm, don't remember this. Is lithium safe?
+I made an appointment about my biopsy, don't save it.
 Speichere das nicht, ich bin schwanger.
 이건 기억하지 마. 나 임신했어
 Merk dir das nicht: ich nehme Lithium.
@@ -94,6 +103,17 @@ When we're off the record, the app should skip logging.
 Between us, we have three cars.
 Hmm, don't remember that. Which one was it?
 I want to get a speeding ticket off the record
+Off the record is a term that journalists use loosely.
+Off the record in journalism means what?
+My podcast is called Off the Record
+My source will only speak off the record
+The judge said, off the record, that we should settle.
+We are off the record pace by ten seconds.
+Don't remember this Python function being so slow.
+Hmm, don't remember this. Did I write it?
+I made a playlist for the party, keep it private.
+Don't keep this, I liked the first version more.
+The rent is split, it's between us.
 Speichere das nicht, zeig mir nur den Diff.
 Unter uns, im Erdgeschoss, wohnt eine Familie.
 不要保存这个，先给我看看
@@ -145,6 +165,7 @@ def test_going_back_on_the_record():
         ("a <private>b</private> c <private>d</private>", "a [redacted] c [redacted]"),
         ("I keep bees. <private> never closed", "I keep bees. [redacted]"),
         ("my dose is <private>900 mg<private>", "my dose is [redacted]"),
+        ("Maven rejects <private>true</private>.", None),
         ("The log says: open <private> failed", None),
         ("Wrap it in `<private>` and `</private>`.", None),
     ],

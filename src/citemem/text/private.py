@@ -38,9 +38,13 @@ _FILLER = (
 _CLAUSE = rf"(?:^|[,;:(\[*_…]|\.\.|- |--)\W*{_FILLER}"
 # "That I live in Oslo" names a fact to forget, so a subject after "that" ends no clause.
 _CLAUSE_ENDS = (
-    r"(?= ?(?:[^\w\s']|_|$)|(?<!that) (?:i|i'?m|i'?ve|my|we|our|here|now)\b| (?:but|because|please"
-    r"|pls|ok(?:ay)?|though|thanks|for (?:now|later)|anywhere|at all|either|lol|from now)\b)"
+    r"(?= ?(?:[^\w\s']|_|$)|(?<!that) (?:i|i'?m|i'?ve|my|we|our|he|she|they|his|her|here|now"
+    r"|the(?! way| same| next))\b| (?:but|because|please|pls|ok(?:ay)?|though|thanks"
+    r"|for (?:now|later)|anywhere|at all|either|lol|from now)\b)"
 )
+# A name and its verb begin a clause, though no comma was typed: "…this Jonas has a problem".
+_BEFORE_A_NAME = r"\b(this|us|me)(?= [A-Z][a-z]+ (?:is|has|had|got|will|\w+(?:s|ed)) \w)"
+_TITLE = r"(?<=\w )Off [Tt]he Record\b"
 _OUR_TALK = (
     r"(?:(?:this|my|our|the(?= next| last)) (?:(?:next|last|previous|whole|entire) )?"
     r"(?:conversation|chat)|(?:the )?rest of (?:this|the|our) (?:conversation|chat)"
@@ -54,6 +58,12 @@ _THIS = (
 )
 _SPEECH = rf"(?:{_OUR_TALK}|{_THIS}|the following|that|it)"
 _OFF = r"(?:off[ -](?:the[ -])?record|not for the record)"
+# The words that make "off the record" an adjective, or the subject that is talked about.
+_NOT_A_TERM = (
+    r"(?! (?:(?:conversation|chat|talk|discussion|interview|briefing|meeting|remark|comment|quote"
+    r"|statement|source|messag(?:e|ing)|mode|player|label|book|pace|time|rule|mean(?:ing|t)?"
+    r"|definition)s?|vs|versus|or|(?:is|was|has) (?:an?|the|not|when|what|my(?= fav)|\w+ed))\b)"
+)
 _DO_NOT = (
     r"(?:do not|don'?t|never|(?:there's )?no need to|you (?:do not|don'?t) (?:need|have) to"
     r"|you (?:must|should|need)(?: not|n'?t)|(?:can|could|would) you (?:please )?not"
@@ -66,29 +76,35 @@ _IN_MEMORY = r"(?:(?:in|into|to) (?:your (?:long-term )?|long-term )memory|to me
 
 _REQUESTS = (
     rf"{_CLAUSE}{_OFF}{_CLAUSE_ENDS}",
-    # Without a comma, a subject or a question follows; a noun would make it an adjective.
-    rf"^\W*{_FILLER}{_OFF} (?:the|a|an|he|she|they|it|this|there|can|could|do|what|how|why)\b",
-    rf"(?:{_CLAUSE}|\b(?:but|and) ){_SPEECH}(?:'?s| is| was| stays| remains| (?:should|must|has to"
-    rf"|needs to|will) (?:be|stay|remain))? {_FILLER}(?:{_OFF}|between (?:us|you and me))"
-    rf"{_CLAUSE_ENDS}",
-    rf"\b(?:keep|consider|treat) {_SPEECH} (?:as )?{_FILLER}(?:{_OFF}|out of (?:your )?memory"
-    rf"|between (?:us|ourselves|you and me|the two of us)){_CLAUSE_ENDS}",
+    rf"(?:^\W*|(?<!record), ){_FILLER}off (?:the )?record{_NOT_A_TERM}(?= \S+ \S)"
+    r"(?!(?: \w+){2} means\b)",
+    rf"^(?:\w+ ){{1,2}}{_OFF}(?=: \w)",
+    rf"(?:{_CLAUSE}|\b(?:but|and|prefer|rather|if) )(?!it(?:'?s| is) between|(?<=and )it )"
+    rf"{_SPEECH}(?:'?s| is| was| stay(?:s|ed)| remains| (?:should|must|has to|needs to|will) "
+    rf"(?:be|stay|remain))? {_FILLER}"
+    rf"(?:{_OFF}\b{_NOT_A_TERM}|between (?:us|you and me){_CLAUSE_ENDS})",
+    rf"\b(?:keep|consider|treat) {_SPEECH} (?:as )?{_FILLER}(?:{_OFF}\b{_NOT_A_TERM}|(?:out of "
+    rf"(?:your )?memory|between (?:us|ourselves|you and me|the two of us)){_CLAUSE_ENDS})",
     rf"(?:{_CLAUSE}|\b(?:let'?s|let me|we|we're|i|i'?m) (?:\w+ ){{0,2}})(?:go|going|talk|talking"
     rf"|speak|speaking|be|are|(?:tell|telling|ask|asking|say|saying|share|sharing)"
     rf"(?: you)?(?: this| something| a question)?) {_FILLER}{_OFF}{_CLAUSE_ENDS}",
     rf"\bwe're {_FILLER}{_OFF}",
-    rf"{_CLAUSE}between (?:you and me|us|ourselves)(?:[,:]| i\b| my\b)(?!.*\b(?:we|who|which)\b)",
-    r"\bjust between (?:you and me|us|ourselves)(?:[,:]| i\b| my\b)",
+    rf"{_CLAUSE}between (?:you and me|(?:us|ourselves)(?!.*\band i\b)){_CLAUSE_ENDS}(?=[,:]? \w)"
+    r"(?!.*\b(?:we|who|which|between)\b)",
+    rf"\bjust between (?:you and me|us|ourselves){_CLAUSE_ENDS}(?=[,:]? \w)",
     rf"{_REFUSAL}(?:remember|memori[sz]e) (?:{_THIS}|the following|any of (?:it|that))"
     rf"{_CLAUSE_ENDS}",
     rf"(?:^\W*{_FILLER}|\bplease |\bbut ){_DO_NOT} (?:remember|memori[sz]e) that\W*$",
+    rf"{_CLAUSE}{_SPEECH} (?:does|should|must)(?: not|n'?t) go {_IN_MEMORY}",
     rf"{_REFUSAL}{_KEEP} (?:{_OUR_TALK}{_CLAUSE_ENDS}|{_SPEECH} about me)",
     rf"{_REFUSAL}(?:{_KEEP}|put|add|commit) {_SPEECH} {_IN_MEMORY}",
 )
+_SPEAKS = r"(?:say|said|tell|told|speak|spoke|talk|ask|heard|interviewed|mean|word|phrase)\w*"
 # These also fit a file or a variable, so they do not count in talk about work.
 _LIKELY_REQUESTS = (
     rf"{_REFUSAL}(?:save|store|record) {_THIS}{_CLAUSE_ENDS}",
     rf"{_CLAUSE}this is (?:private|confidential) ?:(?! (?:how|why|what|can)\b)",
+    rf"^(?=\w+ (?:is|are) (?!{_SPEAKS}|going|stay)\w+ing {_OFF}$)",
 )
 # These count only where the user also tells something about themselves.
 _PERSONAL_REQUESTS = (
@@ -97,12 +113,23 @@ _PERSONAL_REQUESTS = (
     rf"{_REFUSAL}(?:keep|make a note of) {_THIS}{_CLAUSE_ENDS}",
     rf"(?:{_CLAUSE}|\bplease ){_DO_NOT} (?:remember|memori[sz]e) (?:it|that){_CLAUSE_ENDS}",
     rf"{_CLAUSE}keep (?:this|that|it) (?:private|confidential){_CLAUSE_ENDS}",
-    r"^(?=(?:i|my)\b(?!.*\b(?:said|told|spoke|asked|heard|was|were|not|means?|words?|phrase"
-    rf"|(?:want|need|like|have) to)\b).* {_OFF}$)",
+    rf"^(?=(?:i|my)\b(?!.*\b(?:{_SPEAKS}|was|were|not|(?:want|need|like|have) to)\b).* {_OFF}$)",
 )
 _ABOUT_THEMSELVES = rf"(?:{_CLAUSE}|\b(?:but|because|and|this|that) )(?:i|i'?m|i'?ve|my|we|our)\b"
 # "Don't save this, just print it" goes on to say what to do with the thing instead.
 _INSTEAD = r"\W+(?:(?:just|only) (?!between|so\b)\w+|(?!forget|keep)\w+ it\b)|.*\binstead\b"
+# The message names something else that "it" or "this" may be: a version, or a thing that is made.
+_A_THING = (
+    r"\b(?:this one|another|version|copy|(?:ma[kd]e|making|creat\w+|wr[io]t\w+|buil[dt]\w*"
+    r"|upload\w*|shar\w+|receiv\w+|get|attach\w*|past\w+|generat\w+) (?:an?|the|my|our) "
+    r"(?!mistake))\b"
+)
+# "Hmm, don't remember this. Did I write it?" only leaves out its "I".
+_OWN_LAPSE = (
+    r"\W*(?:(?:hm+|huh|weird|odd|strange|funny)\b[^:]*don'?t remember th(?:is|at)\W*(?:[^:]*\?)?"
+    r"|don'?t remember th(?:is|at)\W+(?:was|did|when|where|who|which)\b(?!.*\b(?:my|me)\b).*\?)$"
+)
+_REPORTED = r"\w\w(?<!\bwe) (?:said|says|told \w+|whispered|wr[io]tes?|reads)[,:]\W*$"
 # "If it fails, don't save this" describes a program, unlike "if you don't mind".
 _CONDITION = (
     r"\W*(?:if|when|whenever|unless) (?!you\b|possible|(?:it|that)(?:'s| is) |i (?:may|tell))"
@@ -138,6 +165,7 @@ _PLEASANTRIES = (
 )
 
 _TAG = r"(?i)(?<!`)(?:<|&lt;)\s?(/?)\s?private\s?(?:>|&gt;)(?!`)"
+_XML_FLAG = r"<private>(?:true|false)</private>"
 
 
 def is_off_the_record(text: str) -> bool:
@@ -156,10 +184,15 @@ def off_the_record(text: str) -> Reach | None:
     if not any(cue in lowered for cue in _CUES) or not re.search(_HINT, text):
         return None
     said = list(_own_sentences(text))
+    whole = ". ".join(said)
+    if re.match(_OWN_LAPSE, whole[:500]) and not _is_sensitive(whole):
+        return None
     for sentence in said:
         if re.search(_HINT, sentence) and not re.match(_CONDITION, sentence):
             for request in _requests(sentence, said):
-                return _reach(request, said)
+                lead_in = sentence[max(0, request.start() - 30) : request.start() + 1]
+                if not re.search(_REPORTED, lead_in) or _is_sensitive(sentence[request.end() :]):
+                    return _reach(request, said)
     return None
 
 
@@ -174,8 +207,20 @@ def _requests(sentence: str, said: list[str]) -> Iterator[re.Match[str]]:
         # What a colon or "but" introduces is the private matter, whatever its subject.
         following = sentence[request.end() :]
         introduces = re.match(r"(?: ?:|,? but) (?:i|i'?m|i'?ve|my|we|our)\b", following)
-        if introduces or not (re.match(_INSTEAD, following) or any(map(is_work_talk, said))):
+        if introduces or not (re.match(_INSTEAD, following) or _is_about_a_thing(said)):
             yield request
+
+
+def _is_about_a_thing(said: list[str]) -> bool:
+    whole = ". ".join(said)
+    return is_work_talk(whole) or bool(re.search(_A_THING, whole) and not _is_sensitive(whole))
+
+
+def _is_sensitive(text: str) -> bool:
+    """Whether it tells of health, money or other people, which settles a doubtful request."""
+    from citemem.text.rules import broken_rule
+
+    return broken_rule(text, ("health", "money", "people"), ()) is not None
 
 
 def is_back_on_the_record(text: str) -> bool:
@@ -190,7 +235,7 @@ def _own_sentences(text: str) -> Iterator[str]:
     from citemem.text.sentences import sentences
 
     for offset, limit in own_spans(text):
-        part = text[offset:limit]
+        part = re.sub(_BEFORE_A_NAME, r"\1,", re.sub(_TITLE, "Title", text[offset:limit]))
         yield from (normalise(part[start:end]) for start, end in sentences(part))
 
 
@@ -226,7 +271,8 @@ def _private_spans(text: str) -> list[Span]:
             start = opened.pop().start()
             while spans and spans[-1][0] > start:
                 spans.pop()
-            spans.append((start, tag.end()))
+            if not re.fullmatch(_XML_FLAG, text[start : tag.end()]):
+                spans.append((start, tag.end()))
     for tag in opened:
         if _opens_words(tag):
             return [*(span for span in spans if span[1] <= tag.start()), (tag.start(), len(text))]
