@@ -117,6 +117,10 @@ def test_the_command_says_what_it_kept_and_takes_the_key_later(cli, home, correc
         ("I prefer pytest.", "How do I skip one case in pytest?"),
         ("We build our services with FastAPI.", "Is FastAPI faster than Flask?"),
         ("I hate webpack.", "My webpack config is broken."),
+        ("I love Kubernetes.", "Why is my Kubernetes pod pending?"),
+        ("i love kubernetes", "Who started Kubernetes?"),
+        ("My favourite game is Catan.", "How many can play Catan?"),
+        ("Grafana drives me mad.", "Can Grafana send alerts?"),
     ],
 )
 def test_a_tool_is_only_listed_in_other_conversations(memory, fact, elsewhere):
@@ -125,6 +129,13 @@ def test_a_tool_is_only_listed_in_other_conversations(memory, fact, elsewhere):
     report = memory.erase(memory.remember(fact).id)
     assert said(memory, "b") == [elsewhere]
     assert [each.session for each in report.paraphrases] == ["b"]
+
+
+@pytest.mark.parametrize("fact", ["My dentist is Okonkwo.", "I am dating Okonkwo."])
+def test_a_known_name_goes_everywhere_if_the_fact_says_whose_it_is(memory, home, fact):
+    memory.record("b", "user", "Okonkwo moved it to Friday.")
+    memory.erase(memory.remember(fact).id)
+    assert holders(home, "Okonkwo") == []
 
 
 def test_a_rare_word_that_is_no_tool_goes_from_other_conversations(memory, home):

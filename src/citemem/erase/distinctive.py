@@ -8,6 +8,7 @@ from citemem.erase.matching import Matcher, WordFinder
 from citemem.erase.spans import blank
 from citemem.erase.words import Word, content_words
 from citemem.store.database import Row
+from citemem.text.rules import is_sensitive
 from citemem.text.words import BLANK, Span
 from citemem.text.work_talk import is_work_talk
 
@@ -22,6 +23,11 @@ _TOOL_FOLLOWS = (
     r"(?:[\w.+-]+(?:,| and| or| over| with| instead of|, not) )*$"
 )
 """What other conversations say about a tool is no echo of the user's choice of it."""
+_TASTE_FOLLOWS = r"(?i)\b(?:lov|lik|hat|dislik|enjoy|learn)(?:e?s|e|ing)? $"
+_OWN_NAME_FOLLOWS = (
+    r"(?i)\b(?:(?:dr|mrs?|ms|prof)\.?|call(?:ed| me)|name(?:d| is)|i am|i['’]m|tak(?:es?|ing)"
+    r"|married|dating|(?:liv|work|born|mov)\w* (?:in|at|for|to|near)) $"
+)
 
 
 def build_matcher(
@@ -45,10 +51,25 @@ def build_matcher(
     facts = [blank(text, every.statements(text)) for text in other_facts if every.giveaways(text)]
     alone = {word: Matcher([word]) for word in every.distinctive}
     own = {word: one for word, one in alone.items() if not any(map(one.giveaways, facts))}
-    tools = {word for text in wordings for word, (at, _) in finder.find(text) if _is_used(text, at)}
-    shared = _in_general_use(every, own, tools, turns, set(own_sessions)) if own else set()
+    places = [(word, text, at) for text in wordings for word, (at, _) in finder.find(text)]
+    public = {word for word, text, at in places if _is_public(word, text, at)}
+    shared = _in_general_use(every, own, public, turns, set(own_sessions)) if own else set()
     literals = [literal.strip()] if literal else []
     return Matcher([word for word in own if word not in shared], literals, every.phrases)
+
+
+def _is_public(word: Word, text: str, at: int) -> bool:
+    """Whether the word at this place is likely to mean the same to everyone, as a product does.
+
+    A name that the word lists know is no proof of this fact, unless the fact says whose it is.
+    """
+    if _is_used(text, at):
+        return True
+    if not word.zipf or word.language != "en" or " " in word.spelling:
+        return False
+    if re.search(_TASTE_FOLLOWS, text[:at]):
+        return True
+    return word.is_name and not (re.search(_OWN_NAME_FOLLOWS, text[:at]) or is_sensitive(text))
 
 
 def _is_used(text: str, at: int) -> bool:
@@ -59,7 +80,11 @@ def _is_used(text: str, at: int) -> bool:
 
 
 def _in_general_use(
-    fact: Matcher, words: dict[Word, Matcher], tools: set[Word], turns: Iterable[Row], own: set[int]
+    fact: Matcher,
+    words: dict[Word, Matcher],
+    public: set[Word],
+    turns: Iterable[Row],
+    own: set[int],
 ) -> set[Word]:
     """The words that the transcript shows to be more than this fact's."""
     general: set[Word] = set()
@@ -89,7 +114,7 @@ def _in_general_use(
     return general | {
         word
         for word in sessions
-        if word in tools
+        if word in known
         or at_work[word] > 0
         or in_code[word] > _MOST_IN_CODE
         or (not word.is_name and len(sessions[word]) > _MOST_SESSIONS)

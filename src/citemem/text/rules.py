@@ -83,6 +83,11 @@ def broken_rule(text: str, never_store: Sequence[str], patterns: Sequence[str]) 
     )
 
 
+def is_sensitive(text: str) -> bool:
+    """Whether it tells of health, money or other people."""
+    return broken_rule(text, list(_CATEGORIES), ()) is not None
+
+
 def without_forbidden(text: str, never_store: Sequence[str], patterns: Sequence[str]) -> str:
     """The text with each sentence that breaks a rule replaced by `[redacted].`"""
     if not never_store and not patterns:
