@@ -9,6 +9,8 @@ from citemem.learn.tool import agent_write
 from citemem.recall.context import context
 from citemem.recall.search import search
 from citemem.transcript import spool
+from citemem.transcript.off_record import standing
+from citemem.transcript.private_words import hashes_of
 from citemem.transcript.sessions import Session, open_session
 from citemem.transcript.summaries import add_summary
 from citemem.transcript.turns import Incoming, append, list_turns
@@ -70,6 +72,83 @@ def test_a_private_exchange_never_reaches_the_disk(ws, memory, home, tmp_path, w
         spool.drain(ws)
     assert stored(ws) == ["Hello.", "Hi.", "I keep bees.", "Lovely."]
     assert not on_disk(home)
+
+
+def deliver(way, lines, ws, memory, tmp_path):
+    if way == "record":
+        talk(ws, *lines)
+    elif way == "import":
+        memory.import_path(saved(tmp_path, lines))
+    else:
+        for role, text in conversation(lines):
+            spool.keep(ws.folder, spool.Held(None, "chat", role, text, ws.clock().isoformat()), ws)
+
+
+@pytest.mark.parametrize("way", ["record", "spool", "import"])
+@pytest.mark.parametrize("private", EXCHANGES.values(), ids=EXCHANGES)
+def test_later_replies_lose_what_repeats_private_words(ws, memory, home, tmp_path, way, private):
+    reply = "Take a hat. LITHIUM makes you thirsty. It also tires you.\nKeep a record of the route."
+    lines = ["Hello.", "Hi.", *private, "Plan my hike.", reply]
+    deliver(way, lines, ws, memory, tmp_path)
+    assert not on_disk(home)
+    spool.drain(ws)
+    assert stored(ws)[-1] == "Take a hat. [redacted].\nKeep a record of the route."
+    assert memory.import_path(saved(tmp_path, lines)).turns_added == 0
+    say(ws, "grep lithium notes.txt", role="tool")
+    say(ws, "<system-reminder>Takes lithium.</system-reminder>Go on.")
+    assert not on_disk(home)
+    assert say(ws, "Lithium is a metal.", role="assistant", session="other").text.startswith("Lith")
+
+
+@pytest.mark.parametrize(
+    ("private", "repeats", "other"),
+    [
+        ("Off the record, I lost my job.", "As your job is lost, wait.", "The cron job ran."),
+        ("Ask <private>John</private> first.", "I wrote to John.", "I wrote first."),
+        ("Merk dir das nicht: ich bin schwanger.", "Du bist schwanger.", "Das ist nicht gut."),
+        ("不要记住这个：我有糖尿病。", "糖尿病要少吃糖。", "这个我可以做。"),
+    ],
+)
+def test_everyday_words_count_only_together(ws, private, repeats, other):
+    talk(ws, private, "OK.", "Go on.", f"{repeats}\n{other}")
+    assert stored(ws)[-1] == f"[redacted].\n{other}"
+
+
+@pytest.mark.parametrize("way", ["record", "import"])
+def test_words_put_off_the_record_afterwards_are_not_stored_again(ws, memory, tmp_path, way):
+    lines = [
+        "I take lithium.",
+        "OK.",
+        "That was off the record.",
+        "OK.",
+        "Hm.",
+        "And lithium?",
+    ]
+    deliver(way, lines, ws, memory, tmp_path)
+    assert stored(ws)[-1] == "[redacted]."
+
+
+def test_a_file_that_carries_a_conversation_on_follows_its_private_words(ws, memory, tmp_path):
+    talk(ws, "Hello.", "Hi.", *EXCHANGES["this"])
+    memory.import_path(saved(tmp_path, ["Plan my hike.", "Go north. Pack the lithium."]))
+    assert stored(ws)[-1] == "Go north. [redacted]."
+
+
+def test_without_the_key_the_store_cannot_tell_the_words(ws, notices, tmp_path, monkeypatch):
+    kept = []
+    for boot in ("first", "second"):
+        (tmp_path / boot).mkdir()
+        monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path / boot))
+        kept.append(hashes_of("I take lithium.", "chat"))
+        if boot == "first":
+            talk(ws, *EXCHANGES["this"])
+            assert kept[0] <= set(standing(ws, None, "chat").words)
+    assert kept[0].isdisjoint(kept[1])
+
+    monkeypatch.setattr("citemem.transcript.turns._PROMPTS_UNCHECKED", 2)
+    talk(ws, "Plan my hike.", "Pack the lithium.", "And then?", "Go north.")
+    assert stored(ws) == ["Plan my hike.", "And then?", "Go north."]
+    assert "reply is not stored" in notices[-1]
 
 
 def test_the_user_is_told_and_the_caller_gets_an_empty_turn(ws, notices):

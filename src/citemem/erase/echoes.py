@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from citemem.erase.matching import Matcher, WordFinder
-from citemem.erase.words import EVERYDAY, RARE_NAME, UNLISTED, Word, content_words
+from citemem.erase.words import RARE_NAME, UNLISTED, Word, content_words
+from citemem.text.frequency import EVERYDAY
 from citemem.text.sentences import sentences
 from citemem.text.words import Span
 

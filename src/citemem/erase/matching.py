@@ -10,10 +10,10 @@ from typing import Any, Self
 
 import Stemmer
 
-from citemem.erase.frequency import zipf
 from citemem.erase.spans import blank, merged
 from citemem.erase.spelling import LETTER, fold, is_unspaced, packed_texts, readings, romanise
 from citemem.erase.words import RARE_NAME, RARE_WORD, Word
+from citemem.text.frequency import zipf
 from citemem.text.words import Span
 
 GOES_ON = r"[+#]|[.,:]\d"

@@ -1,15 +1,15 @@
 """Reading a text in one spelling, whatever its case, accents, escapes or script."""
 
 import base64
-import gzip
 import html
 import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 
+from citemem.text.frequency import simplified
 from citemem.text.words import Span
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
@@ -37,21 +37,6 @@ class _Table(dict[int, str]):
     def __missing__(self, code: int) -> str:
         self[code] = converted = self._convert(chr(code))
         return converted
-
-
-@cache
-def _simplified_characters() -> dict[int, str]:
-    # wordfreq's own function for this needs a second Chinese segmenter to be installed.
-    import msgpack
-    from wordfreq.util import data_path
-
-    with gzip.open(data_path("_chinese_mapping.msgpack.gz")) as file:
-        return dict(msgpack.load(file, strict_map_key=False))
-
-
-def simplified(text: str) -> str:
-    """Traditional Chinese characters as simplified ones, one for one."""
-    return text.translate(_simplified_characters())
 
 
 def _fold_character(character: str) -> str:

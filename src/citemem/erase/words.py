@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from citemem.erase.frequency import is_common_anywhere, language_of, lists_rare_words, zipf
-from citemem.erase.spelling import LETTER, UNSPACED, simplified
+from citemem.erase.spelling import LETTER, UNSPACED
+from citemem.text.frequency import (
+    EVERYDAY,
+    GRAMMAR,
+    is_common_anywhere,
+    language_of,
+    lists_rare_words,
+    simplified,
+    zipf,
+)
 from citemem.text.sentences import sentences
 
-# On the Zipf scale of frequency.py.
-_GRAMMAR = 5.8
-"""From here up a word says nothing by itself: "have", "my", "take"."""
-EVERYDAY = 5.0
+# On the Zipf scale of text/frequency.py.
 RARE_NAME = 3.0
 RARE_WORD = 2.3
 """Below "marzipan" and "sourdough", and above "sertraline"."""
@@ -47,7 +52,7 @@ class Word(NamedTuple):
 def content_words(text: str) -> list[Word]:
     """The words that carry a text's meaning. Models add "user" to what they reword."""
     found = [*_spaced_words(text), *_unspaced_words(text), *_long_numbers(text)]
-    kept = (w for w in found if w.zipf < _GRAMMAR and w.spelling.lower() not in ("user", "用户"))
+    kept = (w for w in found if w.zipf < GRAMMAR and w.spelling.lower() not in ("user", "用户"))
     return list({word.spelling: word for word in kept}.values())
 
 

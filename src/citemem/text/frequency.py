@@ -3,13 +3,16 @@
 Figures are on the Zipf scale: 6 is once in a thousand words, 3 once in a million, 0 unknown.
 """
 
+import gzip
 import unicodedata
 from bisect import bisect
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
 
-from citemem.erase.spelling import simplified
+GRAMMAR = 5.8
+"""From here up a word says nothing by itself: "have", "my", "take"."""
+EVERYDAY = 5.0
 
 
 class _WordList:
@@ -35,6 +38,21 @@ def _paths(size: str) -> dict[str, str]:
 
 
 _word_list = cache(_WordList)
+
+
+@cache
+def _simplified_characters() -> dict[int, str]:
+    # wordfreq's own function for this needs a second Chinese segmenter to be installed.
+    import msgpack
+    from wordfreq.util import data_path
+
+    with gzip.open(data_path("_chinese_mapping.msgpack.gz")) as file:
+        return dict(msgpack.load(file, strict_map_key=False))
+
+
+def simplified(text: str) -> str:
+    """Traditional Chinese characters as simplified ones, one for one."""
+    return text.translate(_simplified_characters())
 
 
 def _key(word: str, language: str) -> str:

@@ -261,6 +261,11 @@ def without_private(text: str) -> str:
     return text
 
 
+def private_parts(text: str) -> str:
+    """What `without_private` takes out, a part to a line and without the tags."""
+    return "\n".join(re.sub(_TAG, " ", text[start:end]) for start, end in _private_spans(text))
+
+
 def _private_spans(text: str) -> list[Span]:
     spans: list[Span] = []
     opened: list[re.Match[str]] = []

@@ -5,10 +5,11 @@ A session that has had private words has a mark, which holds its state and none 
 
 import json
 import sys
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from citemem.store.workspace import Workspace
-from citemem.text.machine import strip_machine
+from citemem.text.machine import machine_spans, strip_machine
 from citemem.text.private import Reach, is_back_on_the_record, off_the_record
 from citemem.transcript import turn_rows
 from citemem.transcript.sessions import SESSIONS, find_session
@@ -33,13 +34,30 @@ _RECENTLY = 3_600_000_000
 class Standing(NamedTuple):
     """`at` is when a message was last left out, and `first_at` when the first one was.
 
-    `digest` tells a repeated delivery of the last.
+    `digest` tells a repeated delivery of the last, and `words` are from `private_words.hashes_of`.
     """
 
     state: State = "on"
     at: int = 0
     digest: str = ""
     first_at: int = 0
+    words: Sequence[str] = ()
+
+    def noting(self, private: str, session: str, hashes: Sequence[str] = ()) -> "Standing":
+        """The standing with the hashes of a private text added, and any made earlier."""
+        if private:
+            from citemem.transcript.private_words import hashes_of
+
+            hashes = [*hashes, *hashes_of(private, session)]
+        return self._replace(words=sorted({*self.words, *hashes})) if hashes else self
+
+    def screened(self, role: str, text: str, session: str) -> str:
+        """The text without what repeats private words. A reply is emptied if that is unknown."""
+        if not self.words or (role == "user" and not machine_spans(text)):
+            return text
+        from citemem.transcript.private_words import without_echoes
+
+        return without_echoes(role, text, self.words, session)
 
 
 def privacy_of(text: str, *, has_private_part: bool) -> Privacy | None:
@@ -91,17 +109,22 @@ def private_since(ws: Workspace, host: str | None, session: str) -> int:
 
 def withdraw_last_exchange(
     ws: Workspace, host: str | None, session: str, *, only_hash: str | None = None
-) -> None:
-    """List the user's last stored turn and its reply, for `documents.withdrawn` to take back."""
+) -> str:
+    """List the user's last stored turn and its reply, for `documents.withdrawn` to take back.
+
+    Gives the turn's text.
+    """
     db = ws.db
     session_id = find_session(db, session, host) or 0
     last = turn_rows.ids_before(db, sys.maxsize, 1, session=session_id, role="user")
     digest = TURNS.value(db, "hash", id=last, hidden=0)
-    if digest and only_hash in (None, digest):
-        listed = json.loads(db.mark(WITHDRAWN) or "[]")
-        exchange = [session_id, last[0], SESSIONS.value(db, "last_turn", id=session_id)]
-        ws.db.set_mark(WITHDRAWN, json.dumps([*listed, exchange]))
-        ws.notify(_TAKEN_BACK)
+    if not digest or only_hash not in (None, digest):
+        return ""
+    listed = json.loads(db.mark(WITHDRAWN) or "[]")
+    exchange = [session_id, last[0], SESSIONS.value(db, "last_turn", id=session_id)]
+    ws.db.set_mark(WITHDRAWN, json.dumps([*listed, exchange]))
+    ws.notify(_TAKEN_BACK)
+    return str(TURNS.value(db, "text", id=last))
 
 
 def _mark(ws: Workspace, session: str) -> str:

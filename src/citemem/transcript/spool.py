@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -20,7 +21,7 @@ from citemem.store.workspace import Workspace
 from citemem.text.machine import strip_machine
 from citemem.text.times import to_micros
 from citemem.transcript import off_record, turn_rows
-from citemem.transcript.off_record import Privacy, State
+from citemem.transcript.off_record import Privacy, Standing
 from citemem.transcript.sessions import Session, open_session
 from citemem.transcript.turn_rows import TURNS
 from citemem.transcript.turns import Incoming, admit, append, clean, obeying_rules, turn_hash
@@ -48,7 +49,9 @@ class Held(NamedTuple):
     scripted: bool = False
     privacy: Privacy | None = None
     digest: str | None = None
-    """The hash from before the user's rules blanked anything, by which an import knows it."""
+    """The hash from before anything was blanked, by which an import knows it."""
+    words: Sequence[str] = ()
+    """The hashes of its private words."""
 
 
 def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
@@ -59,11 +62,14 @@ def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
     Pass the workspace if it could be opened: it knows whether the session is off the record.
     """
     message = clean(Incoming(held.role, held.text))
-    state = _state(profile_folder, held, ws)
-    if off_record.step(state, message.role, message.text, message.privacy)[1]:
+    before = _standing(profile_folder, held, ws)
+    is_kept = off_record.step(before.state, message.role, message.text, message.privacy)[1]
+    private = message.private_words(is_kept=is_kept)
+    held = held._replace(words=Standing().noting(private, held.session).words)
+    if is_kept:
         config = ws.config if ws else Config(profile_folder.parents[1], profile_in(profile_folder))
         digest = turn_hash(ws, message) if ws else None
-        text = obeying_rules(config, message.text)
+        text = obeying_rules(config, before.screened(message.role, message.text, held.session))
         held = held._replace(text=text, privacy=message.privacy, digest=digest)
     else:
         # An empty turn is spooled too, so that storing them later goes through the same states.
@@ -75,17 +81,18 @@ def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
     write_atomically(profile_folder / FOLDER / name, keys.seal(profile_folder, data))
 
 
-def _state(profile_folder: Path, held: Held, ws: Workspace | None) -> State:
+def _standing(profile_folder: Path, held: Held, ws: Workspace | None) -> Standing:
     """Where the turn's session stands, after what is stored and what waits here."""
-    state: State = "on"
+    now = Standing()
     with suppress(StoreError):
-        state = off_record.standing(ws, held.host, held.session).state if ws else "on"
+        now = off_record.standing(ws, held.host, held.session) if ws else now
     for file in waiting(profile_folder)[-_MOST_LOOKED_AT:]:
         with suppress(OSError, ValueError, TypeError, StoreError):
             earlier = _read(profile_folder, file)
             if (earlier.host, earlier.session) == (held.host, held.session):
-                state = off_record.step(state, earlier.role, earlier.text, earlier.privacy)[0]
-    return state
+                state = off_record.step(now.state, earlier.role, earlier.text, earlier.privacy)[0]
+                now = now._replace(state=state).noting("", held.session, earlier.words)
+    return now
 
 
 def _read(profile_folder: Path, file: Path) -> Held:
@@ -143,7 +150,8 @@ def _store(ws: Workspace, held: Held, ref: str) -> None:
     message = clean(Incoming(held.role, held.text, at, ref, None, held.scripted, held.privacy))
     project = projects.register(ws.db, projects.locate(held.folder)) if held.folder else None
     session = Session(held.session, held.host, project, held.persona)
-    if not admit(ws, session, message) or not message.text:
+    admitted = admit(ws, session, message, held.words)
+    if not admitted or not admitted.text:
         return
     session_id, automated = open_session(ws.db, session)
     digest = held.digest or turn_hash(ws, message)
@@ -152,4 +160,4 @@ def _store(ws: Workspace, held: Held, ref: str) -> None:
         ws.db, session_id, message.role, digest, to_micros(at), within=_SAME_MOMENT, not_ref=_REF
     )
     if not is_there:
-        append(ws, session_id, session._replace(automated=automated), [(message, digest)])
+        append(ws, session_id, session._replace(automated=automated), [(admitted, digest)])

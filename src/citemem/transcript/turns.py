@@ -13,7 +13,7 @@ from citemem.store.database import Database, Row
 from citemem.store.workspace import Workspace
 from citemem.text.labels import check_label
 from citemem.text.machine import strip_injected, strip_machine
-from citemem.text.private import without_private
+from citemem.text.private import private_parts, without_private
 from citemem.text.secrets import REDACTED, redact
 from citemem.text.times import maybe_from_micros, to_micros
 from citemem.text.words import count_tokens, storable
@@ -21,18 +21,31 @@ from citemem.transcript import off_record, turn_rows
 from citemem.transcript.doctor_token import freeze_on_token, without_tokens
 from citemem.transcript.erased import without_erased
 from citemem.transcript.off_record import Privacy, privacy_of
-from citemem.transcript.sessions import Session, note_new_turns, open_session, session_ids
+from citemem.transcript.sessions import (
+    Session,
+    find_session,
+    note_new_turns,
+    open_session,
+    session_ids,
+)
 from citemem.transcript.turn_rows import TURNS
 
 _LEFT_OUT = "Off the record: this message and its reply are not stored."
 _REPLY_LEFT_OUT = "The reply to this message is not stored, as it may repeat private words."
 _STILL_OFF = 'Off the record: this conversation is not stored until you say "back on the record".'
+_UNCHECKED = (
+    "This reply is not stored. It may repeat private words, which cannot be recognised after a "
+    "restart or on another computer. Replies in a new conversation are stored as usual."
+)
+_PROMPTS_UNCHECKED = 100
+"""So many prompts after private words that cannot be recognised, replies are stored again."""
 
 
 class Incoming(NamedTuple):
     """A message on its way in. `scripted` marks a prompt that a program sent.
 
-    `clean` sets `privacy`.
+    `clean` sets `privacy`, and holds in `private` what it took out of a user's message for that.
+    `digest` is the hash from before anything was blanked, by which an import knows the message.
     """
 
     role: str
@@ -42,6 +55,13 @@ class Incoming(NamedTuple):
     speaker: str | None = None
     scripted: bool = False
     privacy: Privacy | None = None
+    private: str = ""
+    digest: str | None = None
+
+    def private_words(self, *, is_kept: bool) -> str:
+        """What the user said in it that is not stored."""
+        left_out = strip_machine(self.text) if self.role == "user" and not is_kept else ""
+        return f"{self.private}\n{left_out}".strip()
 
 
 def clean(message: Incoming) -> Incoming:
@@ -61,6 +81,9 @@ def clean(message: Incoming) -> Incoming:
     text, privacy = without_private(whole), message.privacy
     if role == "user" and privacy is None:
         privacy = privacy_of(text, has_private_part=text != whole)
+    private = private_parts(whole) if role == "user" and text != whole else ""
+    if privacy in ("this", "onwards"):
+        private += f"\n{strip_machine(text)}"
     if privacy not in (None, "part", "resumes") or (text != whole and text.strip() == REDACTED):
         text = ""
     return Incoming(
@@ -71,11 +94,15 @@ def clean(message: Incoming) -> Incoming:
         check_label("speaker", message.speaker) if message.speaker else None,
         message.scripted,
         privacy,
+        private,
+        message.digest,
     )
 
 
 def turn_hash(ws: Workspace, message: Incoming) -> str:
     """Hosts wrap the same words differently in a hook and in a saved transcript."""
+    if message.digest:
+        return message.digest
     own = strip_machine(message.text) if message.role == "user" else ""
     return ws.digest(own if own.strip() else message.text)
 
@@ -112,39 +139,57 @@ def store(ws: Workspace, where: Session, raw: Incoming) -> tuple[int, Incoming]:
         freeze_on_token(ws, raw.text)
     with ws.writing():
         session_id, automated = open_session(ws.db, where)
-        if not admit(ws, where, message):
+        if not (admitted := admit(ws, where, message)):
             return 0, message
         if message.ref is not None and (
             known := TURNS.value(ws.db, "id", session=session_id, ref=message.ref)
         ):
             return known, message
-        hashed = [(message, turn_hash(ws, message))]
+        hashed = [(admitted, turn_hash(ws, message))]
         return append(ws, session_id, where._replace(automated=automated), hashed), message
 
 
-def admit(ws: Workspace, session: Session, message: Incoming) -> bool:
-    """Whether a clean message is on the record. Notes the state in the caller's transaction."""
+def admit(
+    ws: Workspace, session: Session, message: Incoming, hashes: Sequence[str] = ()
+) -> Incoming | None:
+    """What may be stored of a clean message. Notes the state in the caller's transaction.
+
+    A spooled message comes with the `hashes` of its private words.
+    """
     before = off_record.standing(ws, session.host, session.name)
-    if before.state == "on" and message.privacy is None and not before.digest:
-        return True
-    digest = ws.digest(message.text) if message.role == "user" and message.text else ""
-    if digest and digest == before.digest:
-        return False
+    if before.state == "on" and not (message.privacy or before.digest or before.words):
+        return message
     state, is_kept = off_record.step(before.state, message.role, message.text, message.privacy)
+    digest = ""
+    if message.role == "user" and message.text and (before.digest or not is_kept):
+        from citemem.transcript.private_words import digest_of
+
+        if (digest := digest_of(message.text, session.name)) == before.digest:
+            return None
+    private = message.private_words(is_kept=is_kept)
     after = before._replace(state=state)
     if not is_kept or message.privacy == "part":
         after = after._replace(at=ws.now(), first_at=before.first_at or ws.now())
     if message.role == "user":
         after = after._replace(digest="" if is_kept else digest)
         if message.privacy == "previous" and before.state == "on":
-            off_record.withdraw_last_exchange(ws, session.host, session.name)
+            private = off_record.withdraw_last_exchange(ws, session.host, session.name)
         elif not is_kept:
             ws.notify(_STILL_OFF if state == "onwards" else _LEFT_OUT)
         elif state == "unanswered":
             ws.notify(_REPLY_LEFT_OUT)
+    after = after.noting(private, session.name, hashes)
+    text = after.screened(message.role, message.text, session.name) if is_kept else ""
+    if is_kept and message.text and not text:
+        session_id = find_session(ws.db, session.name, session.host) or 0
+        since = turn_rows.prompts_recorded_since(ws.db, session_id, after.at, _PROMPTS_UNCHECKED)
+        if is_kept := len(since) == _PROMPTS_UNCHECKED:
+            after, text = after._replace(words=()), message.text
+        else:
+            ws.notify(_UNCHECKED)
     if after != before:
         off_record.save_standing(ws, session.host, session.name, after)
-    return is_kept
+    return message._replace(text=text) if is_kept else None
 
 
 def obeying_rules(config: Config, text: str) -> str:
