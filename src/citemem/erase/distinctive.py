@@ -114,7 +114,7 @@ def _in_general_use(
     return general | {
         word
         for word in sessions
-        if word in known
+        if word in public
         or at_work[word] > 0
         or in_code[word] > _MOST_IN_CODE
         or (not word.is_name and len(sessions[word]) > _MOST_SESSIONS)
