@@ -47,6 +47,17 @@ def test_the_users_own_fact_is_kept_apart_from_a_relatives(memory):
     assert memory.path("USER.md").read_text().endswith("\n## Health\n\n- Has asthma.\n")
 
 
+def test_a_typed_title_heads_its_lines_and_none_that_are_learned_later(memory):
+    typed = "# Schwester\n\n## Gesundheit\n\n- Hat Asthma.\n"
+    hers = "- Schwester › Gesundheit: Hat Asthma."
+    assert edit(memory, lambda old: old.replace("# User\n", typed)) == [hers]
+    memory.remember("I have hay fever.", target="user")
+    assert f"{typed}\n# User\n\n## " in memory.path("USER.md").read_text()
+    shown = edit(memory, lambda old: old + "- Needs glasses.\n")
+    assert sorted(shown) == ["- I have hay fever.", "- Needs glasses.", hers]
+    assert memory.path("USER.md").read_text().count("# User") == 1
+
+
 @pytest.mark.no_database
 @pytest.mark.parametrize(
     ("headings", "path"),
@@ -55,6 +66,17 @@ def test_the_users_own_fact_is_kept_apart_from_a_relatives(memory):
         ([(1, "Memory"), (1, "Never do")], ("Never do",)),
         ([(1, "Never do")], ("Never do",)),
         ([(1, "User Profile")], ()),
+        ([(1, "Schwester"), (2, "Gesundheit")], ("Schwester", "Gesundheit")),
+        ([(1, "Profile of my sister")], ("Profile of my sister",)),
+        ([(1, "Memories of Oma")], ("Memories of Oma",)),
+        ([(1, "用户的妹妹")], ("用户的妹妹",)),
+        ([(1, "Never keep in memory")], ("Never keep in memory",)),
+        ([(1, "Memory: Oma")], ("Oma",)),
+        ([(1, "Memory: shop-0a1b2c3d")], ()),
+        ([(1, "🧠 Project Memory — /srv/shop")], ()),
+        ([(1, "USER.md - About Your Human")], ()),
+        ([(1, "MEMORY.md - Your Long-Term Memory")], ()),
+        ([(1, "Sister"), (1, "User"), (2, "Sport")], ("Sport",)),
     ],
 )
 def test_only_a_title_is_left_out(headings, path):

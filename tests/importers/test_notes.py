@@ -177,6 +177,9 @@ def test_an_entry_keeps_its_headings_and_parents(text, expected):
     ("title", "path", "kept"),
     [
         ("Schwester", "/agent/MEMORY.md", "Schwester › "),
+        ("Schwester", "/agent/USER.md", "Schwester › "),
+        ("Mit Kunden", "/agent/SOUL.md", "Mit Kunden › "),
+        ("SOUL.md - Who You Are", "/agent/SOUL.md", ""),
         ("Long-term Memory", "/agent/MEMORY.md", ""),
         ("Agents", "/r/AGENTS.md", ""),
     ],

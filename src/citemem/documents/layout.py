@@ -15,7 +15,7 @@ from typing import NamedTuple
 from citemem.documents import markdown, paths
 from citemem.documents.markdown import BOM, is_blank, line_end
 from citemem.ledger.replay import BlockRow
-from citemem.text.headings import MAX_TOPIC_CHARS, SEPARATOR, heading_paths
+from citemem.text.headings import MAX_TOPIC_CHARS, SEPARATOR, heading_paths, is_label
 
 GENERATED = "<!-- Written by citemem from its database. Edits here are not kept. -->"
 
@@ -155,7 +155,7 @@ class Page:
             entry = self.entries[lineage]
             placed[entry.section].append(entry)
         self._sections = {name: _Section(entries) for name, entries in placed.items()}
-        return _closed(_with_sections(pieces, self._sections, newline), newline)
+        return _closed(_with_sections(self.path, pieces, self._sections, newline), newline)
 
 
 def _joined(runs: list[_Run]) -> list[str | _Section]:
@@ -195,7 +195,9 @@ def _title(path: str) -> list[str]:
     return [f"# {target.capitalize()}{owner}"]
 
 
-def _with_sections(pieces: list[Piece], sections: dict[str, _Section], newline: str) -> list[_Run]:
+def _with_sections(
+    path: str, pieces: list[Piece], sections: dict[str, _Section], newline: str
+) -> list[_Run]:
     ends = _section_ends(pieces) if sections else {}
     placed: dict[int, list[_Section]] = {}
     missing: dict[str, list[_Section]] = {}
@@ -209,12 +211,22 @@ def _with_sections(pieces: list[Piece], sections: dict[str, _Section], newline: 
         if index in placed:
             runs += [] if markdown.is_item(piece.text) else [Piece(newline)]
             runs += placed[index]
-    for key in sorted(missing):
+    added: list[tuple[str, list[_Section]]] = [
+        (f"## {group[0].entries[0].section}", group) for _, group in sorted(missing.items())
+    ]
+    if added and _ends_under_a_subject(pieces):
+        added.insert(0, (_title(path)[0], []))
+    for heading, group in added:
         if not isinstance(runs[-1], Piece) or not is_blank(runs[-1].text):
             runs.append(Piece(newline))
-        heading = f"## {missing[key][0].entries[0].section}{newline}"
-        runs += [Piece(heading), Piece(newline), *missing[key]]
+        runs += [Piece(heading + newline), Piece(newline), *group]
     return runs
+
+
+def _ends_under_a_subject(pieces: Sequence[Piece]) -> bool:
+    """Whether a section at the file's end would stand under a person's title, such as "Sister"."""
+    headings = [markdown.heading_of(piece.text) for piece in pieces if piece.block]
+    return any(not is_label(title) for title in heading_paths([*headings, (2, "")])[-1])
 
 
 def _section_ends(pieces: Sequence[Piece]) -> dict[str, int]:

@@ -18,12 +18,22 @@ AUTOMATIC_TOPICS = frozenset(
 )
 """The topics that citemem chooses itself. They add nothing to a fact's own words."""
 
-_NAMES_THE_FILE = r"(?i)\b(?:user|memory|memories|soul|profile|md)\b|用户|记忆|記憶"
-_FORBIDS = r"(?i)^(?!.*\b(?:md|memory)\b).*\b(?:never|not|don['’]?ts?|avoid|forbidden)\b"
+_SUBTITLE = re.compile(r"\s+[-–—|]\s+|\s*[:：]\s*")
+_DECORATION = re.compile(r"^\W+|\W+$|\s*\([^()]{0,100}\)\s*$")
+_NAMES_ITS_OWNER = re.compile(
+    r"(?i)(?:the )?(?:user|soul)(?:\.md| profile)?|(?:be)?nutzer|usu[aá]rio|utilisateur|utente"
+    r"|用户(?:画像|档案|资料|信息)?"
+)
+_NAMES_THE_FILE = re.compile(
+    r"(?i)(?!.*\b(?:never|not|avoid|no)\b)(?:[\w-]+ ){0,3}(?:memory(?: index| summary)?|soul)"
+    r"|[\w.-]+\.md|(?:长期|長期)?(?:记忆|記憶)"
+)
+_NAMES_A_PROJECT = re.compile(r"(?:~|\w:)?[/\\].*|\S+-[0-9a-f]{8}")
 _FILING_WORDS = frozenset(
     """about additional and background basic basics career context current details facts general
     identity important info information key knowledge location long me memories memory misc my notes
-    other personal preferences profile project reusable s term the user work you""".split()  # noqa: SIM905
+    other personal preferences profile project reusable s term the user work you
+    your""".split()  # noqa: SIM905
 )
 _OWN_SUBJECT = re.compile(r"(?:I|[Mm]y|(?:[Tt]he )?[Uu]ser)\b")
 
@@ -32,35 +42,35 @@ Heading = tuple[int, str]
 
 
 def heading_paths(
-    headings: Sequence[Heading | None], *, keep_title: bool = False, name: str | None = None
+    headings: Sequence[Heading | None], *, keep_title: bool = False, name: str = ""
 ) -> list[tuple[str, ...]]:
     """For each block of a file, the headings above it, outermost first. Other blocks are None.
 
-    The file's title is left out, unless `keep_title`. Give the file's `name` if its subject is not
-    known: then a title may be that subject, and goes only if it says no more than the name does.
+    Unless `keep_title`, a title is left out if it says no more than the file's `name` or kind do.
+    Any other may tell whom the whole file is about, so it stays.
     """
-    skip_first = not keep_title and _has_title([heading for heading in headings if heading], name)
     above: list[Heading] = []
     paths = []
     for heading in headings:
-        if heading and skip_first:
-            skip_first = False
-        elif heading:
-            above = [*(outer for outer in above if outer[0] < heading[0]), heading]
+        if heading:
+            level, words = heading
+            if level == 1 and not keep_title:
+                words = "" if not above and is_label(words) else _subject_of(words, name)
+            above = [*(outer for outer in above if outer[0] < level), (level, words)]
         paths.append(tuple(words for _, words in above if words))
     return paths
 
 
-def _has_title(headings: Sequence[Heading], name: str | None) -> bool:
-    """A first-level heading is a title if it names the kind of file, or heads all the others.
-
-    One that forbids is never taken for a title, since its entries would then read as orders.
-    """
-    if not headings or headings[0][0] != 1 or re.search(_FORBIDS, first := headings[0][1]):
-        return False
-    heads_the_rest = len(headings) > 1 and all(level > 1 for level, _ in headings[1:])
-    is_title = heads_the_rest if name is None else first.casefold() == name.casefold()
-    return is_title or is_label(first) or bool(re.search(_NAMES_THE_FILE, first))
+def _subject_of(title: str, name: str) -> str:
+    """What a title says besides naming its file: "Garden" of "Memory: Garden"."""
+    opening, subtitle, *_ = *_SUBTITLE.split(title, 1), ""
+    opening = _DECORATION.sub("", opening)
+    if _NAMES_ITS_OWNER.fullmatch(opening):
+        return ""
+    is_the_name = bool(name) and opening.casefold() == name.casefold()
+    if not is_the_name and not _NAMES_THE_FILE.fullmatch(opening):
+        return title
+    return "" if is_label(subtitle) or _NAMES_A_PROJECT.fullmatch(subtitle) else subtitle
 
 
 def with_heading(topic: str, text: str) -> str:

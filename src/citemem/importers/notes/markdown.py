@@ -70,7 +70,7 @@ def one_line(text: str) -> str:
 
 
 def entries(
-    text: str, *, keep_title: bool = False, name: str | None = None, notes_as_headings: bool = False
+    text: str, *, keep_title: bool = False, name: str = "", notes_as_headings: bool = False
 ) -> Iterator[Entry]:
     """List items, paragraphs and table rows.
 

@@ -109,10 +109,8 @@ def _entries(
     elif _ENTRY_MARK.search(body) or (place.parent.name == "memories" and not has_structure):
         found = _whole(_ENTRY_MARK.split(body))
     else:
-        # These two files have a known subject, which their title can only repeat.
-        name = None if place.stem.lower() in ("user", "soul") else place.stem
         is_groks = _is_groks(place, body)
-        found = entries(body, keep_title=on_one_topic, name=name, notes_as_headings=is_groks)
+        found = entries(body, keep_title=on_one_topic, name=place.stem, notes_as_headings=is_groks)
     is_untitled = (
         on_one_topic and not layout.is_instructions(place) and not re.match(r"\s*# ", body)
     )
