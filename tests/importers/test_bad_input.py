@@ -67,6 +67,35 @@ def test_a_mangled_block_is_reported_and_the_one_beside_it_is_kept(host, bad, ws
     assert [turn.text for turn in list_turns(ws.db)] == [QUESTION]
 
 
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"content_type": "audio_transcription", "txt": "a"},
+        {"content_type": "text", "text": ["a"]},
+        {"type": "txt", "text": "a"},
+        {"txt": "a"},
+        ["a"],
+        2026,
+    ],
+)
+def test_a_mangled_part_of_chatgpts_is_reported_and_the_one_beside_it_is_kept(bad, ws, save):
+    export = chatgpt()
+    export["mapping"]["question"]["message"]["content"]["parts"].insert(0, bad)
+    (problem,) = import_path(ws, save("conversations.json", json.dumps([export]))).problems
+    assert "message question: a block of the message was left out" in problem.message
+    assert [turn.text for turn in list_turns(ws.db)] == [QUESTION, ANSWER]
+
+
+@pytest.mark.sqlite_only
+def test_a_message_of_chatgpts_that_has_lost_its_parts_is_reported(ws, save):
+    export = chatgpt()
+    content = export["mapping"]["question"]["message"]["content"]
+    content["prts"] = content.pop("parts")
+    (problem,) = import_path(ws, save("conversations.json", json.dumps([export]))).problems
+    assert "no `parts`" in problem.message
+
+
 def test_a_broken_conversation_costs_only_itself(ws, save):
     text = json.dumps([chatgpt("a"), chatgpt("b"), chatgpt("c")], indent=1)
     line = text[: text.index('"id": "b"')].count("\n") + 1

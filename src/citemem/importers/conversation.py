@@ -82,6 +82,8 @@ def report_if_partly_read(content: object) -> None:
 
 def _has_unread(content: object) -> bool:
     for block in content if isinstance(content, list) else [content]:
+        if not isinstance(block, str | dict | None):
+            return True
         if isinstance(block, dict) and (kind := label(block.get("type"))):
             has_words = isinstance(block.get("text"), str)
             if has_words != (kind in _TEXT_BLOCKS) and not _THINKING.search(kind):

@@ -12,6 +12,8 @@ from citemem.importers.conversation import (
     label,
     name_of,
     part,
+    refuse_if_unread,
+    report_if_partly_read,
     reporting,
     role_of,
     text_of,
@@ -46,7 +48,7 @@ def read(source: Source) -> Iterator[Conversation]:
             for ref, node in _shown_nodes(record):
                 with reporting(source, line, f"{about}, message {ref}"):
                     earlier = messages[-1] if messages else None
-                    messages += _message(part(node, "message"), ref, line, record, earlier)
+                    messages.extend(_message(part(node, "message"), ref, line, record, earlier))
         yield Conversation("chatgpt", session, messages)
 
 
@@ -85,11 +87,31 @@ def _message(
         if text_of(content.get("parts")):
             raise InputError("a message's `content_type` must be text or multimodal_text")
         return
-    # A spoken message's part is an object whose `text` is the transcription.
-    text = _NAMED.sub(lambda mark: mark[1] or mark[2] or "", text_of(content.get("parts")))
+    blocks = _blocks(content)
+    refuse_if_unread(blocks)
+    text = _NAMED.sub(lambda mark: mark[1] or mark[2] or "", text_of(blocks))
     if text := _MARKS.sub("", text):
         ending = part(part(message, "metadata"), "finish_details").get("type")
         cut_off = role == "assistant" and ending == "interrupted"
         at = first_time(message, "create_time") or (earlier.at if earlier else None)
         at = at or first_time(conversation, "create_time")
         yield Message(role, text, line, at, ref, cut_off=cut_off)
+    report_if_partly_read(blocks)
+
+
+def _blocks(content: Record) -> list[object]:
+    """A message's parts, as the blocks of other formats."""
+    if "parts" not in content and content.keys() - {"content_type"}:
+        raise InputError("a message's content has no `parts`")
+    parts = content.get("parts")
+    return [_block(each) for each in (parts if isinstance(parts, list) else [parts])]
+
+
+def _block(piece: object) -> object:
+    """A spoken part has its transcription as `text`. Pictures and sound have no words."""
+    if not isinstance(piece, dict) or "type" in piece:
+        return piece
+    kind = label(piece.get("content_type"))
+    is_text = "text" in piece or kind in ("", "text", "audio_transcription")
+    is_silent = kind and piece.get("text", "") is None
+    return piece | {"type": "text"} if is_text and not is_silent else piece
