@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from releases.snapshot import PERSONA, observe
 from releases.surface import surface
 
 from citemem import Memory
+from citemem.documents import history, markdown, sync
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/expected.json"))
 
@@ -35,7 +37,20 @@ def assert_whole(home, release, cli):
         memory.record("old", "user", "I love chess.", at=memory.turns()[0].at)
         run = memory.dream()
         assert (run.refused, memory.facts()[-1].text) == (1, "I love rowing.")
-    cli("doctor", "verify")
+    assert "repaired" not in cli("doctor", "verify").output
+
+
+def test_files_that_an_earlier_release_worded_otherwise_are_written_again(home, cli, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(sync, "_WORDING", 1)
+        earlier.setattr(history, "displaced_by", lambda *_: [])
+        earlier.setattr(markdown, "_CONTROLS", re.compile("(?!)"))
+        cli("remember", "I live in Leeds.")
+        cli("correct", "1", "I live in York.")
+        with Memory(home) as memory:
+            memory.remember("My bell is \x07.")
+    assert "repaired" not in cli("doctor", "verify").output
+    assert "superseded #1" in (home / "profiles/default/HISTORY.md").read_text("utf-8")
 
 
 @pytest.mark.sqlite_only

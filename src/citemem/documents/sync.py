@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _DRAFTING = "documents.drafting"
 _MUCH = 16_000
 """Bytes: a few hundred lines."""
+_WORDING = 2
+"""Raise it when a release writes any file in other words, so that an upgrade writes them again."""
 _ALWAYS_GENERATED = (paths.DREAMS, paths.HISTORY, paths.SUMMARIES, ".git/HEAD")
 
 
@@ -84,7 +86,9 @@ def _size(ws: Workspace, path: str) -> int:
 def _catch_up(ws: Workspace, home: Home) -> None:
     from citemem.documents.two_way import reconcile, tell_once
 
-    reconcile(ws, home, _changed(ws, home))
+    outdated = () if home.stamps.get("wording") == _WORDING else home.files
+    reconcile(ws, home, sorted({*_changed(ws, home), *outdated}))
+    home.stamps["wording"] = _WORDING
     if not ws.light and not _is_derived(ws, home):
         try:
             _derive(ws, home)
@@ -98,27 +102,31 @@ def _derive(ws: Workspace, home: Home) -> None:
 
     stamp, last = _stamp(ws, home), home.stamps.get("derived")
     past_changed = not last or last[0] != home.edition
+    is_upgrade = bool(last and last[3:] != stamp[3:])
     if disk.epoch_of(home.edition) != (disk.epoch_of(last[0]) if last else 0):
         damaged.discard(ws)
     elif past_changed and not mirror.is_replaceable(ws):
         (damaged.keep_mirror if last else damaged.keep_orphans)(ws)
     generated.write_ledger_files(ws)
-    since = None if past_changed else home.stamps.get("summaries")
+    since = None if past_changed or is_upgrade else home.stamps.get("summaries")
     home.stamps["summaries"] = generated.write_summary_files(ws, since)
     if past_changed:
         mirror.rebuild(ws)
     else:
         mirror.catch_up(ws)
+        if is_upgrade and mirror.problems(ws) and mirror.is_replaceable(ws):
+            mirror.rebuild(ws)
     version_line.hide_from_git(ws.folder)
     home.stamps["derived"] = stamp
 
 
 def _stamp(ws: Workspace, home: Home) -> list[Any]:
-    return [home.edition, home.seq, ws.db.mark("last.summary")]
+    return [home.edition, home.seq, ws.db.mark("last.summary"), _WORDING]
 
 
 def _is_level(ws: Workspace, home: Home) -> bool:
-    return (home.seq, home.edition) == (last_seq(ws.db), disk.edition(ws))
+    is_current = home.stamps.get("wording") == _WORDING
+    return is_current and (home.seq, home.edition) == (last_seq(ws.db), disk.edition(ws))
 
 
 def _is_derived(ws: Workspace, home: Home) -> bool:
