@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from citemem.actions import backup, clear, editing, review, sync, undo
+from citemem.actions import backup, clear, editing, erasure, moving, review, sync, undo
 from citemem.actions.fork import fork
 from citemem.actions.freeze import freeze, unfreeze
 from citemem.actions.rollback import rollback
@@ -14,7 +14,7 @@ from citemem.gate.conflicts.ending import ask_to_end
 from citemem.learn.tidying import merge
 from citemem.ledger.changes import list_changes
 from citemem.ledger.draft import Assertion
-from citemem.ledger.facts import fact_row, get_fact
+from citemem.ledger.facts import fact_row, find_facts, get_fact
 from citemem.ledger.ops import Citation, find_ops
 from citemem.store.archives import tables
 from citemem.store.personas import add_persona, personas, set_archived
@@ -371,6 +371,78 @@ def test_an_exclusion_holds_back_what_a_sync_has_already_met(network, how, tmp_p
     desk.reopen()
     network.settle()
     assert "Quillfeather pays late." in laptop.texts()
+    assert laptop.texts("pending") == []
+
+
+@pytest.mark.parametrize("was_met", [False, True])
+def test_a_held_fact_that_was_corrected_arrives_as_history(network, pair, was_met, tmp_path):
+    desk, laptop = pair
+    desk.reopen(project=repository(tmp_path / "clients" / "acme", "example.org:acme/app"))
+    fact = desk.learn(desk.say("I work for Quillfeather.", session="acme"))
+    editing.correct(desk.reopen(), fact, "I work for Hooli.")
+    if was_met:
+        sync.take_in_first(desk.ws)
+    save_profile_setting(desk.ws, "memory.exclude", [str(tmp_path / "clients")])
+    desk.reopen()
+    desk.sync()
+    laptop.fetch().sync()
+    laptop.edit(lambda text: text + "- I swim.\n")
+    assert laptop.holds("Quillfeather") == []
+    save_profile_setting(desk.ws, "memory.exclude", [])
+    desk.reopen()
+    network.settle()
+    network.add("new")
+    network.settle()
+    assert (laptop.texts(), laptop.texts("pending")) == (["I swim.", "I work for Hooli."], [])
+    assert laptop.texts("superseded") == ["I work for Quillfeather."]
+    laptop.assert_sound()
+
+
+@pytest.mark.parametrize("what", [{"fact": 1}, {"matching": "Quillfeather"}, {"session": "acme"}])
+def test_erasing_held_rows_reaches_a_computer_that_got_them_earlier(network, pair, what, tmp_path):
+    desk, laptop = pair
+    desk.reopen(project=repository(tmp_path / "clients" / "acme", "example.org:acme/app"))
+    desk.learn(desk.say("I work for Quillfeather.", session="acme"))
+    desk.say("Quillfeather it is.", session="acme", role="assistant")
+    desk.say("The build is red.", session="build")
+    desk.edit(lambda text: text + "- I swim on Fridays.\n")
+    network.settle()
+    save_profile_setting(desk.ws, "memory.exclude", [str(tmp_path / "clients")])
+    desk.reopen()
+    for computer in pair:
+        computer.folder = computer.folder.with_name("other")
+    desk.join()
+    desk.carried(erasure.erase, **what)
+    laptop.fetch().join()
+    for computer in (desk, laptop, desk):
+        assert computer.fetch().sync().state.problems == ()
+    for computer in pair:
+        assert computer.holds("Quillfeather") == []
+        assert computer.texts() == ["I swim on Fridays."]
+        assert "The build is red." in computer.said()
+        computer.assert_sound()
+
+
+def test_both_numbers_lead_to_a_fact_that_was_two(network, pair, tmp_path):
+    desk, laptop = pair
+    text, project = "Tests run with tox.", repository(tmp_path / "shop", "example.org:ada/shop")
+    for computer in pair:
+        computer.reopen(project=project)
+        computer.remember(text, target="memory")
+    moving.move(desk.ws, [1], "global")
+    laptop.sync()
+    desk.fetch().sync()
+    seen = [fact.id for fact in find_facts(desk.ws.db)]
+    network.settle()
+    assert (seen, desk.texts()) == ([1, 2], [text])
+    assert editing.find_fact(desk.ws, "#2").id == 1
+    assert list_changes(desk.ws.db, fact=2) == list_changes(desk.ws.db, fact=1)
+    editing.forget(desk.ws, 2)
+    undo.undo(desk.ws, list_changes(desk.ws.db)[-1].id, fact=2)
+    assert desk.texts() == [text]
+    desk.carried(erasure.erase, fact=2)
+    network.settle()
+    assert laptop.holds("with tox") == desk.holds("with tox") == []
 
 
 def test_rejoining_after_an_exclusion_loses_and_doubles_nothing(network, pair, tmp_path):

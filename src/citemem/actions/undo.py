@@ -8,7 +8,7 @@ from citemem.documents.sync import changing
 from citemem.errors import ConflictError, NotFoundError
 from citemem.ledger.changes import find_change, ops_of, ops_resting_on
 from citemem.ledger.draft import Draft
-from citemem.ledger.facts import fact_row
+from citemem.ledger.facts import FACTS, fact_row
 from citemem.ledger.ops import OPS, Op, find_ops
 from citemem.records import Change
 from citemem.store.database import Database
@@ -99,8 +99,10 @@ def _switch_off(ws: Workspace, cause: str, choose: Callable[[], list[Op]], dry_r
 
     def write(draft: Draft) -> None:
         ops = choose()
-        facts.update(op.fact for op in ops if op.fact is not None)
         draft.switch_off(ops)
+        overtakings = _overtakings_undone(ws.db, ops)
+        draft.switch_off(overtakings)
+        facts.update(op.fact for op in (*ops, *overtakings) if op.fact is not None)
 
     if dry_run:
         diff = preview(ws, write)
@@ -109,6 +111,14 @@ def _switch_off(ws: Workspace, cause: str, choose: Callable[[], list[Op]], dry_r
         write(draft)
         change = draft.logged()
     return Undone(change, tuple(sorted(facts)), diff_of(ws, change))
+
+
+def _overtakings_undone(db: Database, ops: list[Op]) -> list[Op]:
+    """A fact that is taken back no longer ends the one that another computer had learned."""
+    undone = FACTS.column(db, "id", id=[op.fact for op in ops if op.fact], status="undone")
+    lineages = FACTS.column(db, "lineage", superseded_by=undone) if undone else []
+    endings = find_ops(db, lineage=lineages, kind="retire", live=1) if lineages else []
+    return [op for op in endings if op.data.get("overtaken") and op.data["by"] in undone]
 
 
 def _chosen(ws: Workspace, change: Change, fact: int | None) -> list[Op]:
@@ -126,14 +136,14 @@ def _chosen(ws: Workspace, change: Change, fact: int | None) -> list[Op]:
             f"Change {change.id} only made proposals, which were approved later. "
             "Undo their approval, or forget them."
         )
-    lineage = fact_row(ws.db, fact).lineage
-    own = [op for op in ops if fact in (op.fact, op.data.get("by"))]
+    row = fact_row(ws.db, fact)
+    own = [op for op in ops if row.id in (op.fact, op.data.get("by"))]
     if not own:
         raise NotFoundError(
             f"Change {change.id} did nothing to #{fact}. See `citemem log --fact {fact}`."
         )
     history = find_ops(ws.db, block=[op.block for op in ops if op.block])
-    blocks = {op.block for op in history if op.data.get("lineage") == lineage}
+    blocks = {op.block for op in history if op.data.get("lineage") == row.lineage}
     return own + [op for op in ops if op.block in blocks]
 
 

@@ -11,7 +11,7 @@ from citemem.erase.matching import Matcher
 from citemem.erase.scan import Needles, in_file
 from citemem.erase.targets import Request, Targets, find_targets
 from citemem.errors import InputError, LimitError, NotFoundError
-from citemem.ledger.facts import fact_from, fact_row
+from citemem.ledger.facts import current_number, fact_from, fact_row
 from citemem.records import MAX_FACT_CHARS
 from citemem.records.erasure import Passage, Preview
 from citemem.store.archives import archive_names, open_archive
@@ -49,7 +49,8 @@ def plan(
     spool.drain(ws, repair=True)
     sync(ws)
     if fact is not None:
-        request = request._replace(wordings=_archived_wordings(ws, fact))
+        wordings = _archived_wordings(ws, fact)
+        request = request._replace(fact=current_number(ws.db, fact), wordings=wordings)
     found = find_targets(ws.db, request)
     archives = [name for name in archive_names(ws) if _archive_holds(ws, name, found)]
     if session is not None and not archives:

@@ -14,6 +14,7 @@ from citemem.ledger.evidence import is_cited_by
 from citemem.ledger.facts import fact_row, replaced_ids
 from citemem.ledger.replay import FactRow
 from citemem.records.reasons import WAITING
+from citemem.store.workspace import Workspace
 from citemem.text.headings import qualifier
 
 _MANY = 3
@@ -64,7 +65,7 @@ class Gate:
         reason = (
             claim.assertion.pending
             or ("tombstone" if stone or self._later.take_back(claim) else None)
-            or self._protection(claim, replaced)
+            or protection(self._ws, claim, replaced)
             or ("conflict" if is_unclear or is_outranked else None)
             or _still_waiting(claim, near)
         )
@@ -97,26 +98,11 @@ class Gate:
             new = new._replace(target=old.target, project=old.project)
         return claim._replace(assertion=new._replace(kind=old.kind) if near.is_amendment else new)
 
-    def _protection(self, claim: Claim, ending: list[FactRow]) -> str | None:
-        """Why a person must agree before this claim ends these facts."""
-        bases = {fact.basis for fact in ending}
-        stated = claim.assertion.basis == "stated"
-        explicit = stated and (claim.correction or claim.action != "assert")
-        if any(fact.level == "seared" for fact in ending):
-            return "seared"
-        if "written" in bases and not explicit:
-            return "written"
-        if "stated" in bases and not stated:
-            return "stated"
-        if len(ending) > _MANY:
-            return "many"
-        return "review_all" if self._ws.config["dream.review_all"] else None
-
     def _again(self, claim: Claim, near: Neighbours, twin: FactRow, piece: str | None) -> Verdict:
         new = claim.assertion
         self._add_source(claim, twin)
         replaced = [fact for fact in near.contradicted() if not said_before(new.said, fact.said)]
-        if not new.pending and not self._protection(claim, replaced):
+        if not new.pending and not protection(self._ws, claim, replaced):
             for fact in replaced:
                 self._draft.act("retire", fact, said=new.said, evidence=new.evidence, by=twin.id)
             self._keep_the_rest(replaced, near, piece)
@@ -191,7 +177,7 @@ class Gate:
             if fact.status == "pending" and fact.id != verdict.fact:
                 self._draft.act("archive", fact, by=verdict.fact)
         automatic = self._ws.config["dream.auto_apply"] and claim.assertion.kind != "skill"
-        if not automatic or self._protection(claim, active):
+        if not automatic or protection(self._ws, claim, active):
             return verdict
         self._draft.act("approve", fact_row(self._ws.db, verdict.fact))
         for fact in active:
@@ -212,7 +198,9 @@ class Gate:
             return _verdict(claim, "refused", "no_match", "No standing fact is the one it means.")
         kind = "forget" if claim.action == "forget" else "retire"
         active = [fact for fact in ending if fact.status == "active"]
-        reason = assertion.pending or self._protection(claim, active) or near.unconfirmed(active)
+        reason = (
+            assertion.pending or protection(self._ws, claim, active) or near.unconfirmed(active)
+        )
         if reason:
             request = assertion._replace(kind=RETRACTION, topic=kind, slot_value=None)
             if Verifier(self._ws).screen(request.text):
@@ -244,6 +232,22 @@ class Gate:
             return _verdict(claim, "refused", "no_match", "It ends something that is not known.")
         refusal = Verifier(self._ws).screen(claim.assertion.text)
         return self.admit(refusal or claim._replace(action="assert"))
+
+
+def protection(ws: Workspace, claim: Claim, ending: list[FactRow]) -> str | None:
+    """Why a person must agree before this claim ends these facts."""
+    bases = {fact.basis for fact in ending}
+    stated = claim.assertion.basis == "stated"
+    explicit = stated and (claim.correction or claim.action != "assert")
+    if any(fact.level == "seared" for fact in ending):
+        return "seared"
+    if "written" in bases and not explicit:
+        return "written"
+    if "stated" in bases and not stated:
+        return "stated"
+    if len(ending) > _MANY:
+        return "many"
+    return "review_all" if ws.config["dream.review_all"] else None
 
 
 def _still_waiting(claim: Claim, near: Neighbours) -> str | None:

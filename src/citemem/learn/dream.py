@@ -18,6 +18,7 @@ from citemem.gate.quotes import overlaps
 from citemem.gate.source import Source
 from citemem.gate.verify import Claim, Verifier
 from citemem.learn import runs
+from citemem.learn.apart import has_arrivals, weigh_arrivals
 from citemem.learn.model_proposer import ModelProposer
 from citemem.learn.proposer import Exchange, Proposed, Proposer
 from citemem.learn.schedule import next_batch
@@ -57,6 +58,8 @@ def dream(ws: Workspace, *, wait: float = 0) -> DreamRun:
         sync(ws)
         regate(ws)
         tidy(ws)
+        if has_arrivals(ws.db) and _has_models(ws):
+            weigh_arrivals(ws)
         if not turn_rows.any_waiting(ws.db):
             return DreamRun(None, "idle", ws.clock())
         can_judge = _has_models(ws)

@@ -18,7 +18,14 @@ from citemem.gate.unquoted import reported
 from citemem.gate.verify import Claim, Verifier, refused
 from citemem.gate.written import checked_text, one_of
 from citemem.ledger.draft import Assertion
-from citemem.ledger.facts import FACTS, fact_row, find_facts, replaced_ids, select_facts
+from citemem.ledger.facts import (
+    FACTS,
+    current_number,
+    fact_row,
+    find_facts,
+    replaced_ids,
+    select_facts,
+)
 from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import FactRow
 from citemem.records import TARGETS
@@ -138,7 +145,8 @@ def _unique(ws: Workspace, old: str | None) -> FactRow:
         raise InputError("Say which fact is meant, by its number or a piece of its text.")
     wanted, facts = normalise(old), select_facts(ws)
     if _is_number(ws, wanted):
-        found = [fact for fact in facts if fact.id == int(wanted.removeprefix("#"))]
+        number = current_number(ws.db, int(wanted.removeprefix("#")))
+        found = [fact for fact in facts if fact.id == number]
     else:
         found = [fact for fact in facts if wanted in normalise(fact.text)]
         found = [fact for fact in found if wanted == normalise(fact.text)] or found
@@ -157,7 +165,7 @@ def _is_number(ws: Workspace, wanted: str) -> bool:
     """
     if not re.fullmatch(r"#?[0-9]{1,18}", wanted):
         return False
-    return wanted.startswith("#") or FACTS.exists(ws.db, id=int(wanted))
+    return wanted.startswith("#") or FACTS.exists(ws.db, id=current_number(ws.db, int(wanted)))
 
 
 def _session(ws: Workspace, name: str | None, host: str | None) -> int | None:

@@ -32,8 +32,9 @@ def list_changes(
     match: dict[str, Any] = {} if actor is None else {"actor": actor}
     seqs: set[int] | None = None
     if fact is not None:
-        ops = find_ops(db, lineage=fact_row(db, fact).lineage)
-        seqs = {op.seq for op in ops if op.fact == fact} | displacements(ops, fact).keys()
+        row = fact_row(db, fact)
+        ops = find_ops(db, lineage=row.lineage)
+        seqs = {op.seq for op in ops if op.fact == row.id} | displacements(ops, row.id).keys()
     if sessions is not None:
         resting = {op.seq for op in ops_resting_on(db, sessions)}
         seqs = resting if seqs is None else seqs & resting

@@ -56,9 +56,22 @@ def fact_row(db: Database, fact_id: int) -> FactRow:
     if isinstance(fact_id, bool) or not isinstance(fact_id, int):
         raise InputError(f"{fact_id!r} is not a fact's number. Pass a whole number, such as 12.")
     rows = find_facts(db, id=fact_id) if 0 < fact_id <= sys.maxsize else []
+    if not rows and 0 < fact_id <= sys.maxsize:
+        rows = find_facts(db, id=current_number(db, fact_id))
     if not rows:
         raise NotFoundError(f"There is no fact #{fact_id}. `citemem list` shows the numbers.")
     return rows[0]
+
+
+def redirect_number(db: Database, dropped: int, kept: int) -> None:
+    """Two facts have become one, and the number that a person saw must still lead to it."""
+    db.set_mark(f"joined.{dropped}", kept)
+
+
+def current_number(db: Database, fact_id: int) -> int:
+    while (kept := int(db.mark(f"joined.{fact_id}") or fact_id)) < fact_id:
+        fact_id = kept
+    return fact_id
 
 
 def get_fact(db: Database, fact_id: int) -> "records.Fact":

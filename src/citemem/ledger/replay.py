@@ -96,7 +96,13 @@ class _Member:
 
     def __init__(self, ops: list[Op], off: dict[int, Op]) -> None:
         self.every_assertion = [op for op in ops if op.kind == "assert"]
-        self.live = [op for op in ops if op.id not in off]
+        # Two computers may each find that a fact was overtaken. Undoing one undoes both.
+        undone = {op.said for op in ops if op.id in off and "overtaken" in op.data}
+        self.live = [
+            op
+            for op in ops
+            if op.id not in off and not ("overtaken" in op.data and op.said in undone)
+        ]
         self.assertions = [op for op in self.live if op.kind == "assert"]
         approvals = [op for op in self.live if op.kind == "approve"]
         approved_to = approvals[-1].id if approvals else 0

@@ -8,6 +8,7 @@ WAITING = {
     "download": "It is an agent's note that would have later agents run code from the network.",
     "conflict": "It may conflict with something already known.",
     "diverged": "It was corrected on two computers, and the later correction stands.",
+    "apart": "Something later may have ended it, and the two come from different computers.",
     "retelling": "It retells a fact that was forgotten or corrected, so prompts leave it out.",
     "written": "It would replace something that the user wrote.",
     "stated": "It would replace something that the user said.",

@@ -97,9 +97,26 @@ def last_shared_turn(db: Database, session: int, before: int) -> str | None:
     return found
 
 
-def last_stamp(db: Database) -> int:
-    ask = "SELECT MAX(stamp) FROM synced WHERE profile = :p AND stamp IS NOT NULL"
-    return int(db.value(ask) or 0)
+def last_stamp(db: Database, received: int = 0) -> int:
+    """Of any operation, or only of those that were `received`."""
+    ask = (
+        "SELECT stamp FROM synced WHERE profile = :p AND stamp IS NOT NULL "
+        "AND received >= :received ORDER BY stamp DESC LIMIT 1"
+    )
+    return int(db.value(ask, received=received) or 0)
+
+
+def has_received_after(db: Database, seq: int, kind: str) -> bool:
+    """Whether a later change holds an operation of this kind from another computer."""
+    ask = f"SELECT 1 FROM {_OF_OPS} AND o.profile = :p AND o.seq > :seq AND o.kind = :kind"
+    return SYNCED.exists(db) and bool(
+        db.one(f"{ask} AND y.received = 1 LIMIT 1", seq=seq, kind=kind)
+    )
+
+
+def links_with_tie(db: Database, name: str) -> list[Link]:
+    ask = f"SELECT {_COLUMNS} FROM synced y WHERE y.profile = :p AND y.kind = 'ops'"
+    return list(map(_link_from, db.all(f"{ask} AND y.extra LIKE :tie", tie=f'%"{name}":%')))
 
 
 def add_links(db: Database, links: Iterable[Link]) -> None:

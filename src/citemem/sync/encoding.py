@@ -67,7 +67,10 @@ class Encoder:
         return SYNCED.exists(self._db, file=HELD)
 
     def _ties(self, link: Link) -> dict[str, Any]:
-        """A record that follows a held one follows, elsewhere, whatever that one followed."""
+        """A record that follows a held one follows, elsewhere, whatever that one followed.
+
+        An operation on a fact also names the held ones that it is `behind`, for when they follow.
+        """
         ties = dict(link.extra)
         if ties.get("after") and self._holds_any:
             shared: set[str] = set()
@@ -79,6 +82,8 @@ class Encoder:
                 held = [each for each in held if each.file == HELD]
                 shared |= uids - {each.uid for each in held}
                 uids = {uid for each in held for uid in _follows(each)} - seen
+            if link.kind == "ops" and link.doc is None and seen - shared:
+                ties["behind"] = sorted({*ties.get("behind", ()), *(seen - shared)})
             ties["after"] = sorted(shared) if link.kind == "ops" else min(shared, default=None)
         if ties.get("apart") and self._holds_any:
             files = SYNCED.rows(self._db, ["uid", "file"], uid=ties["apart"])

@@ -132,6 +132,7 @@ class Gatherer:
 
     def _link_ops(self, ops: Sequence[Op]) -> None:
         db = self._db
+        seen = synced.last_stamp(db, received=1) if ops else 0
         for seq, own in sorted(grouped(ops, "seq").items()):
             ((change, at),) = CHANGES.rows(db, ["id", "at"], seq=seq)
             # It follows all that this computer has seen, however wrong any clock is.
@@ -140,14 +141,15 @@ class Gatherer:
                 uid = f"{uid_of(change, at, digits=16)}{op.id:08x}"
                 link = Link(uid, "ops", op.id, stamp, file=HELD)
                 with suppress(Withheld):
-                    link = self._tied(link, op)
+                    link = self._tied(link, op, seen)
                 add_op_link(self._ws, link)
 
-    def _tied(self, link: Link, op: Op) -> Link:
+    def _tied(self, link: Link, op: Op, seen: int) -> Link:
         """Tie an operation to earlier ones.
 
         It is `on` the same fact or block as one, comes `after` some in its lineage or file, and is
-        `apart` from facts with the same words that its computer knew and kept separate.
+        `apart` from facts with the same words that its computer knew and kept separate. One that
+        opens a fact tells the latest stamp that its computer had `seen` from the others.
         """
         db, encoder = self._db, self._encoder
         encoder.op(op)
@@ -173,7 +175,9 @@ class Gatherer:
         if on is None and op.kind not in ("assert", "place") and (op.fact or op.block):
             raise Withheld
         ties = {"on": on, "after": sorted(each.uid for each in before if each.head), "apart": apart}
-        extra = {name: value for name, value in ties.items() if value}
+        extra: dict[str, Any] = {name: value for name, value in ties.items() if value}
+        if seen and on is None and op.kind == "assert":
+            extra["seen"] = seen
         return link._replace(doc=doc, head=1, file=synced.UNSENT, extra=extra)
 
     def _count_edits(self) -> None:

@@ -21,9 +21,11 @@ def settle(ws: Workspace, gatherer: Gatherer) -> list[int]:
         return []
     from citemem.sync.conflicts import break_circles, offer_losers
     from citemem.sync.layouts import merge_layouts, show_once
+    from citemem.sync.uniting import restore_ties
 
     with ws.lock(), drafting(ws, "sync", "merge") as draft:
         gatherer.gather()
+        restore_ties(db)
         lineages, blocks = map(sorted, subjects_between(db, int(since), last_seq(db)))
         offered = [fact for lineage in lineages for fact in offer_losers(draft, lineage)]
         break_circles(draft, lineages)

@@ -14,15 +14,12 @@ from citemem.ledger.ops import (
     Op,
     append_op,
     find_ops,
-    grouped,
-    join_subjects,
     relabel,
     set_texts,
 )
 from citemem.ledger.replay import FactRow
 from citemem.store import synced
 from citemem.store.log import last_seq, log_received_change
-from citemem.store.profiles import raise_epoch
 from citemem.store.synced import SYNCED, Link
 from citemem.sync.carried import FACT_KEYS, Record, uid_of
 from citemem.sync.encoding import with_numbers, without_numbers
@@ -31,6 +28,7 @@ from citemem.sync.intake import Intake, name_left
 from citemem.sync.notices import names_words
 from citemem.sync.order import put_in_order
 from citemem.sync.settling import UNSETTLED
+from citemem.sync.uniting import unite
 from citemem.text.times import maybe_from_micros
 from citemem.text.words import BLANK, normalise
 from citemem.transcript.turn_rows import TURNS
@@ -87,6 +85,7 @@ def _add_op(intake: Intake, entry: Record, seq: int, stamp: int) -> None:
     text = row["text"] and with_numbers(row["text"], data.get("replaces", ()))
     if data.pop("slot_value", None) and text:
         data["slot_value"] = gist(intake.ws, text)
+    _check_ties(ties)
     subject: dict[str, int | None] = {}
     if ties.get("on"):
         on = _op(intake, ties["on"])
@@ -114,6 +113,14 @@ def _check_times(*times: int | None) -> None:
     """One that is out of range would break every later listing, so its file is refused."""
     for time in times:
         maybe_from_micros(time)
+
+
+def _check_ties(ties: dict[str, Any]) -> None:
+    """These are read only later, when the file could no longer be refused."""
+    behind = ties.get("behind", [])
+    are_uids = isinstance(behind, list) and all(isinstance(uid, str) for uid in behind)
+    if not are_uids or not isinstance(ties.get("seen", 0), int):
+        raise ValueError("an operation's ties are malformed")
 
 
 def _data_here(intake: Intake, row: dict[str, Any]) -> dict[str, Any]:
@@ -162,7 +169,7 @@ def _open_fact(
         if intake.link(uid_of("same", *pair)) is None:
             synced.add_links(intake.db, [Link(uid_of("same", *pair), "same", extra={"ops": pair})])
         own = _op(intake, uid)
-        joined = _join(intake, "lineage", own.lineage or twin.lineage, lineage)
+        joined = unite(intake.db, "lineage", own.lineage or twin.lineage, lineage)
         return {"lineage": joined, "fact": own.fact}
     fact = intake.db.next_id("fact")
     return {"lineage": lineage or fact, "fact": fact}
@@ -199,28 +206,12 @@ def take_same(intake: Intake, row: dict[str, Any]) -> None:
     intake.require(row["ops"])
     one, other = (_op(intake, uid) for uid in row["ops"])
     if one.fact != other.fact and one.lineage and one.fact:
-        lineage = _join(intake, "lineage", one.lineage, other.lineage)
-        _join(intake, "fact", one.fact, other.fact)
+        lineage = unite(intake.db, "lineage", one.lineage, other.lineage)
+        unite(intake.db, "fact", one.fact, other.fact)
         put_in_order(intake.db, [lineage])
         _keep_erased(intake, {lineage}, [])
         # The index must lose the number that has gone.
         intake.lost_words = True
-
-
-def _join(intake: Intake, subject: str, one: int, other: int | None) -> int:
-    """Make one fact or lineage of two, under the number that this computer gave first."""
-    if other is None or one == other:
-        return one
-    kept, dropped = sorted((one, other))
-    is_lineage = subject == "lineage"
-    naming = join_subjects(
-        intake.db, subject, kept, dropped, [subject] if is_lineage else FACT_KEYS
-    )
-    lineages = {*grouped(naming, "lineage"), *((kept, dropped) if is_lineage else ())}
-    cache.refresh(intake.db, lineages, grouped(naming, "block"))
-    # The past now replays differently, so the files are made afresh and no job in flight commits.
-    raise_epoch(intake.db)
-    return kept
 
 
 def _keep_erased(intake: Intake, lineages: set[int], ops: Sequence[Op]) -> None:
