@@ -3,9 +3,8 @@
 The names in `__all__` are public. Every other module is private, unless the manual names it.
 """
 
-from typing import TYPE_CHECKING, Any
-
 from citemem.errors import CitememError, FrozenError
+from citemem.quick_typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from citemem.async_memory import AsyncMemory

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from citemem import system
 from citemem.errors import InputError
+from citemem.quick_typing import Any, NamedTuple
 from citemem.text.decoding import decode
 
 Folder = str | os.PathLike[str]

@@ -12,7 +12,8 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+
+from citemem.quick_typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from subprocess import Popen

@@ -1,11 +1,11 @@
 """One line that tells the person what Dream and agents have changed, and how to take it back."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from citemem.ledger.facts import find_facts
 from citemem.ledger.ops import OPS, Op, find_ops
 from citemem.ledger.replay import FactRow
+from citemem.quick_typing import NamedTuple
 from citemem.records.work import is_finding
 from citemem.store.database import MARKS
 from citemem.store.log import last_seq, select_changes

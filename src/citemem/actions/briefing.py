@@ -1,10 +1,10 @@
 """What a hook gives the model: all standing memory the first time, then only what is new."""
 
 from collections.abc import Container
-from typing import NamedTuple
 
 from citemem.ledger.facts import FACTS, find_facts, newly_active_facts
 from citemem.ledger.replay import FactRow
+from citemem.quick_typing import NamedTuple
 from citemem.recall.context import Block, assemble
 from citemem.recall.standing import holds, is_guess
 from citemem.recall.wording import fact_line, fit, sections

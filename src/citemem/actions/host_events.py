@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from citemem.actions.switches import Switches, refuse_if_off
 from citemem.config import Config
 from citemem.erase.job import unfinished
 from citemem.errors import BusyError, FrozenError, InputError, MemoryOffError, StoreError
+from citemem.quick_typing import NamedTuple
 from citemem.records.events import Event
 from citemem.store.connect import is_shared
 from citemem.store.profile_folders import profile_folder

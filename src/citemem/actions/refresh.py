@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from citemem.documents.disk import edition
 from citemem.documents.sync import sync
 from citemem.errors import BusyError
+from citemem.quick_typing import TypeVar
 from citemem.store.log import last_seq
 from citemem.store.personas import personas
 from citemem.store.workspace import Workspace

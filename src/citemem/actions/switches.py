@@ -3,10 +3,10 @@
 import json
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from citemem.config import Config, convert, find_home, variable_for
 from citemem.errors import InputError, MemoryOffError
+from citemem.quick_typing import NamedTuple
 from citemem.store.projects import locate
 from citemem.store.workspace import Workspace
 

@@ -1,13 +1,13 @@
 """Reading what agents did in a project: its latest work, and their findings."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from citemem.actions.refresh import refresh
 from citemem.errors import BusyError, FrozenError
 from citemem.ledger.facts import fact_row, find_facts, with_evidence
 from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import FactRow
+from citemem.quick_typing import TYPE_CHECKING
 from citemem.recall import handover_note
 from citemem.recall.findings import files_gone
 from citemem.recall.latest_work import find_handover, sessions_here

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from stat import S_ISREG
-from typing import Any, NamedTuple
 
 from citemem import system
 from citemem.errors import InputError, LimitError, StoreError
+from citemem.quick_typing import Any, NamedTuple
 from citemem.store.connect import is_shared
 from citemem.store.files import write_atomically
 from citemem.store.workspace import Workspace

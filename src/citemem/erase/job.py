@@ -1,8 +1,8 @@
 """An erasure that has been committed but not yet carried to the files, kept so that it resumes."""
 
 import json
-from typing import Any
 
+from citemem.quick_typing import Any
 from citemem.store.database import Database
 from citemem.store.profiles import raise_epoch
 

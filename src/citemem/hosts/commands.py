@@ -5,8 +5,8 @@ model can run one.
 """
 
 import re
-from typing import NamedTuple
 
+from citemem.quick_typing import NamedTuple
 from citemem.records.events import Event
 from citemem.text.machine import strip_machine, without_attachments
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from typing import Any
+
+from citemem.quick_typing import Any
 
 
 def usual_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -3,12 +3,12 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
 
 from citemem.actions.switches import project_folder
 from citemem.errors import InputError
 from citemem.hosts.catalog import EVENTS
 from citemem.hosts.commands import command_name
+from citemem.quick_typing import Any
 from citemem.records import MAX_TURN_BYTES
 from citemem.records.events import Event
 from citemem.text.labels import check_label, sender_name

@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from citemem.actions.switches import Switches, refuse_if_off
 from citemem.config import Config, find_home
@@ -16,6 +15,7 @@ from citemem.errors import BusyError, CitememError, InputError, MemoryOffError
 from citemem.hosts.catalog import EVENTS
 from citemem.hosts.commands import Typed, typed_command
 from citemem.hosts.events import read_event
+from citemem.quick_typing import TYPE_CHECKING, Any, NamedTuple
 from citemem.records.events import Event
 from citemem.text.words import printable
 

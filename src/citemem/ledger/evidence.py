@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from citemem import records
 from citemem.ledger.ops import Citation
 from citemem.ledger.replay import FactRow
+from citemem.quick_typing import Any
 from citemem.store.database import Database, Row
 from citemem.store.table import Table, matching
 from citemem.text.times import maybe_from_micros

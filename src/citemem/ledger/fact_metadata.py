@@ -1,11 +1,11 @@
 """A fact's metadata: the sets of its live assertions and of the turns that they cite, merged."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from citemem.ledger.evidence import cited_metadata
 from citemem.ledger.ops import assertions_with_metadata
 from citemem.ledger.replay import FactRow
+from citemem.quick_typing import Any
 from citemem.store.database import Database
 from citemem.store.metadata import METADATA, Filter, read_sets
 

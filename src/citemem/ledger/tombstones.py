@@ -1,9 +1,9 @@
 """The `tombstones` table: wordings that no longer hold, which the gate and prompts keep out."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from citemem.ledger.replay import Tombstone
+from citemem.quick_typing import Any
 from citemem.store.database import Database, Row
 from citemem.store.table import Table
 from citemem.text.words import Span

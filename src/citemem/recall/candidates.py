@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
+from citemem.quick_typing import TYPE_CHECKING, NamedTuple
 from citemem.recall.entries import Entry, keys_between, load_entries
 from citemem.recall.lexicon import Word, blend, look_up
 from citemem.recall.query import Query

@@ -1,10 +1,10 @@
 """The block of memory that goes into a prompt."""
 
 from collections.abc import Collection, Container
-from typing import NamedTuple
 
 from citemem.errors import InputError
 from citemem.ledger.replay import FactRow
+from citemem.quick_typing import NamedTuple
 from citemem.recall.standing import Standing, standing_part
 from citemem.recall.wording import fit, sections
 from citemem.store.workspace import Workspace

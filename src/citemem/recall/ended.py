@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from citemem.ledger.evidence import EVIDENCE
 from citemem.ledger.tombstones import ended_statements
+from citemem.quick_typing import NamedTuple
 from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 from citemem.text.terms import terms

@@ -3,9 +3,9 @@
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
 
 from citemem.ledger.facts import FACTS
+from citemem.quick_typing import Any, NamedTuple
 from citemem.store.database import Database
 from citemem.store.search import SOURCE_BITS, first_key, source_of
 from citemem.store.table import Table

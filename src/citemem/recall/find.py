@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
 
 from citemem.errors import ModelError
 from citemem.ledger.facts import ids_out_of_scope, searchable_facts
+from citemem.quick_typing import TYPE_CHECKING, NamedTuple
 from citemem.recall.candidates import Pool, gather
 from citemem.recall.query import Query
 from citemem.recall.ranking import Scored, rank

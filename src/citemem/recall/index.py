@@ -6,11 +6,11 @@ indexer came between. So any process may index, and may be killed at any point.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from citemem.errors import BusyError, ModelError, StoreError
 from citemem.ledger.facts import facts_changed_after
 from citemem.ledger.replay import FactRow
+from citemem.quick_typing import NamedTuple
 from citemem.recall.entries import (
     FIRST_PLACE,
     Entry,

@@ -11,9 +11,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from math import hypot
 from pathlib import Path
-from typing import NamedTuple
 
 from citemem.models.folders import converted_folder
+from citemem.quick_typing import NamedTuple
 from citemem.recall.state import FORMAT, State
 
 TERM_BYTES = 16

@@ -1,7 +1,6 @@
 """Keeping out of prompts what was stored before a rule or a release forbade it."""
 
-from typing import Any
-
+from citemem.quick_typing import Any
 from citemem.recall.find import Found
 from citemem.store.workspace import Workspace
 from citemem.text.private import is_off_the_record, without_private

@@ -2,9 +2,9 @@
 
 import re
 from datetime import datetime
-from typing import NamedTuple
 
 from citemem.errors import InputError
+from citemem.quick_typing import NamedTuple
 from citemem.recall.entries import SPEAKERS
 from citemem.store.workspace import Workspace
 from citemem.text.dates.periods import Period, find_periods

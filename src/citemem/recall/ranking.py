@@ -9,8 +9,8 @@ from collections import Counter
 from functools import lru_cache
 from math import log1p
 from operator import mul
-from typing import NamedTuple
 
+from citemem.quick_typing import NamedTuple
 from citemem.recall.candidates import Pool, Term
 from citemem.recall.entries import (
     ASKS,

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain, count, islice, takewhile
-from typing import Any
 
 from citemem.ledger.facts import FACTS, find_facts
+from citemem.quick_typing import Any
 from citemem.recall.entries import passages
 from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, understand

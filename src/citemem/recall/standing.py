@@ -1,10 +1,10 @@
 """The standing part of a prompt: the facts that hold here, whatever is asked."""
 
 from collections.abc import Container
-from typing import NamedTuple
 
 from citemem.ledger.facts import foremost_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
+from citemem.quick_typing import NamedTuple
 from citemem.recall.findings import marked_if_stale
 from citemem.recall.retold import without_retellings
 from citemem.recall.wording import fact_line, fit, sections

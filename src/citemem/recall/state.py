@@ -2,8 +2,8 @@
 
 import json
 import os
-from typing import NamedTuple
 
+from citemem.quick_typing import NamedTuple
 from citemem.store.connect import open_index
 from citemem.store.search import SearchIndex
 from citemem.store.workspace import Workspace

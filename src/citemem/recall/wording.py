@@ -1,9 +1,9 @@
 """How facts and passages are worded in a prompt, and how a block is fitted to its budget."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from citemem.ledger.replay import FactRow
+from citemem.quick_typing import NamedTuple
 from citemem.records.work import is_finding
 from citemem.text.headings import with_heading
 from citemem.text.injected import inert

@@ -1,7 +1,8 @@
 """What the library hands back. The values of `status`, `kind` and the like may grow."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+
+from citemem.quick_typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from citemem.records.stored import Change as Change

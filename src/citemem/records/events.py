@@ -1,7 +1,8 @@
 """What a host sent to a hook."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+
+from citemem.quick_typing import Any, NamedTuple
 
 
 class Event(NamedTuple):

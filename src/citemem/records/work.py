@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
+
+from citemem.quick_typing import NamedTuple
 
 FINDING = "finding"
 """The kind of a fact that an agent found out for itself."""

@@ -1,10 +1,10 @@
 """Choosing and opening a profile's database, and listing the profiles that there are."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from citemem.config import Config, is_simple_name
 from citemem.errors import NotFoundError, StoreError
+from citemem.quick_typing import TYPE_CHECKING
 from citemem.store import keys, postgres_directory
 from citemem.store.database import Database
 from citemem.store.profile_folders import profile_folder, profile_in, write_name

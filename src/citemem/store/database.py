@@ -8,8 +8,8 @@ from _thread import RLock  # The same as `threading.RLock`, and quicker to impor
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
 
+from citemem.quick_typing import Any
 from citemem.store.table import Table
 
 Row = Any

@@ -10,11 +10,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from citemem import system
 from citemem.config import Config, read_config_text
 from citemem.errors import InputError, StoreError
+from citemem.quick_typing import Any, NamedTuple
 from citemem.store.filelock import file_lock
 from citemem.store.files import write_atomically
 from citemem.store.profile_folders import profile_in

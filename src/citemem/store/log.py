@@ -2,10 +2,10 @@
 
 import os
 import sys
-from typing import Any
 
 from citemem import records
 from citemem.errors import ConflictError
+from citemem.quick_typing import Any
 from citemem.store.database import Database, Row
 from citemem.store.profiles import set_frozen_since
 from citemem.store.table import Table, matching

@@ -6,9 +6,9 @@ The entries that came in one call are a set. Turns and assertions refer to it by
 import json
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any
 
 from citemem.errors import InputError, LimitError
+from citemem.quick_typing import Any
 from citemem.records import Metadata
 from citemem.store.database import Database
 from citemem.store.table import Table

@@ -3,8 +3,8 @@
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
 
+from citemem.quick_typing import NamedTuple
 from citemem.store.database import Database
 from citemem.store.table import Table
 from citemem.text.hashes import sha256_hex

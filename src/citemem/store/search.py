@@ -7,8 +7,8 @@ are enough to tell which of them are neighbours, and which share a session.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
+from citemem.quick_typing import TYPE_CHECKING, NamedTuple
 from citemem.store.database import Database
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import json
 import struct
 from collections.abc import Sequence
 from math import dist, hypot
-from typing import TYPE_CHECKING
 
+from citemem.quick_typing import TYPE_CHECKING
 from citemem.store.database import Database
 from citemem.store.search import PLACE_BITS, Scope, SearchIndex
 

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 from citemem.errors import BusyError, CitememError, StoreError
+from citemem.quick_typing import Any
 from citemem.store import keys, schema
 from citemem.store.damage import damaged_file
 from citemem.store.database import Database, Row

@@ -1,7 +1,8 @@
 """A table as its owning module declares it, and the plain queries that need no SQL of their own."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+
+from citemem.quick_typing import Any, Protocol
 
 
 class Runner(Protocol):

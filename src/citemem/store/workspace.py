@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
 
 from citemem.config import Config, Folder, check_name, find_home
 from citemem.errors import FrozenError, StoreError
+from citemem.quick_typing import Any, Self
 from citemem.store import keys, personas, projects
 from citemem.store.connect import connect, is_shared
 from citemem.store.profile_folders import profile_folder

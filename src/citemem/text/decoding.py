@@ -2,9 +2,12 @@
 
 import codecs
 from collections.abc import Iterator
-from typing import IO, NamedTuple
 
 from citemem.errors import InputError
+from citemem.quick_typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from typing import IO
 
 BOM = "\ufeff"
 
@@ -55,7 +58,7 @@ def decode(data: bytes, name: str = "The file") -> tuple[str, Encoding]:
     return text.removeprefix(BOM), encoding
 
 
-def utf8_chunks(stream: IO[bytes]) -> Iterator[bytes]:
+def utf8_chunks(stream: "IO[bytes]") -> Iterator[bytes]:
     """A stream of any size as UTF-8, without its mark.
 
     Bad bytes stay bad, so that a reader can report the one record that holds them and go on.

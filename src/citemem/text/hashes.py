@@ -4,7 +4,8 @@ The standard library's `random` module goes to Python's own implementations for 
 """
 
 import sys
-from typing import TYPE_CHECKING
+
+from citemem.quick_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hashlib import blake2b, sha256

@@ -1,8 +1,8 @@
 """Splitting an agent's reply into what it did and what it left open, by the reply's own marks."""
 
 import re
-from typing import NamedTuple
 
+from citemem.quick_typing import NamedTuple
 from citemem.text.sentences import sentences
 
 _CODE_BLOCK = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"

@@ -5,8 +5,8 @@ Hooks call this on every turn, so nothing is compiled or imported until a cue is
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
+from citemem.quick_typing import Literal
 from citemem.text.secrets import REDACTED
 from citemem.text.words import Span, normalise
 from citemem.text.work_talk import is_work_talk

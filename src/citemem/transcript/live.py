@@ -2,8 +2,8 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
+from citemem.quick_typing import NamedTuple
 from citemem.store import projects
 from citemem.store.database import Database, Row
 from citemem.store.table import Table

@@ -1,8 +1,7 @@
 """The `sessions` table: conversations, each known by its host and the name that it gave."""
 
-from typing import NamedTuple
-
 from citemem.errors import NotFoundError
+from citemem.quick_typing import NamedTuple
 from citemem.store.database import Database
 from citemem.store.table import Table
 from citemem.text.hashes import sha256_hex

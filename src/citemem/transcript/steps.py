@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from typing import Any, NamedTuple
 
+from citemem.quick_typing import Any, NamedTuple
 from citemem.text.machine import strip_machine
 from citemem.text.times import to_micros
 

@@ -1,10 +1,10 @@
 """The `summaries` table. A removed summary keeps its row, with no text."""
 
 from datetime import datetime
-from typing import Any
 
 from citemem import records
 from citemem.errors import NotFoundError
+from citemem.quick_typing import Any
 from citemem.store.database import Database, Row
 from citemem.store.table import Table
 from citemem.store.workspace import Workspace

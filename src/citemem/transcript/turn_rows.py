@@ -1,8 +1,8 @@
 """The `turns` table. `turns.py` checks messages before they are stored here."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
 
+from citemem.quick_typing import Any, NamedTuple
 from citemem.store.database import Database, Row
 from citemem.store.table import Table, matching
 

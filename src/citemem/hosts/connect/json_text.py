@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+
+from citemem.quick_typing import Any, NamedTuple
 
 Key = str | int
 

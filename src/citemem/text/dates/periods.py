@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 from math import exp2
-from typing import NamedTuple
 
+from citemem.quick_typing import NamedTuple
 from citemem.text.dates import COUNT, MONTHS, WEEKDAYS, count, month_number
 from citemem.text.times import to_micros
 

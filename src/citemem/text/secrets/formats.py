@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
+from citemem.quick_typing import NamedTuple
 from citemem.text.secrets.named import PASSWORD, PASSWORD_CUES
 from citemem.text.secrets.shapes import (
     Found,

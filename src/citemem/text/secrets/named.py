@@ -5,8 +5,8 @@ The surer the name, the less the value has to look like a secret.
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
+from citemem.quick_typing import Literal
 from citemem.text.secrets.shapes import (
     Found,
     is_code,
