@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
 
 from citemem.documents import disk, paths
 from citemem.documents.disk import Home
 from citemem.documents.withdrawn import take_back_withdrawn
 from citemem.errors import BusyError, InputError, StoreError
+from citemem.quick_typing import TYPE_CHECKING, Any
 from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 

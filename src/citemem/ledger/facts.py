@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from citemem import records
 from citemem.errors import InputError, NotFoundError
 from citemem.ledger.evidence import evidence_of
 from citemem.ledger.fact_metadata import facts_matching, metadata_of_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
+from citemem.quick_typing import Any
 from citemem.records import STATUSES, Metadata
 from citemem.store.database import Database, Row
 from citemem.store.metadata import read_filter

@@ -4,9 +4,9 @@ Lineages and blocks do not depend on one another, so a change replays only those
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from citemem.ledger.ops import Op, grouped, switched_off
+from citemem.quick_typing import Any, NamedTuple
 from citemem.records import BASES
 
 NOTE_KINDS = ("focus", "noise", "mood")

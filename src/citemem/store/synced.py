@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
 
+from citemem.quick_typing import Any, NamedTuple
 from citemem.store.database import Database, Row
 from citemem.store.table import Table, matching
 

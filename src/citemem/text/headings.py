@@ -35,7 +35,7 @@ _FILING_WORDS = frozenset(
     other personal preferences profile project reusable s term the user work you
     your""".split()  # noqa: SIM905
 )
-_OWN_SUBJECT = re.compile(r"(?:I|[Mm]y|(?:[Tt]he )?[Uu]ser)\b")
+_OWN_SUBJECT = r"(?:I|[Mm]y|(?:[Tt]he )?[Uu]ser)\b"
 
 Heading = tuple[int, str]
 """A level, from 1, and the heading's words."""
@@ -89,7 +89,7 @@ def qualifier(topic: str, text: str) -> str:
     Every heading may, in any language, unless it is a plain label such as "Basic information", or
     the text names its own subject. This decides only whether two facts can be the same fact.
     """
-    if topic in AUTOMATIC_TOPICS or _OWN_SUBJECT.match(text):
+    if topic in AUTOMATIC_TOPICS or re.match(_OWN_SUBJECT, text):
         return ""
     return SEPARATOR.join(
         step for step in topic.split(SEPARATOR) if not (is_label(step) or text.startswith(step))

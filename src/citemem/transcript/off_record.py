@@ -6,8 +6,8 @@ A session that has had private words has a mark, which holds its state and none 
 import json
 import sys
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
 
+from citemem.quick_typing import Literal, NamedTuple
 from citemem.store.workspace import Workspace
 from citemem.text.machine import machine_spans, strip_machine
 from citemem.text.private import Reach, is_back_on_the_record, off_the_record

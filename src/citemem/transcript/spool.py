@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from citemem import system
 from citemem.config import Config
 from citemem.errors import FrozenError, InputError, StoreError
+from citemem.quick_typing import NamedTuple
 from citemem.store import keys, projects
 from citemem.store.files import write_atomically
 from citemem.store.log import set_frozen

@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from citemem import records
 from citemem.config import Config
 from citemem.errors import InputError, LimitError
+from citemem.quick_typing import NamedTuple
 from citemem.records import MAX_TURN_BYTES, ROLES
 from citemem.store.database import Database, Row
 from citemem.store.workspace import Workspace
