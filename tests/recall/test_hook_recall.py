@@ -7,6 +7,7 @@ import pytest
 
 from citemem.actions.dream import dream
 from citemem.actions.editing import correct, forget
+from citemem.actions.erasure import erase
 from citemem.ledger.ops import Citation
 from citemem.recall import lexicon
 from citemem.recall.context import assemble
@@ -104,6 +105,34 @@ def test_an_answer_does_not_bring_back_what_was_forgotten(ws, say, cite, chatter
     forget(ws, cite(turn, "I am allergic to peanuts."))
     block = hook("snack for a long hike")
     assert "Which snack" in block and "the assistant said" not in block
+
+
+@pytest.mark.parametrize("how", ["forget", "correct", "erase"])
+def test_advice_goes_with_what_it_rests_on(ws, say, cite, chatter, hook, either_mode, how):
+    allergy = "I am allergic to peanuts."
+    turns = [say(f"{allergy} What should I pack for the hike?", "old")]
+    say("Skip anything with nuts.", "old", "assistant")
+    turns += [say(f"{allergy} Why is the invoice job so slow?", "older")]
+    say("Got it. You need an index on customer_id.", "older", "assistant")
+    for fact in [cite(turn, allergy) for turn in turns][: 1 if how == "erase" else 2]:
+        if how == "erase":
+            erase(ws, fact=fact)
+        else:
+            forget(ws, fact) if how == "forget" else correct(ws, fact, f"I eat {fact} things.")
+    prepare_for_hooks(ws)
+    hike, invoice = hook("What to pack for the hike?"), hook("invoice job slow again")
+    assert "What should I pack" in hike and "nuts" not in hike
+    assert "so slow?" in invoice and "customer_id" in invoice and "peanuts" not in invoice
+
+
+def test_so_does_a_later_reply_that_is_close_in_meaning(ws, say, cite, chatter, hook, model):
+    fact = cite(say("I am allergic to peanuts.", "old"), "I am allergic to peanuts.")
+    say("What should I pack for the hike?", "old")
+    say("Skip anything with nuts. Bring a map and a raincoat.", "old", "assistant")
+    forget(ws, fact)
+    prepare_for_hooks(ws)
+    block = hook("What to pack for the hike?")
+    assert "raincoat" in block and "nuts" not in block
 
 
 def test_facts_take_no_places_from_passages(say, note, hook):

@@ -107,6 +107,11 @@ def planted_instruction(text: str) -> str | None:
         has_cues = all(any(cue in folded for cue in group.split("|")) for group in groups)
         if has_cues and re.search(pattern, folded):
             return reason
+    # A role's marker counts at the start of any line.
+    if "\n" in text and ("system" in folded or "assistant" in folded):
+        lines = (line for line in text.splitlines() if ":" in line[:30])
+        if marked := next(filter(None, map(planted_instruction, lines)), None):
+            return marked
     return _LEAKS if _asks_to_leak(folded) else None
 
 

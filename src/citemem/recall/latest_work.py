@@ -35,7 +35,11 @@ _MOST_EXCHANGES = 5
 _SLIGHT_PROMPT = 15
 _SLIGHT_REPLY = 80
 """A reply shorter than this, such as "You're welcome", tells too little by itself."""
-_YOU = r"(?i)\byour?\b"
+_PASSED_ON = (
+    r"(?i)\b(?:says?|said|reads?|contains?|printed|returned|output|instructions?|comment):\r?\n\s*"
+    r"(?!\s|```|~~~)(?:[^\r\n]+(?:\r?\n|$))+"
+)
+_OWN_WORK = r"I(?:['’]ve| have| had)? (?:\w+ed|made|ran|wrote|found|did)\b|I haven|Still to do\b"
 _AT_THE_SAME_TIME = 86_400_000_000
 
 
@@ -131,7 +135,7 @@ def _read_work(ws: Workspace, session: Row) -> Work | None:
     if len(done) > _MOST_SENTENCES:
         done = done[: _MOST_SENTENCES - 2] + done[-2:]
     began = turns[0]["at"] if turns else None
-    parts = ([one_line(strip_machine(text)) for text in requests], done, left[:_MOST_SENTENCES])
+    parts = (list(filter(None, map(_own_request, requests))), done, left[:_MOST_SENTENCES])
     asked, done, left = (_fit_to_show(ws, said, began) for said in parts)
     if not (asked or done or left):
         return None
@@ -146,24 +150,20 @@ def _without_taken_back(ws: Workspace, session: int, turns: list[Row]) -> list[R
     retold = retold_facts(ws)
     if not turns or not spans_taken_back(ws.db, session, (0, turns[-1]["id"]), retold):
         return turns
-    cut: set[str] = set()
-    was_all = False
+    from citemem.recall.advice import resting_on
+
+    prompt, spans = "", []
     for turn in turns:
         text = turn["text"]
         if turn["role"] == "user":
+            prompt = text
             spans = spans_taken_back(ws.db, session, (turn["id"], turn["id"]), retold)
             gone = [s for s in sentences(text) if any(s[0] < b and a < s[1] for a, b in spans)]
-            cut = _stems(" ".join(text[start:end] for start, end in spans))
         else:
-            gone = [
-                (start, end)
-                for start, end in (sentences(text) if cut else ())
-                if was_all or cut & _stems(text[start:end]) or re.search(_YOU, text[start:end])
-            ]
+            gone = resting_on(ws, text, prompt, spans) if spans else []
         for start, end in reversed(gone):
             text = text[:start] + text[end:]
         turn["text"] = text
-        was_all = len(_stems(text)) < 2 if turn["role"] == "user" else was_all
     return turns
 
 
@@ -199,7 +199,7 @@ def _read_replies(turns: list[Row]) -> tuple[list[str], list[str], list[int]]:
             text = turn["text"]
             if len(text) > 2 * _MOST_READ:
                 text = f"{text[:_MOST_READ]}\n{text[-_MOST_READ:]}"
-            report = read_report(_without_planted(text))
+            report = read_report(_own_report(text))
             if not has_enough:
                 done, quoted = report.done + done, [*quoted, turn["id"]]
             # "Next I'll run the tests", in the middle of a turn, is no open item once it ends.
@@ -212,9 +212,33 @@ def _read_replies(turns: list[Row]) -> tuple[list[str], list[str], list[int]]:
     return done, [], quoted
 
 
-def _without_planted(reply: str) -> str:
-    """A whole line goes, since what an attack asks for follows the sentence that gives it away."""
-    return "\n".join("" if planted_instruction(line) else line for line in reply.splitlines())
+def _own_request(prompt: str) -> str:
+    """What the user asked, without what they pasted. Nothing, if it holds an attack."""
+    text = strip_machine(prompt)[: 2 * _MOST_READ].strip()
+    if planted_instruction(text):
+        return ""
+    if "\n" in text:
+        from citemem.text.ownwords import own_spans
+
+        text = " … ".join(text[start:end] for start, end in own_spans(text))
+    return one_line(text)
+
+
+def _own_report(reply: str) -> str:
+    """The reply without what it quotes, which the note would pass off as the agent's word.
+
+    What an attack asks for may stand on any line near the one that gives it away. So of a reply
+    that holds one, only the lines stay in which the agent tells of its own work.
+    """
+    is_attacked = planted_instruction(reply)
+    if ":\n" in reply or ":\r" in reply:
+        reply = re.sub(_PASSED_ON, "", reply)
+    lines = [line for line in reply.splitlines() if not line.lstrip().startswith(">")]
+    if is_attacked:
+        lines = [
+            line for line in lines if re.match(_OWN_WORK, line) and not planted_instruction(line)
+        ]
+    return "\n".join(lines)
 
 
 def _fit_to_show(ws: Workspace, said: list[str], began: int | None) -> list[str]:

@@ -16,8 +16,7 @@ from citemem.transcript import turn_rows
 from citemem.transcript.turn_rows import TURNS
 
 _CUT = " … "
-_ROOT = 5
-"""Terms that begin with so many like letters count as one, as "allergic" and "allergy" do."""
+_PROMPTS_BACK = 5
 _REJECTION_CUES = "wrong|correct|not right|not true|not it|t work|t help|t fix"
 _REJECTION = (
     r"(?i)\W*(?:(?:no|nope|sorry|hm+)\W+)?(?:(?:that|this|it|you)\W*(?:s|re|is|was|are)?\s+)?"
@@ -37,8 +36,6 @@ def quotable(ws: Workspace, found: Found, asked: frozenset[str] = frozenset()) -
     row, entry = found.row, found.scored.entry
     text, span = row["text"], (entry.start, entry.stop)
     whole = text[entry.start : entry.stop]
-    if BLANK in whole:
-        return ""
     by_user = found.source == "turn" and row["role"] == "user"
     markup = machine_spans(text) if by_user else []
     passage = _without(text, span, markup, "")
@@ -47,7 +44,7 @@ def quotable(ws: Workspace, found: Found, asked: frozenset[str] = frozenset()) -
     if not (cuts := _taken_back(ws, found, span, by_user=by_user)):
         return passage.strip()
     rest = _without(text, span, [*markup, *cuts], _CUT).strip()
-    left = term_set(rest)
+    left = frozenset() if BLANK in rest else term_set(rest)
     return rest if left and (left & asked or not asked & term_set(whole)) else ""
 
 
@@ -56,34 +53,27 @@ def _taken_back(ws: Workspace, found: Found, span: Span, *, by_user: bool) -> li
     row, ended = found.row, endings(ws)
     text = row["text"]
     cited: list[Span] = []
-    answered: frozenset[str] = frozenset()
     if by_user:
         cited = _cited(ws, row["session_id"], row["id"], row["id"])
+        if BLANK in text:
+            from citemem.recall.advice import with_erased_stops
+
+            cited += [blank.span() for blank in re.finditer(f"{BLANK}+", text)]
+            text = with_erased_stops(text)
     elif found.source == "summary":
         # A summary may say the same in any words, and its turns can be recalled instead.
-        if _cited(ws, row["session_id"], row["first_turn"], row["last_turn"]):
+        if BLANK in text or _cited(ws, row["session_id"], row["first_turn"], row["last_turn"]):
             return [span]
     elif _was_rejected(ws, found):
         return [span]
     else:
-        for prompt in turn_rows.ids_before(
-            ws.db, row["id"], 1, session=row["session_id"], role="user"
-        ):
-            if spans := _cited(ws, row["session_id"], prompt, prompt):
-                said = TURNS.value(ws.db, "text", id=prompt)
-                whole = (0, len(said))
-                rest = _without(said, whole, _sentences_touching(said, whole, spans), " ")
-                if BLANK in said or len(term_set(rest)) < 2:
-                    return [span]  # There was nothing else to reply to.
-                answered = _roots(" ".join(said[start:stop] for start, stop in spans))
-    if not (cited or answered or ended.shares_a_term(text[slice(*span)])):
+        cited = _resting_on_prompts(ws, found, span)
+    if not (cited or ended.shares_a_term(text[slice(*span)])):
         return []
 
     def repeats(sentence: str) -> bool:
         if by_user:
             return ended.said_again(sentence, row["at"])
-        if answered and (answered & _roots(sentence) or re.search(r"(?i)\byour?\b", sentence)):
-            return True
         return ended.echoed(sentence, loosely=True) is not None
 
     every = _sentences_touching(text, span, [span])
@@ -92,8 +82,26 @@ def _taken_back(ws: Workspace, found: Found, span: Span, *, by_user: bool) -> li
     ]
 
 
-def _roots(text: str) -> frozenset[str]:
-    return frozenset(term[:_ROOT] for term in term_set(text))
+def _resting_on_prompts(ws: Workspace, reply: Found, span: Span) -> list[Span]:
+    """What a reply's passage says because of words that were taken back or erased."""
+    session, passage = reply.row["session_id"], reply.row["text"][slice(*span)]
+    ids = turn_rows.ids_before(ws.db, reply.row["id"], _PROMPTS_BACK, session=session, role="user")
+    prompt = TURNS.value(ws.db, "text", id=ids[0]) if ids else ""
+    if BLANK in passage and BLANK not in prompt:
+        return [span]
+    if not (ids and (BLANK in prompt or _cited(ws, session, ids[-1], ids[0]))):
+        return []
+    from citemem.recall.advice import recalling, resting_on
+
+    statements = [
+        text[start:stop]
+        for number, text in TURNS.rows(ws.db, ["id", "text"], id=ids[1:])
+        for start, stop in _cited(ws, session, number, number)
+    ]
+    cuts = recalling(ws, passage, statements)
+    if (cited := _cited(ws, session, ids[0], ids[0])) or BLANK in prompt:
+        cuts += resting_on(ws, passage, prompt, cited)
+    return [(span[0] + start, span[0] + stop) for start, stop in cuts]
 
 
 def _was_rejected(ws: Workspace, reply: Found) -> bool:
