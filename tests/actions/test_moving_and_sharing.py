@@ -65,6 +65,15 @@ def test_sharing_keeps_the_rest_of_the_file(before, project, cli):
     assert file.read_bytes() == before
 
 
+def test_a_section_with_old_mac_line_ends_is_found(project, cli):
+    file = Path("AGENTS.md")
+    project.remember(PNPM, target="memory")
+    cli("share", 1)
+    file.write_bytes(b"# Rules\r\r" + file.read_bytes().replace(b"\n", b"\r"))
+    cli("share", 1, "--remove")
+    assert file.read_bytes() == b"# Rules\r"
+
+
 def test_only_facts_about_this_project_are_shared(project, cli):
     project.remember("I'm allergic to peanuts.", target="memory")
     project.remember("The user prefers tabs.", target="memory")

@@ -4,7 +4,7 @@ import re
 import zipfile
 
 import pytest
-from import_samples import ANSWER, EXCHANGE, QUESTION, SAMPLES, chatgpt, plain
+from import_samples import ANSWER, EXCHANGE, QUESTION, SAMPLES, chatgpt, claude_ai, plain
 
 from citemem.errors import FrozenError, InputError, LimitError, NotFoundError
 from citemem.importers import json_stream, walk
@@ -94,6 +94,31 @@ def test_a_message_of_chatgpts_that_has_lost_its_parts_is_reported(ws, save):
     content["prts"] = content.pop("parts")
     (problem,) = import_path(ws, save("conversations.json", json.dumps([export]))).problems
     assert "no `parts`" in problem.message
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("host", ["chatgpt", "claude-ai"])
+def test_messages_that_a_broken_link_cuts_off_are_reported(host, ws, save):
+    if host == "chatgpt":
+        export = chatgpt()
+        export["mapping"]["answer"]["parent"] = "lost"
+    else:
+        export = claude_ai()
+        answer = export["chat_messages"][-1]
+        export["chat_messages"].append(answer | {"uuid": "d", "parent_message_uuid": "lost"})
+    (problem,) = import_path(ws, save("conversations.json", json.dumps([export]))).problems
+    assert "the messages before it were left out" in problem.message
+    assert [turn.text for turn in list_turns(ws.db)] == [ANSWER]
+
+
+@pytest.mark.sqlite_only
+def test_a_zip_with_backslashes_has_its_folders(ws, tmp_path):
+    files = {"agent\\USER.md": "- Keeps bees.", "agent\\memory\\ida.md": "- Has asthma."}
+    report = import_path(ws, zipped(tmp_path / "agent.zip", files))
+    assert [(fact.target, fact.text) for fact in report.facts_added] == [
+        ("user", "Keeps bees."),
+        ("memory", "Has asthma."),
+    ]
 
 
 def test_a_broken_conversation_costs_only_itself(ws, save):

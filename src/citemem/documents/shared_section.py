@@ -32,10 +32,10 @@ def read_section(document: str) -> list[str]:
 
 def with_section(document: str, lines: list[str]) -> str:
     """The document with these lines in its section. With no facts left, the section goes."""
-    newline = "\r\n" if "\r\n" in document else "\n"
+    newline = next((end for end in ("\r\n", "\n", "\r") if end in document), "\n")
     is_empty = all(line.strip() in ("", _HEADING) for line in lines)
     if not (marks := _marks(document)):
-        gap = newline * (1 if document.endswith("\n") else 2) if document else ""
+        gap = newline * (1 if document.endswith(("\n", "\r")) else 2) if document else ""
         section = newline.join([_BEGIN, _HEADING, "", *lines, _END, ""])
         return document if is_empty else document + gap + section
     if is_empty:
@@ -46,7 +46,7 @@ def with_section(document: str, lines: list[str]) -> str:
 
 
 def _marks(document: str) -> list[re.Match[str]]:
-    marks = list(re.finditer(rf"(?m)^({_BEGIN}|{_END})[ \t]*(?:\r?\n|\Z)", document))
+    marks = list(re.finditer(rf"(?<![^\r\n])({_BEGIN}|{_END})[ \t]*(?:\r\n?|\n|\Z)", document))
     if marks and [mark[1] for mark in marks] != [_BEGIN, _END]:
         raise ValueError(f"it must have one line {_BEGIN}, and then one line {_END}")
     return marks

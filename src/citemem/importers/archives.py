@@ -65,7 +65,7 @@ class Unpacker:
     def _in_zip(self, source: Source, level: int) -> Iterator[Source]:
         """Members are streamed, and zipfile stops each at its declared size."""
         archive = self._stack.enter_context(zipfile.ZipFile(self._seekable(source, level)))
-        members = [i for i in archive.infolist() if self._is_wanted(PurePosixPath(i.filename))]
+        members = [i for i in archive.infolist() if self._is_wanted(_place_of(i))]
         if any(info.flag_bits & 1 for info in members):
             raise InputError(f"{source.name} is encrypted. Unpack it, then import the folder.")
         for info in members:
@@ -77,7 +77,7 @@ class Unpacker:
         for info in sorted(members, key=lambda info: info.filename):
             member = Source(
                 f"{source.name}/{info.filename}",
-                folder / info.filename.lstrip("/"),
+                folder / _place_of(info),
                 info.file_size,
                 partial(_open_member, archive, info),
             )
@@ -129,6 +129,11 @@ class _ZstdFile(zstd.ZstdFile):
     def close(self) -> None:
         super().close()
         self._packed.close()
+
+
+def _place_of(info: zipfile.ZipInfo) -> PurePosixPath:
+    """Windows PowerShell writes backslashes between a member's folders."""
+    return PurePosixPath(info.filename.replace("\\", "/").lstrip("/"))
 
 
 def _open_zstd(source: Source) -> IO[bytes]:

@@ -216,3 +216,12 @@ def branch(parents: dict[str, str | None], leaf: str | None) -> list[str]:
         path[leaf] = None
         leaf = parents[leaf]
     return list(reversed(path))
+
+
+def report_if_cut(parents: dict[str, str | None], shown: list[str]) -> None:
+    """Raise if a branch stops short of its tree's root. Call it after the branch has been given."""
+    origins = [parent for parent in parents.values() if parent not in parents]
+    if shown and parents[shown[0]] != (None if None in origins else origins[0]):
+        raise InputError(
+            f"the parent of message {shown[0]} is missing, so the messages before it were left out"
+        )

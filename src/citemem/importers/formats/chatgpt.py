@@ -13,6 +13,7 @@ from citemem.importers.conversation import (
     name_of,
     part,
     refuse_if_unread,
+    report_if_cut,
     report_if_partly_read,
     reporting,
     role_of,
@@ -52,7 +53,7 @@ def read(source: Source) -> Iterator[Conversation]:
         yield Conversation("chatgpt", session, messages)
 
 
-def _shown_nodes(record: Record) -> list[tuple[str, Record]]:
+def _shown_nodes(record: Record) -> Iterator[tuple[str, Record]]:
     if not isinstance(record.get("mapping"), dict):
         raise InputError("it has no `mapping` of messages")
     nodes = {ref: part(record["mapping"], ref) for ref in record["mapping"]}
@@ -62,7 +63,9 @@ def _shown_nodes(record: Record) -> list[tuple[str, Record]]:
         inner = set(parents.values())
         leaves = [ref for ref in reversed(nodes) if ref not in inner] or list(nodes)
         leaf = max(leaves, key=lambda ref: _created(nodes[ref]), default=None)
-    return [(ref, nodes[ref]) for ref in branch(parents, leaf)]
+    shown = branch(parents, leaf)
+    yield from ((ref, nodes[ref]) for ref in shown)
+    report_if_cut(parents, shown)
 
 
 def _created(node: Record) -> float:

@@ -12,6 +12,7 @@ from citemem.importers.conversation import (
     first_time,
     name_of,
     refuse_if_unread,
+    report_if_cut,
     report_if_partly_read,
     reporting,
     role_of,
@@ -42,7 +43,7 @@ def read(source: Source) -> Iterator[Conversation]:
         yield Conversation("claude-ai", session, messages)
 
 
-def _shown(record: Record) -> list[Record]:
+def _shown(record: Record) -> Iterator[Record]:
     """The branch that was last shown, if the export links its messages; else all of them."""
     if not recognises(record):
         raise InputError("it has no list of `chat_messages`")
@@ -51,9 +52,12 @@ def _shown(record: Record) -> list[Record]:
     parents = {ref: name_of(item.get("parent_message_uuid")) for ref, item in by_id.items()}
     is_tree = len(by_id) == len(items) and all(parents.values())
     if not is_tree or not any(parent in by_id for parent in parents.values()):
-        return items
+        yield from items
+        return
     leaf = name_of(record.get("current_leaf_message_uuid"))
-    return [by_id[ref] for ref in branch(parents, leaf if leaf in by_id else list(by_id)[-1])]
+    shown = branch(parents, leaf if leaf in by_id else list(by_id)[-1])
+    yield from (by_id[ref] for ref in shown)
+    report_if_cut(parents, shown)
 
 
 def _message(item: Record, line: int, conversation: Record) -> Message:
