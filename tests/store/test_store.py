@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import sqlite3
 from contextlib import closing
 
@@ -6,6 +7,7 @@ import pytest
 
 from citemem import CitememError, Memory
 from citemem.store import schema
+from citemem.store.filelock import file_lock
 from citemem.store.personas import set_archived
 from citemem.store.workspace import Workspace
 
@@ -82,3 +84,28 @@ def test_personas_share_memory_but_not_a_voice(home):
         set_archived(ws.db, "tutor", True)
     with pytest.raises(CitememError, match="archived"):
         Memory(home, persona="tutor")
+
+
+def test_a_value_kept_for_a_snapshot_is_read_again_after_it(ws):
+    with ws.db.snapshot():
+        assert not ws.frozen
+    ws.db.run("UPDATE profiles SET frozen = 1 WHERE profile = :p")
+    with ws.db.snapshot():
+        assert ws.frozen
+
+
+@pytest.mark.sqlite_only
+def test_commits_wait_for_the_disk_again_after_one_that_need_not(ws):
+    with pytest.raises(KeyError), ws.db.without_flushing():
+        ws.db.set_mark("note", "kept")
+        raise KeyError
+    assert ws.db.mark("note") == "kept"
+    assert ws.db.value("PRAGMA synchronous") == 2
+
+
+@pytest.mark.sqlite_only
+def test_a_store_that_is_dropped_unclosed_lets_go_of_its_folder(home):
+    folder = Workspace(home).folder
+    gc.collect()
+    with file_lock(folder, 0):
+        assert (folder / "memory.db").exists()

@@ -294,8 +294,8 @@ class _EventHandler:
             self._deferred_writes.append(lambda: note_told(ws, news))
 
     def _write_deferred(self) -> None:
-        """Make the small writes in one transaction, since each commit waits for the disk."""
+        """Note what was given and told. If a power cut loses that, it is only said again."""
         if self._deferred_writes and not self._unwritable:
-            with suppress(FrozenError), self._ws.writing():
+            with suppress(FrozenError), self._ws.db.without_flushing(), self._ws.writing():
                 for write in self._deferred_writes:
                     write()

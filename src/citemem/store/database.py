@@ -7,7 +7,7 @@ Parameters are named (`:id`). `:p`, the profile's key, is bound for every statem
 from _thread import RLock  # The same as `threading.RLock`, and quicker to import.
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from citemem.quick_typing import Any
 from citemem.store.table import Table
@@ -31,6 +31,7 @@ class Database(ABC):
     def __init__(self) -> None:
         self._turn = RLock()
         self._open: str | None = None
+        self._in_snapshot: dict[str, Any] = {}
 
     @abstractmethod
     def _execute(self, sql: str, params: dict[str, Any]) -> tuple[list[Row], int]:
@@ -79,6 +80,15 @@ class Database(ABC):
         row = self.one(sql, **params)
         return None if row is None else row[0]
 
+    def steady_value(self, sql: str) -> Any:
+        """As `value`, but read only once within a snapshot, in which it cannot change."""
+        with self._turn:
+            if self._open != "read":
+                return self.value(sql)
+            if sql not in self._in_snapshot:
+                self._in_snapshot[sql] = self.value(sql)
+            return self._in_snapshot[sql]
+
     def column(self, sql: str, /, **params: Any) -> list[Any]:
         return [row[0] for row in self.all(sql, **params)]
 
@@ -100,6 +110,13 @@ class Database(ABC):
     def transaction(self) -> AbstractContextManager[None]:
         """Write atomically, one writer at a time. A nested call joins the outer one."""
         return self._within("write")
+
+    def without_flushing(self) -> AbstractContextManager[None]:
+        """Let commits return before they reach the disk, for what a power cut may take back.
+
+        They stay atomic, and reach it with the next ordinary commit or when the store is closed.
+        """
+        return nullcontext()
 
     def wait_for_writers(self, timeout: float) -> None:
         """Raise BusyError if another writer is still at work after this many seconds."""
@@ -128,6 +145,7 @@ class Database(ABC):
                 self._end(commit=True)
             finally:
                 self._open = None
+                self._in_snapshot.clear()
 
     def mark(self, name: str) -> str | None:
         """One of the profile's small named values, such as a counter."""

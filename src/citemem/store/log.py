@@ -58,7 +58,7 @@ def set_frozen(ws: Workspace, frozen: bool, actor: str = "user") -> "records.Cha
 
 
 def last_seq(db: Database) -> int:
-    return CHANGES.largest(db, "seq") or 0
+    return db.steady_value("SELECT MAX(seq) FROM changes WHERE profile = :p") or 0
 
 
 def changes_by_seq(db: Database, seqs: list[int]) -> "dict[int, records.Change]":

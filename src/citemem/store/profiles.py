@@ -2,6 +2,7 @@
 
 import os
 
+from citemem.quick_typing import Any
 from citemem.store.database import Database, Row
 from citemem.store.table import Table
 
@@ -15,6 +16,10 @@ def add_profile_row(db: Database, now: int) -> None:
         now=now,
         key=os.urandom(32).hex(),
     )
+
+
+def profile_value(db: Database, column: str) -> Any:
+    return db.steady_value(f"SELECT {column} FROM profiles WHERE profile = :p")
 
 
 def restore_profile_row(db: Database, saved: Row) -> None:

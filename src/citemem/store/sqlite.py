@@ -139,6 +139,14 @@ class SQLite(Database):
                 if self._connection.in_transaction:
                     self._execute("ROLLBACK", {})
 
+    @contextmanager
+    def without_flushing(self) -> Iterator[None]:
+        with self._turn, ExitStack() as restoring:
+            if not self._open:
+                self._connection.execute("PRAGMA synchronous = NORMAL")
+                restoring.callback(self._connection.execute, "PRAGMA synchronous = FULL")
+            yield
+
     def _write_lock(self) -> AbstractContextManager[None]:
         """Held through each write and the checkpoint that may follow it.
 

@@ -14,7 +14,7 @@ from citemem.quick_typing import Any, Self
 from citemem.store import keys, personas, projects
 from citemem.store.connect import connect, is_shared
 from citemem.store.profile_folders import profile_folder
-from citemem.store.profiles import PROFILES, add_profile_row
+from citemem.store.profiles import add_profile_row, profile_value
 from citemem.text.hashes import blake2b
 from citemem.text.times import to_micros, utc_now
 from citemem.text.words import normalise, printable
@@ -64,7 +64,7 @@ class Workspace:
             raise
 
     def _open_profile(self) -> bytes:
-        if (hash_key := PROFILES.value(self.db, "hash_key")) is None:
+        if (hash_key := profile_value(self.db, "hash_key")) is None:
             add_profile_row(self.db, self.now())
         self.config.own |= json.loads(self.db.mark("settings") or "{}")
         if not is_shared(self.config) and len(keys.read_label(self.folder)) > 1:
@@ -95,14 +95,14 @@ class Workspace:
 
     @property
     def frozen(self) -> bool:
-        return PROFILES.value(self.db, "frozen") is not None
+        return profile_value(self.db, "frozen") is not None
 
     @property
     def epoch(self) -> int:
         return int(self._profile_value("epoch"))
 
     def _profile_value(self, column: str) -> Any:
-        value = PROFILES.value(self.db, column)
+        value = profile_value(self.db, column)
         if value is None:
             raise StoreError(
                 f"The profile {self.profile!r} was deleted while it was open. "

@@ -18,17 +18,17 @@ AUTOMATIC_TOPICS = frozenset(
 )
 """The topics that citemem chooses itself. They add nothing to a fact's own words."""
 
-_SUBTITLE = re.compile(r"\s+[-–—|]\s+|\s*[:：]\s*")
-_DECORATION = re.compile(r"^\W+|\W+$|\s*\([^()]{0,100}\)\s*$")
-_NAMES_ITS_OWNER = re.compile(
+_SUBTITLE = r"\s+[-–—|]\s+|\s*[:：]\s*"
+_DECORATION = r"^\W+|\W+$|\s*\([^()]{0,100}\)\s*$"
+_NAMES_ITS_OWNER = (
     r"(?i)(?:the )?(?:user|soul)(?:\.md| profile)?|(?:be)?nutzer|usu[aá]rio|utilisateur|utente"
     r"|用户(?:画像|档案|资料|信息)?"
 )
-_NAMES_THE_FILE = re.compile(
+_NAMES_THE_FILE = (
     r"(?i)(?!.*\b(?:never|not|avoid|no)\b)(?:[\w-]+ ){0,3}(?:memory(?: index| summary)?|soul)"
     r"|[\w.-]+\.md|(?:长期|長期)?(?:记忆|記憶)"
 )
-_NAMES_A_PROJECT = re.compile(r"(?:~|\w:)?[/\\].*|\S+-[0-9a-f]{8}")
+_NAMES_A_PROJECT = r"(?:~|\w:)?[/\\].*|\S+-[0-9a-f]{8}"
 _FILING_WORDS = frozenset(
     """about additional and background basic basics career context current details facts general
     identity important info information key knowledge location long me memories memory misc my notes
@@ -63,14 +63,14 @@ def heading_paths(
 
 def _subject_of(title: str, name: str) -> str:
     """What a title says besides naming its file: "Garden" of "Memory: Garden"."""
-    opening, subtitle, *_ = *_SUBTITLE.split(title, 1), ""
-    opening = _DECORATION.sub("", opening)
-    if _NAMES_ITS_OWNER.fullmatch(opening):
+    opening, subtitle, *_ = *re.split(_SUBTITLE, title, maxsplit=1), ""
+    opening = re.sub(_DECORATION, "", opening)
+    if re.fullmatch(_NAMES_ITS_OWNER, opening):
         return ""
     is_the_name = bool(name) and opening.casefold() == name.casefold()
-    if not is_the_name and not _NAMES_THE_FILE.fullmatch(opening):
+    if not is_the_name and not re.fullmatch(_NAMES_THE_FILE, opening):
         return title
-    return "" if is_label(subtitle) or _NAMES_A_PROJECT.fullmatch(subtitle) else subtitle
+    return "" if is_label(subtitle) or re.fullmatch(_NAMES_A_PROJECT, subtitle) else subtitle
 
 
 def with_heading(topic: str, text: str) -> str:

@@ -17,8 +17,8 @@ _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 def normalise(text: str) -> str:
     """One spelling for texts that differ only in case, spacing, quote style or a final stop."""
-    folded = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold()
-    return " ".join(folded.split()).rstrip(".!。 ")
+    plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return " ".join(plain.casefold().split()).rstrip(".!。 ")
 
 
 def count_tokens(text: str) -> int:
