@@ -3,22 +3,62 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from citemem.models.embedding import default_embedder, embedder_for
+from citemem.errors import ModelError
+from citemem.models.embedding import DEFAULT_MODEL, DEFAULT_REVISION, default_embedder, embedder_for
+from citemem.models.embedding_onnx import OnnxEmbedder
+from citemem.models.english_onnx import EnglishEncoder
+from citemem.models.model_files import model_files
 
 pytestmark = pytest.mark.no_database
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def embedder():
     return default_embedder() or pytest.fail("The embedding model is missing. Run `make models`.")
 
 
-def test_a_vector_does_not_depend_on_its_batch(embedder, monkeypatch):
+@pytest.fixture(scope="module")
+def published(embedder):
+    """The default model on the graph that it is published with, as any other model is run."""
+    return OnnxEmbedder("published", *model_files(DEFAULT_MODEL, DEFAULT_REVISION))
+
+
+@pytest.mark.parametrize("which", ["embedder", "published"])
+def test_a_vector_does_not_depend_on_its_batch(request, which, monkeypatch):
+    embedder = request.getfixturevalue(which)
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    together = embedder.embed(["I like tea.", *["A much longer sentence about trains."] * 8])
-    assert (together[0] == embedder.embed(["I like tea."])[0]).all()
-    assert together[0] @ together[0] == pytest.approx(1)
+    others = [f"Trains are {'very ' * count}late." for count in range(9)]
+    together = embedder.embed(["Zero!!!", "I like tea.", *others])
+    assert (together[1] == embedder.embed(["I like tea."])[0]).all()
+    assert (together[-1] == embedder.embed(others[-1:])[0]).all()
+    assert together[1] @ together[1] == pytest.approx(1)
+
+
+def test_our_graph_gives_the_published_vectors(embedder, published):
+    texts = [
+        "The gasket for the espresso machine turned out to be 58 mm.",
+        "invoice job slow again",
+        "def parse(row): return row['ID'] or None  # TODO",
+        "Where does Zoë's sister live?",
+        "We drove along the coast, and stopped for lunch by the lighthouse. " * 30,
+    ]
+    assert (embedder.embed(texts) * published.embed(texts)).sum(axis=1).min() > 0.98
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.text(st.characters(codec="ascii")) | st.text() | st.text("aE1", min_size=98))
+def test_words_are_split_as_the_tokenizer_splits_them(embedder, published, text):
+    assert embedder.pieces(text) == published.pieces(text)
+
+
+def test_a_cut_off_file_of_weights_is_explained(tmp_path):
+    tokenizer, _ = model_files(DEFAULT_MODEL, DEFAULT_REVISION)
+    (tmp_path / "model.onnx").write_bytes(b"cut off")
+    with pytest.raises(ModelError, match=r"is damaged.*downloaded again"):
+        EnglishEncoder("cut", tokenizer, tmp_path / "model.onnx")
 
 
 def test_tokens_know_their_words(embedder):

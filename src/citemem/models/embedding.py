@@ -35,9 +35,9 @@ def default_embedder() -> OnnxEmbedder | None:
 
     try:
         files = model_files(DEFAULT_MODEL, DEFAULT_REVISION)
-        from citemem.models.embedding_onnx import OnnxEmbedder
+        from citemem.models.english_onnx import EnglishEncoder
 
-        return OnnxEmbedder(f"{DEFAULT_MODEL}@{DEFAULT_REVISION[:8]}", *files, latin_only=True)
+        return EnglishEncoder(f"{DEFAULT_MODEL}@{DEFAULT_REVISION[:8]}", *files)
     except ModelError as error:
         _say_unavailable(error)
         return None
