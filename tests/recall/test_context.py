@@ -181,3 +181,12 @@ def test_a_hook_recalls_new_turns_without_numpy_or_a_model(home, ws, say):
         assert not {"numpy", "onnxruntime", "tokenizers"} & set(sys.modules)
     """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_passage_that_states_a_fact_takes_the_facts_place(ws, say, note, words_only):
+    for number in range(14):
+        say(f"Kiln {number} cracked.")
+    assert context(ws, "kiln").count("said: Kiln") == 10
+    note("Kiln 13 cracked.")
+    note("Kiln 12 cracked.")
+    assert context(ws, "kiln").count("said: Kiln") == 12

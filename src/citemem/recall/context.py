@@ -13,8 +13,9 @@ from citemem.text.words import count_tokens
 
 FROZEN_NOTICE = "Memory is frozen for repair. Nothing is recalled, so replies go without it."
 
-_STANDING_SHARE = 0.75
-"""Fixed, so that the standing part is the same whether or not a query finds anything."""
+_STANDING_SHARE = 2 / 3
+"""Fixed, so that the standing part is the same whether or not a query finds anything. The rest of
+the default budget holds about ten passages."""
 
 
 class Block(NamedTuple):

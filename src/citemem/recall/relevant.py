@@ -68,28 +68,32 @@ def relevant_lines(
 
 
 def _first_distinct(lines: Iterator[tuple[Line, str]], shown: Collection[str]) -> list[Line]:
-    """Facts and passages have places of their own, so that learning crowds out nothing."""
+    """Facts and passages have places of their own, so that learning crowds out nothing.
+
+    A passage that states a fact in the same words is shown in that fact's place.
+    """
     kept: dict[Line, str] = {}
+    facts: list[str] = []
     quoted: list[str] = []
     for line, wording in lines:
         if line.heading != _PASSAGES:
-            kept[line] = wording
+            if len(facts) < _MOST_FACTS:
+                kept[line] = wording
+                facts.append(wording)
         elif wording not in quoted:
             kept[line] = wording
             quoted.append(wording)
-            if len(quoted) == _MOST_PASSAGES:
+            if len(quoted) - sum(_is_stated(fact, quoted) for fact in facts) >= _MOST_PASSAGES:
                 break
-    # A fact that a passage states in the same words would only take up room.
-    facts = [
-        line
-        for line, wording in kept.items()
-        if line.heading != _PASSAGES and not any(wording in passage for passage in quoted)
-    ][:_MOST_FACTS]
     return [
         line
-        for line in kept
-        if line.key not in shown and (line.heading == _PASSAGES or line in facts)
+        for line, wording in kept.items()
+        if line.key not in shown and (line.heading == _PASSAGES or not _is_stated(wording, quoted))
     ]
+
+
+def _is_stated(fact: str, quoted: Sequence[str]) -> bool:
+    return any(fact in passage for passage in quoted)
 
 
 def as_in_a_prompt(ws: Workspace, query: Query, found: Found) -> Found | None:
