@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from citemem.text.words import Span
 
-_LINE = re.compile(r"[^\n\r\u2028\u2029]+")
-_LIST_MARK = re.compile(r"\s*(?:[-*+•‣◦–]|\d{1,3}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?")
+_LINE = "[^\n\r\u2028\u2029]+"
+_LIST_MARK = r"\s*(?:[-*+•‣◦–]|\d{1,3}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?"
 # The look-behind keeps a long run of stops from being rescanned at each of its characters.
-_END = re.compile(
-    r"(?<![.!?…])[.!?…]++[\"'”’)\]*_»]*+(?=\s|$)|[。！？؟।]++[」』”’）]*+"
-    r"|(?<=[^\x00-\x7f])(?P<unspaced>[!?]++)"
-)
+_END = r"(?<![.!?…])[.!?…]++[\"'”’)\]*_»]*+(?=\s|$)"
+_OTHER_END = r"[。！？؟।]++[」』”’）]*+|(?<=[^\x00-\x7f])(?P<unspaced>[!?]++)"
 _FIRST_UNSPACED = "\u2e80"
 """From here on lie the East Asian scripts, in which no space follows a sentence's end."""
 _LAST_WORD = re.compile(r"[\w.]*$")
@@ -42,13 +41,23 @@ def sentences(text: str) -> list[Span]:
     A line break ends a sentence, as it does in chat, unless the text is plainly hard-wrapped.
     """
     found = []
-    for start, end in _unwrapped_lines(text):
-        for stop in _END.finditer(text, start, end):
+    lines, list_mark, ending = _patterns(text.isascii())
+    for start, end in _unwrapped_lines(text, lines, list_mark):
+        for stop in ending.finditer(text, start, end):
             if _ends_sentence(text, stop, end):
                 found.append(trimmed(text, start, stop.end()))
                 start = stop.end()
         found.append(trimmed(text, start, end))
     return [part for start, end in found if start < end for part in _with_tail(text, start, end)]
+
+
+@cache
+def _patterns(is_ascii: bool) -> list[re.Pattern[str]]:
+    """Other characters make these five times slower to compile, and ASCII text needs none."""
+    if is_ascii:
+        plain = (each.encode("ascii", "ignore").decode() for each in (_LINE, _LIST_MARK, _END))
+        return list(map(re.compile, plain))
+    return [re.compile(each) for each in (_LINE, _LIST_MARK, f"{_END}|{_OTHER_END}")]
 
 
 def _with_tail(text: str, start: int, end: int) -> list[Span]:
@@ -71,11 +80,13 @@ def trimmed(text: str, start: int, end: int) -> Span:
     return start, end
 
 
-def _unwrapped_lines(text: str) -> Iterator[Span]:
+def _unwrapped_lines(
+    text: str, lines: re.Pattern[str], list_mark: re.Pattern[str]
+) -> Iterator[Span]:
     start = end = 0
     runs_on = False
-    for line in _LINE.finditer(text):
-        mark = _LIST_MARK.match(text, line.start(), line.end())
+    for line in lines.finditer(text):
+        mark = list_mark.match(text, line.start(), line.end())
         adjacent = line.start() - end <= 2 and text[end : line.start()] in ("\n", "\r\n")
         if not (runs_on and adjacent and not mark and line[0].lstrip()[:1].islower()):
             yield start, end
@@ -86,7 +97,7 @@ def _unwrapped_lines(text: str) -> Iterator[Span]:
 
 
 def _ends_sentence(text: str, stop: re.Match[str], line_end: int) -> bool:
-    if stop["unspaced"] and text[stop.start() - 1] < _FIRST_UNSPACED:
+    if stop.lastgroup == "unspaced" and text[stop.start() - 1] < _FIRST_UNSPACED:
         return False
     following = _NEXT.match(text, stop.end(), line_end)
     after = following[1] if following else ""
