@@ -13,7 +13,7 @@ import pytest
 from citemem import Memory, system
 from citemem.config import check_name
 from citemem.errors import BusyError, InputError
-from citemem.hosts.catalog import main_file
+from citemem.host_folders import main_file
 from citemem.hosts.connect.json_text import JsonText
 from citemem.hosts.connect.launch import Launch, this_launch
 from citemem.hosts.connect.settings import our_hooks, set_hooks

@@ -17,5 +17,19 @@ def host_folder(host: str) -> Path:
     return _from_variable(variables[host], usual) if host in variables else usual
 
 
+def main_file(host: str) -> Path:
+    """The file that holds the host's hooks or, if it has none, whatever else connects it."""
+    names = {
+        "claude-code": "settings.json",
+        "codex": "hooks.json",
+        "gemini": "settings.json",
+        "opencode": "plugins/citemem.js",
+        "cursor": "hooks.json",
+        "hermes": "config.yaml",
+        "nanobot": "config.json",
+    }
+    return host_folder(host) / names[host]
+
+
 def _from_variable(variable: str, usual: Path) -> Path:
     return Path(os.environ.get(variable) or usual).expanduser()

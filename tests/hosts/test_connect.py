@@ -7,7 +7,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citemem.hosts.catalog import HOSTS, main_file
+from citemem.host_folders import main_file
+from citemem.hosts.catalog import HOSTS
 from citemem.hosts.connect import yaml_text
 from citemem.hosts.connect.json_text import JsonText
 

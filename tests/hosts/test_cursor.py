@@ -6,7 +6,7 @@ import os
 import pytest
 
 from citemem import Memory
-from citemem.hosts.catalog import main_file
+from citemem.host_folders import main_file
 
 pytestmark = pytest.mark.sqlite_only
 

@@ -289,18 +289,6 @@ def test_a_home_that_cannot_be_made_is_reported(hook, tmp_path, monkeypatch):
 
 
 @pytest.mark.sqlite_only
-def test_a_prompt_hook_imports_nothing_heavy(memory):
-    memory.remember(TABS)
-    memory.search("tabs")
-    event = b'{"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Tabs?"}'
-    command = [sys.executable, "-X", "importtime", "-m", "citemem", "hook", "codex"]
-    done = subprocess.run(command, input=event, capture_output=True)
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
-    assert TABS.encode() in done.stdout
-    assert not imported & {"click", "numpy", "dulwich", "markdown_it", "pydantic", "subprocess"}
-
-
-@pytest.mark.sqlite_only
 def test_dream_starts_by_itself_when_due(hook, memory, monkeypatch):
     monkeypatch.delenv("CITEMEM_DREAM_ENABLED")
     monkeypatch.delenv("CITEMEM_DREAM_BACKGROUND")

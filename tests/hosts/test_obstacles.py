@@ -3,8 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from citemem.host_folders import host_folder
-from citemem.hosts.catalog import main_file
+from citemem.host_folders import host_folder, main_file
 from citemem.hosts.obstacles import obstacle
 
 pytestmark = pytest.mark.sqlite_only

@@ -8,7 +8,7 @@ from citemem.ledger.replay import FactRow
 from citemem.quick_typing import NamedTuple
 from citemem.records.work import is_finding
 from citemem.store.database import MARKS
-from citemem.store.log import last_seq, select_changes
+from citemem.store.log import last_seq, latest_change_ids
 from citemem.store.workspace import Workspace
 from citemem.text.words import printable
 
@@ -32,16 +32,14 @@ def announcement(ws: Workspace, command_prefix: str) -> Announcement | None:
     told = {project: int(stored.get(name, 0)) for project, name in names.items()}
     if min(told.values()) == seq or ws.frozen:
         return None
-    changes = select_changes(
+    change_ids = latest_change_ids(
         ws.db,
         after=min(told.values()),
         since=ws.now() - _RECENTLY,
-        limit=_MOST_CHANGES,
-        latest=True,
-        actor=["dream", "agent"],
+        most=_MOST_CHANGES,
+        actors=["dream", "agent"],
     )
-    change_ids = {change.seq: change.id for change in changes}
-    ops = find_ops(ws.db, seq=list(change_ids), live=1) if changes else []
+    ops = find_ops(ws.db, seq=list(change_ids), live=1) if change_ids else []
     news = list(_news(ws, ops, told))
     return Announcement(_line(ws, news, change_ids, command_prefix) if news else "", seq)
 

@@ -1,6 +1,6 @@
 """What goes into the gate, and what comes out."""
 
-from typing import NamedTuple
+from citemem.quick_typing import NamedTuple
 
 
 class Quote(NamedTuple):

@@ -1,8 +1,4 @@
-"""The hosts that citemem connects to: which file connects each, and its names for events."""
-
-from pathlib import Path
-
-from citemem.host_folders import host_folder
+"""The hosts that citemem connects to, and their names for events."""
 
 HOSTS = ("claude-code", "codex", "gemini", "opencode", "cursor", "hermes", "nanobot")
 
@@ -33,17 +29,3 @@ EVENTS = {
     "nanobot": _PLUGIN_EVENTS,
 }
 """For each host, its events and what they mean."""
-
-
-def main_file(host: str) -> Path:
-    """The file that holds the host's hooks or, if it has none, whatever else connects it."""
-    names = {
-        "claude-code": "settings.json",
-        "codex": "hooks.json",
-        "gemini": "settings.json",
-        "opencode": "plugins/citemem.js",
-        "cursor": "hooks.json",
-        "hermes": "config.yaml",
-        "nanobot": "config.json",
-    }
-    return host_folder(host) / names[host]

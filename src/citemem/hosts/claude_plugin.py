@@ -4,7 +4,7 @@ import re
 
 from citemem.config import read_config_text
 from citemem.errors import InputError
-from citemem.hosts.catalog import main_file
+from citemem.host_folders import main_file
 
 
 def is_connected_directly() -> bool:

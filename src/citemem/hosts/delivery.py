@@ -10,8 +10,8 @@ from citemem.actions.host_events import last_delivery
 from citemem.actions.opening import OpenProfile
 from citemem.config import read_config_text
 from citemem.errors import InputError
-from citemem.host_folders import host_folder
-from citemem.hosts.catalog import HOSTS, main_file
+from citemem.host_folders import host_folder, main_file
+from citemem.hosts.catalog import HOSTS
 from citemem.hosts.obstacles import obstacle
 from citemem.text.times import stamp
 

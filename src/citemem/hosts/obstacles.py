@@ -13,8 +13,8 @@ from typing import Any
 
 from citemem.config import read_config_text, read_toml
 from citemem.errors import InputError
-from citemem.host_folders import host_folder
-from citemem.hosts.catalog import EVENTS, main_file
+from citemem.host_folders import host_folder, main_file
+from citemem.hosts.catalog import EVENTS
 from citemem.hosts.connect.json_text import JsonText
 from citemem.hosts.connect.settings import our_hooks
 

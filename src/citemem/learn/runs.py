@@ -3,11 +3,11 @@
 import json
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
+from citemem import records
 from citemem.errors import ConflictError, NotFoundError
 from citemem.gate.proposal import Verdict
-from citemem.records import DreamRun, Turn
+from citemem.quick_typing import TYPE_CHECKING, NamedTuple
 from citemem.store.database import Database, Row
 from citemem.store.table import Table
 from citemem.store.workspace import Workspace
@@ -32,7 +32,7 @@ _SELECT_BATCHES = (
 
 class Batch(NamedTuple):
     outcome: str
-    turns: list[Turn]
+    turns: "list[records.Turn]"
     reply: str
     verdicts: list[Verdict]
     input_tokens: int
@@ -115,13 +115,13 @@ def add_batch(
     db.insert("verdicts", *(keys | {"id": n} | item._asdict() for n, item in enumerate(verdicts)))
 
 
-def get_run(db: Database, run_id: int) -> DreamRun:
+def get_run(db: Database, run_id: int) -> "records.DreamRun":
     return _run_from(db, _row(db, run_id))
 
 
 def list_runs(
     db: Database, *, archived: bool = False, before: int = sys.maxsize, limit: int = 20
-) -> list[DreamRun]:
+) -> "list[records.DreamRun]":
     """The latest runs, newest first. Archived ones are included on request."""
     rows = db.all(
         "SELECT * FROM runs WHERE profile = :p AND archived <= :archived AND id < :before "
@@ -154,7 +154,7 @@ def trace(db: Database, run_id: int) -> list[Batch]:
     return batches
 
 
-def cancel_run(ws: Workspace, run_id: int) -> DreamRun:
+def cancel_run(ws: Workspace, run_id: int) -> "records.DreamRun":
     """Stop a run. The batch in flight is not committed, and its turns go on waiting."""
     status = _row(ws.db, run_id)["status"]
     if not finish_run(ws, run_id, "cancelled"):
@@ -182,7 +182,7 @@ def _verdicts(db: Database, run_id: int) -> dict[int, list[Verdict]]:
     return found
 
 
-def _run_from(db: Database, row: Row) -> DreamRun:
+def _run_from(db: Database, row: Row) -> "records.DreamRun":
     batches = db.all(_SELECT_BATCHES, run=row["id"])
     verdicts = [item for items in _verdicts(db, row["id"]).values() for item in items]
 
@@ -192,7 +192,7 @@ def _run_from(db: Database, row: Row) -> DreamRun:
     def facts(outcome: str) -> tuple[int, ...]:
         return tuple(dict.fromkeys(v.fact for v in verdicts if v.outcome == outcome and v.fact))
 
-    return DreamRun(
+    return records.DreamRun(
         id=row["id"],
         status=row["status"],
         started=from_micros(row["started"]),

@@ -96,6 +96,21 @@ def select_changes(
     return [_change_from(row) for row in (reversed(rows) if latest else rows)]
 
 
+def latest_change_ids(
+    db: Database, *, after: int, since: int, most: int, actors: list[str]
+) -> dict[int, str]:
+    """The ids of these actors' last changes after a sequence number and a moment, by number."""
+    rows = db.all(
+        "SELECT seq, id FROM changes WHERE profile = :p AND actor IN (:actors) AND at >= :since "
+        "AND seq > :after ORDER BY seq DESC LIMIT :most",
+        after=after,
+        since=since,
+        most=most,
+        actors=actors,
+    )
+    return dict(map(tuple, rows))
+
+
 def last_edits(db: Database) -> dict[str, int]:
     """When each file was last edited by hand."""
     rows = db.all(

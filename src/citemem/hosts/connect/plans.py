@@ -11,9 +11,8 @@ from citemem import system
 from citemem.actions.host_files import Edit, edit_text, own_file
 from citemem.config import SETTINGS, read_config_text, variable_for
 from citemem.errors import ConflictError
-from citemem.host_folders import host_folder
+from citemem.host_folders import host_folder, main_file
 from citemem.hosts import plugins
-from citemem.hosts.catalog import main_file
 from citemem.hosts.commands import COMMANDS
 from citemem.hosts.connect.command_files import command_files, described
 from citemem.hosts.connect.json_text import JsonText
