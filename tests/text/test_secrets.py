@@ -9,6 +9,10 @@ pytestmark = pytest.mark.no_database
 BODY = "a8Kq2Zr7Lm4Xw9Tb3Nc6Vd1Yf5Hg0Js8Pe2U"
 PEM = "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n{BODY}"
 SECRETS = [
+    ('DriverManager.getConnection(url, "shop", "{}")', "maple2024"),
+    ("new PDO('mysql:host=db', $user, '{}', $options)", "maple2024"),
+    ("kim@example.org / pass: {}", "maple2024"),
+    ("it asked for a password and I entered {} twice", "maple2024"),
     ("Remember that my database password is {}.", "hunter2-Xq9"),
     ("The password for the staging server is {}, thanks", "Tr0ub4dor&3"),
     ("my wifi password is {}", "swordfish"),
@@ -57,6 +61,10 @@ SECRETS = [
     ("the temporary password that they gave me was {} but it expired", "maple1987"),
 ]
 ORDINARY = [
+    'g_signal_connect(button, "clicked", "handler01")',
+    'mysqli_connect($host, $user, $secret, "shop2024")',
+    "API_TOKEN=${API_TOKEN:?missing}",
+    "password sync broke when we upgraded to Server2022",
     "My password manager is Bitwarden.",
     "Get a password manager! **Password protection**: my password is wrong!",
     "I use 1Password for every password.",

@@ -174,6 +174,15 @@ _RULES = (
     ),
     _Rule(
         "password",
+        # Database drivers take an address, a user and a password, in that order.
+        ("getconnection(", "_connect(", "mysqli(", "pdo("),
+        r"(?i)(?:getconnection|(?:sql|sqli|odbc|db2)_connect|\bmysqli|\bpdo)\("
+        r"(?:\s{0,40}(?:['\"][^'\"\n]{1,300}+['\"]|[$\w.]{1,60}+),){2}\s{0,40}['\"]"
+        r"(?P<value>[^'\"\n]{4,200}+)['\"]",
+        _is_mixed,
+    ),
+    _Rule(
+        "password",
         ("auth", "login(", "credential"),
         r"(?i)(?:auth ?= ?|auth|login|credentials?)\("
         r"(?:['\"][^'\"\n]{1,100}+['\"]|\w{1,40}), ?['\"]"

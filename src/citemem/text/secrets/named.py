@@ -43,6 +43,9 @@ _OPEN_KINDS = (
     r"(?:public|pub|publishable|primary|foreign|sort|partition|cache|idempotency|host|object|row"
     r"|site|page|next|continuation|s3|gpg)[ _.-]?$"
 )
+_MAKES_PASS_A_PASSWORD = (
+    r"(?i)(?:_|--|db|require|\b(?:user(?:name)?|login)\b.{2,22}|@[\w-]+\.[\w.]+\W{1,3})$"
+)
 _LONGEST_VALUE = 500
 _VALUE = r"""
     (?:[bfr]?\\?(?P<quote>["'`“‘]))?
@@ -97,7 +100,7 @@ def _kind_of_name(before: str, word: str) -> _Name | None:
     if re.fullmatch(f"(?i){PASSWORD}|pwd|psk", word):
         return "password"
     if lowered in ("pass", "pw"):
-        if re.search(r"(?i)(?:_|--|db|require|\b(?:user(?:name)?|login)\b.{2,22})$", before):
+        if re.search(_MAKES_PASS_A_PASSWORD, before):
             return "vague" if before.lower().endswith("proxy_") else "password"
     elif re.search(_OPEN_KINDS, before.lower()):
         return None
@@ -110,6 +113,8 @@ def _is_secret(name: _Name, label: str, given: re.Match[str]) -> bool:
     value = given["value"]
     if is_stand_in(value) or (not given["quote"] and is_code(value)):
         return False
+    if given["assigned"] == ":" and value[0] == "?" and label[-1].isupper():
+        return False  # A shell's message for a variable that is not set.
     if name == "password":
         return _is_password(label, given)
     if name == "vague" and label.lower().endswith("key") and re.match(_NAMESPACED, value):

@@ -41,12 +41,13 @@ _CHOSEN = (
 )
 _SOMETHING_ELSE = (
     r"(?i)(?<![a-z])(?:user(?:_?name)?|login|name|host|server|database|db|account|ssid|id|error"
-    r"|for|in|on|as|of|from|the|my|our|-[uhd])(?: is)?\W{1,4}$"
+    r"|for|in|on|as|of|from|the|my|our|-[uhd]|(?:(?:up|down)grad|migrat)\w+ to)(?: is)?\W{1,4}$"
 )
 # In prose, a value straight after a noun is that noun's name: "the build X", "uses template X".
 _NOUN = (
-    r"\b(?!(?:is|was|be|to|it|its|use|using|try|tried|typed?|enter|with|now|still|just|like|and|or"
-    r"|one|following|other|value|string|here|maybe|probably|either|says?|said|me|new|old"
+    r"\b(?!(?:is|was|be|to|it|its|use|using|try|tried|typed?|enter(?:ed)?|put|pasted|with|now"
+    r"|still|just|like|and|or|one|following|other|value|string|here|maybe|probably"
+    r"|either|says?|said|me|new|old"
     rf"|ist|war|lautet|est|es|era|é|è|är|er|je|это|\w*pass|{PASSWORD}) $)[^\W\d_]+ $"
 )
 _IN_A_COMMAND = r" [-/]\w"
