@@ -105,6 +105,7 @@ def test_later_replies_lose_what_repeats_private_words(ws, memory, home, tmp_pat
     [
         ("Off the record, I lost my job.", "As your job is lost, wait.", "The cron job ran."),
         ("Ask <private>John</private> first.", "I wrote to John.", "I wrote first."),
+        ("They offer <private>142,500</private>.", "Ask for $142500.", "Line 142 is long."),
         ("Merk dir das nicht: ich bin schwanger.", "Du bist schwanger.", "Das ist nicht gut."),
         ("不要记住这个：我有糖尿病。", "糖尿病要少吃糖。", "这个我可以做。"),
     ],

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from operator import mul
 
-from citemem.recall.ended import _FRAME as FRAME
+from citemem.recall.ended import FRAME
 from citemem.recall.lexicon import blend, look_up
 from citemem.recall.state import read_state
 from citemem.store.workspace import Workspace

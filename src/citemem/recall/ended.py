@@ -12,7 +12,7 @@ from citemem.store.workspace import Workspace
 from citemem.text.terms import terms
 from citemem.text.words import Span
 
-_FRAME = frozenset(
+FRAME = frozenset(
     terms("user like love prefer live work use name call want need always never usually now get go")
 )
 """Words that frame a statement, and so do not tell one from another."""
@@ -108,6 +108,6 @@ def _distinguish(text: str, current: str) -> tuple[frozenset[str], frozenset[str
     """The terms that set a statement apart from what replaced it, and the names among them."""
     every = frozenset(terms(text))
     own = every - set(terms(current))
-    distinctive = own - _FRAME or own or every - _FRAME or every
+    distinctive = own - FRAME or own or every - FRAME or every
     names = terms(" ".join(re.findall(r"(?<=[^.!?:] )[A-Z]\w+|\b\d{3,}\w*", text)))
     return distinctive, distinctive.intersection(names)

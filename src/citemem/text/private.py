@@ -14,10 +14,13 @@ from citemem.text.work_talk import is_work_talk
 Reach = Literal["previous", "this", "next", "onwards"]
 """Which messages a request covers, besides the one that makes it."""
 
-_CUES = (
-    *("record", "rememb", "memor", "save", "store", "log", "keep", "retain", "between"),
-    *("private", "confidential", "a note"),
-)
+_LEADS_OF_CUES = {
+    "record": ("off", "not for"),
+    "memory": ("out of",),
+    **dict.fromkeys(("private", "confidential"), ("this ", "it ", "that ")),
+}
+_KEEPING_CUES = ("rememb", "memor", "sav", "stor", "record", "log", "keep", "retain", "a note")
+_NEGATIONS = ("not ", "n't", "n’t", "dont", "dnt", "snt", "tnt", "never", "no need")
 _OTHER_CUES = (
     *(" nicht", "protokoll", "unter uns", " pas ", "entre no", "recuerdes", "guardes", "registro"),
     *("não ", " questo", " niet", "не ", "记", "記", "保存", "オフレコ", "覚え"),
@@ -181,7 +184,7 @@ def off_the_record(text: str) -> Reach | None:
     lowered = text.lower()
     if any(cue in lowered for cue in _OTHER_CUES) and re.search(_OTHER_LANGUAGES, text):
         return "this"
-    if not any(cue in lowered for cue in _CUES) or not re.search(_HINT, text):
+    if not _has_cue(lowered) or not re.search(_HINT, text):
         return None
     said = list(_own_sentences(text))
     whole = ". ".join(said)
@@ -194,6 +197,17 @@ def off_the_record(text: str) -> Reach | None:
                 if not re.search(_REPORTED, lead_in) or _is_sensitive(sentence[request.end() :]):
                     return _reach(request, said)
     return None
+
+
+def _has_cue(lowered: str) -> bool:
+    """Whether `_HINT` may match. It spares most hooks the time that compiling it takes."""
+    pairs = [*_LEADS_OF_CUES.items(), *((cue, _NEGATIONS) for cue in _KEEPING_CUES)]
+    return any(f"between {whom}" in lowered for whom in ("us", "you", "the two", "our")) or any(
+        lead in before[-32:]
+        for cue, leads in pairs
+        for before in lowered.split(cue)[:-1]
+        for lead in leads
+    )
 
 
 def _requests(sentence: str, said: list[str]) -> Iterator[re.Match[str]]:
@@ -217,10 +231,10 @@ def _is_about_a_thing(said: list[str]) -> bool:
 
 
 def _is_sensitive(text: str) -> bool:
-    """Whether it tells of health, money or other people, which settles a doubtful request."""
-    from citemem.text.rules import broken_rule
+    """A sensitive subject settles a doubtful request."""
+    from citemem.text.rules import is_sensitive
 
-    return broken_rule(text, ("health", "money", "people"), ()) is not None
+    return is_sensitive(text)
 
 
 def is_back_on_the_record(text: str) -> bool:

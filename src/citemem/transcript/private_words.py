@@ -81,12 +81,15 @@ def without_echoes(role: str, text: str, hashes: Sequence[str], session: str) ->
     return f"{REDACTED}.".join(text[edges[at] : edges[at + 1]] for at in range(0, len(edges), 2))
 
 
-def _located(text: str) -> list[tuple[str, Span]]:
-    return [each for each in located_terms(text) if each[0][1:] and each[0] not in _OF_THE_REQUEST]
+def _spelled(text: str) -> list[tuple[str, str]]:
+    """Each term with its word. A number is one term, however its digits are grouped."""
+    text = re.sub(r"(?<=\d)[,. '-](?=\d{3})", "", text)
+    found = ((term, text[start:end]) for term, (start, end) in located_terms(text))
+    return [(term, word) for term, word in found if term[1:] and term not in _OF_THE_REQUEST]
 
 
 def _terms(text: str) -> list[str]:
-    return [term for term, _ in _located(text)]
+    return [term for term, _ in _spelled(text)]
 
 
 def _pairs(words: list[str]) -> Iterator[str]:
@@ -99,11 +102,13 @@ def _rates(text: str) -> dict[str, float]:
     from citemem.text.english import may_be_foreign
     from citemem.text.frequency import language_of, zipf
 
-    spellings = {term: text[start:end] for term, (start, end) in _located(text)}
+    spellings = dict(_spelled(text))
     language = language_of(list(spellings.values())) if may_be_foreign(text) else "en"
-    names = term_set(" ".join(re.findall(r"(?<=[\w,:] )[A-Z][a-z]+|\d{3,}", text)))
+    names = term_set(" ".join(re.findall(r"(?<=[\w,:] )[A-Z][a-z]+", text)))
+    rare = {term for term in spellings if re.search(r"\d{3}", term)}
+    rare |= set() if language == "de" else names  # German gives every noun a capital.
     return {
-        term: 0 if term in names and language != "de" else zipf(spelling, language)
+        term: 0 if term in rare else zipf(spelling, language)
         for term, spelling in list(spellings.items())[:_MOST_RATED]
     }
 
