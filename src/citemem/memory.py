@@ -12,8 +12,6 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
-from citemem.actions import facts, turns
-from citemem.actions.history import diff, list_changes
 from citemem.actions.opening import OpenProfile
 from citemem.actions.switches import Switches, refuse_if_off
 from citemem.config import Folder, check_name, find_home
@@ -124,9 +122,11 @@ class Memory:
 
         While memory is switched off, nothing is stored, and the turn has the id 0 and no text.
         """
+        from citemem.actions.turns import record, unstored
+
         with suppress(MemoryOffError), (ws := self._open_if_on()).explaining_faults():
-            return turns.record(ws, session, role, text, speaker=speaker, at=at, ref=ref, host=host)
-        return turns.unstored(session, role, text, at)
+            return record(ws, session, role, text, speaker=speaker, at=at, ref=ref, host=host)
+        return unstored(session, role, text, at)
 
     @_explained
     def import_path(self, path: Folder) -> ImportReport:
@@ -152,22 +152,30 @@ class Memory:
     @_explained
     def turns(self, session: str | None = None) -> list[Turn]:
         """Turns in the order stored, with any that a hook had spooled."""
-        return turns.list_turns(self._ws, session)
+        from citemem.actions.turns import list_turns
+
+        return list_turns(self._ws, session)
 
     @_explained
     def facts(self, status: str | None = "active", *, where: Metadata | None = None) -> list[Fact]:
         """Global facts and those of this project and persona, by number. None is any status."""
-        return facts.list_facts(self._ws, status, where=where)
+        from citemem.actions.facts import list_facts
+
+        return list_facts(self._ws, status, where=where)
 
     @_explained
     def get(self, fact_id: int) -> Fact:
         """One fact, whatever its status."""
-        return facts.get_fact(self._ws, fact_id)
+        from citemem.actions.facts import get_fact
+
+        return get_fact(self._ws, fact_id)
 
     @_explained
     def history(self, fact_id: int) -> list[Revision]:
         """Every wording and change across corrections, oldest first, with its sources."""
-        return facts.history(self._ws, fact_id)
+        from citemem.actions.facts import history
+
+        return history(self._ws, fact_id)
 
     @_explained
     def remember(
@@ -282,11 +290,15 @@ class Memory:
     @_explained
     def log(self) -> list[Change]:
         """Every change, oldest first."""
+        from citemem.actions.history import list_changes
+
         return list_changes(self._ws)
 
     @_explained
     def diff(self, change_id: str) -> str:
         """What a change did to the files, as a unified diff."""
+        from citemem.actions.history import diff
+
         return diff(self._ws, change_id)
 
     @_explained

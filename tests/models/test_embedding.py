@@ -54,6 +54,11 @@ def test_words_are_split_as_the_tokenizer_splits_them(embedder, published, text)
     assert embedder.pieces(text) == published.pieces(text)
 
 
+def test_each_known_piece_is_read_as_the_tokenizer_reads_it(embedder, published):
+    for piece in embedder._vocabulary:
+        assert piece.isascii() or embedder.pieces(piece) == published.pieces(piece)
+
+
 def test_a_cut_off_file_of_weights_is_explained(tmp_path):
     tokenizer, _ = model_files(DEFAULT_MODEL, DEFAULT_REVISION)
     (tmp_path / "model.onnx").write_bytes(b"cut off")

@@ -22,7 +22,9 @@ MAX_TOKENS = 256
 BATCH_TOKENS = 256
 """Enough to spread the cost of reading the weights, and few enough for the processor's cache."""
 _MAX_CHARACTERS = 12 * MAX_TOKENS
-_WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+|\S")
+_WORD = r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+|\S"
+_ASCII_WORD = r"[A-Za-z0-9]+|\S"
+"""The same for ASCII, and much quicker to compile."""
 
 
 class TokenVectors(NamedTuple):
@@ -110,7 +112,7 @@ class OnnxEmbedder:
     def pieces(self, text: str) -> list[tuple[int, Span]]:
         """Each token's id, with the word that it is a piece of."""
         # The tokenizer reports no offsets, so it is given one word at a time.
-        words = list(_WORD.finditer(_readable(text)))
+        words = list(re.finditer(_ASCII_WORD if text.isascii() else _WORD, _readable(text)))
         pieces = self._ids_of([word[0] for word in words])
         return [(id, word.span()) for word, ids in zip(words, pieces, strict=True) for id in ids]
 

@@ -68,6 +68,8 @@ class EnglishEncoder(OnnxEmbedder):
 
         The tokenizer takes longer to load than the model, so it is kept for words beyond ASCII.
         """
+        if word in self._vocabulary:
+            return [self._vocabulary[word]]
         if not (word.isascii() and word.isprintable()) or len(word) > _LONGEST_WORD:
             return super()._ids_of([word])[0]
         ids, rest, mark = [], word.lower(), ""
