@@ -1,6 +1,8 @@
 """Which files a profile has, and what they are called. Paths are relative to its folder."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from citemem import system
@@ -37,8 +39,11 @@ def in_scope(ws: Workspace) -> list[str]:
 
 def on_disk(ws: Workspace) -> list[str]:
     """The projects' and personas' two-way files that exist."""
-    files = [*ws.folder.glob(project_memory("*")), *ws.folder.glob(persona_soul("*"))]
-    return list(filter(is_two_way, (file.relative_to(ws.folder).as_posix() for file in files)))
+    found: list[str] = []
+    for folder, path_of in (("projects", project_memory), ("personas", persona_soul)):
+        with suppress(OSError):
+            found += map(path_of, os.listdir(os.path.join(ws.folder, folder)))
+    return [path for path in found if is_two_way(path) and os.path.exists(ws.folder / path)]
 
 
 def owner_of(path: str) -> tuple[str, str | None, str | None]:

@@ -1,5 +1,6 @@
 """How every change is made: take in hand edits, commit, and bring the files up to date."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -131,7 +132,7 @@ def _is_level(ws: Workspace, home: Home) -> bool:
 
 def _is_derived(ws: Workspace, home: Home) -> bool:
     current = home.stamps.get("derived") == _stamp(ws, home)
-    return current and all((ws.folder / path).exists() for path in _ALWAYS_GENERATED)
+    return current and all(os.path.exists(f"{ws.folder}/{path}") for path in _ALWAYS_GENERATED)
 
 
 def _changed(ws: Workspace, home: Home) -> list[str]:

@@ -5,6 +5,7 @@ enough to tell that "pup" in a turn answers to "dog" in a query, without running
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from citemem.text.terms import content_words
 
 _FILLER_WEIGHT = 0.2
 _MOST_WORDS = 64
-_BLOCK = 128
+_BLOCK = 192
 """So many words, unpacked, stay in the processor's cache."""
 _UNRELATED_WORDS, _SAME_WORDS = 0.25, 0.75
 """The similarities up to which two words are unrelated, and from which they are as one."""
@@ -72,14 +73,16 @@ def encode(
 def _pool(text: str, tokens: TokenVectors) -> Meaning:
     """Add up each word's pieces. In the sentence, words count for more than fillers do."""
     rows: dict[str, int] = {}
-    row_at: dict[int, int] = {}
+    row_at = [-1] * (len(text) + 1)
     for term, (start, stop) in content_words(text):
-        row_at |= dict.fromkeys(range(start, stop), rows.setdefault(term, len(rows)))
+        row_at[start:stop] = [rows.setdefault(term, len(rows))] * (stop - start)
     if not rows or not tokens.spans:
         return Meaning(tokens.sentence, [], tokens.vectors[:0])
-    belongs = np.array([row_at.get(start, -1) for start, _ in tokens.spans])
-    words = (belongs == np.arange(belongs.max() + 1)[:, None]).astype(np.float32) @ tokens.vectors
-    sentence = words.sum(axis=0) + _FILLER_WEIGHT * tokens.vectors[belongs < 0].sum(axis=0)
+    belongs = [row_at[start] for start, _ in tokens.spans]
+    # The first sum is that of the fillers.
+    sums = np.equal.outer(np.arange(-1, max(belongs) + 1), belongs) @ tokens.vectors
+    words = sums[1:]
+    sentence = words.sum(axis=0) + _FILLER_WEIGHT * sums[0]
     return Meaning(unit(sentence), list(rows)[: len(words)], words)
 
 
@@ -93,7 +96,7 @@ def near_words(
     dimensions = query.words.shape[1]
     width = (dimensions + 7) // 8
     packed = np.frombuffer(b"".join(stored.values()), np.uint8).reshape(-1, width)
-    starts = np.cumsum([0] + [len(stored[key]) // width for key in keys[:-1]])
+    starts = [*accumulate((len(stored[key]) // width for key in keys[:-1]), initial=0)]
     asked = unit(query.words)
     blocks = (packed[start : start + _BLOCK] for start in range(0, len(packed), _BLOCK))
     products = np.concatenate(
@@ -102,8 +105,7 @@ def near_words(
     agreement = 2 * np.maximum.reduceat(products, starts) - asked.sum(axis=1)
     cosines = (agreement / (_SIGN_COSINE * dimensions**0.5) - floor) / (1 - floor)
     nearness = ((cosines - _UNRELATED_WORDS) / (_SAME_WORDS - _UNRELATED_WORDS)).clip(0, 1).T
-    holders = np.array(keys)
     return {
-        term: dict(zip(holders[near].tolist(), values[near].tolist(), strict=True))
-        for term, values, near in zip(query.terms, nearness, nearness > 0.05, strict=True)
+        term: {key: near for key, near in zip(keys, values, strict=True) if near > 0.05}
+        for term, values in zip(query.terms, nearness.tolist(), strict=True)
     }

@@ -5,7 +5,6 @@ subject, the next says "it was wonderful". So each term of the query counts for 
 a word like it, stands in the entry, less if in a neighbour, and less again if in the session.
 """
 
-from collections import Counter
 from functools import lru_cache
 from math import log1p
 from operator import mul
@@ -30,7 +29,7 @@ _REACH = ((1, 0.7), (2, 0.7), (3, 0.6), (-1, 0.5), (-2, 0.5), (4, 0.5), (-3, 0.4
 
 _KINDS = {"assistant": -1.0, "tool": -2.0, "system": -2.0}
 _KINDS |= {"faint": 0.5, "normal": 1.2, "vivid": 1.7, "seared": 2.2}
-_FIRST_FACT = first_key("fact")
+_FIRST_FACT, _FACT_SUBSTANCE = first_key("fact"), 2.5
 
 
 class Signals(NamedTuple):
@@ -84,10 +83,10 @@ def rank(pool: Pool, query: Query, now: int, *, sessions: bool = False) -> list[
     # Half of a long query is better evidence than half of a short one.
     length = min(max(sum(query.terms.values()), 2), 8) ** 0.5 / 2
     weights = [weight * length for weight in chosen[:_TERM_SIGNALS]] + [*chosen[_TERM_SIGNALS:]]
-    scored = [
-        Scored(sum(map(mul, signals, weights)), entry, signals, entry.key in pool.cosines)
-        for entry, signals in _signals(pool, query, now)
-    ]
+    signals = _signals(pool, query, now)
+    scores = [sum(map(mul, own, weights)) for own in signals]
+    compared = map(pool.cosines.__contains__, pool.entries)
+    scored = map(Scored._make, zip(scores, pool.entries.values(), signals, compared, strict=True))
     # Entries compare by key, so that of equals the latest comes first.
     return sorted(scored, reverse=True)
 
@@ -99,38 +98,43 @@ class _Matches:
         self.words = dict.fromkeys(pool.entries, 0.0)
         self.own = self.words.copy()
         self.nearby = self.words.copy()
-        self.session = dict.fromkeys([key >> PLACE_BITS for key in pool.entries], 0.0)
-        self.repeated = self.session.copy()
+        self.session = session = dict.fromkeys([key >> PLACE_BITS for key in pool.entries], 0.0)
+        self.repeated = session.copy()
         for term in pool.terms.values():
-            exact = [key for key in term.keys if key >> PLACE_BITS in self.session]
-            near = {
-                key: like for key, like in term.near.items() if key >> PLACE_BITS in self.session
+            strengths = {
+                key: like for key, like in term.near.items() if key >> PLACE_BITS in session
             }
-            strengths = near | dict.fromkeys(exact, 1.0)
-            self._add_entries(term, strengths)
-            self._add_sessions(term.weight, strengths, exact)
+            counts: dict[int, int] = {}
+            for key in term.keys:
+                if (group := key >> PLACE_BITS) in session:
+                    strengths[key] = 1.0
+                    counts[group] = counts.get(group, 0) + 1
+            for group, count in counts.items():
+                self.repeated[group] += term.weight * count / (count + 1.5)
+            self._add(term, strengths)
 
-    def _add_entries(self, term: Term, strengths: dict[int, float]) -> None:
+    def _add(self, term: Term, strengths: dict[int, float]) -> None:
         weight, words, own, nearby = term.weight, self.words, self.own, self.nearby
         for key in term.keys & words.keys():
             words[key] += weight
-        for key in strengths.keys() & own.keys():
-            own[key] += weight * strengths[key]
-        best = dict.fromkeys(nearby, 0.0) | strengths
-        strong = [(key, strength) for key, strength in strengths.items() if strength > 0.3]
-        for step, share in _REACH if weight > 0.05 else ():
-            for key, strength in strong:
-                if best.get(key + step, 1) < strength * share:
-                    best[key + step] = strength * share
-        for key in nearby:
-            nearby[key] += weight * best[key]
-
-    def _add_sessions(self, weight: float, strengths: dict[int, float], exact: list[int]) -> None:
-        weakest_first = sorted(strengths, key=strengths.__getitem__)
-        for group, key in {key >> PLACE_BITS: key for key in weakest_first}.items():
-            self.session[group] += weight * strengths[key]
-        for group, count in Counter([key >> PLACE_BITS for key in exact]).items():
-            self.repeated[group] += weight * count / (count + 1.5)
+        reach = _REACH if weight > 0.05 else ()
+        in_group: dict[int, float] = {}
+        best: dict[int, float] = {}
+        for key, strength in strengths.items():
+            if in_group.get(group := key >> PLACE_BITS, 0.0) < strength:
+                in_group[group] = strength
+            if key in own:
+                own[key] += weight * strength
+                if best.get(key, 0.0) < strength:
+                    best[key] = strength
+            if strength > 0.3:
+                for step, share in reach:
+                    if (other := key + step) in own and best.get(other, 0.0) < strength * share:
+                        best[other] = strength * share
+        for key, strength in best.items():
+            nearby[key] += weight * strength
+        for group, strength in in_group.items():
+            self.session[group] += weight * strength
 
 
 def _topics(cosines: dict[int, float]) -> dict[int, float]:
@@ -143,36 +147,45 @@ def _topics(cosines: dict[int, float]) -> dict[int, float]:
     }
 
 
-def _signals(pool: Pool, query: Query, now: int) -> list[tuple[Entry, Signals]]:
+def _signals(pool: Pool, query: Query, now: int) -> list[Signals]:
+    """Those of each of the pool's entries, in its order."""
     matches, topics, entries = _Matches(pool), _topics(pool.cosines), pool.entries
     speakers = {name: _named(name, query) for name in {each.speaker for each in entries.values()}}
-    moments = {
-        (at, kind): (_dated(at, query), 0.0 if at is None else freshness(kind, now - at))
-        for at, kind in {(each.at, each.kind) for each in entries.values()}
-    }
+    moments: dict[tuple[int | None, str], tuple[float, float]] = {}
     # An entry that was not embedded gets the cosine that its words would usually bring.
     usual = 0.4 if pool.cosines else 0.0
     found = []
-    for key, entry in entries.items():
-        group, before, own = key >> PLACE_BITS, entries.get(key - 1), matches.own[key]
-        date, fresh = moments[entry.at, entry.kind]
-        signals = Signals(
-            matches.words[key],
+    for entry, words, own, nearby in zip(
+        entries.values(),
+        matches.words.values(),
+        matches.own.values(),
+        matches.nearby.values(),
+        strict=True,
+    ):
+        key, _, _, start, stop, at, kind, speaker, size, specifics, flags, novel = entry
+        group, before = key >> PLACE_BITS, entries.get(key - 1)
+        if (moment := moments.get((at, kind))) is None:
+            fresh = 0.0 if at is None else freshness(kind, now - at)
+            moment = moments[at, kind] = _dated(at, query), fresh
+        # A long passage holds more of any query's terms by chance.
+        substance = _news(size, specifics, novel, flags) - (stop - start) / PASSAGE
+        signals = (
+            words,
             own,
-            matches.nearby[key],
+            nearby,
             matches.session[group],
             matches.repeated[group],
             matches.own[key - 1] if before and _answers(entry, before) else 0.0,
             pool.cosines.get(key, usual * own),
             topics.get(group, usual * own),
-            speakers[entry.speaker],
-            date,
-            1.0 if query.asks_when and entry.flags & TELLS_TIME else 0.0,
-            _substance(entry),
-            _KINDS.get(entry.kind, 0.0),
-            fresh,
+            speakers[speaker],
+            moment[0],
+            1.0 if query.asks_when and flags & TELLS_TIME else 0.0,
+            substance if key < _FIRST_FACT else _FACT_SUBSTANCE,
+            _KINDS.get(kind, 0.0),
+            moment[1],
         )
-        found.append((entry, signals))
+        found.append(Signals._make(signals))
     return found
 
 
@@ -195,17 +208,9 @@ def _named(speaker: str, query: Query) -> float:
     return 0.0 if not places else 1.0 if places[0] == 0 else 0.4
 
 
-def _substance(entry: Entry) -> float:
-    """How much an entry looks like news: long, personal, with names, numbers and new words."""
-    if entry.key >= _FIRST_FACT:
-        return 2.5
-    # A long passage holds more of any query's terms by chance.
-    length = (entry.stop - entry.start) / PASSAGE
-    return _news(entry.size, entry.specifics, entry.novel, entry.flags) - length
-
-
 @lru_cache(maxsize=10_000)
 def _news(size: int, specifics: int, novel: int, flags: int) -> float:
+    """How much an entry looks like news: long, personal, with names, numbers and new words."""
     return (
         0.4 * log1p(min(size, 30))
         + log1p(min(specifics, 3))

@@ -6,9 +6,9 @@ are enough to tell which of them are neighbours, and which share a session.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from citemem.quick_typing import TYPE_CHECKING, NamedTuple
+from citemem.quick_typing import TYPE_CHECKING, Any, NamedTuple
 from citemem.store.database import Database
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ PLACE_BITS = 24
 SOURCE_BITS = 60
 SOURCES = ("turn", "summary", "fact")
 KEY_LIMIT = len(SOURCES) << SOURCE_BITS
+_MOST_KEPT = 5000
+"""About 8 MB of vectors."""
 
 
 def first_key(source: str, group: int = 0) -> int:
@@ -44,6 +46,31 @@ class Scope(NamedTuple):
         if barred:
             keys = [key for key in keys if key >> PLACE_BITS not in barred]
         return [key for key in keys if low <= key < high]
+
+
+class KeptRows:
+    """Rows by key, kept between searches. They hold for one generation of the index.
+
+    Within it only a fact's rows can change, so those are read every time.
+    """
+
+    def __init__(self, generation: str) -> None:
+        self.generation = generation
+        self._rows: dict[int, Any] = {}
+
+    def get(
+        self, keys: Sequence[int], read: Callable[[list[int]], dict[int, Any]]
+    ) -> dict[int, Any]:
+        """The row of each key that has one. `read` is asked for those that were not kept."""
+        kept = self._rows
+        found = {key: kept[key] for key in keys if key in kept}
+        if len(found) < len(keys):
+            new = read([key for key in keys if key not in found])
+            if len(kept) > _MOST_KEPT:
+                kept.clear()
+            kept.update({key: row for key, row in new.items() if source_of(key) != "fact"})
+            found |= new
+        return found
 
 
 class SearchIndex(ABC):

@@ -9,7 +9,7 @@ from math import dist, hypot
 
 from citemem.quick_typing import TYPE_CHECKING
 from citemem.store.database import Database
-from citemem.store.search import PLACE_BITS, Scope, SearchIndex
+from citemem.store.search import PLACE_BITS, KeptRows, Scope, SearchIndex
 
 if TYPE_CHECKING:
     import numpy as np
@@ -75,13 +75,16 @@ class SQLiteIndex(SearchIndex):
     def compare(
         self, vector: NDArray[np.float32], keys: Sequence[int]
     ) -> list[tuple[int, float, bytes]]:
-        rows = self.db.all(
-            "SELECT key, sentence, words FROM entry_vectors WHERE key IN (:keys)", keys=list(keys)
-        )
+        read = self._read_vectors
+        rows = self._loaded.compared.get(keys, read) if self._loaded else read(list(keys))
         if not rows:
             return []
-        found, sentences, words = zip(*rows, strict=True)
-        return list(zip(found, (_unit_rows(sentences) @ vector).tolist(), words, strict=True))
+        sentences, words = zip(*rows.values(), strict=True)
+        return list(zip(rows, (_unit_rows(sentences) @ vector).tolist(), words, strict=True))
+
+    def _read_vectors(self, keys: list[int]) -> dict[int, tuple[bytes, bytes]]:
+        ask = "SELECT key, sentence, words FROM entry_vectors WHERE key IN (:keys)"
+        return {key: (sentence, words) for key, sentence, words in self.db.all(ask, keys=keys)}
 
     def cosines(self, vector: Sequence[float], keys: Sequence[int]) -> dict[int, float]:
         found, unpack, unit = {}, struct.Struct(f"{len(vector)}b").unpack, tuple(vector)
@@ -130,7 +133,7 @@ def _unit_rows(blobs: Sequence[bytes]) -> NDArray[np.float32]:
     import numpy as np
 
     rows = np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), -1).astype(np.float32)
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(min=1)[:, None]
+    rows /= np.sqrt(np.maximum(np.vecdot(rows, rows), 1))[:, None]
     return rows
 
 
@@ -143,7 +146,7 @@ class _Loaded:
     def __init__(self, generation: str) -> None:
         import numpy as np
 
-        self.generation = generation
+        self.generation, self.compared = generation, KeptRows(generation)
         self._last = 0
         self._keys: NDArray[np.int64] = np.zeros(0, np.int64)
         self._blocks: list[NDArray[np.float32]] = []
@@ -166,17 +169,16 @@ class _Loaded:
 
         if not self._blocks:
             return []
-        keys = self._keys
-        wanted = (keys >= scope.low) & (keys < scope.high)
-        if scope.among is not None:
-            wanted &= np.isin(keys, np.fromiter(scope.among, np.int64))
-        if scope.barred:
-            wanted &= ~np.isin(keys >> PLACE_BITS, np.fromiter(scope.barred, np.int64))
-        distance = -np.concatenate([block @ vector for block in self._blocks])[wanted]
-        if len(distance) > count:
-            best = np.argpartition(distance, count)[:count]
-            best = best[np.argsort(distance[best])]
-        else:
-            best = np.argsort(distance)
-        found: list[int] = keys[wanted][best].tolist()
+        keys, cosines = self._keys, np.concatenate([block @ vector for block in self._blocks])
+        if scope != Scope():
+            wanted = (keys >= scope.low) & (keys < scope.high)
+            if scope.among is not None:
+                wanted &= np.isin(keys, np.fromiter(scope.among, np.int64))
+            if scope.barred:
+                wanted &= ~np.isin(keys >> PLACE_BITS, np.fromiter(scope.barred, np.int64))
+            keys, cosines = keys[wanted], cosines[wanted]
+        if len(keys) > count:
+            best = (-cosines).argpartition(count)[:count]
+            keys, cosines = keys[best], cosines[best]
+        found: list[int] = keys[(-cosines).argsort()].tolist()
         return found
