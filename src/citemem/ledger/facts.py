@@ -1,4 +1,7 @@
-"""The `facts` table, which holds each fact as replay last gave it."""
+"""The `facts` table, which holds each fact as replay last gave it.
+
+Hooks read facts without their metadata, so its modules are imported only where it is read.
+"""
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,12 +9,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from citemem import records
 from citemem.errors import InputError, NotFoundError
 from citemem.ledger.evidence import evidence_of
-from citemem.ledger.fact_metadata import facts_matching, metadata_of_facts
 from citemem.ledger.replay import NOTE_KINDS, FactRow
 from citemem.quick_typing import Any
 from citemem.records import STATUSES, Metadata
 from citemem.store.database import Database, Row
-from citemem.store.metadata import read_filter
 from citemem.store.table import Table
 from citemem.store.workspace import Workspace
 from citemem.text.times import maybe_from_micros
@@ -88,6 +89,9 @@ def select_facts(
     limit: int = sys.maxsize,
 ) -> list[FactRow]:
     """Facts by number. No status means any that exists: not those undone or erased."""
+    from citemem.ledger.fact_metadata import facts_matching
+    from citemem.store.metadata import read_filter
+
     if status is not None and status not in STATUSES:
         raise InputError(f"{status!r} is not a status. Use one of {', '.join(STATUSES)}.")
     which = "status = :status" if status else "status NOT IN ('undone', 'erased')"
@@ -235,6 +239,8 @@ def first_changes(db: Database, doc: str, hashes: list[str]) -> list[tuple[int, 
 
 def with_evidence(db: Database, rows: Sequence[FactRow]) -> "list[records.Fact]":
     """The facts in full, with their evidence and metadata."""
+    from citemem.ledger.fact_metadata import metadata_of_facts
+
     cited, labels = evidence_of(db, rows), metadata_of_facts(db, rows)
     return [fact_from(row, cited.get(row.id, ()), labels.get(row.id)) for row in rows]
 

@@ -7,7 +7,6 @@ from itertools import chain, count, islice, takewhile
 from citemem.ledger.facts import FACTS, find_facts
 from citemem.quick_typing import Any
 from citemem.recall.entries import passages
-from citemem.recall.excerpts import excerpt
 from citemem.recall.find import Found, find, foreign_facts, groups, understand
 from citemem.recall.findings import marked_if_stale
 from citemem.recall.query import Query, read_query
@@ -189,6 +188,8 @@ def _passage(ws: Workspace, query: Query | None, found: Found, session: str | No
 def _passage_line(found: Found, passage: str, wanted: Collection[str]) -> tuple[Line, str]:
     quoted = " ".join(passage.split())
     if len(quoted) > _PASSAGE_WIDTH:
+        from citemem.recall.excerpts import excerpt
+
         quoted = excerpt(quoted, (0, len(quoted)), wanted, _PASSAGE_WIDTH)[0]
     return _worded(found, quoted), normalise(quoted)
 

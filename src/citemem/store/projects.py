@@ -7,6 +7,7 @@ from pathlib import Path
 from citemem.quick_typing import NamedTuple
 from citemem.store.database import Database
 from citemem.store.table import Table
+from citemem.text.decoding import BOM
 from citemem.text.hashes import sha256_hex
 
 PROJECT_ALIASES = Table(
@@ -74,7 +75,7 @@ def elsewhere(folder: str) -> Place:
 
 def normalise_origin(url: str) -> str:
     """`host/path`, alike for SSH and HTTPS, without credentials, port or `.git`."""
-    address = re.sub(r"^[a-z+]+://", "", url.strip(), flags=re.I)
+    address = re.sub(r"^[A-Za-z+]+://", "", url.strip())
     has_scheme = address != url.strip()
     address = re.sub(r"^[^/]*@", "", address)
     address = re.sub(r"^([^/:]+):\d*/?" if has_scheme else r"^([^/:]+):/?", r"\1/", address)
@@ -181,8 +182,8 @@ def _origin_url(git: Path) -> str:
 
 def _read(file: Path, most: int) -> str:
     try:
-        with file.open(encoding="utf-8-sig", errors="replace") as stream:
-            return stream.read(most)
+        with file.open(encoding="utf-8", errors="replace") as stream:
+            return stream.read(most).removeprefix(BOM)
     except (OSError, ValueError):
         return ""
 
