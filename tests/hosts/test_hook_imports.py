@@ -20,6 +20,7 @@ ONLY_FOR_WRITERS = (
 )
 MAY_COMPILE_AT_IMPORT = {"citemem.text.terms", "citemem.text.sentences"}
 
+HOOK = "import sys, citemem.cli; sys.argv[1:] = ['hook', 'claude-code']; citemem.cli.main()"
 REPORT = """
 import json, re, sys
 compiling = [
@@ -32,7 +33,7 @@ print(json.dumps([list(sys.modules), compiling]))
 
 def run(code, event=None):
     """What the code printed, the modules that it loaded, and ours that hold a compiled pattern."""
-    command = [sys.executable, "-c", code + REPORT]
+    command = [sys.executable, "-uc", code + REPORT]
     done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True)
     assert done.stderr == ""
     *printed, report = done.stdout.splitlines()
@@ -44,9 +45,8 @@ def test_a_prompt_after_a_dream_loads_only_what_is_allowed(home, tmp_path, monke
     project = tmp_path / "shop"
     project.mkdir()
     event = {"session_id": "now", "cwd": str(project)}
-    hook = "from citemem.hosts.hook import main; main(['claude-code'])"
     with Memory(home, project=project) as memory:
-        run(hook, event | {"hook_event_name": "SessionStart"})
+        run(HOOK, event | {"hook_event_name": "SessionStart"})
         memory.record("before", "user", "Why is the invoice job so slow?")
         memory.record("before", "assistant", "The invoice table lacked an index. I added one.")
         memory.record("before", "user", "Remember that I prefer tabs to spaces.")
@@ -54,13 +54,18 @@ def test_a_prompt_after_a_dream_loads_only_what_is_allowed(home, tmp_path, monke
         memory.record("beside", "user", "Rename the login page.")
     prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Why is the invoice job slow again?"}
 
-    answer, loaded, compiling = run(hook, event | prompt)
+    answer, loaded, compiling = run(HOOK, event | prompt)
 
     assert "lacked an index" in answer and "Learned #1" in answer
     ours = {name.removeprefix("citemem.") for name in loaded if name.startswith("citemem")}
     others = {name for name in loaded if not name.startswith("citemem")}
     assert others - run(f"import {', '.join(LIBRARIES.split())}")[1] == set()
-    assert not others & {"hashlib", "subprocess", "threading", "typing", "dataclasses"}
+    assert not others & {"hashlib", "subprocess", "threading", "typing", "urllib", "dataclasses"}
     assert not ours.intersection(ONLY_FOR_WRITERS)
     assert len(ours) <= MOST_OF_OURS
     assert compiling <= MAY_COMPILE_AT_IMPORT
+
+
+def test_paths_still_make_uris_in_a_hook():
+    code = f"{HOOK}; from pathlib import Path; print(Path('/a b').as_uri())"
+    assert run(code, {"hook_event_name": "Other"})[0] == "file:///a%20b"
