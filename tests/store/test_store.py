@@ -1,11 +1,13 @@
 import fcntl
 import gc
 import sqlite3
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 import pytest
 
 from citemem import CitememError, Memory
+from citemem.errors import BusyError
 from citemem.store import schema
 from citemem.store.filelock import file_lock
 from citemem.store.personas import set_archived
@@ -84,6 +86,19 @@ def test_personas_share_memory_but_not_a_voice(home):
         set_archived(ws.db, "tutor", True)
     with pytest.raises(CitememError, match="archived"):
         Memory(home, persona="tutor")
+
+
+def test_a_lock_outlasts_the_one_that_it_was_taken_under(ws):
+    def take():
+        with ws.db.lock("inner", 0):
+            pass
+
+    with ExitStack() as held, ThreadPoolExecutor(1) as other:
+        with ws.db.lock("outer", 0):
+            held.enter_context(ws.db.lock("inner", 0))
+        assert isinstance(other.submit(take).exception(), BusyError)
+        held.close()
+        other.submit(take).result()
 
 
 def test_a_value_kept_for_a_snapshot_is_read_again_after_it(ws):

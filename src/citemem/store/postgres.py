@@ -32,6 +32,7 @@ _held: set[tuple[int, int, int, int]] = set()
 
 class _Borrowed(threading.local):
     connection: Connection | None = None
+    users = 0
 
 
 class Postgres(Database):
@@ -49,21 +50,23 @@ class Postgres(Database):
 
     @contextmanager
     def _session(self) -> Iterator[Connection]:
-        if self._borrowed.connection:
-            yield self._borrowed.connection
-            return
-        if self._closed:
+        """This thread's connection. Its last user gives it back, as locks end in any order."""
+        borrowed = self._borrowed
+        if self._closed and not borrowed.connection:
             raise StoreError(f"The profile {self.key!r} has been closed. Open it again.")
-        connection = self._borrowed.connection = self._pool.take(self._timeout)
+        connection = borrowed.connection = borrowed.connection or self._pool.take(self._timeout)
+        borrowed.users += 1
         try:
-            if connection.bound != (self.key, self._timeout):
+            if borrowed.users == 1 and connection.bound != (self.key, self._timeout):
                 connection.bound = None
                 self._send(connection, _BIND, [self.key, f"{int(self._timeout * 1000) + 1}ms"])
                 connection.bound = (self.key, self._timeout)
             yield connection
         finally:
-            self._borrowed.connection = None
-            self._pool.give_back(connection)
+            borrowed.users -= 1
+            if not borrowed.users:
+                borrowed.connection = None
+                self._pool.give_back(connection)
 
     def _send(
         self, connection: Connection, sql: str, values: list[Any] | None = None
