@@ -4,8 +4,8 @@ Usage: python benchmarks/import_entries.py [ENTRIES]
 
 The folder is generated: entries under headings, some nested, in a few files, with a conversation in
 which the user says one entry in a hundred. Memory already holds 20 of the user's own facts, and the
-folder contradicts 5 of them, so 5 entries belong in review or in history. The same is measured at a
-tenth of the size, where a second folder with the same patterns then comes in on top of the first.
+folder contradicts 5 of them, so 5 entries belong in review or in history. A second folder with the
+same patterns then comes in on top of the first. Both are also measured at a tenth of the size.
 """
 
 import json
@@ -28,6 +28,7 @@ THINGS = """billing search export login invoice catalogue queue mailer scheduler
 checkout inventory dashboard report webhook cache importer ledger forecast""".split()  # noqa: SIM905
 PARTS = "service job worker table page script bucket client cluster pipeline".split()  # noqa: SIM905
 PEOPLE = "Mira Tomas Wei Anika Jonas Leila Pavel Noor Sven Chidi".split()  # noqa: SIM905
+FOLDERS = ("first", "second")
 SHAPES = (
     "The {thing} {part} listens on port {number} and is restarted by the {other} job.",
     "{person} owns the {thing} {part}, and wants a note before release {number}.",
@@ -64,14 +65,14 @@ def write_folder(folder: Path, count: int, seed: int) -> list[str]:
     return entries
 
 
-def measure(count: int, folders: tuple[str, ...] = ("first",)) -> float:
+def measure(count: int) -> list[float]:
     embedder = default_embedder()
     assert embedder
     with tempfile.TemporaryDirectory() as scratch, Memory(Path(scratch, "home")) as memory:
         for text in OWN.replace("\n", "|").split("|"):
             memory.remember(text)
         times = []
-        for seed, name in enumerate(folders):
+        for seed, name in enumerate(FOLDERS):
             entries = write_folder(Path(scratch, name), count, seed)
             if not seed:
                 start = time.process_time()
@@ -88,12 +89,12 @@ def measure(count: int, folders: tuple[str, ...] = ("first",)) -> float:
                 f"{times[-1] / embedding:.2f} times embedding; {stated} backed by the user's "
                 f"words; {len(waiting)} in review, {len(others)} of them no planted conflict"
             )
-    return times[0]
+    return times
 
 
 if __name__ == "__main__":
     size = int(sys.argv[1]) if len(sys.argv) > 1 else 7000
     print("Warming up:")
     measure(10)
-    small, large = measure(size // 10, ("first", "second")), measure(size)
-    print(f"Ten times the entries take {large / small:.1f} times as long.")
+    for name, small, large in zip(FOLDERS, measure(size // 10), measure(size), strict=True):
+        print(f"Ten times the entries take {large / small:.1f} times as long in the {name} folder.")

@@ -148,12 +148,16 @@ class _Writer:
                 self._report.facts_verified += gate.admit(claim).outcome == "known"
         prefilter = Prefilter(self._db, self._matches.same_files)
         weigh_all = self._draft.ws.config["dream.review_all"]
-        weighed, plain = [], []
+        notes, weighed, plain = [], [], []
         for note in self._matches.new:
-            new = claims[note].assertion
             if refusal := claims[note].refusal:
                 self._report.refused.append(Problem(note.file, note.line, refusal.message))
-            elif prefilter.may_meet(new) or new.basis == "stated" or weigh_all:
+            else:
+                notes.append(note)
+        meeting = prefilter.meeting([claims[note].assertion for note in notes])
+        for place, note in enumerate(notes):
+            new = claims[note].assertion
+            if place in meeting or new.basis == "stated" or weigh_all:
                 weighed.append((note, claims[note]))
             else:
                 plain.append((note, new))

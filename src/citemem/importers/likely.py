@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 from citemem.gate.conflicts.nearness import are_worded_alike, particulars, statement_spans, words
 from citemem.ledger.draft import Assertion
@@ -20,12 +21,23 @@ _TURNS_TRIED = 3
 _MOST_HOLDERS = 200
 """A word that more facts hold than this singles none of them out."""
 _MOST_DIFFERING = 3
+_MOST_RIVALS = 5
+"""Of the entries that only loosely resemble a fact, so many of the nearest are compared with it."""
 _SHORT_STATEMENT = 6
 _TAKEN_BACK = ("forgotten", "discarded", "reworded", "erased")
 
 
+class _Other(NamedTuple):
+    """A fact that is no mere report, or a wording that has ended."""
+
+    text: str
+    statements: tuple[frozenset[str], ...]
+    project: str | None
+    is_taken_back: bool
+
+
 class Prefilter:
-    """Tells whether a claim may repeat or contradict anything that memory holds or has ended."""
+    """Tells which claims may repeat or contradict anything that memory holds or has ended."""
 
     def __init__(self, db: Database, ignored: Collection[int]) -> None:
         self.unmet = set(ignored)
@@ -34,7 +46,7 @@ class Prefilter:
         self._gists = {stone.slot_value for stone in stones} - {None}
         self._reports: dict[tuple[str, str], list[tuple[frozenset[str], FactRow]]]
         self._reports = defaultdict(list)
-        self._others: dict[str, list[tuple[str, str | None, bool]]] = defaultdict(list)
+        self._others: dict[str, list[_Other]] = defaultdict(list)
         contested = {stone.lineage for stone in stones}
         for fact in find_facts(db):
             if fact.lineage in ignored:
@@ -50,23 +62,40 @@ class Prefilter:
             self._add(stone.text, stone.project, is_taken_back=stone.reason in _TAKEN_BACK)
 
     def _add(self, text: str, project: str | None, is_taken_back: bool = False) -> None:
+        other = _Other(text, _statements(text), project, is_taken_back)
         for word in words(text):
-            self._others[word].append((text, project, is_taken_back))
+            self._others[word].append(other)
 
-    def may_meet(self, new: Assertion) -> bool:
+    def meeting(self, claims: Sequence[Assertion]) -> set[int]:
+        """The places of the claims that the gate must weigh.
+
+        Each fact draws in only its nearest rivals. Otherwise the judge's work would grow with the
+        number of claims times the number of facts.
+        """
+        chosen = {place for place, new in enumerate(claims) if self._is_singled_out(new)}
+        rivals: dict[_Other, list[tuple[tuple[int, int], int]]] = defaultdict(list)
+        for place, new in enumerate(claims):
+            ours = _statements(new.text)
+            for old in self._others_near(new):
+                # What the user took back must not return in other words, so less likeness serves.
+                if old.is_taken_back:
+                    chosen.update([place] if are_worded_alike(new.text, old.text) else [])
+                elif gap := _gap(ours, old.statements):
+                    rivals[old].append((gap, place))
+        for found in rivals.values():
+            chosen.update(place for _, place in heapq.nsmallest(_MOST_RIVALS, found))
+            chosen.update(place for (_, differing), place in found if differing <= 2)
+        return chosen
+
+    def _is_singled_out(self, new: Assertion) -> bool:
         reports = self._reports_near(new)
         self.unmet -= reports
-        return bool(reports) or new.slot_value in self._gists or self._meets_other(new)
+        return bool(reports) or new.slot_value in self._gists
 
-    def _meets_other(self, new: Assertion) -> bool:
-        """What the user took back must not return in other words, so less likeness serves."""
+    def _others_near(self, new: Assertion) -> set[_Other]:
         holders = (self._others.get(word, ()) for word in words(new.text))
         near = {old for some in holders if len(some) <= _MOST_HOLDERS for old in some}
-        return any(
-            (are_worded_alike if is_taken_back else _differ_in_a_value)(new.text, text)
-            for text, project, is_taken_back in near
-            if project in (None, new.project)
-        )
+        return {old for old in near if old.project in (None, new.project)}
 
     def _reports_near(self, new: Assertion) -> set[int]:
         """Two agents' reports are compared only if they differ in little more than a value."""
@@ -83,16 +112,25 @@ class Prefilter:
         }
 
 
-def _differ_in_a_value(new: str, old: str) -> bool:
-    """Whether the shorter of two of their statements has at most two words that the other lacks."""
-    ours, theirs = ([words(text[a:b]) for a, b in statement_spans(text)] for text in (new, old))
-    for pair in product(ours, theirs):
-        shorter, longer = sorted(pair, key=len)
-        shared = len(shorter & longer)
-        is_enough = shared >= (1 if len(longer) <= _SHORT_STATEMENT else 2)
-        if is_enough and len(shorter) - shared <= min(shared, 2):
-            return True
-    return False
+def _statements(text: str) -> tuple[frozenset[str], ...]:
+    return tuple(words(text[start:end]) for start, end in statement_spans(text))
+
+
+def _gap(
+    ours: Sequence[frozenset[str]], theirs: Sequence[frozenset[str]]
+) -> tuple[int, int] | None:
+    """For the nearest two statements, the words that only the shorter has, and that only one has.
+
+    None unless they may differ in a value: the shorter has at most two words that the other lacks.
+    """
+    gaps = []
+    for one, other in product(ours, theirs):
+        shared = len(one & other)
+        lacking = min(len(one), len(other)) - shared
+        if lacking <= min(shared, 2):
+            is_short = max(len(one), len(other)) <= _SHORT_STATEMENT
+            gaps += [(lacking, len(one ^ other))] if shared >= (1 if is_short else 2) else []
+    return min(gaps, default=None)
 
 
 def likely_turns(db: Database, texts: Sequence[str], after: int) -> list[list[int]]:
@@ -100,33 +138,52 @@ def likely_turns(db: Database, texts: Sequence[str], after: int) -> list[list[in
 
     The turn must also hold its names and numbers. The closest come first, and then the newest.
     """
-    wanted = [words(text) for text in texts]
-    frequency = Counter(word for terms in wanted for word in terms)
-    holders: dict[str, list[int]] = defaultdict(list)
-    for index, terms in enumerate(wanted):
-        # A sentence that lacks few of the words holds one of the rarest few.
-        for word in heapq.nsmallest(_may_lack(terms) + 1, sorted(terms), frequency.__getitem__):
-            holders[word].append(index)
+    wanted, named = list(map(words, texts)), list(map(particulars, texts))
+    by_word, by_name = _holders(wanted, named)
     best: list[dict[int, tuple[int, int, int]]] = [{} for _ in texts]
-    for turn_id, turn, said in _users_sentences(db, after) if holders else ():
-        for index in {index for word in holders.keys() & said for index in holders[word]}:
-            lacking = len(wanted[index] - said)
-            if lacking <= _may_lack(wanted[index]) and particulars(texts[index]) <= turn:
-                found = best[index]
-                rank = (lacking, len(said), -turn_id)
-                found[turn_id] = min(found.get(turn_id, rank), rank)
-                if len(found) > _TURNS_TRIED:
-                    del found[max(found, key=found.__getitem__)]
+    for turn_id, said in _users_sentences(db, after) if by_word or by_name else ():
+        turn = frozenset[str]().union(*said)
+        naming = {index for name in by_name.keys() & turn for index in by_name[name]}
+        for terms in said:
+            for index in naming.union(*(by_word[word] for word in by_word.keys() & terms)):
+                lacking = len(wanted[index] - terms)
+                if lacking <= _may_lack(wanted[index]) and named[index] <= turn:
+                    found = best[index]
+                    rank = (lacking, len(terms), -turn_id)
+                    found[turn_id] = min(found.get(turn_id, rank), rank)
+                    if len(found) > _TURNS_TRIED:
+                        del found[max(found, key=found.__getitem__)]
     return [sorted(found, key=found.__getitem__) for found in best]
+
+
+def _holders(
+    wanted: Sequence[frozenset[str]], named: Sequence[frozenset[str]]
+) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+    """Each text's place, under words that a sentence must touch, or a name that a turn must hold.
+
+    Whichever fewer texts share is taken, so that a turn is compared with few of them.
+    """
+    frequency = Counter(word for terms in wanted for word in terms).__getitem__
+    by_word: dict[str, list[int]] = defaultdict(list)
+    by_name: dict[str, list[int]] = defaultdict(list)
+    for index, (terms, names) in enumerate(zip(wanted, named, strict=True)):
+        # A sentence that lacks few of the words holds one of the rarest few.
+        rarest = heapq.nsmallest(_may_lack(terms) + 1, sorted(terms), frequency)
+        name = min(sorted(names), key=frequency, default=None)
+        if name and frequency(name) < sum(map(frequency, rarest)):
+            by_name[name].append(index)
+        else:
+            for word in rarest:
+                by_word[word].append(index)
+    return by_word, by_name
 
 
 def _may_lack(terms: frozenset[str]) -> int:
     return min(len(terms) - 1, max(1, len(terms) * 2 // 5))
 
 
-def _users_sentences(db: Database, after: int) -> Iterator[tuple[int, set[str], frozenset[str]]]:
-    """Each sentence's turn, the terms of that turn, and its own."""
+def _users_sentences(db: Database, after: int) -> Iterator[tuple[int, list[frozenset[str]]]]:
+    """Each of the user's turns, with the terms of each of its sentences."""
     for turn_id, text, dream in turn_rows.in_order(db, ["text", "dream"], after, hidden=0):
-        said = [term_set(text[start:end]) for start, end in sentences(text)] if dream else []
-        whole = set[str]().union(*said)
-        yield from ((turn_id, whole, terms) for terms in said)
+        if dream:
+            yield turn_id, [term_set(text[start:end]) for start, end in sentences(text)]
