@@ -19,6 +19,9 @@ BUCKETS = 512
 class Graph:
     """A stack of BERT's layers."""
 
+    axes: tuple[str, ...] = ("tokens",)
+    """Those of the input and the outputs, but for the last."""
+
     def __init__(self, heads: int, epsilon: float) -> None:
         self.heads, self.size, self.epsilon = heads, WIDTH // heads, epsilon
         self.nodes: list[onnx.NodeProto] = []
@@ -45,7 +48,8 @@ class Graph:
     def linear(self, name: str, x: str, inputs: int = WIDTH, outputs: int = WIDTH) -> str:
         """Multiply in 8 bits. Each token is scaled alone, so one large value spoils no other."""
         matrix = self.weight(f"{name}.weight", inputs, outputs, kind=TensorProto.INT8)
-        largest = self.node("ReduceMax", self.node("Abs", x), self.constant(np.array([1])))
+        sizes = self.node("Abs", x)
+        largest = self.node("ReduceMax", sizes, self.constant(np.array([len(self.axes)])))
         product = self.node(
             "DynamicQuantizeMatMul",
             self.node("Div", x, largest),
@@ -64,22 +68,8 @@ class Graph:
         gain, bias = (self.weight(f"{name}.{part}", WIDTH) for part in ("weight", "bias"))
         return self.node("LayerNormalization", x, gain, bias, epsilon=self.epsilon)
 
-    def by_head(self, x: str, *order: int) -> str:
-        split = self.node("Reshape", x, self.constant(np.array([-1, self.heads, self.size])))
-        return self.node("Transpose", split, perm=order)
-
     def attention(self, layer: int, x: str) -> str:
-        query, key, value = (
-            self.by_head(self.linear(f"{layer}.{name}", x), 1, 0, 2)
-            for name in ("query", "key", "value")
-        )
-        weights = self.node("Softmax", self.affinities(layer, query, key), axis=-1)
-        joined = self.node("Transpose", self.node("MatMul", weights, value), perm=(1, 0, 2))
-        return self.node("Reshape", joined, self.constant(np.array([-1, WIDTH])))
-
-    def affinities(self, layer: int, query: str, key: str) -> str:
-        total = self.node("MatMul", query, self.node("Transpose", key, perm=(0, 2, 1)))
-        return self.node("Mul", total, self.constant(np.array(self.size**-0.5, np.float32)))
+        raise NotImplementedError
 
     def layers(self, count: int) -> list[str]:
         """The states after each layer."""
@@ -93,9 +83,9 @@ class Graph:
         return states[1:]
 
     def model(self, name: str, outputs: list[str], width: int, *inputs: object) -> bytes:
-        words = helper.make_tensor_value_info("words", TensorProto.FLOAT, ["tokens", WIDTH])
+        words = helper.make_tensor_value_info("words", TensorProto.FLOAT, [*self.axes, WIDTH])
         given = [
-            helper.make_tensor_value_info(output, TensorProto.FLOAT, ["tokens", width])
+            helper.make_tensor_value_info(output, TensorProto.FLOAT, [*self.axes, width])
             for output in outputs
         ]
         return helper.make_model(
@@ -105,7 +95,30 @@ class Graph:
         ).SerializeToString()
 
 
+class BertGraph(Graph):
+    """It reads several rows of one length at once."""
+
+    axes = ("rows", "tokens")
+
+    def attention(self, layer: int, x: str) -> str:
+        parts = (self.linear(f"{layer}.{name}", x) for name in ("query", "key", "value"))
+        return self.node("MultiHeadAttention", *parts, num_heads=self.heads, domain="com.microsoft")
+
+
 class DebertaGraph(Graph):
+    def by_head(self, x: str, *order: int) -> str:
+        split = self.node("Reshape", x, self.constant(np.array([-1, self.heads, self.size])))
+        return self.node("Transpose", split, perm=order)
+
+    def attention(self, layer: int, x: str) -> str:
+        query, key, value = (
+            self.by_head(self.linear(f"{layer}.{name}", x), 1, 0, 2)
+            for name in ("query", "key", "value")
+        )
+        weights = self.node("Softmax", self.affinities(layer, query, key), axis=-1)
+        joined = self.node("Transpose", self.node("MatMul", weights, value), perm=(1, 0, 2))
+        return self.node("Reshape", joined, self.constant(np.array([-1, WIDTH])))
+
     def affinities(self, layer: int, query: str, key: str) -> str:
         """A token attends by content to content, by content to place, and by place to content."""
         to_place, from_place = (
@@ -141,7 +154,7 @@ def entailment_graph() -> bytes:
 
 
 def multilingual_graph() -> bytes:
-    graph = Graph(multilingual.HEADS, 1e-12)
+    graph = BertGraph(multilingual.HEADS, 1e-12)
     states = graph.layers(multilingual.LAYERS)
     return graph.model("multilingual", [states[depth - 1] for depth in multilingual.DEPTHS], WIDTH)
 

@@ -9,22 +9,46 @@ from citemem.models.checkpoint import Floats
 
 
 class Head:
+    """It reads its rows in both directions, and keeps the strongest signs before and after each."""
+
     def __init__(self, file: Path) -> None:
         with np.load(file) as stored:
             self._weights = {name: one.astype(np.float32) for name, one in stored.items()}
 
     def scores(self, rows: Floats) -> Floats:
-        """Log-odds for each row, in the light of the strongest signs in the rows around it."""
+        """Log-odds for each row."""
         own = np.maximum(self._layer("own", rows), 0)
+        read = np.hstack([self._lstm("l0", own), self._lstm("l0_reverse", own[::-1])[::-1]])
+        own = np.maximum(own + read, 0)
         nothing = np.zeros_like(own[:1])
         before = np.maximum.accumulate(np.concatenate([nothing, own[:-1]]))
         after = np.maximum.accumulate(np.concatenate([nothing, own[:0:-1]]))[::-1]
-        mixed = np.maximum(self._layer("mixed", np.hstack([own, before, after])), 0)
-        return self._layer("output", mixed)
+        mixed = self._layer("mixed", np.hstack([own, before, after, before * after]))
+        return self._layer("output", np.maximum(mixed, 0))
 
     def _layer(self, name: str, rows: Floats) -> Floats:
         weight, bias = (self._weights[f"{name}.{part}"] for part in ("weight", "bias"))
         return np.asarray(rows @ weight.T + bias, np.float32)
+
+    def _lstm(self, direction: str, rows: Floats) -> Floats:
+        """One direction of PyTorch's LSTM, whose names the weights have."""
+        inward, onward, *biases = (
+            self._weights[f"reader.{part}_{direction}"]
+            for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
+        state = cell = np.zeros(onward.shape[1], np.float32)
+        states = []
+        for given in rows @ inward.T + sum(biases):
+            gates = (given + onward @ state).reshape(4, -1)
+            take, keep, _, show = chances(gates)
+            cell = keep * cell + take * np.tanh(gates[2])
+            states.append(state := show * np.tanh(cell))
+        return np.stack(states)
+
+
+def chances(odds: Floats) -> Floats:
+    """Log-odds as chances."""
+    return np.asarray((1 + np.tanh(odds / 2)) / 2, np.float32)
 
 
 head = cache(Head)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +29,17 @@ _FETCHING = (
 
 _failed: set[str] = set()
 """A download that failed is not tried again by this process."""
+_is_wanted: ContextVar[Callable[[], bool]] = ContextVar("is_wanted", default=lambda: True)
+
+
+@contextmanager
+def only_if(is_wanted: Callable[[], bool]) -> Iterator[None]:
+    """Act as if the encoder were not here, unless it is wanted. That is asked once, if need be."""
+    token = _is_wanted.set(cache(is_wanted))
+    try:
+        yield
+    finally:
+        _is_wanted.reset(token)
 
 
 def is_switched_off() -> bool:
@@ -40,12 +53,13 @@ def is_downloaded() -> bool:
 def encoder() -> MultilingualEncoder | None:
     """The encoder, if it is on this machine. This downloads nothing."""
     files = _files()
-    return _load(*files) if files else None
+    return _load(*files) if files and _is_wanted.get()() else None
 
 
 def encoder_for(text: str) -> MultilingualEncoder | None:
     """The encoder, if it is on this machine and the text is not English."""
-    return encoder() if may_be_foreign(text) and is_downloaded() and is_foreign(text) else None
+    may_serve = may_be_foreign(text) and is_downloaded() and _is_wanted.get()()
+    return encoder() if may_serve and is_foreign(text) else None
 
 
 def fetch(notify: Callable[[str], None]) -> MultilingualEncoder | None:
@@ -59,7 +73,8 @@ def fetch(notify: Callable[[str], None]) -> MultilingualEncoder | None:
         except ModelError as error:
             _failed.add(source)
             notify(f"{error} Without it, only English is understood.")
-    return encoder()
+    files = _files()
+    return _load(*files) if files else None
 
 
 def _source() -> str:

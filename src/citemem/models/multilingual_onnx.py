@@ -15,6 +15,7 @@ GRAPH = Path(__file__).with_name("multilingual.onnx")
 LAYERS, HEADS = 12, 12
 DEPTHS = (4, 8, 12)
 """The layers whose states the graph gives. The last knows the topic, and the others the grammar."""
+_MOST_TOKENS = 500
 _MATRICES = {
     "query": "attention.self.query",
     "key": "attention.self.key",
@@ -42,20 +43,23 @@ class MultilingualEncoder(OnnxEmbedder):
     def pieces(self, text: str) -> list[tuple[int, Span]]:
         return self._model.tokens(text[: 12 * MAX_TOKENS])
 
-    def _run(self, rows: list[list[int]], types: list[int] | None = None) -> Vectors:
-        return np.stack([self._layers(row[:MAX_TOKENS])[:, -1] for row in rows])
+    def _run(self, rows: list[list[int]]) -> Vectors:
+        return self._layers([row[:MAX_TOKENS] for row in rows])[:, :, -1]
 
-    def read_parts(self, parts: Sequence[str]) -> Vectors:
-        """Read the parts of one sentence together, and give each one's mean state at each depth."""
-        room = (MAX_TOKENS - 2) // len(parts)
-        pieces = [[id for id, _ in self.pieces(part)][:room] or self.ends[1:] for part in parts]
-        states = self._layers([self.ends[0], *(id for ids in pieces for id in ids), self.ends[1]])
-        stops = np.cumsum([len(ids) for ids in pieces])[:-1]
-        return np.stack([part.mean(axis=0) for part in np.split(states[1:-1], stops)])
+    def tokens(self, parts: Sequence[str]) -> list[list[int]]:
+        """The ids of each part of a sentence. Each has at least one."""
+        pieces = [[id for id, _ in self.pieces(part)] or self.ends[1:] for part in parts]
+        fits = sum(map(len, pieces)) <= _MOST_TOKENS
+        return pieces if fits else [ids[: max(1, _MOST_TOKENS // len(parts))] for ids in pieces]
 
-    def _layers(self, row: Sequence[int]) -> Vectors:
-        words = self._model.word_vectors(row) + self._places[: len(row)]
-        return np.stack(self._graph.run(None, {"words": words}), axis=1)
+    def read(self, sentences: Sequence[Sequence[int]]) -> Vectors:
+        """For sentences of equally many tokens: each token's state at each depth."""
+        return self._layers([[self.ends[0], *ids, self.ends[1]] for ids in sentences])[:, 1:-1]
+
+    def _layers(self, rows: Sequence[Sequence[int]]) -> Vectors:
+        words = np.stack([self._model.word_vectors(row) for row in rows])
+        words += self._places[: words.shape[1]]
+        return np.stack(self._graph.run(None, {"words": words}), axis=2)
 
     @cached_property
     def _graph(self) -> Any:

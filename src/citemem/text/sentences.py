@@ -22,6 +22,10 @@ _SOMETIMES_LAST = frozenset(
     """etc inc ltd co corp jr sr st ave rd dept fig vol ca min hr hrs lb lbs oz ft ph.d
     jan feb mar apr jun jul aug sep sept oct nov dec""".split()  # noqa: SIM905
 )
+_GERMAN_MONTHS = frozenset(
+    "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()  # noqa: SIM905
+)
+"""German writes a date with a stop, as in "am 9. Juli"."""
 _INITIALS = r"(?:[a-z]\.)+[a-z]"
 _OPENS_SENTENCE = frozenset(
     "i we my our it the he she they what how can please also but".split()  # noqa: SIM905
@@ -109,6 +113,8 @@ def _ends_sentence(text: str, stop: re.Match[str], line_end: int) -> bool:
     before = last[0] if last else ""
     word = before.lower()
     if word in _NEVER_LAST or before == "St" or (word == "no" and after.isdigit()):
+        return False
+    if len(before) < 3 and before.isdigit() and after in _GERMAN_MONTHS:
         return False
     is_initial = len(before) == 1 and before.isupper()
     if word in _SOMETIMES_LAST or is_initial or ("." in word and re.fullmatch(_INITIALS, word)):

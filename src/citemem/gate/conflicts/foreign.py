@@ -14,16 +14,41 @@ if TYPE_CHECKING:
     from citemem.models.multilingual_onnx import MultilingualEncoder
 
 HEAD = Path(__file__).with_name("foreign.npz")
-_AS_ONE = 0.95
-_CAUTION = 1.5
-"""Taken off the head's log-odds, as it errs more often than the judge of English."""
-_JOINS = re.compile(r"[,;，、；،]| (?:y|e|et|und|och|og|ve|dan|và|i|и) ")
+_MOST_TOKENS, _AS_ONE = 64, 0.95
+_STEEPER, _CAUTION = 3, 3
+"""These put the head's log-odds on the scale of the judge of English, whose thresholds apply."""
+_PLAIN, _WORTH_ASKING = 4.8, 1.5
+_SAME_SUBJECT, _NEAR, _DISTANCE = 0.62, 0.45, 6
+_JOINS = re.compile(r"[,;，；،]|(?<!は)、| (?:y|e|et|und|och|og|ve|dan|và|i|и) ")
+
+
+class Read(NamedTuple):
+    """A statement's tokens, with their unit states at each depth, and the unit mean of those."""
+
+    ids: list[int]
+    states: Floats
+    mean: Floats
 
 
 class Comparison(NamedTuple):
-    cosine: float
-    ends: float
-    """The log-odds that the old statement no longer holds, once the new words have been said."""
+    new: Read
+    old: Read
+    asks_to_forget: bool
+
+    @property
+    def cosine(self) -> float:
+        return float(self.new.mean[-1] @ self.old.mean[-1])
+
+    @property
+    def ends(self) -> float:
+        """The log-odds that the old statement no longer holds, once the new words are said."""
+        from citemem.models.head import head
+
+        odds = float(head(HEAD).scores(features(self.new, self.old))[len(self.new.ids), 0])
+        # The head errs most on statements that are built alike and say different things.
+        if self.asks_to_forget and odds < _PLAIN and self.cosine < _SAME_SUBJECT:
+            odds = min(odds, _WORTH_ASKING)
+        return _STEEPER * (odds - _DISTANCE * max(_NEAR - self.cosine, 0)) - _CAUTION
 
     @property
     def says(self) -> float:
@@ -36,10 +61,7 @@ def compare(new: str, old: str) -> Comparison | None:
     encoder = multilingual.encoder_for(new) or multilingual.encoder_for(old)
     if encoder is None:
         return None
-    from citemem.models.head import head
-
-    row = features(*(_states(bare(text), encoder) for text in (new, old)))
-    return Comparison(float(row[-1]), float(head(HEAD).scores(row[None])[0, 0]) - _CAUTION)
+    return Comparison(_read(new, encoder), _read(old, encoder), new.startswith("Forget "))
 
 
 def may_say_more(statement: str) -> bool:
@@ -47,22 +69,41 @@ def may_say_more(statement: str) -> bool:
     return bool(_JOINS.search(statement))
 
 
-def bare(statement: str) -> str:
-    return statement[:400].rstrip(".!。！")
+def tokens(statement: str, encoder: MultilingualEncoder) -> list[int]:
+    return encoder.tokens([statement[:400].rstrip(".!。！")])[0][:_MOST_TOKENS]
 
 
-def features(new: Floats, old: Floats) -> Floats:
-    """Each text's states, how they differ, and their cosines. The last layer's comes last."""
-    import numpy as np
-
+def as_read(ids: list[int], states: Floats) -> Read:
     from citemem.models.embedding_onnx import unit
 
-    new, old = unit(new), unit(old)
-    parts = (new[1:], old[1:], abs(new - old)[1:], (new * old)[-1], (new * old).sum(axis=1))
-    return np.concatenate([part.ravel() for part in parts])
+    return Read(ids, unit(states), unit(states.mean(axis=0)))
 
 
-@lru_cache(maxsize=4096)
-def _states(statement: str, encoder: MultilingualEncoder) -> Floats:
-    states: Floats = encoder.read_parts([statement])[0]
-    return states
+def features(new: Read, old: Read) -> Floats:
+    """A row for each token of the new words, then of the old. The old's first gets the verdict."""
+    import numpy as np
+
+    return np.concatenate([_beside(new, old, is_old=False), _beside(old, new, is_old=True)])
+
+
+def _beside(one: Read, other: Read, *, is_old: bool) -> Floats:
+    """Each token's states, and how it differs from the other statement's likest token."""
+    import numpy as np
+
+    cosines = one.states.transpose(1, 0, 2) @ other.states.transpose(1, 2, 0)
+    likest = other.states[cosines.sum(axis=0).argmax(axis=1), -1]
+    shared = [is_old, *(one.mean * other.mean).sum(axis=1)]
+    columns = [
+        one.states[:, 1:].reshape(len(one.ids), -1),
+        abs(one.states[:, -1] - likest),
+        cosines.max(axis=2).T,
+        (one.states * other.mean).sum(axis=2),
+        [[id in other.ids, *shared] for id in one.ids],
+    ]
+    return np.hstack(columns, dtype=np.float32)
+
+
+@lru_cache(maxsize=1024)
+def _read(statement: str, encoder: MultilingualEncoder) -> Read:
+    ids = tokens(statement, encoder)
+    return as_read(ids, encoder.read([ids])[0])

@@ -2,9 +2,11 @@
 
 import re
 
+from citemem.gate.conflicts.foreign import compare
 from citemem.gate.conflicts.judge import marked, read
 from citemem.gate.conflicts.nearness import particulars, words
 
+_NAMES_ITS_SUBJECT = 0.6
 _VALUE = r"(?P<old>[^,;()]{1,50}?)"
 _CONTRASTS = [
     (re.compile(pattern, re.IGNORECASE), instead)
@@ -14,6 +16,10 @@ _CONTRASTS = [
          r"(?=[,;]|[.!]?$| from now on| now\b)", ""),
         (rf"\bnot {_VALUE},? but ", ""),
         (rf"\b(?:replaced|swapped|traded(?: in)?) {_VALUE} (?:with|for) ", "changed to "),
+        (rf" (?:de|von) {_VALUE}(?= (?:al?|auf|nach|zu[mr]?) )", ""),
+        (rf", (?:y no|no|nicht|statt|en (?:vez|lugar) de) {_VALUE}(?=[.!]?$)", ""),
+        (r"[从從](?P<old>[^，。]{1,30}?)(?=[换換改搬迁遷转轉切跳])", ""),
+        (r"(?P<old>[^\sぁ-ゟ、。]{1,30}) ?(?:から|ではなく|じゃなくて)、? ?", ""),
     )
 ]  # fmt: skip
 _ORDER = re.compile(
@@ -47,6 +53,9 @@ def without_old_value(new: str, old: str) -> str:
 
 def amended(order: str, old: str) -> str | None:
     """The old statement with the value of an order such as "make that Friday", if that is clear."""
+    if foreign := compare(order, old):
+        # The value cannot be cut out, so the order stands in whole, if it names what it changes.
+        return without_old_value(order, old) if foreign.cosine >= _NAMES_ITS_SUBJECT else None
     reading = read(order, old)
     value, was = marked(reading.new_value), marked(reading.old_value)
     named = _ORDER.fullmatch(without_old_value(order, old))

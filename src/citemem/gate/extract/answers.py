@@ -2,6 +2,7 @@
 
 import re
 
+from citemem.models import multilingual
 from citemem.text.sentences import sentences
 
 _YES = re.compile(
@@ -43,20 +44,31 @@ _OPEN = (
     (r"do you prefer .+ or .+", "I prefer {}"),
 )
 _OPENER = r"(?i)(?:.*[,:–—] )?(?:and |so )?"
-_LONGEST_ANSWER = 5
+_LONGEST_ANSWER, _LONGEST_FIELD = 5, 80
 
 
 def answered(previous: str, answer: str) -> str | None:
     """The claim that a bare answer makes, if the assistant ended on one plain question."""
     ending = previous[-400:]
-    questions = [ending[a : b - 1] for a, b in sentences(ending) if ending[b - 1] == "?"]
+    questions = [ending[a : b - 1] for a, b in sentences(ending) if ending[b - 1] in "?？؟"]
     if len(questions) != 1 or len(answer.split()) > _LONGEST_ANSWER:
         return None
+    if multilingual.encoder_for(questions[0]):
+        return _as_a_field(questions[0], answer)
     if _YES.fullmatch(answer):
         return None if " or " in questions[0] else _fill(_YES_NO, questions[0], "")
     if _NO_VALUE.search(answer):
         return None
     return _fill(_OPEN, questions[0], re.sub(r"(?i)^(?:in|at|from) ", "", answer).rstrip(".!"))
+
+
+def _as_a_field(question: str, answer: str) -> str | None:
+    """No grammar is known for other languages, so the two are kept as on a form: "Beruf: Koch"."""
+    question, answer = question.rpartition("¿")[2], answer.rstrip(".!。！")
+    is_brief = len(question.encode(errors="replace")) + len(answer) <= _LONGEST_FIELD
+    if not is_brief or re.search(r"[?？؟,，、]", question + answer) or not answer:
+        return None
+    return f"{question}{'：' if question[-1:] >= '⺀' else ': '}{answer}"
 
 
 def _fill(forms: tuple[tuple[str, str], ...], question: str, value: str) -> str | None:

@@ -8,6 +8,7 @@ from citemem.gate.extract import requests
 from citemem.gate.extract.lasting import tagged_statements
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.wording import in_users_voice, standing_alone
+from citemem.models import multilingual
 from citemem.text.machine import strip_machine
 from citemem.text.sentences import sentences
 from citemem.text.terms import terms
@@ -114,9 +115,12 @@ def with_forgotten(
 ) -> list[Statement]:
     """Apply "please forget that" to the words before it, in this turn or the last."""
     for index, (start, end) in enumerate(spans):
-        if thing := requests.to_forget_abroad(text[start:end]):
+        sentence = text[start:end]
+        points_back = any(one.start == start and not one.text for one in found)
+        # The pattern serves only without the encoder, as it takes "vergiss das" for a request.
+        if (thing := requests.to_forget_abroad(sentence)) and not multilingual.encoder_for(text):
             things = [thing]
-        elif (offset := requests.forget_that(text[start:end])) is None or any(
+        elif (offset := 0 if points_back else requests.forget_that(sentence)) is None or any(
             one.action == "forget" and start <= one.start < start + offset for one in found
         ):
             continue

@@ -1,24 +1,22 @@
-"""Sentences that are not English, cut into clauses and described for the head that tags them."""
+"""Sentences that are not English, cut into pieces and described for the head that tags them."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from citemem.gate.extract.sentences import own_sentences
 from citemem.models import multilingual
 from citemem.text.english import may_be_foreign
-from citemem.text.sentences import trimmed
 from citemem.text.words import Span
 
 if TYPE_CHECKING:
     from citemem.models.checkpoint import Floats
 
-_PAUSE = re.compile(r"[，、；：،]|[,;:](?=\s|[^\x00-\u2e7f])| [—–-] ")
-_LONGEST_SENTENCE, _MOST_CLAUSES, _EDGE = 500, 12, 15
+_PIECE = re.compile(r"\S+?(?:(?<=[，、；：،])|(?<=[,;:])(?=[^\x00-\u2e7f])|(?!\S))")
+_LONGEST_SENTENCE, _EDGE = 500, 15
 
 
 def foreign_sentences(text: str) -> list[Span]:
@@ -41,34 +39,24 @@ def readable(sentences: list[Span]) -> list[Span]:
     return short[:_EDGE] + short[_EDGE:][-_EDGE:]
 
 
-def clauses(text: str, sentence: Span) -> list[Span]:
-    cuts = [pause.end() for pause in _PAUSE.finditer(text, *sentence)][: _MOST_CLAUSES - 1]
-    spans = (trimmed(text, *span) for span in pairwise([sentence[0], *cuts, sentence[1]]))
-    return [(start, end) for start, end in spans if start < end]
+def pieces(text: str, sentence: Span) -> list[Span]:
+    """A sentence cut at its spaces and pauses: into words, or into clauses if it has no spaces."""
+    return [piece.span() for piece in _PIECE.finditer(text, *sentence)]
 
 
-def wordings(text: str, spans: Sequence[Span]) -> tuple[str, ...]:
-    """The clauses as the encoder reads them. A final stop tells nothing, so it is left out."""
-    return tuple(text[start:end].rstrip(".!。！") for start, end in spans)
+def wordings(text: str, spans: Sequence[Span]) -> list[str]:
+    """The pieces as the encoder reads them. A final stop tells nothing, so it is left out."""
+    *others, last = (text[start:end] for start, end in spans)
+    return [*others, last.rstrip(".!。！")]
 
 
-def features(text: str, spans: Sequence[Span], states: Floats) -> Floats:
-    """A row for each clause of a sentence: its states, the sentence's, and how it is laid out."""
+def features(text: str, sentence: Span, states: Floats) -> Floats:
+    """A row for each token of a sentence: its states, and how the sentence is laid out."""
     import numpy as np
 
-    sentence = np.average(states[:, 1:], axis=0, weights=[end - start for start, end in spans])
-    layout = [
-        (
-            text[end - 1] in "?？؟",
-            text[end - 1] in ":：",
-            text[spans[-1][1] - 1] in "?？؟",
-            "\n" in text[max(0, start - 3) : start],
-            "\n" in text[end : end + 3],
-            start == spans[0][0],
-            end == spans[-1][1],
-            math.log(len(text.encode(errors="replace"))),
-        )
-        for start, end in spans
-    ]
-    shared = np.tile(sentence.ravel(), (len(spans), 1))
-    return np.hstack([states.reshape(len(spans), -1), shared, layout], dtype=np.float32)
+    start, end = sentence
+    layout = np.zeros((len(states), 7), np.float32)
+    layout[:, :2] = text[end - 1] in "?？؟", math.log(len(text.encode(errors="replace")))
+    layout[0, 2:5] = 1, *(text.count("\n", max(0, start - 4), start) > count for count in (0, 1))
+    layout[-1, 5:] = 1, "\n" in text[end : end + 3]
+    return np.hstack([states.reshape(len(states), -1), layout], dtype=np.float32)
