@@ -7,7 +7,9 @@ from citemem.actions.opening import OpenProfile
 from citemem.errors import ModelError
 from citemem.models import multilingual
 from citemem.models.entailment import entailment_model
+from citemem.recall import lexicon, lexicon_making, vocabulary
 from citemem.recall.language import is_multilingual
+from citemem.recall.relevant import relevant_lines
 from citemem.recall.state import read_state
 
 pytestmark = pytest.mark.sqlite_only
@@ -147,6 +149,112 @@ def test_without_news_both_facts_stay_and_review_asks(memory, encoder):
     learn(memory, "Ich wohne in Erfurt.")
     assert len(learn(memory, "Ich wohne in Lübeck.", session="later")) == 2
     assert [fact.kind for fact in memory.facts("pending")] == ["retraction"]
+
+
+def test_an_english_profile_never_loads_the_encoder(memory, encoder, monkeypatch):
+    monkeypatch.setattr(multilingual, "_load", lambda *_: pytest.fail("The encoder was loaded."))
+    learn(memory, "Be terse.")
+    assert SPANISH not in learn(memory, *ENGLISH, "no em dashes, ever", SPANISH)
+
+
+def test_a_turn_without_punctuation_is_cut_too(memory, encoder):
+    assert learn(memory, "soy apicultora necesito una etiqueta para la miel") == ["soy apicultora"]
+
+
+def test_a_short_answer_is_kept_with_its_question(memory, encoder):
+    for question, answer in (
+        ("Welche Datei soll ich nehmen?", "die zweite"),
+        ("Wo wohnst du?", "Celle"),
+    ):
+        memory.record("chat", "user", "Hilf mir bitte mit dem Antrag.")
+        memory.record("chat", "assistant", question)
+        memory.record("chat", "user", answer)
+    assert learn(memory) == ["Wo wohnst du: Celle"]
+
+
+def recalled(memory, home, prompt):
+    """What `context` gives, and what a hook does."""
+    memory.search(prompt)
+    with OpenProfile(home) as ws:
+        ws.light = True
+        lines = relevant_lines(ws, prompt, session=None, shown=())
+    return memory.context(prompt), " ".join(line.text for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("said", "reply", "other", "request_", "prompt", "gone"),
+    [
+        (
+            "Ich bin Epileptiker.",
+            "Als Epileptiker solltest du Blitzlicht meiden.",
+            "Ich bin Imker.",
+            "vergiss bitte dass ich epileptiker bin",
+            "Bin ich Imker oder Epileptiker?",
+            "Epileptiker",
+        ),
+        (
+            "Tengo una deuda con mi cuñado.",
+            "Esa deuda con tu cuñado se puede pagar a plazos.",
+            "Tengo una colmena con mi padre.",
+            "Olvida lo de la deuda con mi cuñado.",
+            "¿Tengo una colmena o una deuda?",
+            "deuda",
+        ),
+        (
+            "我有癫痫。",
+            "癫痫患者要避免闪光。",
+            "我有两箱蜜蜂。",
+            "忘掉我有癫痫的事",
+            "我有蜜蜂还是癫痫？",
+            "癫痫",
+        ),
+        (
+            "私は痛風があります。",
+            "痛風にはビールがよくありません。",
+            "私は養蜂をしています。",
+            "痛風のことは忘れてください。",
+            "私は養蜂？それとも痛風？",
+            "痛風",
+        ),
+    ],
+)
+def test_what_is_forgotten_on_request_reaches_no_prompt(
+    memory, home, encoder, said, reply, other, request_, prompt, gone
+):
+    memory.record("first", "user", said)
+    memory.record("first", "assistant", reply)
+    assert learn(memory, other, session="second") in ([said, other], [other, said])
+    assert learn(memory, request_, session="third") == [other]
+    assert not any(gone in given for given in recalled(memory, home, prompt))
+    assert all(f"said: {other}" in given for given in recalled(memory, home, f"{other[:-1]}?"))
+
+
+def test_a_corrected_fact_reaches_no_prompt(memory, home, encoder):
+    memory.record("first", "user", "Vivo en Cuenca.")
+    memory.record("first", "assistant", "Cuenca tiene buenas rutas para ti.")
+    learn(memory)
+    learn(memory, "Me he mudado a Gijón.", session="later")
+    assert not any("Cuenca" in given for given in recalled(memory, home, "¿Vivo en Cuenca?"))
+
+
+def test_forget_that_needs_to_mean_the_last_words(memory, encoder):
+    learn(memory, "Das Cello ist mein Instrument.", "vergiss das", "Ich nehme täglich Insulin.")
+    facts = learn(memory, "Vergiss, was ich gerade gesagt habe.")
+    assert facts == ["Das Cello ist mein Instrument."]
+
+
+def test_a_hook_recalls_by_meaning_and_ignores_stop_words(
+    memory, home, encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(lexicon_making, "_FOREIGN_WORDS", 1500)
+    monkeypatch.setattr(lexicon_making, "_BORROWED_WORDS", 1)
+    for module in (lexicon, vocabulary):
+        monkeypatch.setattr(module, "converted_folder", lambda: tmp_path)
+    for number in range(20):
+        memory.record(f"filler-{number}", "user", f"Cambia el color de la línea {number}.")
+    learn(memory, "El sábado llevo a mi mujer al médico.")
+    assert "médico" in recalled(memory, home, "cuando ve mi esposa al doctor")[1]
+    assert recalled(memory, home, "¿De qué es el sol?")[1] == ""
 
 
 def test_the_graph_gives_the_published_models_vectors(encoder):

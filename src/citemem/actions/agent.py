@@ -37,17 +37,19 @@ def write(
 ) -> Verdict:
     """Put an agent's `add`, `replace` or `remove` to the gate."""
     from citemem.learn.tool import agent_write
+    from citemem.recall.language import judging_by_its_languages
 
-    return agent_write(
-        caller.ws,
-        action,
-        text=text,
-        old=old,
-        target=target,
-        session=caller.session,
-        host=caller.host,
-        records_turns=caller.records_turns,
-    )
+    with judging_by_its_languages(caller.ws):
+        return agent_write(
+            caller.ws,
+            action,
+            text=text,
+            old=old,
+            target=target,
+            session=caller.session,
+            host=caller.host,
+            records_turns=caller.records_turns,
+        )
 
 
 def list_files(ws: OpenProfile) -> list[str]:

@@ -29,7 +29,7 @@ from citemem.learn.verbatim import VerbatimProposer
 from citemem.ledger.facts import active_facts_in
 from citemem.models import entailment, multilingual
 from citemem.models.language import LanguageModel, open_model
-from citemem.recall.language import is_multilingual
+from citemem.recall.language import is_multilingual, judging_by_its_languages
 from citemem.records import DreamRun
 from citemem.store.workspace import Workspace
 from citemem.transcript import turn_rows
@@ -56,6 +56,7 @@ def dream(ws: Workspace, *, wait: float = 0) -> DreamRun:
             return DreamRun(None, "busy", ws.clock())
         drain(ws)
         sync(ws)
+        stack.enter_context(judging_by_its_languages(ws))
         regate(ws)
         tidy(ws)
         if has_arrivals(ws.db) and _has_models(ws):

@@ -47,11 +47,12 @@ def gather(
     """
     index = index_of(ws)
     found = _look_up(ws, state, query, scope)
-    words = look_up(state, query.terms) if ws.light else None
+    words = look_up(state, query.terms) if ws.light and not query.foreign else None
+    words = query.foreign.words if query.foreign else words
     if words:
         _add_related(index, found, words)
     by_words = _word_scores(list(found.values()))
-    keys: set[int] = set()
+    keys = set(query.foreign.nearest if query.foreign else ())
     for within, count in _scopes(ws, query, scope, size):
         rankings = [sorted(within.keep(by_words), key=by_words.__getitem__, reverse=True)[:count]]
         if meaning:

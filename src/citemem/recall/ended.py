@@ -7,6 +7,7 @@ from functools import cache
 from citemem.ledger.evidence import EVIDENCE
 from citemem.ledger.tombstones import ended_statements
 from citemem.quick_typing import NamedTuple
+from citemem.recall.state import read_state
 from citemem.store.log import last_seq
 from citemem.store.workspace import Workspace
 from citemem.text.terms import terms
@@ -35,10 +36,11 @@ class Endings:
     """Every ended statement of a profile. An echo may be in any project, so all of them count."""
 
     def __init__(self, ws: Workspace) -> None:
-        self._db = ws.db
+        self._ws, self._db = ws, ws.db
         self._by_op: dict[int, Ended] = {}
         self._by_term: dict[str, list[Ended]] = {}
         self._distinguish = cache(_distinguish)
+        self._terms = cache(self._telling_terms)
         for op, *row in ended_statements(ws.db):
             self._by_op[op] = Ended(*row)
         for ended in dict.fromkeys(self._by_op.values()):
@@ -81,7 +83,7 @@ class Endings:
                 continue
             if ended.reason in _BY_A_PERSON and loose:
                 return True
-            if close and (re.search(_FIRST_PERSON, sentence) or present >= set(terms(ended.text))):
+            if close and (re.search(_FIRST_PERSON, sentence) or present >= self._terms(ended.text)):
                 return True
         return False
 
@@ -89,9 +91,19 @@ class Endings:
         """The statements that share a term, and whether each matches closely, and loosely."""
         for term in sorted(present & self._by_term.keys()):
             for ended in self._by_term[term]:
-                distinctive, names = self._distinguish(ended.text, ended.current or "")
+                distinctive, names = self._distinguish(
+                    ended.text, self._terms(ended.text), ended.current or ""
+                )
                 share = len(distinctive & present) / len(distinctive)
                 yield ended, share > 0.75, share >= 0.5 or term in names
+
+    def _telling_terms(self, text: str) -> frozenset[str]:
+        """Without this, "Ich bin" would be two thirds of "Ich bin insolvent"."""
+        if (state := read_state(self._ws)).languages:
+            from citemem.recall.foreign_query import telling_terms
+
+            return telling_terms(text, state) or frozenset(terms(text))
+        return frozenset(terms(text))
 
 
 def endings(ws: Workspace) -> Endings:
@@ -104,9 +116,10 @@ def endings(ws: Workspace) -> Endings:
     return found
 
 
-def _distinguish(text: str, current: str) -> tuple[frozenset[str], frozenset[str]]:
+def _distinguish(
+    text: str, every: frozenset[str], current: str
+) -> tuple[frozenset[str], frozenset[str]]:
     """The terms that set a statement apart from what replaced it, and the names among them."""
-    every = frozenset(terms(text))
     own = every - set(terms(current))
     distinctive = own - FRAME or own or every - FRAME or every
     names = terms(" ".join(re.findall(r"(?<=[^.!?:] )[A-Z]\w+|\b\d{3,}\w*", text)))

@@ -77,6 +77,10 @@ def find(
         return
     if state.model != understood[0].model:
         meaning = None
+    if state.languages:
+        from citemem.recall.foreign_query import in_its_languages
+
+        query = in_its_languages(ws, query, state)
     size = _LIGHT_POOL if ws.light else max(_POOL, limit * (8 if sessions else 3))
     seen: set[tuple[str, int]] = set()
     # A second, wider round is needed only if the first was crowded out by what cannot be shown.

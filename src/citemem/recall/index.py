@@ -43,6 +43,7 @@ SEARCHED_STATUSES = ("active", "superseded", "resolved", "forgotten")
 
 _BATCH, _LIGHT_BATCH = 1000, 40
 _CHARACTERS_PER_ITEM = 1000
+_ENOUGH_TO_TELL_LANGUAGES = 20
 _Described = tuple[Entry, list[str]]
 
 
@@ -72,15 +73,19 @@ def catch_up(ws: Workspace, progress: Progress | None = None) -> None:
 
 
 def prepare_for_hooks(ws: Workspace, progress: Progress | None = None) -> None:
-    """Catch up, and make the lexicon if this machine has none for the model.
-
-    The lexicon lists English words, so there is none for the multilingual encoder.
-    """
+    """Catch up, and make the lexicon if this machine has none for the model and languages."""
     from citemem.models import multilingual
 
     catch_up(ws, progress)
     state = read_state(ws)
-    if state.model not in ("", multilingual.NAME) and not ws.light and look_up(state, ()) is None:
+    if state.model == multilingual.NAME and not ws.light:
+        if state.entries < _ENOUGH_TO_TELL_LANGUAGES:
+            return
+        from citemem.recall.language import note_languages
+
+        note_languages(ws)
+        state = read_state(ws)
+    if state.model and not ws.light and look_up(state, ()) is None:
         from citemem.models.embedding_onnx import OnnxEmbedder
         from citemem.recall.lexicon_making import make_lexicon
         from citemem.recall.vectors import embedder_of

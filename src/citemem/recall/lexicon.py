@@ -1,8 +1,8 @@
 """A table of common words with their vectors and related words, so that hooks need no model.
 
-`lexicon_making.py` writes it once for each model. It holds none of the user's text. The file has
-the sorted terms, each padded to `TERM_BYTES`, and then a record for each, so that looking up a
-word reads only a few pages.
+`lexicon_making.py` writes it once for each model and language. It holds none of the user's text.
+The file has the sorted terms, each padded to `TERM_BYTES`, and then a record for each, so that
+looking up a word reads only a few pages.
 """
 
 import mmap
@@ -32,7 +32,13 @@ def record_layout(dimensions: int) -> struct.Struct:
 
 
 def lexicon_path(state: State) -> Path:
-    return converted_folder() / f"{state.model.replace('/', '--')}.lexicon{FORMAT}"
+    name = ".".join(filter(None, [state.model.replace("/", "--"), state.languages]))
+    return converted_folder() / f"{name}.lexicon{FORMAT}"
+
+
+def key_of(term: str) -> str:
+    """As much of a term as the table has room for."""
+    return term.encode()[:TERM_BYTES].decode(errors="ignore")
 
 
 def look_up(state: State, terms: Iterable[str]) -> dict[str, Word] | None:

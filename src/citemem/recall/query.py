@@ -6,6 +6,7 @@ from datetime import datetime
 from citemem.errors import InputError
 from citemem.quick_typing import NamedTuple
 from citemem.recall.entries import SPEAKERS
+from citemem.recall.lexicon import Word
 from citemem.store.workspace import Workspace
 from citemem.text.dates.periods import Period, find_periods
 from citemem.text.terms import STOP_WORDS, index_terms, terms
@@ -23,6 +24,18 @@ _FRAMING = frozenset(
 """Words of the asking, which the answer is unlikely to hold."""
 
 
+class Foreign(NamedTuple):
+    """What `foreign_query.py` finds in a profile that is not English."""
+
+    asks: bool
+    opens: float
+    """How strong a match must be for anything to be recalled."""
+    words: dict[str, Word]
+    """In a hook: what the lexicon has for each term."""
+    nearest: list[int]
+    """In a hook: entries that are near in meaning, though they may share no word."""
+
+
 class Query(NamedTuple):
     text: str
     terms: dict[str, float]
@@ -33,6 +46,7 @@ class Query(NamedTuple):
     asks_when: bool
     keywords: bool
     """Bare keywords ask for the text that holds them; a question, for its answer."""
+    foreign: Foreign | None = None
 
 
 def read_query(ws: Workspace, text: str, now: datetime) -> Query:

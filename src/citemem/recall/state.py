@@ -28,6 +28,8 @@ class State(NamedTuple):
     dimensions: int = 0
     embedded: int = 0
     """The serial up to which entries have been embedded."""
+    languages: str = ""
+    """With the multilingual encoder, the profile's own, as in `de+es`."""
 
     def renewed(self) -> "State":
         return self._replace(generation=os.urandom(8).hex())

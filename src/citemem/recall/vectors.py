@@ -6,7 +6,7 @@ from citemem.errors import ModelError
 from citemem.models import multilingual
 from citemem.models.embedding import Embedder, embedder_for
 from citemem.recall.entries import ENTRIES, PASSAGE, Entry, entries_after, passages_of
-from citemem.recall.language import is_multilingual
+from citemem.recall.language import is_multilingual, note_languages
 from citemem.recall.state import State, index_of, read_state, save_state
 from citemem.store.workspace import Workspace
 
@@ -47,6 +47,8 @@ def embed_new(ws: Workspace, progress: Callable[[str, int, int], None] | None = 
     try:
         if start.model != embedder.name:
             start = _change_model(ws, embedder)
+        if start.model == multilingual.NAME and is_behind and not start.languages:
+            note_languages(ws)
         state = start
         # What is recorded meanwhile waits, so that a busy writer cannot keep us here.
         while state.embedded < start.serial and state.generation == start.generation:
@@ -66,7 +68,7 @@ def _change_model(ws: Workspace, embedder: Embedder) -> State:
         state = read_state(ws)
         if state.model != embedder.name:
             state = state.renewed()._replace(
-                model=embedder.name, floor=floor, dimensions=dimensions, embedded=0
+                model=embedder.name, floor=floor, dimensions=dimensions, embedded=0, languages=""
             )
             index_of(ws).clear(terms=False)
             save_state(ws, state)
@@ -82,7 +84,7 @@ def _embed_batch(ws: Workspace, embedder: Embedder, state: State) -> None:
         texts = {
             entry: text
             for entry, (passage, speaker) in zip(entries, passages_of(ws.db, entries), strict=True)
-            if (text := _worth_embedding(entry, passage, speaker))
+            if (text := _worth_embedding(entry, passage, speaker)) and embedder.reads(text)
         }
     reached = entries[-1].serial if entries else state.serial
     encoded = encode(embedder, list(texts.values()), state.dimensions) if texts else None

@@ -28,6 +28,8 @@ def worth_showing(ranked: Sequence[Scored], pool: Pool, query: Query) -> list[Sc
     if is_question:
         # A question is more often meant for memory than an order is, above all one about oneself.
         needed -= 0.13 if {"i", "me", "my", "we", "our"}.isdisjoint(words) else 0.19
+    if query.foreign:
+        is_question, needed = query.foreign.asks, query.foreign.opens + 0.15 * _routine(pool)
     if not any(_strength(each) - _by_chance(each) >= needed for each in ranked[:_LEADERS]):
         return []
     least = ranked[0].score - (_BEHIND_AN_ANSWER if is_question else _BEHIND)

@@ -78,7 +78,7 @@ def located_terms(text: str) -> Iterator[tuple[str, Span]]:
     """Each term with the place that it came from."""
     yield from _symbols(text)
     for word in _words(text).finditer(text):
-        if word[0].isascii() or not _is_unspaced(word[0][0]):
+        if word[0].isascii() or not is_unspaced(word[0][0]):
             for term in _word_terms(word[0]):
                 yield term, word.span()
             continue
@@ -127,13 +127,14 @@ def _any_word() -> re.Pattern[str]:
     return re.compile(rf"[{unspaced}]+|{letter}++(?:[_'’]{letter}++)*+")
 
 
-def _is_unspaced(character: str) -> bool:
+def is_unspaced(character: str) -> bool:
+    """Whether its script is indexed by single characters and pairs, for want of spaces."""
     return character >= "\u0e00" and any(low <= character <= high for low, high in _UNSPACED)
 
 
 @lru_cache(maxsize=50_000)
 def _word_terms(word: str) -> tuple[str, ...]:
-    if _is_unspaced(word[0]):
+    if is_unspaced(word[0]):
         return tuple(
             _fold(word[at : at + size]) for size in (1, 2) for at in range(len(word) - size + 1)
         )
