@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from citemem.actions.editing import set_level
 from citemem.models import embedding, embedding_endpoint
 from citemem.recall import vectors
 from citemem.recall.index import catch_up, check, purge, rebuild
@@ -140,6 +141,29 @@ def test_another_process_sees_a_purge_and_new_turns(home, ws, say, endpoint):
         purge(ws)
         turn = say("Blue car.")
         assert [hit.id for hit in search(other, "automobile")] == [turn.id]
+
+
+def test_a_warm_search_scores_as_a_new_one_does(home, ws, say, note, chatter, model, clock):
+    say("The red car is parked behind the old mill.")
+    fact = note("I drive a red car.")
+
+    def pin():
+        set_level(ws, fact, "seared")
+
+    def erase():
+        blank(ws, "old mill")
+        purge(ws)
+
+    def found(workspace):
+        return search(workspace, "Where is my red car?", now=clock())
+
+    with Workspace(home) as warm:
+        for change in (pin, erase, lambda: say("Now the car is at the garage.", "chat-5")):
+            before = found(warm)
+            change()
+            catch_up(ws)
+            with Workspace(home) as new:
+                assert found(warm) == found(new) != before
 
 
 @pytest.mark.sqlite_only
