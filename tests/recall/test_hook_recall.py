@@ -125,7 +125,17 @@ def test_advice_goes_with_what_it_rests_on(ws, say, cite, chatter, hook, either_
     assert "so slow?" in invoice and "customer_id" in invoice and "peanuts" not in invoice
 
 
-def test_so_does_a_later_reply_that_is_close_in_meaning(ws, say, cite, chatter, hook, model):
+def test_advice_that_only_addresses_the_user_stays(ws, say, cite, chatter, hook, model):
+    name = "My name is Dana."
+    fact = cite(say(f"{name} What is the best way to descale a kettle?", "old"), name)
+    say("Hello Dana. Boil vinegar and water. Rinse your kettle twice.", "old", "assistant")
+    forget(ws, fact)
+    prepare_for_hooks(ws)
+    block = hook("How to descale the kettle?")
+    assert "vinegar" in block and "Rinse your kettle" in block and "Dana" not in block
+
+
+def test_a_later_reply_loses_what_is_close_in_meaning(ws, say, cite, chatter, hook, model):
     fact = cite(say("I am allergic to peanuts.", "old"), "I am allergic to peanuts.")
     say("What should I pack for the hike?", "old")
     say("Skip anything with nuts. Bring a map and a raincoat.", "old", "assistant")
