@@ -34,6 +34,11 @@ def test_a_conversation_is_briefed_and_recorded_in_its_workspace(send, memory, t
     ]
 
 
+def test_the_model_is_asked_to_say_what_was_left_out(send):
+    context = send("beforeSubmitPrompt", prompt="Let's go off the record.")["additional_context"]
+    assert "Pass this notice on" in context and "back on the record" in context
+
+
 def test_a_command_stops_the_prompt_with_its_answer(send):
     output = send("beforeSubmitPrompt", prompt="/citemem-review", workspace_roots=[])
     assert output == {"continue": False, "user_message": "Nothing awaits review."}

@@ -140,6 +140,7 @@ def test_other_uses_of_the_words_are_no_request(text):
         ("Don't remember what I'm about to say.", "next"),
         ("Off the record:", "next"),
         ("Let's go off the record.", "onwards"),
+        ("Can we go off the record for a second?", "onwards"),
         ("This conversation is off the record. I take lithium.", "onwards"),
         ("From now on, don't remember anything I say.", "onwards"),
         ("Oops, that was off the record.", "previous"),

@@ -3,14 +3,17 @@ import json
 import pytest
 from talking import say, teach, texts
 
+from citemem.actions.delete_all import freeze_and_delete_all
+from citemem.actions.opening import OpenProfile
 from citemem.documents.sync import sync
+from citemem.learn.background import run_due
 from citemem.learn.dream import dream
 from citemem.learn.tool import agent_write
 from citemem.recall.context import context
 from citemem.recall.search import search
 from citemem.transcript import spool
-from citemem.transcript.off_record import standing
-from citemem.transcript.private_words import hashes_of
+from citemem.transcript.off_record import HASHES, standing
+from citemem.transcript.private_words import KEY_FILE, PrivateWords
 from citemem.transcript.sessions import Session, open_session
 from citemem.transcript.summaries import add_summary
 from citemem.transcript.turns import Incoming, append, list_turns
@@ -135,21 +138,91 @@ def test_a_file_that_carries_a_conversation_on_follows_its_private_words(ws, mem
     assert stored(ws)[-1] == "Go north. [redacted]."
 
 
-def test_without_the_key_the_store_cannot_tell_the_words(ws, notices, tmp_path, monkeypatch):
-    kept = []
-    for boot in ("first", "second"):
-        (tmp_path / boot).mkdir()
-        monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path / boot))
-        kept.append(hashes_of("I take lithium.", "chat"))
-        if boot == "first":
-            talk(ws, *EXCHANGES["this"])
-            assert kept[0] <= set(standing(ws, None, "chat").words)
-    assert kept[0].isdisjoint(kept[1])
+@pytest.mark.parametrize("way", ["record", "import"])
+def test_words_that_are_also_on_the_record_do_not_cost_the_reply(ws, memory, tmp_path, way):
+    lines = ["Why does the deploy script fail for Priya?", "It reads the wrong variable."]
+    lines += [
+        "Off the record, I broke the deploy script, as Priya knows. I have a hangover.",
+        "OK.",
+    ]
+    kept = ["I fixed the deploy script.", "Water helps a hangover."]
+    cut = ["You broke it.", "Priya will keep quiet.", "Your hangover will pass."]
+    lines += ["Fix it. What helps a hangover?", "\n".join(kept + cut)]
+    deliver(way, lines, ws, memory, tmp_path)
+    assert stored(ws)[-1].splitlines() == kept + ["[redacted]."] * len(cut)
 
-    monkeypatch.setattr("citemem.transcript.turns._PROMPTS_UNCHECKED", 2)
-    talk(ws, "Plan my hike.", "Pack the lithium.", "And then?", "Go north.")
-    assert stored(ws) == ["Plan my hike.", "And then?", "Go north."]
-    assert "reply is not stored" in notices[-1]
+
+def test_words_that_were_withdrawn_are_not_on_the_record(ws):
+    talk(ws, "I take lithium.", "OK.", "That was off the record.", "OK.")
+    talk(ws, "Off the record, lithium tires me.", "OK.", "Go on.", "Lithium is a salt.")
+    assert stored(ws)[-1] == "[redacted]."
+
+
+def test_another_server_neither_loses_replies_nor_stores_echoes(one_database, ws, clock, tmp_path):
+    talk(ws, *EXCHANGES["this"])
+    with OpenProfile(tmp_path / "server", clock=clock) as other:
+        talk(other, "Plan my hike.", "Go north. Pack the lithium.")
+    assert stored(ws) == ["Plan my hike.", "Go north. [redacted]."]
+
+
+def test_a_restart_neither_loses_replies_nor_stores_echoes(ws, home, clock, tmp_path, monkeypatch):
+    talk(ws, *EXCHANGES["this"])
+    for variable in ("XDG_RUNTIME_DIR", "TMPDIR"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    with OpenProfile(home, clock=clock) as later:
+        talk(later, "Plan my hike.", "Go north. Pack the lithium.")
+    assert stored(ws) == ["Plan my hike.", "Go north. [redacted]."]
+
+
+@pytest.mark.sqlite_only
+def test_the_database_alone_cannot_test_a_guess(ws, home):
+    talk(ws, *EXCHANGES["this"])
+    hashes = standing(ws, None, "chat").hashes
+    assert PrivateWords(ws.config, "chat").digest("lithium") in hashes
+    (home / KEY_FILE).unlink()
+    assert PrivateWords(ws.config, "chat").digest("lithium") not in hashes
+
+
+@pytest.mark.sqlite_only
+def test_a_key_that_cannot_be_kept_does_not_let_private_words_in(ws, home):
+    (home / KEY_FILE).mkdir()
+    talk(ws, *EXCHANGES["this"], "Plan my hike.", "Go north. Pack the lithium.")
+    assert stored(ws) == ["Plan my hike.", "Go north. [redacted]."]
+
+
+def test_the_hashes_are_in_no_backup(ws, cli, tmp_path):
+    talk(ws, *EXCHANGES["next"])
+    cli("export", tmp_path / "backup.jsonl")
+    backup, now = (tmp_path / "backup.jsonl").read_text(), standing(ws, None, "chat")
+    assert now.hashes and now.digest
+    assert not [each for each in (now.digest, *now.hashes) if each in backup]
+
+
+def test_the_hashes_go_after_thirty_days_or_with_everything_else(ws, clock):
+    talk(ws, *EXCHANGES["this"])
+    clock.advance(days=29)
+    say(ws, "Off the record, I take warfarin.", session="later")
+    run_due(ws)
+    assert len(ws.db.marks(HASHES)) == 2
+    clock.advance(days=2)
+    run_due(ws)
+    assert len(ws.db.marks(HASHES)) == 1
+    freeze_and_delete_all(ws)
+    assert not ws.db.marks(HASHES)
+
+
+def test_an_old_conversation_is_screened_and_leaves_no_hashes(ws, memory, tmp_path):
+    lines = [*EXCHANGES["this"], "Plan my hike.", "Go north. Pack the lithium."]
+    file = saved(tmp_path, lines)
+    file.write_text(file.read_text().replace("}", ', "at": "2020-01-01T12:00:00Z"}'))
+    memory.import_path(file)
+    assert stored(ws)[-1] == "Go north. [redacted]."
+    assert not ws.db.marks(HASHES)
+
+
+def test_the_user_is_told_when_there_was_nothing_to_take_back(ws, notices):
+    say(ws, "That was off the record.")
+    assert "not stored" in notices[0]
 
 
 def test_the_user_is_told_and_the_caller_gets_an_empty_turn(ws, notices):

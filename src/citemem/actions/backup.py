@@ -25,12 +25,15 @@ from citemem.store.log import last_seq
 from citemem.store.profiles import restore_profile_row
 from citemem.store.settings import save_profile_setting
 from citemem.store.workspace import Workspace
-from citemem.transcript import spool
+from citemem.transcript import off_record, spool
 
 _OF_THIS_MACHINE = ("profile", "database_url", "key_file")
 _A_USERS_OWN = ("memory.enabled", "dream.enabled", "dream.review_all", "rules.never_store")
 """The settings that travel over HTTP. Others name models and addresses, or spend the budget."""
-_LOCAL_MARKS = ("files", "index", "last.edition", "settings", "guidance", "archive_of", "sync.")
+_LOCAL_MARKS = (
+    *("files", "index", "last.edition", "settings", "guidance", "archive_of", "sync."),
+    off_record.HASHES,
+)
 """Beginnings of the marks that are derived, belong to this computer, or travel in the header."""
 _PAGE = 500
 

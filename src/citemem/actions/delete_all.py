@@ -19,7 +19,7 @@ from citemem.store.archives import archive_names, wipe
 from citemem.store.database import Database
 from citemem.store.workspace import Workspace
 from citemem.text.words import BLANK
-from citemem.transcript import spool
+from citemem.transcript import off_record, spool
 from citemem.transcript.sessions import SESSIONS
 from citemem.transcript.turn_rows import TURNS
 
@@ -66,6 +66,7 @@ def delete_all(ws: Workspace) -> Change:
                         draft.remove(block)
             _empty_texts(db)
             wipe(db, TRANSCRIPT)
+            off_record.delete_hashes(ws, only_expired=False)
             runs.empty_errors(db)
             cache.rebuild(db)
             job.add_job(db, job.EVERYTHING)

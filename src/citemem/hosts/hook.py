@@ -161,12 +161,22 @@ class _Call:
         output: dict[str, Any] = {}
         if self._event is None or self._event.kind == "end":
             return output
-        if self._context:
-            specific = {"hookEventName": self._event.name, "additionalContext": self._context}
+        if context := "\n".join(filter(None, [self._context, self._to_pass_on(self._event)])):
+            specific = {"hookEventName": self._event.name, "additionalContext": context}
             output["hookSpecificOutput"] = specific
         if notices := " ".join(filter(None, dict.fromkeys(self._notices))):
             output["systemMessage"] = f"citemem: {notices}"
         return output
+
+    def _to_pass_on(self, event: Event) -> str:
+        """Where the host shows no notices, the model is asked to say that words were left out."""
+        if event.shows_notices or event.kind != "prompt" or not self._notices:
+            return ""
+        from citemem.text.injected import wrap
+        from citemem.text.private import NOTICE
+
+        told = " ".join(notice for notice in self._notices if notice.startswith(NOTICE))
+        return told and wrap(f"Pass this notice on to the user, briefly. {told}")
 
 
 def _if_readable(host: str, data: bytes) -> Event | None:

@@ -1,20 +1,21 @@
 """Leaving out of an imported conversation what was off the record."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from citemem.importers.conversation import Conversation, Message
 from citemem.records.imports import ImportReport
 from citemem.store.workspace import Workspace
+from citemem.text.times import to_micros
 from citemem.transcript.off_record import (
+    HASHES_KEPT,
     Standing,
     save_standing,
     standing,
     step,
     withdraw_last_exchange,
 )
-from citemem.transcript.private_words import are_readable
-from citemem.transcript.sessions import find_session
-from citemem.transcript.turn_rows import TURNS
+from citemem.transcript.private_words import PROMPTS_BEFORE, PrivateWords
 from citemem.transcript.turns import Incoming, turn_hash
 
 States = dict[tuple[str | None, str], Standing]
@@ -34,8 +35,9 @@ class OnTheRecord:
         self._key = (conversation.host, conversation.session or "")
         self._states = states if conversation.session else {}
         self._report = report
-        self._name = conversation.session or ""
         self._now = Standing()
+        self._words = PrivateWords(ws.config, self._key[1])
+        self._prompts: deque[str] = deque(maxlen=PROMPTS_BEFORE)
         self._met_private_words = False
 
     def only(self, messages: Iterable[_Cleaned]) -> Iterator[_Cleaned]:
@@ -44,6 +46,7 @@ class OnTheRecord:
         for index, (message, turn) in enumerate(messages):
             if index == 0:
                 self._now = self._opening(turn)
+                self._words.hashes.update(self._now.hashes)
             if turn.privacy == "previous" and self._now.state == "on":
                 self._withdraw(exchange)
                 exchange = []
@@ -58,49 +61,55 @@ class OnTheRecord:
 
     def _admit(self, turn: Incoming) -> Incoming | None:
         state, is_kept = step(self._now.state, turn.role, turn.text, turn.privacy)
-        private = turn.private_words(is_kept=is_kept)
-        self._now = self._now._replace(state=state).noting(private, self._name)
+        self._now = self._now._replace(state=state)
         self._met_private_words |= state != "on"
+        if private := turn.private_words(is_kept=is_kept):
+            self._note(private, turn)
         if not is_kept:
             return None
-        if (text := self._now.screened(turn.role, turn.text, self._name)) == turn.text:
+        if turn.role == "user":
+            self._prompts.append(turn.text)
+            self._words.release(turn.text)
+        if (text := self._words.without_echoes(turn.role, turn.text)) == turn.text:
             return turn
-        return turn._replace(text=text, digest=turn_hash(self._ws, turn)) if text else None
+        return turn._replace(text=text, digest=turn_hash(self._ws, turn))
+
+    def _note(self, private: str, turn: Incoming) -> None:
+        self._words.add(private)
+        self._words.release(*self._prompts)
+        said = min(to_micros(turn.at or self._ws.clock()), self._ws.now())
+        self._now = self._now._replace(until=max(self._now.until, said + HASHES_KEPT))
 
     def _withdraw(self, exchange: list[_Cleaned]) -> None:
         """Take back the exchange, in case an earlier import of the file stored it."""
         self._report.turns_private += len(exchange)
+        self._prompts.clear()
         if exchange:
-            self._now = self._now.noting(exchange[0][1].private_words(is_kept=False), self._name)
+            self._note(exchange[0][1].private_words(is_kept=False), exchange[0][1])
         if exchange and not self._report.dry_run:
             with self._ws.writing():
                 digest = turn_hash(self._ws, exchange[0][1])
                 withdraw_last_exchange(self._ws, *self._key, only_hash=digest)
 
     def _opening(self, first: Incoming) -> Standing:
-        """The stored state if the file opens with a reply. Others start on the record.
-
-        Hashes that can no longer be read are passed over if the file has the whole conversation.
-        """
+        """The stored state if the file opens with a reply. Others start on the record."""
         if self._key in self._states:
             return self._states[self._key]
-        ws, stored = self._ws, standing(self._ws, *self._key)
-        if stored.words and not are_readable(stored.words, self._name):
-            session = find_session(ws.db, self._name, self._key[0]) or 0
-            opening = [row["hash"] for row in TURNS.page(ws.db, ["hash"], 0, 1, session=session)]
-            if first.privacy or opening == [turn_hash(ws, first)]:
-                stored = stored._replace(words=())
-        return Standing("on" if first.role == "user" else stored.state, words=stored.words)
+        stored = standing(self._ws, *self._key)
+        return stored._replace(state="on") if first.role == "user" else stored
 
     def finish(self, *, has_grown: bool) -> None:
         """Save the session's state if the file grew. Otherwise a hook may know it better."""
         ws, (host, session) = self._ws, self._key
-        self._states[self._key] = self._now
+        now = self._states[self._key] = self._now._replace(hashes=sorted(self._words.hashes))
         if not session or self._report.dry_run:
             return
         stored = standing(ws, host, session)
         is_news = has_grown or stored == Standing()
-        if is_news and (self._met_private_words or stored.state != self._now.state):
+        if is_news and (self._met_private_words or stored.state != now.state):
             with ws.writing():
-                now = stored._replace(state=self._now.state)
-                save_standing(ws, host, session, now.noting("", session, self._now.words))
+                # A hook may have noted words of its own while the file was being read.
+                stored = standing(ws, host, session)
+                hashes = sorted({*stored.hashes, *now.hashes})
+                merged = stored._replace(until=max(stored.until, now.until), hashes=hashes)
+                save_standing(ws, host, session, merged._replace(state=now.state))

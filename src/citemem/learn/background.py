@@ -11,6 +11,7 @@ from citemem.learn.tool import regate
 from citemem.recall.index import prepare_for_hooks
 from citemem.records import DreamRun, Round
 from citemem.store.workspace import Workspace
+from citemem.transcript.off_record import delete_hashes
 from citemem.transcript.spool import drain
 
 
@@ -26,7 +27,7 @@ def index_after(ws: Workspace, run: DreamRun | None) -> None:
     if run and run.status != "busy" and not ws.frozen:
         # The run is committed, and the next one or any search indexes what is left.
         with suppress(BusyError):
-            prepare_for_hooks(ws)
+            _tidy(ws)
 
 
 def run_due(ws: Workspace, session_ended: bool = False) -> Round:
@@ -36,8 +37,13 @@ def run_due(ws: Workspace, session_ended: bool = False) -> Round:
     sync(ws)
     regate(ws)
     done = _compact_after(ws, dream(ws) if is_due(ws, session_ended) else None)
-    prepare_for_hooks(ws)
+    _tidy(ws)
     return done
+
+
+def _tidy(ws: Workspace) -> None:
+    delete_hashes(ws, only_expired=True)
+    prepare_for_hooks(ws)
 
 
 def _compact_after(ws: Workspace, run: DreamRun | None) -> Round:

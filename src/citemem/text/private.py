@@ -14,6 +14,9 @@ from citemem.text.work_talk import is_work_talk
 Reach = Literal["previous", "this", "next", "onwards"]
 """Which messages a request covers, besides the one that makes it."""
 
+NOTICE = "Off the record: "
+"""How each notice begins that tells the user of words which were left out."""
+
 _LEADS_OF_CUES = {
     "record": ("off", "not for"),
     "memory": ("out of",),
@@ -90,7 +93,8 @@ _REQUESTS = (
     rf"(?:your )?memory|between (?:us|ourselves|you and me|the two of us)){_CLAUSE_ENDS})",
     rf"(?:{_CLAUSE}|\b(?:let'?s|let me|we|we're|i|i'?m) (?:\w+ ){{0,2}})(?:go|going|talk|talking"
     rf"|speak|speaking|be|are|(?:tell|telling|ask|asking|say|saying|share|sharing)"
-    rf"(?: you)?(?: this| something| a question)?) {_FILLER}{_OFF}{_CLAUSE_ENDS}",
+    rf"(?: you)?(?: this| something| a question)?) {_FILLER}{_OFF}"
+    rf"(?: for (?:just )?(?:an?|one) \w+)?{_CLAUSE_ENDS}",
     rf"\bwe're {_FILLER}{_OFF}",
     rf"{_CLAUSE}between (?:you and me|(?:us|ourselves)(?!.*\band i\b)){_CLAUSE_ENDS}(?=[,:]? \w)"
     r"(?!.*\b(?:we|who|which|between)\b)",

@@ -1,6 +1,7 @@
 """Following which of a conversation's messages are off the record.
 
-A session that has had private words has a mark, which holds its state and none of the words.
+A session that has had private words has a mark, which holds its state and none of the words. For
+a time, a second mark holds their hashes.
 """
 
 import json
@@ -9,8 +10,8 @@ from collections.abc import Sequence
 
 from citemem.quick_typing import Literal, NamedTuple
 from citemem.store.workspace import Workspace
-from citemem.text.machine import machine_spans, strip_machine
-from citemem.text.private import Reach, is_back_on_the_record, off_the_record
+from citemem.text.machine import strip_machine
+from citemem.text.private import NOTICE, Reach, is_back_on_the_record, off_the_record
 from citemem.transcript import turn_rows
 from citemem.transcript.sessions import SESSIONS, find_session
 from citemem.transcript.turn_rows import TURNS
@@ -23,9 +24,12 @@ State = Literal["on", "unanswered", "answering", "next", "onwards"]
 
 WITHDRAWN = "withdrawn"
 """The mark that lists stored exchanges which the user has since put off the record."""
+HASHES = "private-hashes."
+"""How the names of the marks with hashes begin."""
+HASHES_KEPT = 30 * 86_400_000_000
 
 _TAKEN_BACK = (
-    "Off the record: your last message and its reply were already stored. They are now hidden "
+    f"{NOTICE}your last message and its reply were already stored. They are now hidden "
     "from memory, and `citemem erase --matching` removes their words for good."
 )
 _RECENTLY = 3_600_000_000
@@ -34,30 +38,16 @@ _RECENTLY = 3_600_000_000
 class Standing(NamedTuple):
     """`at` is when a message was last left out, and `first_at` when the first one was.
 
-    `digest` tells a repeated delivery of the last, and `words` are from `private_words.hashes_of`.
+    The rest is deleted after the time `until`. `digest` tells a repeated delivery of the last
+    message, and `hashes` are those of `PrivateWords`.
     """
 
     state: State = "on"
     at: int = 0
-    digest: str = ""
     first_at: int = 0
-    words: Sequence[str] = ()
-
-    def noting(self, private: str, session: str, hashes: Sequence[str] = ()) -> "Standing":
-        """The standing with the hashes of a private text added, and any made earlier."""
-        if private:
-            from citemem.transcript.private_words import hashes_of
-
-            hashes = [*hashes, *hashes_of(private, session)]
-        return self._replace(words=sorted({*self.words, *hashes})) if hashes else self
-
-    def screened(self, role: str, text: str, session: str) -> str:
-        """The text without what repeats private words. A reply is emptied if that is unknown."""
-        if not self.words or (role == "user" and not machine_spans(text)):
-            return text
-        from citemem.transcript.private_words import without_echoes
-
-        return without_echoes(role, text, self.words, session)
+    until: int = 0
+    digest: str = ""
+    hashes: Sequence[str] = ()
 
 
 def privacy_of(text: str, *, has_private_part: bool) -> Privacy | None:
@@ -87,11 +77,28 @@ def step(state: State, role: str, text: str, privacy: Privacy | None) -> tuple[S
 
 
 def standing(ws: Workspace, host: str | None, session: str) -> Standing:
-    return Standing(*json.loads(ws.db.mark(_mark(ws, session) + (host or "")) or "[]"))
+    name = _mark(ws, session) + (host or "")
+    if not (mark := ws.db.mark(name)):
+        return Standing()
+    return Standing(*json.loads(mark), *json.loads(ws.db.mark(HASHES + name) or "[]"))
 
 
 def save_standing(ws: Workspace, host: str | None, session: str, now: Standing) -> None:
-    ws.db.set_mark(_mark(ws, session) + (host or ""), json.dumps(now))
+    name = _mark(ws, session) + (host or "")
+    ws.db.set_mark(name, json.dumps([now.state, now.at, now.first_at]))
+    hashed = json.dumps([now.until, now.digest, now.hashes])
+    ws.db.set_mark(HASHES + name, hashed if now.until > ws.now() else None)
+
+
+def delete_hashes(ws: Workspace, *, only_expired: bool) -> None:
+    def doomed() -> list[str]:
+        limit = ws.now() if only_expired else sys.maxsize
+        return [name for name, mark in ws.db.marks(HASHES).items() if json.loads(mark)[0] <= limit]
+
+    if doomed():
+        with ws.db.transaction():
+            for name in doomed():
+                ws.db.set_mark(name, None)
 
 
 def has_had_private_words(ws: Workspace, session: str | None) -> bool:
@@ -107,12 +114,20 @@ def private_since(ws: Workspace, host: str | None, session: str) -> int:
     return standing(ws, host, session).first_at if has_any else sys.maxsize
 
 
+def recent_prompts(ws: Workspace, host: str | None, session: str, most: int) -> list[str]:
+    """The session's last prompts that are on the record. None, while any wait to be hidden."""
+    if ws.db.mark(WITHDRAWN):
+        return []
+    match = {"session": find_session(ws.db, session, host) or 0, "role": "user", "hidden": 0}
+    return TURNS.column(ws.db, "text", id=turn_rows.ids_before(ws.db, sys.maxsize, most, **match))
+
+
 def withdraw_last_exchange(
     ws: Workspace, host: str | None, session: str, *, only_hash: str | None = None
 ) -> str:
     """List the user's last stored turn and its reply, for `documents.withdrawn` to take back.
 
-    Gives the turn's text.
+    Gives the turn's text, which is empty if there is no such turn.
     """
     db = ws.db
     session_id = find_session(db, session, host) or 0

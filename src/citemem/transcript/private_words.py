@@ -1,84 +1,128 @@
 """Recognising private words when a later message repeats them, without keeping the words.
 
-A conversation keeps keyed hashes of them. Words are few enough to try them all, so the key is
-never in the home: it is in the system's memory, and the hashes mean nothing without it.
+A conversation keeps keyed hashes of them. Words are few enough for whoever has the key to try
+them all, so the hashes are kept only for a time, and never go into a backup or a sync folder.
 """
 
-import hashlib
 import os
 import re
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from functools import cached_property
 
-from citemem import system
-from citemem.text.machine import machine_spans
+from citemem.config import Config
+from citemem.errors import StoreError
+from citemem.store.connect import is_shared
+from citemem.store.filelock import file_lock
+from citemem.store.files import write_atomically
+from citemem.text.hashes import blake2b
+from citemem.text.machine import machine_spans, strip_machine
 from citemem.text.secrets import REDACTED
 from citemem.text.sentences import sentences
 from citemem.text.terms import located_terms, term_set
-from citemem.text.words import Span, normalise
+from citemem.text.words import normalise
+from citemem.text.work_talk import is_work_talk
 
-_KEY_BYTES = 32
-_KEY_MARK = "key:"
-_OWN_KEY = os.urandom(_KEY_BYTES)
-"""Where no key can be shared, other processes find the hashes unreadable, and store no reply."""
+KEY_FILE = ".private-words.key"
+PROMPTS_BEFORE = 20
+"""The words of so many earlier prompts are taken to be on the record."""
+
 _OF_THE_REQUEST = term_set("record remember memory save store log keep private please redacted")
 _NEAR = 3
 _MOST_RATED = 300
 """Rating a word takes a millisecond, so those after this many all count as telling."""
+_MOST_TYPED = 5000
+"""What follows so many characters of a prompt was probably pasted."""
 _CARRIES_ON = r"(?i)\W*(?:it|its|that|this|he|his|she|her|they|their)\b"
+_SAID_OF_THE_USER = r"(?i)\byour?\b(?:\W+\w+){1,3}"
 
 
-def hashes_of(text: str, session: str) -> set[str]:
-    """Hashes of a private text's telling words, and of its other words in pairs."""
-    from citemem.text.frequency import EVERYDAY, GRAMMAR
+class PrivateWords:
+    """The hashes of one conversation's private words, starting from those already known."""
 
-    rates = _rates(text)
-    marks = set()
-    for start, end in sentences(text):
-        words = [term for term in _terms(text[start:end]) if rates.get(term, 0) < GRAMMAR]
-        marks |= {word for word in words if rates.get(word, 0) < EVERYDAY or len(words) == 1}
-        marks |= set(_pairs(words))
-    hashed = _hasher(session)
-    return {*map(hashed, marks), _KEY_MARK + hashed("")} if marks else set()
+    def __init__(self, config: Config, session: str, hashes: Iterable[str] = ()) -> None:
+        self._config = config
+        self._session = session
+        self.hashes = set(hashes)
 
+    def add(self, text: str) -> None:
+        """Note a private text's telling words singly, and all but its grammar in pairs."""
+        if not text:
+            return
+        from citemem.text.frequency import EVERYDAY, GRAMMAR
 
-def digest_of(text: str, session: str) -> str:
-    return _hasher(session)(normalise(text))
-
-
-def are_readable(hashes: Sequence[str], session: str) -> bool:
-    """False once the key is another, as it is after a restart or on another computer."""
-    own = _KEY_MARK + _hasher(session)("")
-    return all(each == own for each in hashes if each.startswith(_KEY_MARK))
-
-
-def without_echoes(role: str, text: str, hashes: Sequence[str], session: str) -> str:
-    """The text with `[redacted]` for what repeats private words, or may do so.
-
-    What the user types is on the record, so their turn loses only parts that the host added.
-    """
-    private, hashed, is_readable = set(hashes), _hasher(session), are_readable(hashes, session)
-
-    def repeats(span: Span) -> bool:
-        words = _terms(text[slice(*span)])
-        return not is_readable or not private.isdisjoint(map(hashed, {*words, *_pairs(words)}))
-
-    if role == "user":
-        cuts = list(filter(repeats, machine_spans(text)))
-    elif not is_readable:
-        return ""
-    else:
-        cuts = []
+        rates, names = _rates_and_names(text)
         for start, end in sentences(text):
-            follows = cuts and text[cuts[-1][1] : start] == " "
-            if follows and re.match(_CARRIES_ON, text[start:end]):
-                cuts[-1] = (cuts[-1][0], end)
-            elif repeats((start, end)):
-                cuts.append((start, end))
-    edges = [0, *(edge for cut in cuts for edge in cut), len(text)]
-    return f"{REDACTED}.".join(text[edges[at] : edges[at + 1]] for at in range(0, len(edges), 2))
+            words = [term for term in _terms(text[start:end]) if rates.get(term, 0) < GRAMMAR]
+            telling = [word for word in words if rates.get(word, 0) < EVERYDAY or len(words) == 1]
+            lasting = [f"name:{word}" if word in names else f"your:{word}" for word in telling]
+            self.hashes.update(map(self.digest, [*telling, *_pairs(words), *lasting]))
+
+    def release(self, *prompts: str) -> None:
+        """Let replies use the words that the user has also typed on the record.
+
+        They still count as names, or where a reply says them of the user, as in "your divorce".
+        """
+        for prompt in prompts if self.hashes else ():
+            own = strip_machine(prompt)[:_MOST_TYPED]
+            for start, end in sentences(own):
+                words = _terms(own[start:end])
+                self.hashes.difference_update(map(self.digest, {*words, *_pairs(words)}))
+
+    def without_echoes(self, role: str, text: str) -> str:
+        """The text with `[redacted]` for what repeats private words.
+
+        What the user types is on the record, so their turn loses only parts that the host added.
+        """
+        if not self.hashes:
+            return text
+        if role == "user":
+            cuts = [span for span in machine_spans(text) if self._repeats(text[slice(*span)])]
+        else:
+            cuts = []
+            for start, end in sentences(text):
+                follows = cuts and text[cuts[-1][1] : start] == " "
+                if follows and re.match(_CARRIES_ON, text[start:end]):
+                    cuts[-1] = (cuts[-1][0], end)
+                elif self._repeats(text[start:end]):
+                    cuts.append((start, end))
+        edges = [0, *(edge for cut in cuts for edge in cut), len(text)]
+        kept = (text[edges[at] : edges[at + 1]] for at in range(0, len(edges), 2))
+        return f"{REDACTED}.".join(kept)
+
+    def digest(self, text: str) -> str:
+        data = normalise(text).encode("utf-8", "replace")
+        return blake2b(data, key=self._key, digest_size=6).hexdigest()
+
+    def _repeats(self, text: str) -> bool:
+        words = _terms(text)
+        forms = {*words, *_pairs(words)}
+        if not is_work_talk(text):
+            of_the_user = _terms(" ".join(re.findall(_SAID_OF_THE_USER, text)))
+            forms |= {f"name:{word}" for word in words} | {f"your:{word}" for word in of_the_user}
+        return not self.hashes.isdisjoint(map(self.digest, forms))
+
+    @cached_property
+    def _key(self) -> bytes:
+        return blake2b(_home_key(self._config) + self._session.encode("utf-8", "replace")).digest()
+
+
+def _home_key(config: Config) -> bytes:
+    """A secret that the database does not hold.
+
+    Servers share nothing but their database, so there it is empty. So it is if the home cannot be
+    written, since an error here would let the reply to private words be stored.
+    """
+    if is_shared(config):
+        return b""
+    file = config.file.with_name(KEY_FILE)
+    with suppress(StoreError, OSError):
+        if not file.exists():
+            with file_lock(file.with_name(".config.lock"), 1):
+                if not file.exists():
+                    write_atomically(file, os.urandom(32))
+        return file.read_bytes()
+    return b""
 
 
 def _spelled(text: str) -> list[tuple[str, str]]:
@@ -97,38 +141,15 @@ def _pairs(words: list[str]) -> Iterator[str]:
         yield from (" ".join(sorted((word, other))) for other in words[at + 1 : at + 1 + _NEAR])
 
 
-def _rates(text: str) -> dict[str, float]:
-    """How common each term's word is. A name or a long number is rare, whatever it spells."""
+def _rates_and_names(text: str) -> tuple[dict[str, float], set[str]]:
+    """How common each term's word is, and the names and long numbers, which all count as rare."""
     from citemem.text.english import may_be_foreign
     from citemem.text.frequency import language_of, zipf
 
     spellings = dict(_spelled(text))
     language = language_of(list(spellings.values())) if may_be_foreign(text) else "en"
-    names = term_set(" ".join(re.findall(r"(?<=[\w,:] )[A-Z][a-z]+", text)))
-    rare = {term for term in spellings if re.search(r"\d{3}", term)}
-    rare |= set() if language == "de" else names  # German gives every noun a capital.
-    return {
-        term: 0 if term in rare else zipf(spelling, language)
-        for term, spelling in list(spellings.items())[:_MOST_RATED]
-    }
-
-
-def _hasher(session: str) -> Callable[[str], str]:
-    key = hashlib.blake2b(session.encode("utf-8", "replace"), key=_key()).digest()
-    return lambda words: hashlib.blake2b(words.encode(), key=key, digest_size=6).hexdigest()
-
-
-def _key() -> bytes:
-    """The key that this user's processes share until the computer restarts."""
-    folder = system.folder_in_memory() or tempfile.gettempdir()
-    file = Path(folder, f"citemem-{os.getuid() if hasattr(os, 'getuid') else 'own'}.key")
-    with suppress(OSError):
-        if not file.exists():
-            # A link appears whole, and never replaces the key that another process has just made.
-            with tempfile.NamedTemporaryFile(dir=folder, buffering=0) as draft:
-                draft.write(os.urandom(_KEY_BYTES))
-                os.link(draft.name, file)
-    with suppress(OSError):
-        if system.is_own(file) and len(key := file.read_bytes()) == _KEY_BYTES:
-            return key
-    return _OWN_KEY
+    names = {term for term in spellings if re.search(r"\d{3}", term)}
+    if language != "de":  # German gives every noun a capital.
+        names |= term_set(" ".join(re.findall(r"(?<=[\w,:] )[A-Z][a-z]+", text)))
+    rated = list(spellings.items())[:_MOST_RATED]
+    return {term: 0 if term in names else zipf(word, language) for term, word in rated}, names

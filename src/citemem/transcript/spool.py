@@ -50,8 +50,8 @@ class Held(NamedTuple):
     privacy: Privacy | None = None
     digest: str | None = None
     """The hash from before anything was blanked, by which an import knows it."""
-    words: Sequence[str] = ()
-    """The hashes of its private words."""
+    hashes: Sequence[str] = ()
+    """Those of its private words."""
 
 
 def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
@@ -61,15 +61,19 @@ def keep(profile_folder: Path, held: Held, ws: Workspace | None = None) -> None:
 
     Pass the workspace if it could be opened: it knows whether the session is off the record.
     """
+    from citemem.transcript.private_words import PrivateWords
+
+    config = ws.config if ws else Config(profile_folder.parents[1], profile_in(profile_folder))
     message = clean(Incoming(held.role, held.text))
     before = _standing(profile_folder, held, ws)
     is_kept = off_record.step(before.state, message.role, message.text, message.privacy)[1]
-    private = message.private_words(is_kept=is_kept)
-    held = held._replace(words=Standing().noting(private, held.session).words)
+    own = PrivateWords(config, held.session)
+    own.add(message.private_words(is_kept=is_kept))
+    held = held._replace(hashes=sorted(own.hashes))
     if is_kept:
-        config = ws.config if ws else Config(profile_folder.parents[1], profile_in(profile_folder))
         digest = turn_hash(ws, message) if ws else None
-        text = obeying_rules(config, before.screened(message.role, message.text, held.session))
+        earlier = PrivateWords(config, held.session, before.hashes)
+        text = obeying_rules(config, earlier.without_echoes(message.role, message.text))
         held = held._replace(text=text, privacy=message.privacy, digest=digest)
     else:
         # An empty turn is spooled too, so that storing them later goes through the same states.
@@ -91,7 +95,7 @@ def _standing(profile_folder: Path, held: Held, ws: Workspace | None) -> Standin
             earlier = _read(profile_folder, file)
             if (earlier.host, earlier.session) == (held.host, held.session):
                 state = off_record.step(now.state, earlier.role, earlier.text, earlier.privacy)[0]
-                now = now._replace(state=state).noting("", held.session, earlier.words)
+                now = now._replace(state=state, hashes=[*now.hashes, *earlier.hashes])
     return now
 
 
@@ -150,7 +154,7 @@ def _store(ws: Workspace, held: Held, ref: str) -> None:
     message = clean(Incoming(held.role, held.text, at, ref, None, held.scripted, held.privacy))
     project = projects.register(ws.db, projects.locate(held.folder)) if held.folder else None
     session = Session(held.session, held.host, project, held.persona)
-    admitted = admit(ws, session, message, held.words)
+    admitted = admit(ws, session, message, held.hashes)
     if not admitted or not admitted.text:
         return
     session_id, automated = open_session(ws.db, session)

@@ -13,7 +13,7 @@ from citemem.store.database import Database, Row
 from citemem.store.workspace import Workspace
 from citemem.text.labels import check_label
 from citemem.text.machine import strip_injected, strip_machine
-from citemem.text.private import private_parts, without_private
+from citemem.text.private import NOTICE, private_parts, without_private
 from citemem.text.secrets import REDACTED, redact
 from citemem.text.times import maybe_from_micros, to_micros
 from citemem.text.words import count_tokens, storable
@@ -21,24 +21,14 @@ from citemem.transcript import off_record, turn_rows
 from citemem.transcript.doctor_token import freeze_on_token, without_tokens
 from citemem.transcript.erased import without_erased
 from citemem.transcript.off_record import Privacy, privacy_of
-from citemem.transcript.sessions import (
-    Session,
-    find_session,
-    note_new_turns,
-    open_session,
-    session_ids,
-)
+from citemem.transcript.sessions import Session, note_new_turns, open_session, session_ids
 from citemem.transcript.turn_rows import TURNS
 
-_LEFT_OUT = "Off the record: this message and its reply are not stored."
-_REPLY_LEFT_OUT = "The reply to this message is not stored, as it may repeat private words."
-_STILL_OFF = 'Off the record: this conversation is not stored until you say "back on the record".'
-_UNCHECKED = (
-    "This reply is not stored. It may repeat private words, which cannot be recognised after a "
-    "restart or on another computer. Replies in a new conversation are stored as usual."
+_LEFT_OUT = f"{NOTICE}this message and its reply are not stored."
+_REPLY_LEFT_OUT = (
+    f"{NOTICE}the reply to this message is not stored, as it may repeat private words."
 )
-_PROMPTS_UNCHECKED = 100
-"""So many prompts after private words that cannot be recognised, replies are stored again."""
+_STILL_OFF = f'{NOTICE}this conversation is not stored until you say "back on the record".'
 
 
 class Incoming(NamedTuple):
@@ -157,39 +147,48 @@ def admit(
     A spooled message comes with the `hashes` of its private words.
     """
     before = off_record.standing(ws, session.host, session.name)
-    if before.state == "on" and not (message.privacy or before.digest or before.words):
+    if before.state == "on" and not (message.privacy or before.digest or before.hashes):
         return message
-    state, is_kept = off_record.step(before.state, message.role, message.text, message.privacy)
-    digest = ""
-    if message.role == "user" and message.text and (before.digest or not is_kept):
-        from citemem.transcript.private_words import digest_of
+    from citemem.transcript.private_words import PROMPTS_BEFORE, PrivateWords
 
-        if (digest := digest_of(message.text, session.name)) == before.digest:
-            return None
-    private = message.private_words(is_kept=is_kept)
+    words = PrivateWords(ws.config, session.name, [*before.hashes, *hashes])
+    state, is_kept = off_record.step(before.state, message.role, message.text, message.privacy)
     after = before._replace(state=state)
     if not is_kept or message.privacy == "part":
-        after = after._replace(at=ws.now(), first_at=before.first_at or ws.now())
+        now = ws.now()
+        until = now + off_record.HASHES_KEPT
+        after = after._replace(at=now, first_at=before.first_at or now, until=until)
     if message.role == "user":
+        digest = message.text and words.digest(message.text)
+        if digest and digest == before.digest:
+            return None
         after = after._replace(digest="" if is_kept else digest)
-        if message.privacy == "previous" and before.state == "on":
-            private = off_record.withdraw_last_exchange(ws, session.host, session.name)
-        elif not is_kept:
-            ws.notify(_STILL_OFF if state == "onwards" else _LEFT_OUT)
-        elif state == "unanswered":
-            ws.notify(_REPLY_LEFT_OUT)
-    after = after.noting(private, session.name, hashes)
-    text = after.screened(message.role, message.text, session.name) if is_kept else ""
-    if is_kept and message.text and not text:
-        session_id = find_session(ws.db, session.name, session.host) or 0
-        since = turn_rows.prompts_recorded_since(ws.db, session_id, after.at, _PROMPTS_UNCHECKED)
-        if is_kept := len(since) == _PROMPTS_UNCHECKED:
-            after, text = after._replace(words=()), message.text
-        else:
-            ws.notify(_UNCHECKED)
+        words.add(_left_out(ws, session, message, before.state))
+        if not is_kept or message.privacy == "part":
+            earlier = off_record.recent_prompts(ws, session.host, session.name, PROMPTS_BEFORE)
+            words.release(*earlier)
+        if is_kept:
+            words.release(message.text)
+    if words.hashes != set(before.hashes):
+        after = after._replace(hashes=sorted(words.hashes))
     if after != before:
         off_record.save_standing(ws, session.host, session.name, after)
-    return message._replace(text=text) if is_kept else None
+    if not is_kept:
+        return None
+    return message._replace(text=words.without_echoes(message.role, message.text))
+
+
+def _left_out(ws: Workspace, session: Session, prompt: Incoming, before: off_record.State) -> str:
+    """Tell the user what of their message is not stored, and give its private words."""
+    withdraws = prompt.privacy == "previous" and before == "on"
+    if withdraws and (text := off_record.withdraw_last_exchange(ws, session.host, session.name)):
+        return text
+    state, is_kept = off_record.step(before, prompt.role, prompt.text, prompt.privacy)
+    if not is_kept:
+        ws.notify(_STILL_OFF if state == "onwards" else _LEFT_OUT)
+    elif state == "unanswered":
+        ws.notify(_REPLY_LEFT_OUT)
+    return prompt.private_words(is_kept=is_kept)
 
 
 def obeying_rules(config: Config, text: str) -> str:
