@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from citemem.errors import ModelError
 from citemem.models.model_files import downloaded_files, is_offline, model_files
-from citemem.text.english import is_foreign, may_be_foreign
 
 if TYPE_CHECKING:
     from citemem.models.multilingual_onnx import MultilingualEncoder
@@ -58,6 +57,8 @@ def encoder() -> MultilingualEncoder | None:
 
 def encoder_for(text: str) -> MultilingualEncoder | None:
     """The encoder, if it is on this machine and the text is not English."""
+    from citemem.text.english import is_foreign, may_be_foreign
+
     may_serve = may_be_foreign(text) and is_downloaded() and _is_wanted.get()()
     return encoder() if may_serve and is_foreign(text) else None
 

@@ -8,7 +8,7 @@ from citemem.recall.entries import Entry, keys_between, load_entries
 from citemem.recall.lexicon import Word, blend, look_up
 from citemem.recall.query import Query
 from citemem.recall.state import State, index_of
-from citemem.store.search import KEY_LIMIT, PLACE_BITS, Scope, SearchIndex
+from citemem.store.search import KEY_LIMIT, PLACE_BITS, KeptRows, Scope, SearchIndex
 from citemem.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def gather(
         for ranking in rankings:
             keys.update(ranking)
             keys.update(key + step for key in ranking[: count // 3] for step in (-1, 1, 2))
-    entries = load_entries(ws.db, scope.keep(keys))
+    entries = _entries(ws, state, scope.keep(keys))
     cosines: dict[int, float] = {}
     if meaning:
         from citemem.recall.meaning import near_words
@@ -78,6 +78,13 @@ def gather(
         blended = index.cosines(blend(words, weights), list(entries))
         cosines = {key: share * cosine for key, cosine in blended.items()}
     return Pool(entries, found, cosines)
+
+
+def _entries(ws: Workspace, state: State, keys: list[int]) -> dict[int, Entry]:
+    kept: KeptRows | None = ws.cache.get("entries")
+    if kept is None or kept.generation != state.generation:
+        kept = ws.cache["entries"] = KeptRows(state.generation)
+    return kept.get(keys, lambda missing: load_entries(ws.db, missing))
 
 
 def _look_up(ws: Workspace, state: State, query: Query, scope: Scope) -> dict[str, Term]:

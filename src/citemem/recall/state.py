@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import lru_cache
 
 from citemem.quick_typing import NamedTuple
 from citemem.store.connect import open_index
@@ -36,7 +37,12 @@ class State(NamedTuple):
 
 
 def read_state(ws: Workspace) -> State:
-    saved = json.loads(ws.db.mark("index") or "{}")
+    return _parsed(ws.db.mark("index") or "{}")
+
+
+@lru_cache(maxsize=1)
+def _parsed(mark: str) -> State:
+    saved = json.loads(mark)
     return State(**saved) if saved.get("format", FORMAT) <= FORMAT else State(format=0)
 
 

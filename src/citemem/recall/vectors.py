@@ -6,7 +6,6 @@ from citemem.errors import ModelError
 from citemem.models import multilingual
 from citemem.models.embedding import Embedder, embedder_for
 from citemem.recall.entries import ENTRIES, PASSAGE, Entry, entries_after, passages_of
-from citemem.recall.language import is_multilingual, note_languages
 from citemem.recall.state import State, index_of, read_state, save_state
 from citemem.store.workspace import Workspace
 
@@ -21,8 +20,12 @@ def embedder_of(ws: Workspace, *, reconsider: bool = False) -> Embedder | None:
         return None
     setting = ws.config["embedding.model"]
     if setting.strip().lower() in ("", "default") and not multilingual.is_switched_off():
-        in_use = read_state(ws).model == multilingual.NAME
-        if is_multilingual(ws) if reconsider else in_use:
+        is_wanted = in_use = read_state(ws).model == multilingual.NAME
+        if reconsider:
+            from citemem.recall.language import is_multilingual
+
+            is_wanted = is_multilingual(ws)
+        if is_wanted:
             encoder = multilingual.fetch(ws.notify)
             if encoder or in_use:
                 return encoder
@@ -48,6 +51,8 @@ def embed_new(ws: Workspace, progress: Callable[[str, int, int], None] | None = 
         if start.model != embedder.name:
             start = _change_model(ws, embedder)
         if start.model == multilingual.NAME and is_behind and not start.languages:
+            from citemem.recall.language import note_languages
+
             note_languages(ws)
         state = start
         # What is recorded meanwhile waits, so that a busy writer cannot keep us here.
