@@ -8,6 +8,7 @@ from citemem.recall.candidates import Pool
 from citemem.recall.entries import PASSAGE
 from citemem.recall.query import Query
 from citemem.recall.ranking import Scored
+from citemem.store.search import source_of
 
 _LEADERS = 5
 _OPENS = 0.48
@@ -30,9 +31,16 @@ def worth_showing(ranked: Sequence[Scored], pool: Pool, query: Query) -> list[Sc
         needed -= 0.13 if {"i", "me", "my", "we", "our"}.isdisjoint(words) else 0.19
     if query.foreign:
         is_question, needed = query.foreign.asks, query.foreign.opens + 0.15 * _routine(pool)
-    if not any(_strength(each) - _by_chance(each) >= needed for each in ranked[:_LEADERS]):
+    # Passages are also judged alone, so that facts learned from them take none of them away.
+    passages = [each for each in ranked if source_of(each.entry.key) != "fact"]
+    leading = [
+        leaders[0].score
+        for leaders in (ranked[:_LEADERS], passages[:_LEADERS])
+        if any(_strength(each) - _by_chance(each) >= needed for each in leaders)
+    ]
+    if not leading:
         return []
-    least = ranked[0].score - (_BEHIND_AN_ANSWER if is_question else _BEHIND)
+    least = min(leading) - (_BEHIND_AN_ANSWER if is_question else _BEHIND)
     return [each for each in ranked if each.score >= least and _strength(each) >= _FOLLOWS]
 
 
