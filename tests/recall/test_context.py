@@ -190,3 +190,10 @@ def test_a_passage_that_states_a_fact_takes_the_facts_place(ws, say, note, words
     note("Kiln 13 cracked.")
     note("Kiln 12 cracked.")
     assert context(ws, "kiln").count("said: Kiln") == 12
+
+
+def test_many_matching_facts_leave_a_passage_its_place(ws, say, note, either_mode):
+    say("The kiln cracked, and the man from the shop in Leeds is coming to look at it.")
+    for number in range(60):
+        note(f"Kiln {number} cracked.")
+    assert "Leeds" in context(ws, "Which of my kilns cracked?")

@@ -8,7 +8,7 @@ from citemem.recall.entries import Entry, keys_between, load_entries
 from citemem.recall.lexicon import Word, blend, look_up
 from citemem.recall.query import Query
 from citemem.recall.state import State, index_of
-from citemem.store.search import KEY_LIMIT, PLACE_BITS, KeptRows, Scope, SearchIndex
+from citemem.store.search import KEY_LIMIT, PLACE_BITS, KeptRows, Scope, SearchIndex, first_key
 from citemem.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -53,11 +53,11 @@ def gather(
         _add_related(index, found, words)
     by_words = _word_scores(list(found.values()))
     keys = set(query.foreign.nearest if query.foreign else ())
-    for within, count in _scopes(ws, query, scope, size):
+    for within, count in [*_by_source(state, scope, size), *_in_periods(ws, query, scope, size)]:
         rankings = [sorted(within.keep(by_words), key=by_words.__getitem__, reverse=True)[:count]]
         if meaning:
             rankings.append(index.nearest(meaning.sentence, count, within, state.generation))
-        elif within is not scope:
+        elif within.among is not scope.among:
             rankings.append(sorted(within.keep(within.among or ()))[-count:])
         for ranking in rankings:
             keys.update(ranking)
@@ -134,11 +134,18 @@ def _word_scores(terms: Sequence[Term]) -> dict[int, float]:
     return {key: own[key] + groups.get(key >> PLACE_BITS, 0) for key in sorted(own, reverse=True)}
 
 
-def _scopes(ws: Workspace, query: Query, scope: Scope, size: int) -> list[tuple[Scope, int]]:
-    """The whole scope, and the part of it that lies in the periods named."""
+def _by_source(state: State, scope: Scope, size: int) -> list[tuple[Scope, int]]:
+    """Facts have places of their own, so that they push none of their turns out of the pool."""
+    facts = first_key("fact")
+    if not state.change or not scope.low < facts < scope.high:
+        return [(scope, size)]
+    return [(scope._replace(high=facts), size), (scope._replace(low=facts), size // 2)]
+
+
+def _in_periods(ws: Workspace, query: Query, scope: Scope, size: int) -> list[tuple[Scope, int]]:
+    """The part of the scope that lies in the periods named, if any does."""
     keys: set[int] = set()
     for period in query.periods[:8]:
         most = _LIGHT_POSTINGS if ws.light else _POSTINGS
         keys.update(keys_between(ws.db, period.start, period.end + period.slack, most))
-    dated = [(scope._replace(among=frozenset(scope.keep(keys))), size // 2)] if keys else []
-    return [(scope, size), *dated]
+    return [(scope._replace(among=frozenset(scope.keep(keys))), size // 2)] if keys else []

@@ -95,7 +95,7 @@ def find(
             ranked = with_feedback(index_of(ws), scored, state.floor)
         for start in range(0, len(ranked), limit + 2):
             yield _unseen(ws, ranked[start : start + limit + 2], seen, sessions=sessions)
-        if len(ranked) < size:
+        if len(ranked) < size // 2:
             return
 
 

@@ -11,6 +11,8 @@ from citemem.recall.ranking import Scored
 from citemem.store.search import source_of
 
 _LEADERS = 5
+_MOST_FACTS = 24
+"""More than are shown, since some of them have ended."""
 _OPENS = 0.48
 """How strong one of the leading matches must be for anything to be recalled."""
 _FOLLOWS = 0.2
@@ -33,6 +35,7 @@ def worth_showing(ranked: Sequence[Scored], pool: Pool, query: Query) -> list[Sc
         is_question, needed = query.foreign.asks, query.foreign.opens + 0.15 * _routine(pool)
     # Passages are also judged alone, so that facts learned from them take none of them away.
     passages = [each for each in ranked if source_of(each.entry.key) != "fact"]
+    facts = [each for each in ranked if source_of(each.entry.key) == "fact"][:_MOST_FACTS]
     leading = [
         leaders[0].score
         for leaders in (ranked[:_LEADERS], passages[:_LEADERS])
@@ -41,7 +44,8 @@ def worth_showing(ranked: Sequence[Scored], pool: Pool, query: Query) -> list[Sc
     if not leading:
         return []
     least = min(leading) - (_BEHIND_AN_ANSWER if is_question else _BEHIND)
-    return [each for each in ranked if each.score >= least and _strength(each) >= _FOLLOWS]
+    close = (each for each in (*passages, *facts) if each.score >= least)
+    return sorted((each for each in close if _strength(each) >= _FOLLOWS), reverse=True)
 
 
 def _routine(pool: Pool) -> float:

@@ -169,16 +169,31 @@ class _Loaded:
 
         if not self._blocks:
             return []
-        keys, cosines = self._keys, np.concatenate([block @ vector for block in self._blocks])
-        if scope != Scope():
+        keys = self._keys
+        if scope == Scope():
+            cosines = np.concatenate([block @ vector for block in self._blocks])
+        else:
             wanted = (keys >= scope.low) & (keys < scope.high)
             if scope.among is not None:
                 wanted &= np.isin(keys, np.fromiter(scope.among, np.int64))
             if scope.barred:
                 wanted &= ~np.isin(keys >> PLACE_BITS, np.fromiter(scope.barred, np.int64))
-            keys, cosines = keys[wanted], cosines[wanted]
+            parts = np.split(
+                wanted, np.cumsum([len(block) for block in self._blocks[:-1]], dtype=int)
+            )
+            keys = keys[wanted]
+            cosines = np.concatenate(
+                [_cosines(*pair, vector) for pair in zip(self._blocks, parts, strict=True)]
+            )
         if len(keys) > count:
             best = (-cosines).argpartition(count)[:count]
             keys, cosines = keys[best], cosines[best]
         found: list[int] = keys[(-cosines).argsort()].tolist()
         return found
+
+
+def _cosines(
+    block: NDArray[np.float32], wanted: NDArray[np.bool_], vector: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """Copying rows out costs more than reading them, so it pays only for a few, such as facts."""
+    return block[wanted] @ vector if 4 * wanted.sum() < len(block) else (block @ vector)[wanted]
