@@ -237,6 +237,16 @@ def test_a_corrected_fact_reaches_no_prompt(memory, home, encoder):
     assert not any("Cuenca" in given for given in recalled(memory, home, "¿Vivo en Cuenca?"))
 
 
+def test_advice_that_rests_on_what_was_forgotten_goes_too(memory, home, encoder):
+    memory.record("first", "user", "Tomo warfarina. ¿Qué me va bien para el dolor de cabeza?")
+    memory.record("first", "assistant", "Para el dolor de cabeza evita la aspirina.")
+    learn(memory)
+    prompt = "¿Qué me va bien para el dolor de cabeza?"
+    assert all("aspirina" in given for given in recalled(memory, home, prompt))
+    assert learn(memory, "Olvida que tomo warfarina.", session="later") == []
+    assert not any("aspirina" in given for given in recalled(memory, home, prompt))
+
+
 def test_forget_that_needs_to_mean_the_last_words(memory, encoder):
     learn(memory, "Das Cello ist mein Instrument.", "vergiss das", "Ich nehme täglich Insulin.")
     facts = learn(memory, "Vergiss, was ich gerade gesagt habe.")

@@ -50,6 +50,8 @@ def resting_on(ws: Workspace, reply: str, prompt: str, cited: Sequence[Span]) ->
     statement, rest, every = "\n".join(gone), "\n".join(kept), sentences(reply)
     if len(term_set(rest)) < 2:
         return every  # There was nothing else to reply to.
+    if read_state(ws).languages:
+        return every  # The forms below, by which a sentence is cleared, are English.
     meaning, roots, is_erased = _Meaning(ws), _roots(statement), BLANK in statement
     asks_advice, is_apart = re.search(_ASKS_ADVICE, rest), _stands_apart(statement, rest, reply)
     least = _RELATED if is_apart else _SLIGHTLY_RELATED

@@ -56,7 +56,7 @@ class _Batch(NamedTuple):
 def catch_up(ws: Workspace, progress: Progress | None = None) -> None:
     """Index what is new. Inside a hook that is one small batch of words, and no vectors."""
     if ws.light:
-        with suppress(BusyError):
+        with suppress(BusyError), ws.db.without_flushing():
             if read_state(ws).format == FORMAT:
                 _index_batch(ws, _LIGHT_BATCH)
         return

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from citemem.models.multilingual_onnx import MultilingualEncoder
 
 HEAD = Path(__file__).with_name("foreign.npz")
-_SURE, _SURE_OF_NEWS = 0.8, 0.65
+_SURE, _SURE_OF_NEWS = 0.87, 0.65
 """News that waits for review leaves the old fact in every prompt, so it needs less."""
 _POSSIBLE, _LIKELY, _MAY_BE_WORK = 0.55, 0.5, 0.3
 _MAY_BELONG = 0.25
