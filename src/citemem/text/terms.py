@@ -134,6 +134,10 @@ def is_unspaced(character: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _word_terms(word: str) -> tuple[str, ...]:
+    if word.isascii() and word.isalpha() and word[1:].islower():
+        # Most words are this plain, and a hook meets each for the first time.
+        lower = word[:_LONGEST].lower()
+        return () if lower in STOP_WORDS else (_stem(lower),)
     if is_unspaced(word[0]):
         return tuple(
             _fold(word[at : at + size]) for size in (1, 2) for at in range(len(word) - size + 1)
