@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 import pytest
 from talking import facts, propose, say, teach, texts
 
-from citemem.actions.editing import correct
+from citemem.actions.editing import correct, remember
+from citemem.erase import run as erasing
 from citemem.importers.run import import_path
 from citemem.learn.dream import dream
 
@@ -43,6 +44,50 @@ def test_a_freely_worded_correction_outranks_a_waiting_turn_about_the_same_thing
     correct(ws, 1, "Freelancer")
     dream(ws)
     assert texts(ws) == ["Freelancer"]
+
+
+def erase(ws, number):
+    assert erasing.erase(ws, erasing.plan(ws, fact=number)).complete
+
+
+@pytest.mark.parametrize(
+    ("old", "erased"),
+    [
+        ("I live in Ghent.", "I live in New York now."),
+        ("My favourite colour is green.", "Keeps bees. My favourite colour is mauve."),
+        ("I work at Acme.", "Works at Globex"),
+    ],
+)
+def test_an_erased_fact_outranks_an_older_value_that_still_waits(ws, old, erased):
+    say(ws, old, at=LONG_AGO)
+    say(ws, "I love jazz.", at=LONG_AGO)
+    erase(ws, remember(ws, erased).id)
+    dream(ws)
+    assert (texts(ws), texts(ws, "pending")) == (["I love jazz."], [old])
+
+
+def test_an_erased_fact_outranks_an_older_value_in_an_import(ws, tmp_path):
+    erase(ws, remember(ws, "I live in Lille.").id)
+    erase(ws, remember(ws, "I'm allergic to sesame.").id)
+    (tmp_path / "USER.md").write_text("- Lives in Ghent\n- Is allergic to eggs\n")
+    import_path(ws, tmp_path / "USER.md")
+    assert (texts(ws), texts(ws, "pending")) == (["Is allergic to eggs"], ["Lives in Ghent"])
+
+
+def test_an_erased_fact_outranks_what_its_forerunner_would_have_given_way_to(ws):
+    teach(ws, "I live in Ghent.", at=LONG_AGO)
+    teach(ws, "I moved to Lille.")
+    erase(ws, 2)
+    teach(ws, "I live in Turin.", session="export", at=LONG_AGO.replace(year=2021))
+    assert texts(ws) == []
+
+
+def test_a_value_said_after_the_erased_one_is_learned(ws):
+    erased = remember(ws, "I live in Lille.")
+    say(ws, "I live in Ghent.")
+    erase(ws, erased.id)
+    dream(ws)
+    assert texts(ws) == ["I live in Ghent."]
 
 
 def test_a_model_cannot_end_an_unrelated_imported_fact_by_naming_it(ws, tmp_path):

@@ -6,6 +6,7 @@ from citemem.erase.columns import blank_declared
 from citemem.erase.spans import blank, overlaps
 from citemem.erase.targets import Targets
 from citemem.gate.conflicts.ending import RETRACTION
+from citemem.gate.conflicts.subjects import subject_marks
 from citemem.learn import runs
 from citemem.learn.runs import BATCHES, VERDICTS
 from citemem.ledger import cache
@@ -40,6 +41,7 @@ def blank_rows(draft: Draft, found: Targets) -> None:
     # A withdrawn assertion takes the wording that stays, in case it is switched on again.
     set_texts(db, {op.id: fact_row(db, op.fact).text for op in found.withdrawn if op.fact})
     _blank_labels(db, found)
+    _mark_subjects(db, found)
     remove_entries(db, found.metadata)
     erase_names(db, found.session_names)
     forget_sessions(db, found.session_names)
@@ -100,6 +102,14 @@ def _blank_traces(db: Database, found: Targets) -> None:
         unstored = (row["run"], row["batch"]) in tainted and row["text"] not in standing
         if row["fact"] in erased or unstored or matcher.copies(f"{row['text']}\n{row['message']}"):
             runs.empty_verdict(db, row)
+
+
+def _mark_subjects(db: Database, found: Targets) -> None:
+    """Leave the marks by which an erased fact still outranks an older value."""
+    held = {fact.id: fact for fact in found.facts if fact.status in ("active", "forgotten")}
+    for op in find_ops(db, lineage=[fact.lineage for fact in held.values()], kind="assert"):
+        if op.fact in held and held[op.fact].kind != "skill":
+            relabel(db, op, {"slot": " ".join(subject_marks(held[op.fact].text))})
 
 
 def _blank_labels(db: Database, found: Targets) -> None:

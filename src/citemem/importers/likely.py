@@ -7,6 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from citemem.gate.conflicts.nearness import are_worded_alike, particulars, statement_spans, words
+from citemem.gate.conflicts.subjects import subject_marks
 from citemem.ledger.draft import Assertion
 from citemem.ledger.facts import find_facts
 from citemem.ledger.replay import FactRow
@@ -44,6 +45,7 @@ class Prefilter:
         """The lineages that the gate need not look at: other reports that no claim is near."""
         stones = [stone for stone in tombstones(db) if stone.lineage not in ignored]
         self._gists = {stone.slot_value for stone in stones} - {None}
+        self._erased = {mark for stone in stones for mark in (stone.slot or "").split()}
         self._reports: dict[tuple[str, str], list[tuple[frozenset[str], FactRow]]]
         self._reports = defaultdict(list)
         self._others: dict[str, list[_Other]] = defaultdict(list)
@@ -90,7 +92,8 @@ class Prefilter:
     def _is_singled_out(self, new: Assertion) -> bool:
         reports = self._reports_near(new)
         self.unmet -= reports
-        return bool(reports) or new.slot_value in self._gists
+        was_erased = self._erased and not self._erased.isdisjoint(subject_marks(new.text))
+        return bool(reports or was_erased) or new.slot_value in self._gists
 
     def _others_near(self, new: Assertion) -> set[_Other]:
         holders = (self._others.get(word, ()) for word in words(new.text))

@@ -54,6 +54,11 @@ def terms(text: str) -> list[str]:
     return [term for word in _words(text).findall(text) for term in _word_terms(word)]
 
 
+def is_past_form(verb: str) -> bool:
+    verb = verb.lower()
+    return verb in _PLAIN_FORM or (verb.endswith("ed") and not verb.endswith("eed"))
+
+
 def index_terms(text: str) -> list[str]:
     """The terms by which a text is searched: its words', then those of emoji and names like C++."""
     if not (symbols := _symbols(text)):

@@ -19,6 +19,34 @@ def test_news_does_not_end_the_fact_nearest_to_it():
     assert [pair for pair in pairs if ending(*pair[1:], is_news=True) is Relation.ENDS] == []
 
 
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("I went to Rome last summer.", "I went to Lisbon last summer."),
+        ("My hobby is knitting.", "My hobby is birdwatching."),
+        ("One of my favourite books is Dune.", "One of my favourite books is Emma."),
+        ("I love thrillers and war novels.", "I love romances and war novels."),
+        ("Surfing is just me.", "I'm passionate about surfing and design."),
+        ("I've been doing a welding course.", "I did an evening course in pottery recently."),
+    ],
+)
+def test_with_no_word_of_change_a_taste_or_an_event_ends_nothing(new, old):
+    assert ending(new, old, is_news=False) is not Relation.ENDS
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("I have three kids.", "I have two kids."),
+        ("I was born in 1988.", "I was born in 1987."),
+        ("I hate olives.", "I love olives."),
+        ("I don't drink coffee.", "I drink coffee every morning."),
+    ],
+)
+def test_with_no_word_of_change_another_value_or_the_opposite_ends_a_fact(new, old):
+    assert ending(new, old, is_news=False) is Relation.ENDS
+
+
 def test_most_real_changes_end_their_fact():
     found = [ending(new, old, is_news=True) for new, old in CROWD["changes"].items()]
     assert found.count(Relation.ENDS) >= 0.85 * len(found)

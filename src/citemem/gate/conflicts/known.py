@@ -25,7 +25,8 @@ class _Index(Generic[_Row]):
             self._rows.pop(lineage, None)
         for row in rows:
             self._rows.setdefault(row.lineage, []).append(row)
-            for key in (*words(row.text), f"={row.hash}", f"={row.slot_value}"):
+            hashes = (row.hash, row.slot_value, *(row.slot or "").split())
+            for key in (*words(row.text), *(f"={one}" for one in hashes)):
                 self._lineages[key].add(row.lineage)
 
     def latest(self, most: int = 300) -> list[_Row]:

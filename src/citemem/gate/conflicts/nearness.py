@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 
 LINK = r"(?:[,;]? (?:and|but) |[,;] )"
 """What joins the clauses of a statement."""
+PARTICULAR = r"(?<=[\w,] )[A-Z]\w+|\w*\d\w*"
+"""A name or a number."""
 
 _SHARED_WORDS_WEIGHT = 0.25
 _LABEL = r"[A-Z][a-z]+(?: [a-z]+)?: "
 _STATEMENT = re.compile(rf"{_LABEL}.+?(?= {_LABEL}|; |$)|[^; ](?:[^;]|;(?! ))*", re.DOTALL)
-_PARTICULAR = re.compile(r"(?<=[\w,] )[A-Z]\w+|\w*\d\w*")
+_PARTICULAR = re.compile(PARTICULAR)
 
 
 class Nearest(NamedTuple):

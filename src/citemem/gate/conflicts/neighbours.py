@@ -17,15 +17,18 @@ from citemem.gate.conflicts.relations import (
     as_request,
     ending,
     forgetting,
+    has_one_value,
     holds_without_heading,
     is_named,
     may_both_hold,
+    may_displace,
     obeying,
     retells,
     says,
     says_the_same,
 )
 from citemem.gate.conflicts.rewording import without_old_value
+from citemem.gate.conflicts.subjects import subject_marks
 from citemem.gate.quotes import overlaps
 from citemem.gate.verify import Claim
 from citemem.ledger.draft import Assertion
@@ -80,6 +83,7 @@ class Neighbours:
         beside: int | None = None,
     ) -> None:
         self._ws = ws
+        self._known = known
         self._by_agent = by_agent
         self._claim = claim
         self._new = new = claim.assertion
@@ -114,10 +118,10 @@ class Neighbours:
         }
         if claim.action != "assert" or not (claim.note or self.twin("active")) or claim.correction:
             facts = [fact for fact in self._seen if fact.changed != beside]
-            self._related |= {
-                fact: self._relation(fact, pair) for fact, pair in self._likely(facts)
-            }
+            likely = self._likely(facts)
+            self._related |= {fact: self._relation(fact, pair) for fact, pair in likely}
             self._doubt_all_but_the_nearest()
+            self._doubt_what_it_may_displace(likely)
         stones = known.stones.near(new.text, self._hash, new.slot_value, most=5)
         self._stones = [stone for stone in stones if self._sees(stone)]
 
@@ -159,6 +163,17 @@ class Neighbours:
             own = words(fact.text) - _FRAME
             if fact.id not in self._claim.named and (self.is_amendment or not own & value):
                 self._related[fact] = Relation.MAY_END if own & words(self.news) else None
+
+    def _doubt_what_it_may_displace(self, likely: list[tuple[FactRow, Nearest]]) -> None:
+        """Something gave way to "I use Obsidian now". If no fact is proved to, review asks."""
+        new = self._new
+        if self._claim.action != "assert" or new.basis != "stated" or new.pending:
+            return
+        for fact, pair in [] if self.contradicted() else likely:
+            is_open = fact.status == "active" and not self._related[fact]
+            fits = is_open and self._may_replace(fact) and may_displace(pair.new, pair.old)
+            if fits and not self._said_together(fact):
+                self._related[fact] = Relation.MAY_END
 
     def _just_said(self) -> list[int]:
         """The facts of this turn and of the user's turn before it."""
@@ -350,4 +365,18 @@ class Neighbours:
                 return "same"
             if same or (stone.text and retells(new.text, stone.text)):
                 found = "similar"
-        return found
+        return "similar" if self._is_outranked_by_erased() else found
+
+    def _is_outranked_by_erased(self) -> bool:
+        """Whether a fact that was said later, and then erased, seems to have had this subject."""
+        return any(
+            fact.status == "erased"
+            and mark in (fact.slot or "").split()
+            and said_before(self._new.said, fact.said)
+            and self._same_person(fact)
+            and fact.project in (None, self._new.project)
+            and fact.persona in (None, self._new.persona)
+            and has_one_value(statement.lead)
+            for mark, statement in subject_marks(self._new.text).items()
+            for fact in self._known.facts.near("", mark)
+        )

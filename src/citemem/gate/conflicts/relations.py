@@ -9,13 +9,20 @@ from citemem.gate.conflicts.foreign import compare, may_say_more
 from citemem.gate.conflicts.judge import Reading, read
 from citemem.gate.conflicts.nearness import as_said, nearest, overlap, particulars, words
 from citemem.gate.conflicts.rewording import left_behind, without_old_value
+from citemem.gate.conflicts.subjects import NOW, divided
 from citemem.text.headings import qualified
+from citemem.text.terms import is_past_form
 from citemem.text.words import normalise
 
 SURE, UNSURE, _SAYS = 3.0, 1.3, 1.5
 """The judge's log-odds at which a fact ends, review is asked, and one text says another."""
 
 _NEARNESS_WEIGHT, _USUAL_NEARNESS = 5, 0.6
+_DISPLACES = 4.3
+"""The judge puts "I use Y now" above this, and "I'm allergic to Y now" below it."""
+_A_TASTE = re.compile(r"(?i)\b(?:(?:like|love|enjoy)s?|hobby|one of)\b")
+_DENIES = re.compile(r"(?i)\b(?:not?|never|dont|cannot)\b|n['’]t\b")
+_AS_WELL = re.compile(r"(?i)\b(?:too|also|as well)\b")
 _ONE_OF_MANY = re.compile(r"(?i)(?:I|we)(?: have| own|'ve got) an? ")
 _ABOUT_MEMORY = words("forget note memory mention thing stuff bit everything anything said told")
 
@@ -56,7 +63,8 @@ def retells(one: str, other: str) -> bool:
 
 
 def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relation | None:
-    """Words that tell of no change end a statement only if each contradicts the other.
+    """Words that tell of no change end a statement only if each contradicts the other, and the
+    two plainly compete. The judge alone takes a second hobby for the end of the first.
 
     A remark made in passing, such as "I stopped the server", needs more proof than a statement.
     """
@@ -66,6 +74,33 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
         can_prove = is_news and not may_say_more(old)
         odds = foreign.ends - in_passing
         return _relation(odds if can_prove else -SURE, odds + 2 * is_news)
+    relation = _judged(new, old, is_news, in_passing)
+    is_a_guess = relation is Relation.ENDS and not is_news and not _compete(new, old)
+    return Relation.MAY_END if is_a_guess else relation
+
+
+def _compete(new: str, old: str) -> bool:
+    """Whether two statements give a value to what has only one, or one turns the other round."""
+    if frame := _around_the_value(new, old):
+        return not _adds_up(frame[0])
+    differ_in_a_word = max(len(words(new) - words(old)), len(words(old) - words(new))) <= 1
+    if differ_in_a_word or bool(_DENIES.search(new)) != bool(_DENIES.search(old)):
+        return True
+    ours, theirs = divided(new), divided(old)
+    have_names = all(particulars(f"is {one.value}") for one in (ours, theirs))
+    is_one_subject = ours.subject and ours.subject == theirs.subject
+    return bool(have_names or is_one_subject) and all(
+        has_one_value(one.lead) and not _adds_up(one.lead) for one in (ours, theirs)
+    )
+
+
+def _adds_up(lead: str) -> bool:
+    """Whether these words lead up to a past event or a taste. One more of those ends none."""
+    verb = re.match(r"(?i)(?:I|we)(?:['’]ve| have)? (\w+)", lead)
+    return bool(_A_TASTE.search(lead) or (verb and is_past_form(verb[1])))
+
+
+def _judged(new: str, old: str, is_news: bool, in_passing: bool) -> Relation | None:
     odds = read(new, old).ends - in_passing
     if (left := left_behind(new)) and not left & words(old):
         return _relation(-SURE, odds - SURE)  # "From Zoom to Meet" is about Zoom.
@@ -100,15 +135,40 @@ def _relation(proof: float, suspicion: float) -> Relation | None:
 
 
 def may_both_hold(new: str, old: str) -> bool:
-    """Whether two statements differ only in something that one may have several of, as allergies.
-
-    The judge is unsteady on names that it never met, so it is asked about two that it knows.
-    """
+    """Whether two statements differ only in something that one may have several of."""
     frame = _around_the_value(as_said(new), as_said(old))
     if not frame or not frame[0].startswith(("I ", "I'")) or re.search(r"\bn[eo]w\b", new):
         return False
-    one, other = (f"{frame[0]} {name} {frame[1]}".strip() for name in ("Delta", "Orion"))
-    return fmean([read(one, other).ends, read(other, one).ends]) < SURE
+    is_in_a_list = frame[1].startswith("and ")
+    return not has_one_value(frame[0], "" if is_in_a_list else frame[1])
+
+
+def has_one_value(before: str, after: str = "") -> bool:
+    """Whether only one value at a time fits between these words: a home, but not an allergy.
+
+    The judge is unsteady on names that it never met, so it is asked about two that it knows.
+    """
+    one, other = (f"{before} {name} {after}".strip() for name in ("Delta", "Orion"))
+    return fmean([read(one, other).ends, read(other, one).ends]) >= SURE
+
+
+def may_displace(new: str, old: str) -> bool:
+    """Whether the new words give the old statement another value, and say that it holds "now".
+
+    That is no proof. "I use Obsidian now" ends "I use Notion" and not "I use Docker", but the
+    models do not know which names are of one kind.
+    """
+    if not NOW.search(new) or _AS_WELL.search(new):
+        return False
+    ours, theirs = divided(new), divided(old)
+    return (
+        bool(ours.subject)
+        and words(ours.lead) == words(theirs.lead)
+        and ours.lead[0].lower() == theirs.lead[0].lower()
+        and words(ours.rest) <= words(old)
+        and not words(ours.value) <= words(old)
+        and read(f"{ours.lead} Y now", f"{ours.lead} X").ends >= _DISPLACES
+    )
 
 
 def _around_the_value(new: str, old: str) -> tuple[str, str] | None:
