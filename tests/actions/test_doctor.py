@@ -132,12 +132,12 @@ def test_check_facts_lists_the_unsupported_and_the_uncited(ws):
 
 
 def test_reinterpret_rewrites_from_the_turns_and_keeps_the_old_text(ws):
-    teach(ws, "I live in Berlin. I am vegan.")
+    teach(ws, "I live in Berlin. I prefer tea.")
     garble(ws, 1, "I live in London.")
     freeze(ws)
     result = reinterpret(ws, [1, 2])
     assert [rewrite.outcome for rewrite in result.rewrites] == ["rewritten", "unchanged"]
-    assert texts(ws) == ["I live in Berlin.", "I am vegan."]
+    assert texts(ws) == ["I live in Berlin.", "I prefer tea."]
     undo(ws, result.change.id)
     assert texts(ws)[0] == "I live in London."
 

@@ -30,6 +30,22 @@ def test_dream_keeps_what_lasts_and_nothing_else(memory, story):
     assert [term for term in story["drop"] if term.casefold() in known] == []
 
 
+@pytest.mark.parametrize(
+    ("said", "is_open"),
+    [
+        ("i told jonas id send the invoice by thursday", True),
+        ("I said I'd get Wen the mockups before Friday", True),
+        ("i have to give the bank my payslips by the 3rd", True),
+        ("I always send invoices by Thursday", False),
+        ("I have to take insulin before meals", False),
+    ],
+)
+def test_a_commitment_is_an_open_loop_however_it_is_worded(memory, said, is_open):
+    memory.record("chat", "user", said)
+    memory.dream()
+    assert [fact.kind == "open_loop" for fact in memory.facts()] == [is_open]
+
+
 def test_taking_back_one_item_of_a_list_keeps_the_others(memory):
     assert learn(memory, "I like jazz and techno.", "I don't like techno anymore.") == [
         "I like jazz."
@@ -39,6 +55,47 @@ def test_taking_back_one_item_of_a_list_keeps_the_others(memory):
 
 def test_a_change_that_names_no_old_value_replaces_the_one_fact_that_fits(memory):
     assert learn(memory, "My editor is Vim.", "My editor is Zed now.") == ["My editor is Zed now."]
+
+
+def asked_about(memory):
+    asked = {number for fact in memory.facts("pending") for number in fact.replaces}
+    return sorted(fact.text for fact in memory.facts() if fact.id in asked)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I use Notion.", "I use Obsidian now."),
+        ("I use Trello for everything.", "I use Things these days."),
+        ("I use vim.", "Now I use zed."),
+    ],
+)
+def test_a_change_between_names_of_unknown_kind_asks_about_the_old_one(memory, old, new):
+    assert old in learn(memory, old, new)
+    assert asked_about(memory) == [old]
+    memory.approve(memory.facts("pending")[0].id)
+    [left] = memory.facts()
+    assert left.text.lower() in new.lower()
+
+
+def test_a_change_that_fits_several_facts_waits_for_review(memory):
+    known = learn(memory, "I use Notion.", "I use Figma.", "I use Obsidian now.")
+    assert known == ["I use Figma.", "I use Notion.", "I use Obsidian now."]
+    assert asked_about(memory) == ["I use Figma.", "I use Notion."]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("I use Notion.", "I use Docker."),
+        ("I use Notion.", "I use Docker now too."),
+        ("I'm allergic to eggs.", "I'm allergic to soy now."),
+        ("We use Postgres.", "We use Jest.", "We use Vitest now."),
+    ],
+)
+def test_a_value_that_is_only_added_or_has_found_its_fact_asks_nothing(memory, said):
+    assert said[0] in learn(memory, *said)
+    assert asked_about(memory) == []
 
 
 def test_a_value_given_while_the_old_one_is_forgotten_takes_its_place(memory):

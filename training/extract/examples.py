@@ -26,6 +26,8 @@ MARKS = {
     "[[w:": LASTS | {Tag.WORK: 1, Tag.NEWS: 0},
     "[[pn:": LASTS | {Tag.WORK: 0, Tag.NEWS: 1},
     "[[wn:": LASTS | {Tag.WORK: 1, Tag.NEWS: 1},
+    "[[po:": LASTS | {Tag.WORK: 0, Tag.NEWS: 0, Tag.OPEN: 1},
+    "[[wo:": LASTS | {Tag.WORK: 1, Tag.NEWS: 0, Tag.OPEN: 1},
     "[[e:": LASTS | {Tag.ENDED: 1, Tag.NEWS: 1},
     "[[c:": LASTS | {Tag.AMENDS: 1, Tag.NEWS: 1},
     "[[play:": NOT_KEPT | {Tag.PLAY: 1, Tag.STOP: 0},
@@ -33,7 +35,9 @@ MARKS = {
     "{{": OWN | {Tag.FORGET: 1},
     "<<": PLAIN | {Tag.OTHERS: 1, Tag.PLAY: UNLABELLED},
 }
-_MARKED = re.compile(r"(\[\[(?:(?:[pwec]|[pw]n|play|stop):)?|\{\{|<<)(.*?)(?:\]\](?!\])|\}\}|>>)")
+_MARKED = re.compile(
+    r"(\[\[(?:(?:[pwec]|[pw][no]|play|stop):)?|\{\{|<<)(.*?)(?:\]\](?!\])|\}\}|>>)"
+)
 _REAL = {
     "person": LASTS | {Tag.WORK: 0},
     "work": LASTS | {Tag.WORK: 1},

@@ -2,7 +2,8 @@
 
 PYTHONPATH=training python training/extract/train.py UNLABELLED.jsonl [--resume]
 
-`--resume` starts from the stored adapter, and runs only the late epochs.
+`--resume` starts from the stored adapter, runs only the late epochs, and stores the mean of the
+adapter before and after them. The mean keeps less junk than either.
 """
 
 import random
@@ -16,7 +17,7 @@ import numpy as np
 from adapter import BASE, UNLABELLED, Example, Tuned, fit
 
 from citemem.gate.extract import tagger
-from citemem.gate.extract.sentences import worth_reading
+from citemem.gate.extract.sentences import own_words, worth_reading
 from citemem.gate.extract.tagger import Tag
 from examples import (
     LASTS,
@@ -41,9 +42,10 @@ WEIGHTS = {
     Tag.KEEP: 2.0,
     Tag.FIRST: 5.0,
     Tag.LAST: 5.0,
-    Tag.NEWS: 0.5,
+    Tag.FORGET: 1.5,
     Tag.PLAY: 2.0,
     Tag.STOP: 2.0,
+    Tag.OPEN: 2.0,
 }
 WRITTEN = {
     "turns-coding": (OWN, 1.0),
@@ -56,16 +58,25 @@ WRITTEN = {
     "turns-others": (NOT_KEPT | {Tag.NEWS: 0}, 1.0),
 }
 """Each file, what is known of its unmarked words, and the share of it that an epoch reads."""
+LATE = ("turns-blunt", "turns-contrasts", "turns-commitments", "turns-news", "turns-news")
+"""The files that only the late epochs read. The shortest is read twice."""
 RARE = ("[[stop:", "[[stop:", "[[play:", "[[c:", "[[w:")
 """Lines with these marks are read again."""
 SOUNDS_NEW = r"(?i)\b(?:now|new|just|these days|instead|any ?more|no longer|not|\w{3,}ed|got)\b"
+MAY_BE_OPEN = (
+    r"(?i)\b(?:promis|owe|told|said|agreed|due|deadline|wait|remind|consider|decid|decision|might"
+    r"|thinking|leaning|plan|will\b|by\b|before|(?:ha(?:ve|s)|needs?|got|supposed) to)|'ll"
+)
+"""Only `turns-commitments.txt` marks open loops. Elsewhere, such words are left unlabelled."""
 LOOKS_LASTING = r"(?i)\b(?:I|im|my|we|our|always|never|should|must|don.?t|do not|use|make sure)\b"
 
 
 def examples(turn: Said) -> Iterator[Example]:
     text = "".join(words for words, _ in turn)
     parts = [number for number, (words, _) in enumerate(turn) for _ in words]
-    for window in tagger.windows(text, worth_reading(text), BASE):
+    turn = [(words, _not_open(words, labels) | labels) for words, labels in turn]
+    own = own_words(text)
+    for window in tagger.windows(own, worth_reading(own), BASE):
         part_of = [parts[min(span[0], len(text) - 1)] if span else None for _, span in window]
         labels = np.full((len(window), len(Tag)), UNLABELLED, np.float32)
         for at, part in enumerate(part_of):
@@ -75,6 +86,10 @@ def examples(turn: Said) -> Iterator[Example]:
                 labels[at, Tag.FIRST] = keep * (part_of[at - 1] != part)
                 labels[at, Tag.LAST] = keep * (part_of[at + 1] != part)
         yield Example([id for id, _ in window], labels)
+
+
+def _not_open(words: str, labels: Labels) -> Labels:
+    return {Tag.OPEN: 0} if labels.get(Tag.KEEP) == 1 and not re.search(MAY_BE_OPEN, words) else {}
 
 
 def closed(turn: Said, rng: random.Random) -> Said:
@@ -164,16 +179,26 @@ def among_real(turn: Said, real: list[str], rng: random.Random) -> Said:
     return [(lead, OWN)] * bool(before) + turn + [(tail, OWN)] * bool(after)
 
 
+def side_by_side(rng: random.Random) -> Iterator[Said]:
+    """Short lasting sentences in a row. Without them, the tagger learns to keep one in a turn."""
+    short = [line for line in lines("lasting") if len(line) < 36 and line[:2] in ("I ", "I'", "My")]
+    for _ in range(JOINED):
+        chosen = rng.sample(short, rng.choice([2, 2, 3]))
+        yield [part for line in chosen for part in ((". ", NOT_KEPT), (line, LASTS))][1:]
+
+
 def late_epoch(real: list[Said], rng: random.Random) -> list[Example]:
     """The first epochs miss too much in real turns, so this one dwells on what lasts in them."""
     idle = [turn[0][0] for turn in real if len(turn) == 1 and turn[0][1] is OWN]
     short = [text for text in idle if len(text) < 110 and text.isascii()]
-    blunt = [said(line, OWN) for line in lines("turns-blunt")]
+    blunt = [said(line, OWN) for name in LATE for line in lines(name)]
     marked = [said(line, OWN) for line in lines("turns-coding") + lines("turns-chat")]
-    lasting = [turn for turn in blunt * 2 + some(marked, 0.4, rng) if _lasts(turn)]
-    turns = [*blunt * 3, *some(list(written(rng)), 0.3, rng), *idle_stories()]
+    lasting = [turn for turn in blunt + some(marked, 0.4, rng) if _lasts(turn)]
+    turns = [*blunt * 2, *side_by_side(rng), *some(list(written(rng)), 0.3, rng), *idle_stories()]
     turns += [[(line, LASTS | _news(line, 0))] for line in some(lines("lasting"), 0.25, rng)]
+    turns += [said(line) for line in some(lines("turns-forget"), 0.25, rng)]
     turns += [among_real(turn, short, rng) for turn in lasting]
+    turns += [among_real(turn, short, rng) for turn in some(blunt, 0.5, rng) if not _lasts(turn)]
     found = [one for turn in turns for one in examples(closed(hurried(turn, rng), rng))]
     for turn in real:
         if _lasts(turn):
@@ -198,5 +223,11 @@ if __name__ == "__main__":
     else:
         model.output.bias.data[:] = -3
         fit(model, [epoch(labelled, seeded) for _ in range(EPOCHS)], weights, rate=1.5e-3)
-    fit(model, [late_epoch(labelled, seeded) for _ in range(2)], weights, rate=7e-4)
+    late = [late_epoch(labelled, seeded) for _ in range(2)]
+    print(sum(len(one.row) for examples in late for one in examples), "tokens", flush=True)
+    before = [tensor.detach().clone() for tensor in model.parameters()]
+    fit(model, late, weights, rate=6e-4)
+    if "--resume" in sys.argv:
+        for tensor, earlier in zip(model.parameters(), before, strict=True):
+            tensor.data.lerp_(earlier, 0.5)
     model.save(tagger.ADAPTER)

@@ -5,7 +5,7 @@ from typing import Any
 
 from citemem.gate.extract.find import find_statements
 from citemem.gate.extract.requests import to_remember
-from citemem.gate.extract.sentences import own_sentences
+from citemem.gate.extract.sentences import OwnWords, own_words
 from citemem.gate.extract.sincere import sincere_spans
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.traits import describes_speaker
@@ -31,19 +31,24 @@ class Source:
         self._scripted = scripted
 
     @cached_property
-    def sentences(self) -> list[Span]:
-        return own_sentences(self.turn.text)
+    def _own(self) -> OwnWords:
+        return own_words(self.turn.text.translate(_SPACES))
+
+    @property
+    def sentences(self) -> tuple[Span, ...]:
+        return self._own.unquoted
 
     @cached_property
     def sincere(self) -> list[Span]:
-        return sincere_spans(self.turn.text.translate(_SPACES), self._earlier)
+        return sincere_spans(self._own, self._earlier)
 
     @cached_property
     def statements(self) -> list[Statement]:
-        asked = self.previous.text if self.previous else None
-        text = self.turn.text.translate(_SPACES)
         return find_statements(
-            text, previous=asked, earlier=self._earlier, prompt_of_last=self._prompt_of_last
+            self._own.text,
+            previous=self.previous.text if self.previous else None,
+            earlier=self._earlier,
+            prompt_of_last=self._prompt_of_last,
         )
 
     def _prompt_of_last(self) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from citemem.gate.extract.lasting import tagged_statements
 from citemem.gate.extract.procedures import find_procedure
+from citemem.gate.extract.sentences import own_words
 from citemem.gate.extract.statement import Statement
 from citemem.gate.proposal import Proposal, Verdict
 from citemem.gate.quotes import locate, overlaps
@@ -160,7 +161,7 @@ class Verifier:
         if any(item.action != "assert" or item.dependent or item.endorses for item in own):
             return [self.from_statement(source, item, proposal.replaces) for item in own]
         claim = self._judged(proposal, source, span)
-        if claim.assertion.pending == "doubtful" and not own and not _alone(proposal.text):
+        if claim.assertion.pending == "doubtful" and not own and not lasting_alone(proposal.text):
             return [refused(proposal.text, "passing", "It was said, but it will not last.")]
         return [claim]
 
@@ -169,9 +170,8 @@ class Verifier:
         own = source.statements_at(span)
         same = [item for item in own if _shares(proposal.text, item.text)] or own
         pending = None if any(not item.doubtful for item in same) else "doubtful"
-        views = [item.about_work for item in same or _alone(proposal.text)]
-        about_work = max((view for view in views if view is not None), default=None)
-        claim = self._claim(proposal, source, span, "stated", pending, about_work)
+        read = same or lasting_alone(proposal.text)
+        claim = self._claim(proposal, source, span, "stated", pending, read)
         return claim._replace(correction=any(item.correction for item in own))
 
     def from_statement(
@@ -183,7 +183,7 @@ class Verifier:
         proposal = Proposal(statement.text, replaces=named)
         span = (statement.start, statement.end)
         pending = "doubtful" if statement.doubtful else None
-        claim = self._claim(proposal, source, span, "stated", pending, statement.about_work)
+        claim = self._claim(proposal, source, span, "stated", pending, [statement])
         if statement.endorses and source.previous:
             cited = (*claim.assertion.evidence, Citation(source.previous.id, *statement.endorses))
             claim = claim._replace(assertion=claim.assertion._replace(evidence=cited))
@@ -217,8 +217,11 @@ class Verifier:
         span: Span,
         basis: str,
         pending: str | None,
-        about_work: bool | None = None,
+        read: Sequence[Statement] = (),
     ) -> Claim:
+        """`read` holds the statements that the proposal puts into words, which decide its place."""
+        about_work = max((s.about_work for s in read if s.about_work is not None), default=None)
+        is_open = bool(read) and all(one.is_open for one in read)
         turn, text = source.turn, storable(proposal.text.strip())
         until = valid_until(text, turn.at) if turn.at else None
         target = proposal.target if proposal.target in TARGETS else None
@@ -232,7 +235,7 @@ class Verifier:
             evidence=(Citation(turn.id, *span),),
             valid_until=to_micros(until) if until else None,
             pending=pending or ("scripted" if source.is_scripted_rule(span) else None),
-            **traits_of(self._ws, text, target, turn.project, turn.persona, about_work),
+            **traits_of(self._ws, text, target, turn.project, turn.persona, about_work, is_open),
         )
         return Claim(assertion, named=proposal.replaces, project=turn.project, persona=turn.persona)
 
@@ -250,9 +253,10 @@ class Verifier:
         return None
 
 
-def _alone(claim: str) -> list[Statement]:
+def lasting_alone(claim: str) -> list[Statement]:
     """The lasting statements in a claim, read as if the user had said it."""
-    return [item for item in tagged_statements(first_person(claim)) if not item.dependent]
+    found = tagged_statements(own_words(first_person(claim)))
+    return [item for item in found if not item.dependent]
 
 
 def _is_ill_worded(text: str, own: list[Statement]) -> bool:

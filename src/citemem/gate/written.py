@@ -60,9 +60,10 @@ def traits_of(
     project: str | None,
     persona: str | None,
     about_work: bool | None = None,
+    is_open: bool = False,
 ) -> dict[str, Any]:
     """Where a text belongs, as fields of an Assertion."""
-    traits = describe(text, in_project=project is not None, about_work=about_work)
+    traits = describe(text, in_project=project is not None, about_work=about_work, is_open=is_open)
     target = target or traits.target
     return {
         "target": target,

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from citemem.gate.extract.lasting import tagged_statements
 from citemem.gate.extract.statement import Statement
-from citemem.gate.support.claims import first_person
-from citemem.gate.verify import Verifier
+from citemem.gate.verify import Verifier, lasting_alone
 from citemem.ledger.evidence import evidence_of
 from citemem.ledger.ops import only_changed_by
 from citemem.ledger.replay import FactRow
@@ -42,4 +40,4 @@ def _bears_out(statement: Statement, fact: str) -> bool:
         return False
     words = term_set(statement.text)
     is_whole = len(words & term_set(fact)) >= _MOST_OF_IT * len(words)
-    return is_whole or statement.correction or bool(tagged_statements(first_person(fact)))
+    return is_whole or statement.correction or bool(lasting_alone(fact))

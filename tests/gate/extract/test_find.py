@@ -1,10 +1,12 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from citemem.gate.extract import second_look
 from citemem.gate.extract.find import find_statements
-from citemem.gate.extract.sentences import worth_reading
-from citemem.models import entailment
+from citemem.gate.extract.sentences import own_words, worth_reading
+from citemem.models import embedding, entailment
 
 pytestmark = pytest.mark.no_database
 
@@ -24,6 +26,10 @@ def kept(text, **context):
         ("I have a son. He is allergic to nuts.", ["I have a son.", "My son is allergic to nuts."]),
         ("staging db is on port 6543 btw", ["staging db is on port 6543"]),
         ("no, use pnpm", ["Use pnpm"]),
+        ("I live in Berlin. I prefer tea.", ["I live in Berlin.", "I prefer tea."]),
+        ("I like soup. I live in Riga.", ["I like soup.", "I live in Riga."]),
+        ("We have a dog. He is eleven.", ["We have a dog.", "My dog is eleven."]),
+        ("im diabetic btw so no dessert recs", ["Im diabetic"]),
     ],
 )
 def test_a_fact_is_cut_free_of_what_surrounds_it(text, facts):
@@ -33,6 +39,18 @@ def test_a_fact_is_cut_free_of_what_surrounds_it(text, facts):
 def test_a_slip_is_not_cut_from_its_correction():
     said = "I swim on Tuesdays, sorry, Wednesdays"
     assert [one.text for one in find_statements(said)] in ([], [said])
+
+
+def test_the_second_look_was_fitted_on_the_embedding_model_in_use():
+    with np.load(second_look.HEAD) as head:
+        assert head["encoder"] == embedding.default_embedder().name
+
+
+def test_the_second_look_moves_a_doubtful_statement_and_needs_no_model(monkeypatch):
+    order, fact = "rerun the failing job", "I grew up in Tampere"
+    assert second_look.reconsidered(0.6, order) < 0.5 < 0.7 < second_look.reconsidered(0.6, fact)
+    monkeypatch.setattr(embedding, "default_embedder", lambda: None)
+    assert second_look.reconsidered(0.6, order) == 0.6
 
 
 def test_saying_something_oneself_is_not_reported_speech():
@@ -64,6 +82,8 @@ def test_a_statement_keeps_its_condition_and_hedge(sentence):
         "Don't forget the semicolon.",
         "Do you remember that I live in Oslo?",
         "Please verify we are on Python 3.12.",
+        "Can you check if we use Terraform?",
+        "I'm at Heathrow now",
         "Just this once, answer in French.",
         "3000 characters max",
         "Always use that folder layout.",
@@ -138,7 +158,7 @@ def test_what_lasts_is_found_in_the_middle_of_a_very_long_turn(said):
 
 
 def test_repeats_and_impersonal_sentences_in_the_middle_are_passed_over():
-    assert len(worth_reading(f"{LOG} {'I like tea. ' * 1000} {LOG}")) == 13
+    assert len(worth_reading(own_words(f"{LOG} {'I like tea. ' * 1000} {LOG}"))) == 13
 
 
 def test_a_sentence_after_a_paste_with_no_full_stop_is_read():

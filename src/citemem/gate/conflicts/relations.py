@@ -75,7 +75,8 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
         odds = foreign.ends - in_passing
         return _relation(odds if can_prove else -SURE, odds + 2 * is_news)
     relation = _judged(new, old, is_news, in_passing)
-    is_a_guess = relation is Relation.ENDS and not is_news and not _compete(new, old)
+    may_change = is_news or re.search(r"(?i)\bnow\b", new)
+    is_a_guess = relation is Relation.ENDS and not may_change and not _compete(new, old)
     return Relation.MAY_END if is_a_guess else relation
 
 

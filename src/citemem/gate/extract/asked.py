@@ -1,11 +1,12 @@
 """The statements that the user asks us to remember or forget."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from citemem.gate.extract import requests
 from citemem.gate.extract.lasting import tagged_statements
+from citemem.gate.extract.sentences import own_words
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.wording import in_users_voice, standing_alone
 from citemem.models import multilingual
@@ -20,7 +21,7 @@ _SHORT_REPLY, _MOST_ENDORSED, _FEW_WORDS = 2, 3, 3
 
 
 def with_remembered(
-    text: str, spans: list[Span], found: list[Statement], previous: str | None
+    text: str, spans: Sequence[Span], found: list[Statement], previous: str | None
 ) -> list[Statement]:
     """Add whatever the user asks us to remember, which need not look as if it would last."""
     for index, sentence in enumerate(spans):
@@ -47,7 +48,7 @@ def _has_words(text: str) -> bool:
     return any(map(str.isalnum, strip_machine(text)))
 
 
-def _listed(text: str, spans: list[Span]) -> Iterator[Span]:
+def _listed(text: str, spans: Sequence[Span]) -> Iterator[Span]:
     """The next sentence, or every item of the list that follows."""
     for index, (start, end) in enumerate(spans):
         is_item = _LIST_ITEM.search(text[max(0, start - 16) : start])
@@ -101,7 +102,7 @@ def _endorsed(reply: str, request: Span, agrees: bool) -> list[Statement]:
     said = [
         (span, words) for span, words in said if len(terms(words)) > 1 and words[-1] not in "?:"
     ]
-    lasting = [(span, words) for span, words in said if tagged_statements(words)]
+    lasting = [(span, words) for span, words in said if tagged_statements(own_words(words))]
     chosen = lasting or [(span, words) for span, words in said if len(words.split()) > _FEW_WORDS]
     is_clear = len(chosen) <= _MOST_ENDORSED if lasting else agrees and len(chosen) <= _SHORT_REPLY
     return [
@@ -111,7 +112,10 @@ def _endorsed(reply: str, request: Span, agrees: bool) -> list[Statement]:
 
 
 def with_forgotten(
-    text: str, spans: list[Span], found: list[Statement], said_last: Callable[[], list[Statement]]
+    text: str,
+    spans: Sequence[Span],
+    found: list[Statement],
+    said_last: Callable[[], list[Statement]],
 ) -> list[Statement]:
     """Apply "please forget that" to the words before it, in this turn or the last."""
     for index, (start, end) in enumerate(spans):
@@ -127,7 +131,7 @@ def with_forgotten(
         else:
             start, stop = (start, start + offset) if offset or not index else spans[index - 1]
             before = text[start:stop]
-            said = tagged_statements(before) if before else said_last()
+            said = tagged_statements(own_words(before)) if before else said_last()
             things = [one.text for one in said if not one.dependent] or [before[:160]]
         found = [one for one in found if not start <= one.start < end]
         found += [

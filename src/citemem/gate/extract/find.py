@@ -1,17 +1,14 @@
 """The one reading of a user's turn, which Dream, a model's proposals and the tool all share."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import pairwise
-from operator import itemgetter
 
 from citemem.gate.extract import requests
 from citemem.gate.extract.answers import answered
 from citemem.gate.extract.asked import with_forgotten, with_remembered
 from citemem.gate.extract.lasting import tagged_statements
-from citemem.gate.extract.sentences import own_sentences
-from citemem.gate.extract.sincere import sincere_spans, takes_back_as_a_joke
+from citemem.gate.extract.sentences import is_within, own_words
+from citemem.gate.extract.sincere import sincere_spans
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.wording import tidy
 from citemem.text.private import is_off_the_record
@@ -35,23 +32,23 @@ def find_statements(
     def said_last() -> list[Statement]:
         return find_statements(earlier[-1], previous=prompt_of_last()) if earlier else []
 
-    spans = own_sentences(text, with_quotations=True)
+    turn = own_words(text)
+    spans = turn.sentences
     if not spans or is_off_the_record(text):
         return []
-    found = tagged_statements(text)
+    found = tagged_statements(turn)
     if previous and not any(one.start < spans[0][1] for one in found):
         found += _short_answer(text, spans[0], previous)
     found = with_remembered(text, spans, found, previous)
     found = with_forgotten(text, spans, found, said_last)
-    sincere = sincere_spans(text, earlier) if found else []
+    sincere = sincere_spans(turn, earlier) if found else []
     # A request to remember is meant even during a game, if the turn opens with it.
     opens_with_request = spans[0][0] == 0 and requests.to_remember(text, spans[0])
-    jokes = [one for one, then in pairwise(spans) if takes_back_as_a_joke(text[slice(*then)])]
     distinct: dict[tuple[str, str], Statement] = {}
     for one in sorted(found, key=lambda one: one.start):
-        is_asked_for = opens_with_request and one.explicit and not _is_within(one, jokes)
-        is_meant = is_asked_for or _is_within(one, sincere)
-        quote = text[one.start : one.end]
+        span, quote = (one.start, one.end), text[one.start : one.end]
+        is_asked_for = opens_with_request and one.explicit and not is_within(span, turn.jokes)
+        is_meant = is_asked_for or is_within(span, sincere)
         if is_meant and BLANK not in quote and "[redacted" not in quote:
             distinct.setdefault(
                 (one.action, normalise(one.text)), replace(one, text=tidy(one.text))
@@ -59,18 +56,10 @@ def find_statements(
     return list(distinct.values())
 
 
-def _is_within(statement: Statement, spans: list[Span]) -> bool:
-    """Whether these ordered spans cover a quarter of it. The rest may be a quoted name."""
-    first = bisect_right(spans, statement.start, key=itemgetter(1))
-    touched = spans[first : bisect_left(spans, statement.end, key=itemgetter(0))]
-    shared = sum(min(end, statement.end) - max(start, statement.start) for start, end in touched)
-    return 4 * shared >= statement.end - statement.start
-
-
 def _short_answer(text: str, span: Span, previous: str) -> list[Statement]:
     claim = answered(previous, text[slice(*span)])
     return [
         replace(one, start=span[0], end=span[1], text=claim)
-        for one in (tagged_statements(claim)[:1] if claim else ())
+        for one in (tagged_statements(own_words(claim))[:1] if claim else ())
         if claim and not one.dependent
     ]

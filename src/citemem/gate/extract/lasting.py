@@ -5,35 +5,38 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from citemem.gate.extract.foreign import foreign_statements
+from citemem.gate.extract.second_look import reconsidered
+from citemem.gate.extract.sentences import OwnWords
 from citemem.gate.extract.spans import lasting_spans, stretches
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.tagger import Tag, Tagged, tag
 from citemem.gate.extract.wording import leans_on_context, shares_subject, standing_alone
+from citemem.text.english import is_foreign
 from citemem.text.terms import terms
 from citemem.text.words import Span
 
-_POSSIBLE, _LIKELY = 0.55, 0.5
+_WORTH_A_SECOND_LOOK, _POSSIBLE, _LIKELY = 0.12, 0.55, 0.5
 _SURE_OF_A_PERSON, _SURE_OF_WORK = 0.62, 0.7
 """Most junk is a one-off order that sounds like a project's rule, so work must be surer."""
+_PLAINLY_ENGLISH = 0.97
+"""Below this, the tagger may be guessing at another language, so the language is checked."""
 _MAY_BE_WORK = 0.3
 """Low, because a project's rule does more harm in every prompt than a person's does in one."""
+_MAY_BE_OPEN = 0.25
 _CORRECTS = re.compile(r"(?i)\b(?:actually|correction|sorry|oops|my bad|wrong|I meant)\b|^no,")
-_ONLY_ASKED = re.compile(r"(?i)\b(?:that|if|whether) $")
-_SLIP = re.compile(r"(?i)[,–—-]? ?(?:sorry|no wait|I mean|or rather)\b")
+_LISTS = re.compile(r"(?i)[,;&]|\b(?:and|n?or)\b")
 _GIVEN_UP = re.compile(r"(?i)\b(?:no longer|any ?more|(?:quit|stopped|gave up) \w+ing)\b")
 
 
-def tagged_statements(text: str) -> list[Statement]:
+def tagged_statements(turn: OwnWords) -> list[Statement]:
+    text = turn.text
     found: list[Statement] = []
-    for sentence in tag(text):
+    for sentence in tag(turn):
         here = list(_to_forget(text, sentence))
         for span in _whole(text, lasting_spans(text, sentence)):
             if not any(one.start < span[1] and span[0] < one.end for one in here):
                 here += filter(None, [_statement(text, sentence, span)])
-        for statement in sorted(
-            here or _of_a_relative(text, sentence) or _news(text, sentence),
-            key=lambda one: one.start,
-        ):
+        for statement in sorted(here or _news(text, sentence), key=lambda one: one.start):
             _add(found, statement, text)
     return sorted(found + foreign_statements(text), key=lambda one: one.start)
 
@@ -51,20 +54,22 @@ def _whole(text: str, spans: list[Span]) -> list[Span]:
 def _statement(text: str, sentence: Tagged, span: Span) -> Statement | None:
     lasts = sentence.chance(Tag.KEEP, span)
     start, end = span
-    if lasts < _POSSIBLE or not terms(text[start:end]):
+    if lasts < _WORTH_A_SECOND_LOOK or not terms(text[start:end]):
         return None
-    if text[sentence.end - 1] == "?" and _ONLY_ASKED.search(text, sentence.start, start):
-        return None
-    if not text[end : sentence.end].strip(".!") or _SLIP.match(text, end, sentence.end):
+    if not text[end : sentence.end].strip(".!"):
         end = sentence.end
     ended, amends, news = (
         sentence.chance(one, span) >= _LIKELY for one in (Tag.ENDED, Tag.AMENDS, Tag.NEWS)
     )
-    if not amends and " " not in text[start:end]:
+    on_reflection = lasts if ended or amends else reconsidered(lasts, text[start:end])
+    if on_reflection < _POSSIBLE or not (amends or " " in text[start:end]):
         return None
     news = news or ended or amends
     about_work = sentence.chance(Tag.WORK, span) >= _MAY_BE_WORK
-    is_sure = lasts >= (_SURE_OF_WORK if about_work else _SURE_OF_A_PERSON)
+    # The second look may bring a statement to review, but never makes it active by itself.
+    is_sure = min(lasts, on_reflection) >= (_SURE_OF_WORK if about_work else _SURE_OF_A_PERSON)
+    if is_sure and lasts < _PLAINLY_ENGLISH:
+        is_sure = not is_foreign(text[sentence.start : sentence.end])
     return Statement(
         start,
         end,
@@ -75,15 +80,8 @@ def _statement(text: str, sentence: Tagged, span: Span) -> Statement | None:
         dependent=amends or (ended and not _GIVEN_UP.search(text[start:end])),
         news=text[sentence.start : sentence.end] if news else "",
         about_work=about_work,
+        is_open=sentence.chance(Tag.OPEN, span) >= _MAY_BE_OPEN,
     )
-
-
-def _of_a_relative(text: str, sentence: Tagged) -> list[Statement]:
-    """The tagger passes over "He is six", so it is asked again about "my son is six"."""
-    words = text[sentence.start : sentence.end]
-    named = standing_alone(words, text[max(0, sentence.start - 300) : sentence.start])
-    found = tagged_statements(named) if named and named.startswith("my ") and named != words else []
-    return [replace(one, start=sentence.start, end=sentence.end) for one in found]
 
 
 def _add(found: list[Statement], statement: Statement, text: str) -> None:
@@ -101,9 +99,14 @@ def _add(found: list[Statement], statement: Statement, text: str) -> None:
 
 
 def _to_forget(text: str, sentence: Tagged) -> Iterator[Statement]:
+    """Only a list names several things. Half of "Acme as my employer" would forget too much."""
+    topics: list[Span] = []
     for start, end in stretches(sentence, Tag.FORGET):
         start = max(text.rfind(" ", 0, start + 1) + 1, sentence.start)
         end += len(re.split(r"\W", text[end : sentence.end], maxsplit=1)[0])
+        gap = text[topics[-1][1] : start] if topics else ","
+        topics.append((start if terms(gap) or _LISTS.search(gap) else topics.pop()[0], end))
+    for start, end in topics:
         if sentence.chance(Tag.FORGET, (start, end)) >= _LIKELY and terms(text[start:end]):
             yield Statement(start, end, text[start:end], "forget", correction=True, dependent=True)
 

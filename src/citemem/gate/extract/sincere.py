@@ -1,10 +1,9 @@
 """Which words of a turn the user means, and says for themselves."""
 
-import re
 from collections.abc import Sequence
 
 from citemem.gate.extract.foreign import tag_foreign
-from citemem.gate.extract.sentences import own_sentences
+from citemem.gate.extract.sentences import OwnWords, is_within, own_words
 from citemem.gate.extract.spans import stretches
 from citemem.gate.extract.tagger import Tag, Tagged, tag
 from citemem.text.private import is_off_the_record
@@ -12,36 +11,28 @@ from citemem.text.sentences import trimmed
 from citemem.text.words import Span
 
 _LIKELY = 0.5
-_IN_JEST = re.compile(r"(?i)\W*(?:(?:just|only|I'?m) )*(?:kidding|joking|jk)\W*")
 
 
-def sincere_spans(text: str, earlier: Sequence[str] = ()) -> list[Span]:
+def sincere_spans(turn: OwnWords, earlier: Sequence[str] = ()) -> list[Span]:
     """The user's own sentences, less words pasted, acted, supposed, or said in jest or in private.
 
     `earlier` holds the user's turns before this one, in which a role play may have begun.
     """
-    if is_off_the_record(text):
+    if is_off_the_record(turn.text):
         return []
-    tagged = {sentence.start: sentence for sentence in _tagged(text)}
+    tagged = {sentence.start: sentence for sentence in _tagged(turn)}
     left_out = [span for sentence in tagged.values() for span in _someone_elses(sentence)]
     playing = _is_playing(earlier)
     found: list[Span] = []
-    for start, end in own_sentences(text):
+    for start, end in turn.unquoted:
         playing = _still_playing(tagged[start], playing) if start in tagged else playing
-        if takes_back_as_a_joke(text[start:end]):
-            del found[-1:]
-        elif not playing:
-            found += _without(text, (start, end), left_out)
+        if not playing and not is_within((start, end), turn.jokes):
+            found += _without(turn.text, (start, end), left_out)
     return found
 
 
-def takes_back_as_a_joke(sentence: str) -> bool:
-    """Whether the sentence says that the one before it was not meant."""
-    return bool(_IN_JEST.fullmatch(sentence))
-
-
-def _tagged(text: str) -> list[Tagged]:
-    return sorted(tag(text) + tag_foreign(text), key=lambda sentence: sentence.start)
+def _tagged(turn: OwnWords) -> list[Tagged]:
+    return sorted(tag(turn) + tag_foreign(turn.text), key=lambda sentence: sentence.start)
 
 
 def _someone_elses(sentence: Tagged) -> list[Span]:
@@ -67,7 +58,7 @@ def _without(text: str, span: Span, holes: list[Span]) -> list[Span]:
 
 def _is_playing(earlier: Sequence[str]) -> bool:
     playing = False
-    for sentence in (sentence for turn in earlier for sentence in _tagged(turn)):
+    for sentence in (sentence for text in earlier for sentence in _tagged(own_words(text))):
         playing = _still_playing(sentence, playing)
     return playing
 

@@ -10,6 +10,7 @@ from citemem.text.words import Span
 _WORTH_A_LOOK = 0.15
 _WEIGHT_OF_A_TOKEN = 0.5
 _OPENS = "([\"“‘'*_:,—–"
+_SUBJECT = re.compile(r"(?i)\b(?:I|we) $")
 _CLOSING_NUMBER = re.compile(r" #?\d[\w:./-]*(?<![.:])(?=[,;.!?]|$)")
 
 
@@ -28,12 +29,18 @@ def lasting_spans(text: str, sentence: Tagged) -> list[Span]:
     outside: tuple[float, list[Span]] = (0.0, [])
     inside: tuple[float, list[Span], int] = (-math.inf, [], 0)
     for index, (start, end) in enumerate(sentence.tokens):
-        if start < end and (not index or text[start - 1].isspace() or text[start - 1] in _OPENS):
+        if start < end and (not index or _starts_word(text, start)):
             inside = max(inside, (outside[0] + odds(first[index]), outside[1], start))
         inside = (inside[0] + _WEIGHT_OF_A_TOKEN * odds(keep[index]), *inside[1:])
         if _ends_word(text, end, sentence.end):
             outside = max(outside, (inside[0] + odds(last[index]), [*inside[1], (inside[2], end)]))
     return [_balanced(text, span, sentence) for span in outside[1]]
+
+
+def _starts_word(text: str, start: int) -> bool:
+    before = text[max(0, start - 2) : start]
+    is_apostrophe = before[-1] == "'" and before[0].isalpha()
+    return before[-1].isspace() or (before[-1] in _OPENS and not is_apostrophe)
 
 
 def _ends_word(text: str, end: int, limit: int) -> bool:
@@ -46,9 +53,12 @@ def _ends_word(text: str, end: int, limit: int) -> bool:
 def _balanced(text: str, span: Span, sentence: Tagged) -> Span:
     """The span without a dangling comma, and with the other half of its brackets and quotes.
 
-    It also takes in a number that closes its clause: "shed 14" is never cut to "shed".
+    It also takes in an "I" just before it, and a number that closes its clause: "shed 14" is
+    never cut to "shed".
     """
     start, end = span
+    if subject := _SUBJECT.search(text, max(sentence.start, start - 3), start):
+        start = subject.start()
     if text[end - 1].isalpha() and (number := _CLOSING_NUMBER.match(text, end, sentence.end)):
         end = number.end()
     end = start + len(text[start:end].rstrip(" ,;:-–—("))

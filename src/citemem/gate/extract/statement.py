@@ -27,6 +27,8 @@ class Statement:
     """If it tells of a change: the whole sentence, to weigh against what is known."""
     about_work: bool | None = None
     """It is about the work in hand, rather than the person. None if that was not judged."""
+    is_open: bool = False
+    """It is an open loop: something owed, awaited or still to be decided."""
     endorses: Span | None = None
     """The place of its words in the assistant's turn, if the user only agreed to them."""
 

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from citemem.gate.extract.clauses import foreign_sentences
-from citemem.gate.extract.sentences import worth_reading
+from citemem.gate.extract.sentences import OwnWords, worth_reading
 from citemem.models import entailment
-from citemem.text.ownwords import own_spans
 from citemem.text.words import Span
 
 if TYPE_CHECKING:
@@ -48,6 +47,8 @@ class Tag(IntEnum):
     """The words begin a game in which the user will speak in a role."""
     STOP = 10
     """The words end such a game."""
+    OPEN = 11
+    """The statement is an open loop: something owed, awaited or still to be decided."""
 
 
 class Tagged(NamedTuple):
@@ -70,20 +71,20 @@ class Tagged(NamedTuple):
         return max(float(column[at : at + 3].mean()) for at in range(max(1, len(column) - 2)))
 
 
-def tag(text: str) -> list[Tagged]:
+def tag(turn: OwnWords) -> list[Tagged]:
     """The user's own sentences that the model can read. With no model, there are none."""
     model = entailment.entailment_model()
-    return _tag(text, model, frozenset(foreign_sentences(text))) if model else []
+    return _tag(turn, model, frozenset(foreign_sentences(turn.text))) if model else []
 
 
 @lru_cache(maxsize=64)
-def _tag(text: str, model: EntailmentModel, foreign: frozenset[Span]) -> list[Tagged]:
+def _tag(turn: OwnWords, model: EntailmentModel, foreign: frozenset[Span]) -> list[Tagged]:
     import numpy as np
 
     places: list[Span] = []
     rows = []
-    sentences = [span for span in worth_reading(text) if span not in foreign]
-    for window in windows(text, sentences, model):
+    sentences = [span for span in worth_reading(turn) if span not in foreign]
+    for window in windows(turn, sentences, model):
         scores = model.scores(ADAPTER, [id for id, _ in window])
         places += [span for _, span in window if span]
         rows.append(scores[[span is not None for _, span in window], : len(Tag)])
@@ -98,13 +99,13 @@ def _tag(text: str, model: EntailmentModel, foreign: frozenset[Span]) -> list[Ta
     ]
 
 
-def windows(text: str, sentences: list[Span], model: EntailmentModel) -> Iterator[list[Token]]:
+def windows(turn: OwnWords, sentences: list[Span], model: EntailmentModel) -> Iterator[list[Token]]:
     """The rows that the model reads. Each repeats the turn's opening, which may set the scene."""
     from citemem.models.entailment_onnx import SEPARATOR, START
 
     opening: list[Token] = []
     window: list[Token] = []
-    for part in _parts(text, sentences, model):
+    for part in _parts(turn, sentences, model):
         if window and len(window) + len(part) > _WINDOW and part[-1][1]:
             yield [(START, None), *opening, *window, (SEPARATOR, None)]
             opening = opening or [(id, None) for id, _ in (*window[:_OPENING], *model.tokens("…"))]
@@ -114,14 +115,14 @@ def windows(text: str, sentences: list[Span], model: EntailmentModel) -> Iterato
         yield [(START, None), *opening, *window, (SEPARATOR, None)]
 
 
-def _parts(text: str, sentences: list[Span], model: EntailmentModel) -> Iterator[list[Token]]:
+def _parts(turn: OwnWords, sentences: list[Span], model: EntailmentModel) -> Iterator[list[Token]]:
     """Each sentence's tokens, after a sign of what lies before it, such as a break or a paste."""
-    own = own_spans(text)
+    text = turn.text
 
     def between(start: int, end: int) -> list[Token]:
         gap = text[start:end]
         if len(gap.strip()) > _SHORT_GAP:
-            is_only_skipped = any(first <= start and end <= last for first, last in own)
+            is_only_skipped = any(first <= start and end <= last for first, last in turn.spans)
             sign = "\n" if is_only_skipped else gap[:3] + " [pasted] " + gap[-3:]
             gap = sign if start else ""
         return [(id, None) for id, _ in model.tokens(re.sub(r"\s*\n\s*", " ¶ ", gap))]

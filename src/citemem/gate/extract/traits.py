@@ -76,17 +76,19 @@ _HERE = re.compile(
 _THIRD_PERSON = re.compile(r"(?:is|has|prefers|likes|loves|hates|dislikes|wants|works at|lives)\b")
 
 
-def describe(text: str, *, in_project: bool = False, about_work: bool | None = None) -> Traits:
+def describe(
+    text: str, *, in_project: bool = False, about_work: bool | None = None, is_open: bool = False
+) -> Traits:
     """Whether a fact is about the person, the assistant's voice or the work, and its heading.
 
-    `about_work` is the tagger's view, if it has read the words. Without it, whatever is said in a
-    project stays there unless it shows that it is about the person.
+    `about_work` and `is_open` are the tagger's view, if it has read the words. Without it, whatever
+    is said in a project stays there unless it shows that it is about the person.
     """
     folded = normalise(text)
     sequence = re.findall(r"[\w']+", folded) or [""]
     words = {form for word in sequence for form in (word, re.sub(r"(?<=\w\w)s$", "", word))}
     is_order = sequence[0] in _ORDERS
-    kind = _kind(folded, words, is_order)
+    kind = "open_loop" if is_open else _kind(folded, words, is_order)
     is_voice = "your name" in folded or (is_order and not words.isdisjoint(_VOICE | _OUTPUT))
     everywhere = bool(_EVERYWHERE.search(folded))
     if _HERE.search(folded) or about_work is None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from citemem.errors import InputError, LimitError
+from citemem.gate.extract.sentences import own_words
 from citemem.gate.extract.sincere import sincere_spans
 from citemem.gate.support.passage import Reply
 from citemem.text.terms import term_set
@@ -62,7 +63,7 @@ class Dialogue:
             for one in self._turns[:index]
             if one.role == "user" and one.speaker == turn.speaker
         ]
-        spans = sincere_spans(turn.text, earlier=earlier[-_EARLIER_TURNS:])
+        spans = sincere_spans(own_words(turn.text), earlier=earlier[-_EARLIER_TURNS:])
         return Reply(self._prompt(index), [turn.text[start:end] for start, end in spans])
 
 
