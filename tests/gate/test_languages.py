@@ -271,3 +271,7 @@ def test_the_graph_gives_the_published_models_vectors(encoder):
     english, german, other = encoder.embed(["I keep bees.", "Ich halte Bienen.", "电车晚点了"])
     assert english @ german > 0.85 > 0.3 > english @ other
     assert encoder.embed(["", "\ud800", "語" * 9000]).shape == (3, 384)
+
+
+def test_hurried_english_is_still_read_as_english(memory, encoder):
+    assert learn(memory, "im diabetic btw so no dessert recs") == ["Im diabetic"]

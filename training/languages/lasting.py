@@ -16,7 +16,7 @@ from written import CARELESS, LANGUAGES, SLOT, Family, careless, families
 
 from citemem.gate.extract import foreign
 from citemem.gate.extract.clauses import features, pieces, wordings
-from citemem.gate.extract.sentences import own_sentences
+from citemem.gate.extract.sentences import own_words
 from citemem.gate.extract.tagger import Tag
 from citemem.gate.extract.wording import standing_alone
 from citemem.text.english import SURE, is_foreign
@@ -81,7 +81,7 @@ def sentence_labels(characters: np.ndarray) -> np.ndarray:
 
 def cut(turn: Said) -> list[Sentence]:
     text, labels, found = text_of(turn), labels_of(turn), []
-    for start, end in own_sentences(text, with_quotations=True)[:MOST_SENTENCES]:
+    for start, end in own_words(text).sentences[:MOST_SENTENCES]:
         if end - start <= LONGEST_SENTENCE:
             spans, own = pieces(text, (start, end)), sentence_labels(labels[start:end])
             tokens = ENCODER.tokens(wordings(text, spans))

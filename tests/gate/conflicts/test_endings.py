@@ -95,6 +95,11 @@ def test_a_fragment_never_replaces_its_sentence(ws):
             "Keeps bees, has two sons",
         ),
         ("Allergic to soy and eggs.", "I'm no longer allergic to soy.", "Allergic to eggs."),
+        (
+            "The API is on port 8000 and requires a token.",
+            "The API is on port 9000 now.",
+            "The API requires a token.",
+        ),
         ("Has asthma. Keeps bees.", "Forget that I have asthma.", "Keeps bees."),
     ],
 )

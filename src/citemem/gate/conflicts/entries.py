@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from citemem.gate.conflicts.judge import read
 from citemem.gate.conflicts.nearness import LINK, nearest, overlap, statement_spans, words
 from citemem.gate.conflicts.relations import UNSURE, Relation, ending, is_named, says
+from citemem.gate.support.claims import lacks_subject
 from citemem.text.terms import content_words
 from citemem.text.words import Span, normalise
 
@@ -14,6 +15,7 @@ _NEW_MATTER = re.compile(
 )
 """A link to a clause that does not merely qualify the one before it."""
 _SUBJECT = re.compile(r"(?:I|[Ww]e) ")
+_MAY_BE_VERB = re.compile(r"(?<= )(?:are|have|[a-z]+s)\b")
 _SELF = re.compile(r"(?i)(?:I|we|(?:the )?user)\b")
 
 
@@ -96,7 +98,14 @@ def _ended_clauses(news: str, entry: str, span: Span, piece: str | None) -> Span
     if start < edges[1]:
         subject, verb = _SUBJECT.match(statement), re.match(LINK + "([a-z]+)", statement[end:])
         whole = subject.end() if subject and verb and words(verb[1]) else 0
-        rests = {at: without(statement, [(at, end)]) for at in (start or whole, whole)}
+        cuts = [start or whole, whole]
+        goes_on = verb and lacks_subject(statement[end + verb.start(1) :])
+        if goes_on and not subject and not lacks_subject(statement):
+            # "My sister lives in Ghent and works at a bank" must not leave "Works at a bank".
+            cuts = [found.start() for found in _MAY_BE_VERB.finditer(statement, 0, end)][:2]
+        if not cuts:
+            return span
+        rests = {at: without(statement, [(at, end)]) for at in cuts}
         start = max(rests, key=lambda at: read(statement, rests[at]).says)
     rest = without(statement, [(start, end)])
     stands = (

@@ -63,9 +63,10 @@ def retells(one: str, other: str) -> bool:
 
 
 def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relation | None:
-    """Words that tell of no change end a statement only if each contradicts the other, and the
-    two plainly compete. The judge alone takes a second hobby for the end of the first.
+    """Whether the new words end the old statement, or may.
 
+    Words that tell of no change end it only if each contradicts the other and the two plainly
+    compete. The judge alone takes a second hobby for the end of the first.
     A remark made in passing, such as "I stopped the server", needs more proof than a statement.
     """
     new, old = as_said(new), as_said(old)
@@ -73,6 +74,7 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
         # This judge cannot tell which part of a statement ends, and asks more readily about news.
         can_prove = is_news and not may_say_more(old)
         odds = foreign.ends - in_passing
+        odds += 2 * SURE * (is_news and without_old_value(new, old) != new)  # "von Slack auf Teams"
         return _relation(odds if can_prove else -SURE, odds + 2 * is_news)
     relation = _judged(new, old, is_news, in_passing)
     may_change = is_news or re.search(r"(?i)\bnow\b", new)

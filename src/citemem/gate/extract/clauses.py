@@ -7,9 +7,10 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from citemem.gate.extract.sentences import own_sentences
+from citemem.gate.extract.sentences import OwnWords
 from citemem.models import multilingual
-from citemem.text.english import may_be_foreign
+from citemem.text.english import SURE, is_foreign, may_be_foreign
+from citemem.text.frequency import language_of
 from citemem.text.words import Span
 
 if TYPE_CHECKING:
@@ -19,18 +20,25 @@ _PIECE = re.compile(r"\S+?(?:(?<=[，、；：،])|(?<=[,;:])(?=[^\x00-\u2e7f])|
 _LONGEST_SENTENCE, _EDGE = 500, 15
 
 
-def foreign_sentences(text: str) -> list[Span]:
+def foreign_sentences(turn: OwnWords) -> list[Span]:
     """The user's own sentences that are not English, if the multilingual encoder is here.
 
     A sentence that is too short to tell goes by the turn as a whole.
     """
     if not multilingual.is_downloaded():
         return []
-    spans = own_sentences(text, with_quotations=True)
+    text, spans = turn.text, turn.sentences
     unsure = [span for span in spans if may_be_foreign(text[slice(*span)])]
-    if multilingual.encoder_for(" ".join(text[slice(*span)] for span in spans[:_EDGE])):
+    if _is_for_the_encoder(" ".join(text[slice(*span)] for span in spans[:_EDGE])):
         return unsure
-    return [span for span in unsure if multilingual.encoder_for(text[slice(*span)])]
+    return [span for span in unsure if _is_for_the_encoder(text[slice(*span)])]
+
+
+def _is_for_the_encoder(text: str) -> bool:
+    """Hurried English can look a little foreign by its letters, and then its words decide."""
+    if not multilingual.encoder_for(text):
+        return False
+    return is_foreign(text, SURE) or language_of(re.findall(r"[^\W\d_]+", text)) != "en"
 
 
 def readable(sentences: list[Span]) -> list[Span]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citemem.gate.extract.clauses import features, foreign_sentences, pieces, readable, wordings
+from citemem.gate.extract.sentences import OwnWords
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.tagger import Tag, Tagged
 from citemem.models import multilingual
@@ -31,11 +32,11 @@ _LOOSE_ENDS = " ,;:，、；：،—–-\u3000"
 _PAUSE = re.compile(r"[,;:]\s+|[，、；：،]\s*")
 
 
-def tag_foreign(text: str) -> list[Tagged]:
+def tag_foreign(turn: OwnWords) -> list[Tagged]:
     """The user's own sentences that are not English, each with its pieces as its tokens."""
-    sentences = readable(foreign_sentences(text))
+    sentences = readable(foreign_sentences(turn))
     encoder = multilingual.encoder() if sentences else None
-    return _tag(text, tuple(sentences), encoder) if encoder else []
+    return _tag(turn.text, tuple(sentences), encoder) if encoder else []
 
 
 @lru_cache(maxsize=64)
@@ -64,9 +65,9 @@ def _tag(text: str, sentences: tuple[Span, ...], encoder: MultilingualEncoder) -
     return found
 
 
-def foreign_statements(text: str) -> list[Statement]:
+def foreign_statements(turn: OwnWords) -> list[Statement]:
     """A request to forget has no text if it means the words before it."""
-    return [one for sentence in tag_foreign(text) for one in _statements(text, sentence)]
+    return [one for sentence in tag_foreign(turn) for one in _statements(turn.text, sentence)]
 
 
 def _statements(text: str, sentence: Tagged) -> Iterator[Statement]:

@@ -38,7 +38,7 @@ def tagged_statements(turn: OwnWords) -> list[Statement]:
                 here += filter(None, [_statement(text, sentence, span)])
         for statement in sorted(here or _news(text, sentence), key=lambda one: one.start):
             _add(found, statement, text)
-    return sorted(found + foreign_statements(text), key=lambda one: one.start)
+    return sorted(found + foreign_statements(turn), key=lambda one: one.start)
 
 
 def _whole(text: str, spans: list[Span]) -> list[Span]:

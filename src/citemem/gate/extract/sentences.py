@@ -50,11 +50,6 @@ def own_words(text: str) -> OwnWords:
     return OwnWords(text, tuple(own), whole, unquoted, tuple(sorted(jokes)))
 
 
-def own_sentences(text: str, *, with_quotations: bool = False) -> list[Span]:
-    turn = own_words(text)
-    return list(turn.sentences if with_quotations else turn.unquoted)
-
-
 def is_within(span: Span, spans: Sequence[Span]) -> bool:
     """Whether these ordered spans cover a quarter of it. The rest may be a quoted name."""
     start, end = span

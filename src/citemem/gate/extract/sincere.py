@@ -32,7 +32,7 @@ def sincere_spans(turn: OwnWords, earlier: Sequence[str] = ()) -> list[Span]:
 
 
 def _tagged(turn: OwnWords) -> list[Tagged]:
-    return sorted(tag(turn) + tag_foreign(turn.text), key=lambda sentence: sentence.start)
+    return sorted(tag(turn) + tag_foreign(turn), key=lambda sentence: sentence.start)
 
 
 def _someone_elses(sentence: Tagged) -> list[Span]:

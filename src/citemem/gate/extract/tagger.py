@@ -74,7 +74,7 @@ class Tagged(NamedTuple):
 def tag(turn: OwnWords) -> list[Tagged]:
     """The user's own sentences that the model can read. With no model, there are none."""
     model = entailment.entailment_model()
-    return _tag(turn, model, frozenset(foreign_sentences(turn.text))) if model else []
+    return _tag(turn, model, frozenset(foreign_sentences(turn))) if model else []
 
 
 @lru_cache(maxsize=64)
