@@ -1,7 +1,9 @@
+import json
 import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,7 +11,8 @@ from hypothesis import strategies as st
 from citemem.errors import ModelError
 from citemem.models.embedding import DEFAULT_MODEL, DEFAULT_REVISION, default_embedder, embedder_for
 from citemem.models.embedding_onnx import OnnxEmbedder
-from citemem.models.english_onnx import EnglishEncoder
+from citemem.models.english_onnx import TENSORS, EnglishEncoder
+from citemem.models.folders import snapshot_folder
 from citemem.models.model_files import model_files
 
 pytestmark = pytest.mark.no_database
@@ -59,11 +62,41 @@ def test_each_known_piece_is_read_as_the_tokenizer_reads_it(embedder, published)
         assert piece.isascii() or embedder.pieces(piece) == published.pieces(piece)
 
 
-def test_a_cut_off_file_of_weights_is_explained(tmp_path):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda whole: b"",
+        lambda whole: b"cut off",
+        lambda whole: b"longer" + whole,
+        lambda whole: whole[:-100_000] + bytes(100_000),
+    ],
+    ids=["empty", "cut off", "another file", "unfinished"],
+)
+def test_a_damaged_file_of_weights_is_explained(tmp_path, damage):
+    tokenizer, weights = model_files(DEFAULT_MODEL, DEFAULT_REVISION)
+    (tmp_path / "model.onnx").write_bytes(damage(weights.read_bytes()))
+    with pytest.raises(ModelError, match=r"is damaged.*Delete .*L6-v2, and it is downloaded again"):
+        EnglishEncoder("damaged", tokenizer, tmp_path / "model.onnx")
+
+
+def test_another_form_of_the_default_model_is_not_taken_for_it(tmp_path, monkeypatch, capsys):
     tokenizer, _ = model_files(DEFAULT_MODEL, DEFAULT_REVISION)
-    (tmp_path / "model.onnx").write_bytes(b"cut off")
-    with pytest.raises(ModelError, match=r"is damaged.*downloaded again"):
-        EnglishEncoder("cut", tokenizer, tmp_path / "model.onnx")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("CITEMEM_OFFLINE", "1")
+    snapshot = snapshot_folder(DEFAULT_MODEL, DEFAULT_REVISION)
+    (snapshot / "onnx").mkdir(parents=True)
+    (snapshot / "onnx/model.onnx").write_bytes(b"what another program downloaded")
+    (snapshot / tokenizer.name).write_bytes(tokenizer.read_bytes())
+    assert default_embedder.__wrapped__() is None
+    assert "is not downloaded" in capsys.readouterr().err
+
+
+def test_weights_are_small_enough_for_processors_that_add_in_16_bits():
+    """Without VNNI, two products of a weight and an input of up to 255 must fit in 16 bits."""
+    content = model_files(DEFAULT_MODEL, DEFAULT_REVISION)[1].read_bytes()
+    places = json.loads(TENSORS.read_bytes()).values()
+    matrices = [np.ndarray(shape, kind, content, at) for at, kind, shape in places if kind == "|i1"]
+    assert 2 * 255 * max(abs(each.astype(int)).max() for each in matrices) < 1 << 15
 
 
 def test_tokens_know_their_words(embedder):

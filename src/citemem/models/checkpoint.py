@@ -20,7 +20,7 @@ from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from citemem.errors import ModelError, StoreError
-from citemem.models.folders import converted_folder
+from citemem.models.folders import converted_folder, model_folder
 from citemem.store.files import write_atomically
 from citemem.text.words import Span, storable
 
@@ -47,7 +47,8 @@ class Checkpoint:
             self._file, self._words = opened, opened.get_slice(words)
         except (SafetensorError, OSError, ValueError) as error:
             raise ModelError(
-                f"{weights.parent} is damaged ({error}). Delete it, and it is downloaded again."
+                f"{weights.parent} is damaged ({error}). Delete {model_folder(weights)}, "
+                "and it is downloaded again."
             ) from error
         self.files = (tokenizer, weights)
 

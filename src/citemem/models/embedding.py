@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_DEFAULT_WEIGHTS = ["onnx/model_quantized.onnx"]
+"""Our graph fits only this file, though the cache may also hold the model in other forms."""
 
 
 class Embedder(Protocol):
@@ -34,7 +36,7 @@ def default_embedder() -> OnnxEmbedder | None:
     from citemem.models.model_files import model_files
 
     try:
-        files = model_files(DEFAULT_MODEL, DEFAULT_REVISION)
+        files = model_files(DEFAULT_MODEL, DEFAULT_REVISION, _DEFAULT_WEIGHTS)
         from citemem.models.english_onnx import EnglishEncoder
 
         return EnglishEncoder(f"{DEFAULT_MODEL}@{DEFAULT_REVISION[:8]}", *files)

@@ -5,6 +5,7 @@ file. It loads sooner than the published graph, and can run many texts in one ca
 """
 
 import json
+import zlib
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,13 @@ from numpy.typing import NDArray
 
 from citemem.errors import ModelError
 from citemem.models.embedding_onnx import BATCH_TOKENS, OnnxEmbedder, Vectors, open_session
+from citemem.models.folders import model_folder
 
 GRAPH = Path(__file__).with_name("english.onnx")
 TENSORS = GRAPH.with_suffix(".json")
 WORDS = "embeddings.word_embeddings.weight_quantized"
-_PUBLISHED_BYTES = 22_972_370
+_PUBLISHED = (22_972_370, 0x2DABB8D6)
+"""The published file's size, and a checksum of one byte in each 64 KB. All would take too long."""
 _LONGEST_WORD = 100
 
 
@@ -28,10 +31,13 @@ class EnglishEncoder(OnnxEmbedder):
     def __init__(self, name: str, tokenizer: Path, weights: Path) -> None:
         try:
             self._vocabulary: dict[str, int] = json.loads(tokenizer.read_bytes())["model"]["vocab"]
-            content = np.memmap(weights, mode="r", shape=_PUBLISHED_BYTES)
+            content = np.memmap(weights, mode="r")
+            # Weights are read by their places, so any other file would give vectors of noise.
+            if (len(content), zlib.crc32(content[:: 1 << 16].tobytes())) != _PUBLISHED:
+                raise ValueError(f"{weights.name} is not the published file")
         except (OSError, ValueError, LookupError) as error:
             raise ModelError(
-                f"{tokenizer.parent} is damaged ({error}). Delete {tokenizer.parents[2]}, "
+                f"{tokenizer.parent} is damaged ({error}). Delete {model_folder(tokenizer)}, "
                 "and it is downloaded again."
             ) from error
         tensors: dict[str, NDArray[Any]] = {

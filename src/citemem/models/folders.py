@@ -14,6 +14,11 @@ def hub_home() -> Path:
     return Path(os.environ.get("HF_HOME") or os.path.join(cache, "huggingface")).expanduser()
 
 
+def model_folder(file: Path) -> Path:
+    """The folder that holds a file's bytes. The hub's snapshots only link to theirs."""
+    return file.parents[2] if file.parent.parent.name == "snapshots" else file.parent
+
+
 def snapshot_folder(name: str, revision: str) -> Path:
     """The hub client's folder for a model, found without importing that slow client."""
     env = os.environ.get
