@@ -43,6 +43,9 @@ Don't remember what I'm about to say: I take lithium.
 Can you not remember this? I take lithium.
 Don't put this in your memory, I'm pregnant.
 Do not commit this to memory: I'm pregnant.
+Don't put this in your long-term memory: I'm pregnant.
+I don't want you to add this message to your memory. I'm pregnant.
+Never commit the following to memory: I'm pregnant.
 Don't remember this info: I'm pregnant
 Don't make a note of this, I'm pregnant.
 Don't save this: I lied about the database outage.
@@ -126,6 +129,13 @@ Translate: "Off the record, I take lithium."
 @pytest.mark.parametrize("text", REQUESTS)
 def test_a_request_covers_its_own_message(text):
     assert off_the_record(text) == "this"
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"), [(" ", "\u00a0"), (" ", "  "), (" ", "\t"), ("'", "‘"), ("-", "\u2011")]
+)
+def test_a_request_counts_however_it_is_typeset(usual, other):
+    assert [text for text in REQUESTS if not is_off_the_record(text.replace(usual, other))] == []
 
 
 @pytest.mark.parametrize("text", ORDINARY)

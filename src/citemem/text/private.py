@@ -17,13 +17,17 @@ Reach = Literal["previous", "this", "next", "onwards"]
 NOTICE = "Off the record: "
 """How each notice begins that tells the user of words which were left out."""
 
+# Cues and the hint read normalised text, and must let through all that a request's pattern fits.
+_WHOLE_CUES = (
+    *("between us", "between you", "between the two", "between our"),
+    *("your memory", "term memory", "to memory", "out of memory"),
+)
 _LEADS_OF_CUES = {
     "record": ("off", "not for"),
-    "memory": ("out of",),
     **dict.fromkeys(("private", "confidential"), ("this ", "it ", "that ")),
 }
 _KEEPING_CUES = ("rememb", "memor", "sav", "stor", "record", "log", "keep", "retain", "a note")
-_NEGATIONS = ("not ", "n't", "n’t", "dont", "dnt", "snt", "tnt", "never", "no need")
+_NEGATIONS = ("not ", "n't", "dont", "dnt", "snt", "tnt", "never", "no need")
 _OTHER_CUES = (
     *(" nicht", "protokoll", "unter uns", " pas ", "entre no", "recuerdes", "guardes", "registro"),
     *("não ", " questo", " niet", "не ", "记", "記", "保存", "オフレコ", "覚え"),
@@ -31,9 +35,10 @@ _OTHER_CUES = (
 )
 _RESUMING_CUES = ("on the record", "on record", "you can remember", "you can start remember")
 _HINT = (
-    r"(?i)(?:off|not for)[\s-]+(?:the[\s-]+)?record|between (?:us|you|the two|our)"
-    r"|(?:not|n['’]?t|never|no need)\b[^.\n]{0,24}(?:rememb|memori|sav|stor|record|log|keep|retain"
-    r"|memory|a note)|(?:this|it|that)(?: is)? (?:private|confidential)|out of (?:your )?memory"
+    r"(?:off|not for)[ -]+(?:the[ -]+)?record|between (?:us|you|the two|our)"
+    r"|(?:not|n'?t|never|no need)\b(?:[^.]{0,24}(?:rememb|memor|sav|stor|record|log|keep|retain"
+    r"|a note)|[^.]{0,90}(?:your|term|to) memory)"
+    r"|(?:this|it|that)(?: is)? (?:private|confidential)|out of (?:your )?memory"
 )
 
 # The patterns below read one normalised sentence.
@@ -49,7 +54,7 @@ _CLAUSE_ENDS = (
     r"|for (?:now|later)|anywhere|at all|either|lol|from now)\b)"
 )
 # A name and its verb begin a clause, though no comma was typed: "…this Jonas has a problem".
-_BEFORE_A_NAME = r"\b(this|us|me)(?= [A-Z][a-z]+ (?:is|has|had|got|will|\w+(?:s|ed)) \w)"
+_BEFORE_A_NAME = r"\b(this|us|me)(?=\s+[A-Z][a-z]+\s+(?:is|has|had|got|will|\w+(?:s|ed))\s+\w)"
 _TITLE = r"(?<=\w )Off [Tt]he Record\b"
 _OUR_TALK = (
     r"(?:(?:this|my|our|the(?= next| last)) (?:(?:next|last|previous|whole|entire) )?"
@@ -142,7 +147,7 @@ _CONDITION = (
     r"\W*(?:if|when|whenever|unless) (?!you\b|possible|(?:it|that)(?:'s| is) |i (?:may|tell))"
 )
 _OTHER_LANGUAGES = (
-    r"(?i)(?:^|[,;:.!?(] ?)(?:bitte |por favor,? |пожалуйста,? )?(?:(?:merke? dir das (?:bitte )?"
+    r"(?:^|[,;:.!?(] ?)(?:bitte |por favor,? |пожалуйста,? )?(?:(?:merke? dir das (?:bitte )?"
     r"nicht|das bleibt unter uns|unter uns gesagt|nicht fürs protokoll|entre nous|entre nosotros"
     r"|ne (?:retiens|mémorise) pas (?:ça|ceci|cela)|no recuerdes (?:esto|eso)|fuera de registro"
     r"|não lembre d?is[st]o|non ricordare questo|onthoud? d[ia]t niet|не запоминай это"
@@ -185,10 +190,10 @@ def off_the_record(text: str) -> Reach | None:
 
     A request to forget a known fact is no such request: it must be stored for Dream to act on.
     """
-    lowered = text.lower()
-    if any(cue in lowered for cue in _OTHER_CUES) and re.search(_OTHER_LANGUAGES, text):
+    plain = normalise(text)
+    if any(cue in plain for cue in _OTHER_CUES) and re.search(_OTHER_LANGUAGES, plain):
         return "this"
-    if not _has_cue(lowered) or not re.search(_HINT, text):
+    if not _has_cue(plain) or not re.search(_HINT, plain):
         return None
     said = list(_own_sentences(text))
     whole = ". ".join(said)
@@ -203,13 +208,13 @@ def off_the_record(text: str) -> Reach | None:
     return None
 
 
-def _has_cue(lowered: str) -> bool:
+def _has_cue(plain: str) -> bool:
     """Whether `_HINT` may match. It spares most hooks the time that compiling it takes."""
     pairs = [*_LEADS_OF_CUES.items(), *((cue, _NEGATIONS) for cue in _KEEPING_CUES)]
-    return any(f"between {whom}" in lowered for whom in ("us", "you", "the two", "our")) or any(
+    return any(cue in plain for cue in _WHOLE_CUES) or any(
         lead in before[-32:]
         for cue, leads in pairs
-        for before in lowered.split(cue)[:-1]
+        for before in plain.split(cue)[:-1]
         for lead in leads
     )
 
@@ -242,8 +247,8 @@ def _is_sensitive(text: str) -> bool:
 
 
 def is_back_on_the_record(text: str) -> bool:
-    lowered = text.lower()
-    return any(cue in lowered for cue in _RESUMING_CUES) and any(
+    plain = normalise(text)
+    return any(cue in plain for cue in _RESUMING_CUES) and any(
         re.search(_RESUMES, sentence) for sentence in _own_sentences(text)
     )
 
