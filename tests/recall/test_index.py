@@ -5,12 +5,16 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from citemem import Memory
+from citemem.actions.delete_profile import delete_profiles
 from citemem.actions.editing import set_level
+from citemem.config import Config
 from citemem.models import embedding, embedding_endpoint
 from citemem.recall import vectors
 from citemem.recall.index import catch_up, check, purge, rebuild
 from citemem.recall.search import search
 from citemem.recall.state import index_of, read_state, save_state
+from citemem.store.connect import is_shared
 from citemem.store.workspace import Workspace
 
 
@@ -164,6 +168,19 @@ def test_a_warm_search_scores_as_a_new_one_does(home, ws, say, note, chatter, mo
             catch_up(ws)
             with Workspace(home) as new:
                 assert found(warm) == found(new) != before
+
+
+def test_a_warm_search_forgets_a_profile_that_was_deleted_and_begun_again(home, words_only):
+    if not is_shared(Config(home)):
+        pytest.skip("A profile in SQLite cannot be deleted while it is open.")
+    with Memory(home, profile="ann") as warm:
+        warm.record("chat", "user", "Red car.")
+        assert warm.search("car")
+        delete_profiles(home, ["ann"])
+        with Memory(home, profile="ann") as new:
+            new.record("chat", "user", "Behind the old mill stands a blue car.")
+            assert warm.context("blue car") == new.context("blue car")
+            assert "blue car" in new.context("blue car")
 
 
 @pytest.mark.sqlite_only

@@ -192,7 +192,8 @@ def _index_batch(ws: Workspace, size: int) -> bool:
             return False
         epoch = ws.epoch
         places = {session: _next_key(ws, session) for session in {row["session"] for row in turns}}
-    after = state._replace(
+    # A profile may be deleted and begun again, so even its first generation must be its own.
+    after = (state if state.generation else state.renewed())._replace(
         change=max((fact.changed for fact in facts), default=state.change),
         turn=turns[-1]["id"] if turns else state.turn,
         summary=summaries[-1]["id"] if summaries else state.summary,
