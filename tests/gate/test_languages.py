@@ -145,6 +145,16 @@ def test_news_ends_the_fact_that_it_is_about(memory, encoder):
     ]
 
 
+def test_a_relatives_news_ends_nothing_of_the_users(memory, encoder):
+    learn(memory, "我住在上海。")
+    assert "我住在上海。" in learn(memory, "我姐现在住在大连。", session="later")
+
+
+def test_a_request_that_names_a_fact_by_one_word_forgets_it(memory, encoder):
+    assert learn(memory, "recuerda que estoy preparando las oposiciones de correos")
+    assert learn(memory, "olvida lo de las oposiciones", session="later") == []
+
+
 def test_without_news_both_facts_stay_and_review_asks(memory, encoder):
     learn(memory, "Ich wohne in Erfurt.")
     assert len(learn(memory, "Ich wohne in Lübeck.", session="later")) == 2

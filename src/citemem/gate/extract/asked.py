@@ -121,9 +121,9 @@ def with_forgotten(
     for index, (start, end) in enumerate(spans):
         sentence = text[start:end]
         points_back = any(one.start == start and not one.text for one in found)
-        # The pattern serves only without the encoder, as it takes "vergiss das" for a request.
-        if (thing := requests.to_forget_abroad(sentence)) and not multilingual.encoder_for(text):
-            things = [thing]
+        if not points_back and (thing := requests.to_forget_abroad(sentence)):
+            # The encoder reads the whole request, and knows that "vergiss das" names no fact.
+            things = [sentence if multilingual.encoder_for(text) else thing]
         elif (offset := 0 if points_back else requests.forget_that(sentence)) is None or any(
             one.action == "forget" and start <= one.start < start + offset for one in found
         ):
