@@ -7,6 +7,7 @@ from citemem.quick_typing import NamedTuple
 from citemem.text.secrets.named import PASSWORD, PASSWORD_CUES
 from citemem.text.secrets.shapes import (
     Found,
+    for_cues,
     is_mixed,
     is_random,
     is_stand_in,
@@ -25,7 +26,7 @@ class _Rule(NamedTuple):
 
 
 def in_known_formats(text: str) -> Iterator[Found]:
-    lowered = text.lower()
+    lowered = for_cues(text)
     for rule in _RULES:
         if any(cue in lowered for cue in rule.cues):
             for match in re.finditer(rule.pattern, text):
@@ -238,7 +239,7 @@ _RULES = (
     ),
     _Rule(
         "PIN",
-        ("pin ", "pin:", "cvv", "cvc"),
+        (*(f"pin{after}" for after in " :'’0123456789"), "pincode", "pinnumber", "cvv", "cvc"),
         r"\b(?:PIN|(?i:(?:my|card|bank|sim|atm|phone) pin"
         r"|pin(?= is| for|:| (?:code|number)(?: is| for|:))|cv[vc]))"
         rf"(?i: ?(?:code|number))?(?:(?:{_OF_WHAT})?{_IS})? ?(?P<value>\d{{3,8}})\b",

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from citemem.quick_typing import Literal
 from citemem.text.secrets.shapes import (
     Found,
+    for_cues,
     is_code,
     is_mixed,
     is_random,
@@ -77,7 +78,7 @@ _SMALL_WORD = r"(?i)\b(?:\w\w|the|and|your|for|not|must|new|please|too|enter|\w+
 
 
 def beside_names(text: str) -> Iterator[Found]:
-    lowered = text.lower()
+    lowered = for_cues(text)
     if not any(cue in lowered for cue in _CUES):
         return
     read_to = 0
@@ -178,7 +179,7 @@ def _is_plain_password(label: str, given: re.Match[str]) -> bool:
 
 def in_tables(text: str) -> Iterator[Found]:
     """The cells under a heading such as "password", in Markdown, CSV or a pasted spreadsheet."""
-    lowered = text.lower()
+    lowered = for_cues(text)
     if "\n" not in text or not any(cue in lowered for cue in _CUES):
         return
     columns: dict[int, _Name] = {}

@@ -24,6 +24,11 @@ _FOLLOWERS = dict(
 )
 
 
+def for_cues(text: str) -> str:
+    """Lower case as a pattern reads it. `lower` alone leaves a mark after a Turkish dotted I."""
+    return text.replace("İ", "i").lower()
+
+
 def oddness(value: str) -> float:
     """The share of neighbouring characters that would not be neighbours in a word or a number.
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from citemem.text.secrets.named import PASSWORD, PASSWORD_CUES
 from citemem.text.secrets.shapes import (
     Found,
+    for_cues,
     is_mixed,
     is_random,
     is_stand_in,
@@ -56,7 +57,7 @@ _FOR_WHAT = rf"(?i)(?:{PASSWORD}) (?:for|to|of|für|de|del|du|от|для)\b"
 
 def chosen_passwords(text: str) -> Iterator[Found]:
     """Words that look like a password, close to talk of one, whatever stands between."""
-    lowered = text.lower()
+    lowered = for_cues(text)
     if not any(cue in lowered for cue in _LOGIN_CUES):
         return
     for found in re.finditer(_CHOSEN, text):
