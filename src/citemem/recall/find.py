@@ -95,6 +95,7 @@ def find(
             ranked = with_feedback(index_of(ws), scored, state.floor)
         for start in range(0, len(ranked), limit + 2):
             yield _unseen(ws, ranked[start : start + limit + 2], seen, sessions=sessions)
+        # Even the facts' share of the pool was not filled, so a wider one would hold no more.
         if len(ranked) < size // 2:
             return
 
