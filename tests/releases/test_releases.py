@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+from dulwich.repo import Repo
 from releases.snapshot import PERSONA, observe
 from releases.surface import surface
 
@@ -51,6 +52,29 @@ def test_files_that_an_earlier_release_worded_otherwise_are_written_again(home, 
             memory.remember("My bell is \x07.")
     assert "repaired" not in cli("doctor", "verify").output
     assert "superseded #1" in (home / "profiles/default/HISTORY.md").read_text("utf-8")
+
+
+@pytest.mark.sqlite_only
+def test_an_upgrade_adds_to_the_git_history_and_erasure_reaches_that_too(home, cli, monkeypatch):
+    def commits():
+        with Repo(str(home / "profiles/default")) as repo:
+            blobs = (repo[sha].as_raw_string() for sha in repo.object_store)
+            return [entry.commit.id for entry in repo.get_walker()], b"".join(blobs)
+
+    with monkeypatch.context() as earlier:
+        earlier.setattr(sync, "_WORDING", 1)
+        earlier.setattr(markdown, "_CONTROLS", re.compile("(?!)"))
+        with Memory(home) as memory:
+            memory.remember("My Quillfeather bell is \x07.")
+    before, _ = commits()
+    assert "repaired" not in cli("doctor", "verify").output
+    after, objects = commits()
+    assert after[1:] == before and rb"bell is \x07" in objects
+    with Memory(home) as memory:
+        memory.remember("I keep bees.")
+        assert commits()[0][1:] == after
+        memory.erase(1)
+    assert b"Quillfeather" not in commits()[1]
 
 
 @pytest.mark.sqlite_only

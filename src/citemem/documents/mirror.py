@@ -4,6 +4,8 @@ import errno
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 
 from dulwich.file import FileLocked
@@ -65,10 +67,10 @@ def _survives(ws: Workspace, step: Callable[["_Mirror"], None], git: Path | None
     return True
 
 
-def catch_up(ws: Workspace) -> None:
+def catch_up(ws: Workspace, *, is_upgrade: bool = False) -> None:
     """Commit the changes that the mirror lacks. A damaged one is put aside, and built again."""
     if (ws.folder / ".git").exists():
-        if _survives(ws, _Mirror.catch_up_past_locks):
+        if _survives(ws, lambda mirror: mirror.catch_up_past_locks(is_upgrade)):
             return
         damaged.keep_mirror(ws)
     rebuild(ws)
@@ -149,6 +151,16 @@ def _message(change: Change, steps: list[Step]) -> str:
     return f"{subject}\n\nChange: {change.id}\nActor: {change.actor}\n"
 
 
+def _new_commit(author: str, at: datetime, message: str) -> Commit:
+    commit = Commit()
+    commit.author = f"{author} <citemem@localhost>".encode()
+    commit.committer = COMMITTER
+    commit.author_time = commit.commit_time = max(0, int(at.timestamp()))
+    commit.author_timezone = commit.commit_timezone = 0
+    commit.message = message.encode()
+    return commit
+
+
 class _Mirror:
     def __init__(self, ws: Workspace, git: Path) -> None:
         self.ws = ws
@@ -163,17 +175,19 @@ class _Mirror:
     def close(self) -> None:
         self.store.close()
 
-    def catch_up_past_locks(self) -> None:
+    def catch_up_past_locks(self, is_upgrade: bool) -> None:
         try:
-            self.catch_up()
+            self.catch_up(is_upgrade)
         except FileLocked:
             # We hold the profile's lock, so these were left by a process that died.
             for lock in list(self.git.rglob("*.lock")):
                 lock.unlink()
-            self.catch_up()
+            self.catch_up(is_upgrade)
 
-    def catch_up(self) -> None:
+    def catch_up(self, is_upgrade: bool = False) -> None:
         seq = self._open()
+        if is_upgrade and self.on_ours:
+            self._reword(seq)
         changes = list_changes(self.ws.db, after=seq)
         if not changes:
             return
@@ -189,18 +203,40 @@ class _Mirror:
         if seq // _PACK_EVERY != changes[-1].seq // _PACK_EVERY:
             self._pack_loose()
 
+    def _reword(self, seq: int) -> None:
+        """Commit the files again if this release words them otherwise, so that no history changes.
+
+        The commit names the same change as its parent, which tells a rebuild that it is ours.
+        """
+        with contents_of(self.ws) as contents:
+            latest = contents.seq
+            contents.move_to(seq)
+            blobs = self._blobs(contents)
+            contents.move_to(latest)
+        if not self._shows(blobs):
+            last = change_id(next(self._history()))
+            message = f"upgrade: write the files again\n\nChange: {last}\n"
+            commit = _new_commit("citemem", self.ws.clock(), message)
+            self.files = {path: file for path, file in self.files.items() if not is_tracked(path)}
+            self._append(commit, blobs, self.store.add_object)
+            self._write_index()
+            self.refs[BRANCH] = commit.id
+
+    def _shows(self, blobs: dict[str, Blob]) -> bool:
+        ours = {path: file.sha for path, file in self.files.items() if is_tracked(path)}
+        return ours == {path: blob.id for path, blob in blobs.items()}
+
     def verify(self) -> None:
         """Read every object, and compare the commits with the log and the files with the ledger."""
         if self._open() != last_seq(self.ws.db):
             raise _Damaged
         with contents_of(self.ws) as contents:
-            ours = {path: file.sha for path, file in self.files.items() if is_tracked(path)}
-            if self.on_ours and ours != {p: b.id for p, b in self._blobs(contents).items()}:
+            if self.on_ours and not self._shows(self._blobs(contents)):
                 raise _Damaged
         self.verify_history()
 
     def verify_history(self) -> None:
-        """Check that the history is whole and has one commit for each change. It may be behind."""
+        """Check that the history is whole and has a commit for each change. It may be behind."""
         seq = self._open()
         for name, text in _SKELETON.items():
             if not (self.git / name).read_text(encoding="utf-8").startswith(text):
@@ -213,7 +249,7 @@ class _Mirror:
             pack.check_length_and_checksum()
             pack.data.check()
         seen: set[ObjectID] = set()
-        commits = (commit for commit in self._history() if change_id(commit))
+        commits = (next(same) for _, same in groupby(filter(change_id, self._history()), change_id))
         for change in reversed([each for each in list_changes(self.ws.db) if each.seq <= seq]):
             commit = next(commits, None)
             if commit is None or change_id(commit) != change.id:
@@ -272,17 +308,16 @@ class _Mirror:
         for path, _, after in steps:
             self.files.pop(path, None)
             blobs |= {} if after is None else {path: Blob.from_string(after.encode())}
+        self._append(_new_commit(change.actor, change.at, _message(change, steps)), blobs, add)
+
+    def _append(
+        self, commit: Commit, blobs: dict[str, Blob], add: Callable[[ShaFile], None]
+    ) -> None:
         for path, blob in blobs.items():
             add(blob)
             self.files[path] = File(blob.id)
-        commit = Commit()
         commit.tree = tree_of(self.files, add)
         commit.parents = [self.head] if self.head else []
-        commit.author = f"{change.actor} <citemem@localhost>".encode()
-        commit.committer = COMMITTER
-        commit.author_time = commit.commit_time = max(0, int(change.at.timestamp()))
-        commit.author_timezone = commit.commit_timezone = 0
-        commit.message = _message(change, steps).encode()
         add(commit)
         self.head, self.on_ours = commit.id, True
 

@@ -114,9 +114,7 @@ def _derive(ws: Workspace, home: Home) -> None:
     if past_changed:
         mirror.rebuild(ws)
     else:
-        mirror.catch_up(ws)
-        if is_upgrade and mirror.problems(ws) and mirror.is_replaceable(ws):
-            mirror.rebuild(ws)
+        mirror.catch_up(ws, is_upgrade=is_upgrade)
     version_line.hide_from_git(ws.folder)
     home.stamps["derived"] = stamp
 
