@@ -58,6 +58,31 @@ def test_a_typed_title_heads_its_lines_and_none_that_are_learned_later(memory):
     assert memory.path("USER.md").read_text().count("# User") == 1
 
 
+def test_a_new_title_leaves_the_users_facts_their_own(memory):
+    memory.remember("Has asthma.", target="user")
+    assert edit(memory, lambda old: old.replace("# User", "# Rosa")) == ["- Has asthma."]
+    memory.remember("Is allergic to wasps.", target="user")
+    memory.remember("Drinks oolong.", target="user")
+    text = memory.path("USER.md").read_text()
+    assert "# User" not in text and text.count("## Health") == 1
+    shown = edit(memory, lambda old: old + "- Hates dill.\n\n# Sister\n- Hates figs.\n")
+    assert [line for line in shown if ":" in line] == ["- Sister: Hates figs."]
+
+
+@pytest.mark.sqlite_only
+def test_the_users_name_typed_with_the_first_lines_heads_none(memory):
+    typed = "# Rosa\n- Name: Rosa Lind\n- Has asthma.\n"
+    shown = edit(memory, lambda old: old.replace("# User\n", typed))
+    assert sorted(shown) == ["- Has asthma.", "- Name: Rosa Lind"]
+
+
+@pytest.mark.sqlite_only
+def test_a_line_that_is_moved_under_a_relatives_title_is_hers(memory):
+    edit(memory, lambda old: old.replace("# User\n", "# Sister\n\n# User\n- Has asthma.\n"))
+    moved = edit(memory, lambda old: old.replace("# User\n", "") + "\n# User\n")
+    assert moved == ["- Sister: Has asthma."]
+
+
 @pytest.mark.no_database
 @pytest.mark.parametrize(
     ("headings", "path"),

@@ -189,6 +189,22 @@ def test_a_title_over_sections_goes_only_if_it_names_the_file(title, path, kept)
     assert shown(text, path) == [f"{kept}Gesundheit: Hat Asthma."]
 
 
+@pytest.mark.parametrize(
+    ("title", "name", "is_kept"),
+    [
+        ("Jane Okafor", "", False),
+        ("Rosa's Profile", "- **Name:** Rosa", False),
+        ("Über mich", "", False),
+        ("Meine Schwester", "", True),
+        ("Sister Ida", "- Name: Ida", True),
+        ("Ida", "- My daughter's name is Ida.", True),
+    ],
+)
+def test_the_users_own_name_is_no_heading(title, name, is_kept):
+    entry = shown(f"# {title}\n{name}\n- Has asthma.", "/agent/USER.md")[-1]
+    assert entry == f"{title}: " * is_kept + "Has asthma."
+
+
 def test_a_file_on_one_subject_lends_its_title_or_its_name():
     assert shown("- Has asthma.", "/memory/ida.md") == ["ida: Has asthma."]
     assert shown("# Ida\n## Sport\n- Rows.", "/memory/a.md") == ["Ida › Sport: Rows."]

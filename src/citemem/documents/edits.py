@@ -5,8 +5,15 @@ from functools import cached_property
 
 from citemem.documents import paths, positions
 from citemem.documents.contents import contents_of
-from citemem.documents.layout import Piece, lead_ins, topics_of
-from citemem.documents.markdown import line_end
+from citemem.documents.layout import (
+    Piece,
+    are_filed_without,
+    has_own_title,
+    lead_ins,
+    title_of,
+    topics_of,
+)
+from citemem.documents.markdown import heading_of, line_end
 from citemem.documents.merging import key_of
 from citemem.documents.pairing import MAX_BLOCK_CHARS, is_fact, pair_up
 from citemem.errors import InputError, RefusedError
@@ -16,7 +23,7 @@ from citemem.ledger.facts import chosen_end, facts_deleted_by_hand, find_facts
 from citemem.ledger.ops import find_ops
 from citemem.ledger.replay import NOTE_KINDS, BlockRow, FactRow
 from citemem.records import MAX_FACT_CHARS
-from citemem.text.headings import qualified
+from citemem.text.headings import is_users_name, qualified
 
 
 def record_edit(draft: Draft, path: str, pieces: Sequence[Piece], blocks: Sequence[str]) -> None:
@@ -33,17 +40,32 @@ class _Edit:
         self.draft, self.ws, self.path = draft, draft.ws, path
         self.pieces, self.blocks = pieces, blocks
         self.keys = [key_of(block) for block in blocks]
-        self.old_topics = topics_of([piece.text for piece in pieces])
-        self.topics = topics_of(blocks)
         self.lead_ins = lead_ins(blocks)
         rows = find_facts(self.ws.db, status="active", doc=path)
         self.rows = {row.lineage: row for row in rows}
         self.seared = {row.lineage for row in rows if row.level == "seared"}
         self.pairing = pair_up(pieces, self.keys, self.seared)
         self.origin = self.pairing.same | self.pairing.reworded
+        self.old_topics = topics_of([piece.text for piece in pieces], has_own_title(pieces))
+        self.topics = topics_of(blocks, self._has_own_title())
         self.old_positions = positions.fill([p.block and p.block.position for p in pieces])
         self.lineages: dict[str, int] = {}
         """Of what the file says so far, so that a line typed twice is one fact."""
+
+    def _has_own_title(self) -> bool:
+        """Whether the saved title is only the file's own, and so no part of any fact's topic.
+
+        Facts that were known before decide: a new title on USER.md does not make them another's.
+        """
+        title, headed = title_of(self.blocks)
+        if not title or (1, "User") in map(heading_of, self.blocks):
+            return False
+        old_title, _ = title_of([piece.text for piece in self.pieces])
+        kept = [self.pieces[self.origin[j]] for j in headed if j in self.origin]
+        is_users = self.path == "USER.md"
+        if any(piece.entry for piece in kept):
+            return (is_users or title == old_title) and are_filed_without(old_title, kept)
+        return is_users and is_users_name(title, "".join(self.blocks[j] for j in headed))
 
     def record(self) -> None:
         kept = set(self.origin.values())

@@ -13,9 +13,9 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from citemem.documents import markdown, paths
-from citemem.documents.markdown import BOM, is_blank, line_end
+from citemem.documents.markdown import BOM, heading_of, is_blank, line_end
 from citemem.ledger.replay import BlockRow
-from citemem.text.headings import MAX_TOPIC_CHARS, SEPARATOR, heading_paths, is_label
+from citemem.text.headings import MAX_TOPIC_CHARS, SEPARATOR, Heading, heading_paths, is_label
 
 GENERATED = "<!-- Written by citemem from its database. Edits here are not kept. -->"
 
@@ -224,16 +224,45 @@ def _with_sections(
 
 
 def _ends_under_a_subject(pieces: Sequence[Piece]) -> bool:
-    """Whether a section at the file's end would stand under a person's title, such as "Sister"."""
-    headings = [markdown.heading_of(piece.text) for piece in pieces if piece.block]
+    """Whether a section at the file's end would stand under a title such as "Sister"."""
+    headings = _headings([piece.text for piece in pieces], has_own_title(pieces))
     return any(not is_label(title) for title in heading_paths([*headings, (2, "")])[-1])
+
+
+def title_of(blocks: Sequence[str]) -> tuple[str, range]:
+    """What the file's title says besides naming the file, and the blocks that it then heads."""
+    headings = ((at, found) for at, text in enumerate(blocks) if (found := heading_of(text)))
+    start, first = next(headings, (0, None))
+    if not first or first[0] != 1 or not (path := heading_paths([first])[0]):
+        return "", range(0)
+    end = next((at for at, (level, _) in headings if level == 1), len(blocks))
+    return section_name(path[0]), range(start, end)
+
+
+def are_filed_without(title: str, pieces: Iterable[Piece]) -> bool:
+    """Whether the pieces show facts, and none of those has the title in its topic."""
+    sections = [piece.entry.section for piece in pieces if piece.entry]
+    return bool(sections) and not (title and any(name.startswith(title) for name in sections))
+
+
+def has_own_title(pieces: Sequence[Piece]) -> bool:
+    """Whether the title is only the file's own, as the user's name is. Its facts record that."""
+    title, headed = title_of([piece.text for piece in pieces])
+    return are_filed_without(title, (pieces[at] for at in headed))
+
+
+def _headings(blocks: Sequence[str], own_title: bool) -> list[Heading | None]:
+    headings = list(map(heading_of, blocks))
+    if own_title:
+        headings[title_of(blocks)[1].start] = (1, "")
+    return headings
 
 
 def _section_ends(pieces: Sequence[Piece]) -> dict[str, int]:
     """For each heading, the last piece that is not blank before the next heading."""
     ends: dict[str, int] = {}
     current = previous = None
-    topics = topics_of([piece.text for piece in pieces])
+    topics = topics_of([piece.text for piece in pieces], has_own_title(pieces))
     for index, (piece, topic) in enumerate(zip(pieces, topics, strict=True)):
         if topic != previous:
             key = topic and section_name(topic).casefold()
@@ -243,9 +272,9 @@ def _section_ends(pieces: Sequence[Piece]) -> dict[str, int]:
     return ends
 
 
-def topics_of(blocks: Sequence[str]) -> list[str | None]:
+def topics_of(blocks: Sequence[str], own_title: bool) -> list[str | None]:
     """For each block, the headings that it stands under, and the line that introduces its list."""
-    paths = heading_paths([markdown.heading_of(block) for block in blocks])
+    paths = heading_paths(_headings(blocks, own_title))
     for start, words in lead_ins(blocks).items():
         for at in range(start, len(blocks)):
             if at > start and not (markdown.is_item(blocks[at]) or is_blank(blocks[at])):
@@ -262,7 +291,7 @@ def lead_ins(blocks: Sequence[str]) -> dict[int, str]:
         for at, following in pairwise(filled)
         if (words := markdown.lead_in(blocks[at]))
         and markdown.is_item(blocks[following])
-        and not markdown.heading_of(blocks[at])
+        and not heading_of(blocks[at])
     }
 
 

@@ -82,6 +82,12 @@ def is_common_anywhere(word: str) -> bool:
     return any(_in_each_language(word).values())
 
 
+def belongs_to_a_language(word: str) -> bool:
+    """Whether it is an ordinary word of a few languages. A name is rare, or as common in many."""
+    found = sorted(_in_each_language(word).values(), reverse=True)
+    return found[0] >= 4 and found[0] - found[4] >= 1
+
+
 def language_of(words: Sequence[str]) -> str:
     """The language in which these words are likeliest. English wins a near tie."""
     found = [_in_each_language(word) for word in words[:30]]

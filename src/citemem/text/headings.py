@@ -21,8 +21,9 @@ AUTOMATIC_TOPICS = frozenset(
 _SUBTITLE = r"\s+[-–—|]\s+|\s*[:：]\s*"
 _DECORATION = r"^\W+|\W+$|\s*\([^()]{0,100}\)\s*$"
 _NAMES_ITS_OWNER = (
-    r"(?i)(?:the )?(?:user|soul)(?:\.md| profile)?|(?:be)?nutzer|usu[aá]rio|utilisateur|utente"
-    r"|用户(?:画像|档案|资料|信息)?"
+    r"(?i)(?:the )?(?:user|soul)(?:\.md| profile)?|(?:be)?nutzer(?:profil)?"
+    r"|(?:perfil d[eo]l? |profilo? )?(?:usu[aá]rio|utilisateur|utente)|用户(?:画像|档案|资料|信息)?"
+    r"|who (?:I am|you are)|about your human|über mich|sobre m[ií]m?|关于我"
 )
 _NAMES_THE_FILE = (
     r"(?i)(?!.*\b(?:never|not|avoid|no)\b)(?:[\w-]+ ){0,3}(?:memory(?: index| summary)?|soul)"
@@ -34,6 +35,9 @@ _FILING_WORDS = frozenset(
     identity important info information key knowledge location long me memories memory misc my notes
     other personal preferences profile project reusable s term the user work you
     your""".split()  # noqa: SIM905
+)
+_GIVES_A_NAME = (
+    r"(?im)^[-*+• \t]*(?:(?:my|full|preferred) )?(?:name|nom(?:bre|e)?|(?:what to )?call)\b(.*)"
 )
 _OWN_SUBJECT = r"(?:I|[Mm]y|(?:[Tt]he )?[Uu]ser)\b"
 
@@ -71,6 +75,21 @@ def _subject_of(title: str, name: str) -> str:
     if not is_the_name and not re.fullmatch(_NAMES_THE_FILE, opening):
         return title
     return "" if is_label(subtitle) or re.fullmatch(_NAMES_A_PROJECT, subtitle) else subtitle
+
+
+def is_users_name(title: str, text: str) -> bool:
+    """Whether the title of a file about the user is their name, and not one such as "Sister".
+
+    It is if the file's `text` gives it as the name, or if it reads as a full name.
+    """
+    from citemem.text.frequency import belongs_to_a_language
+
+    names = [word for word in re.findall(r"\w+", title) if word.lower() not in _FILING_WORDS]
+    given = re.findall(r"\w+", " ".join(re.findall(_GIVES_A_NAME, text)))
+    if names and names[0] in given:
+        return True
+    is_full = len(names) in (2, 3) and all(name[0].isupper() for name in names)
+    return is_full and not any(map(belongs_to_a_language, names))
 
 
 def with_heading(topic: str, text: str) -> str:

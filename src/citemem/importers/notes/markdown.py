@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from citemem.importers.notes.placeholders import is_placeholder
-from citemem.text.headings import Heading, heading_paths, is_label
+from citemem.text.headings import Heading, heading_paths, is_label, is_users_name
 from citemem.text.terms import terms
 
 _LABELLED = re.compile(r"[\w' /-]{1,40}[:：]")
@@ -78,6 +78,9 @@ def entries(
     """
     blocks = _parse(text)
     headings = [_heading(block) for block in blocks]
+    titles = [heading for heading in headings if heading and heading[0] == 1]
+    if name.lower() == "user" and len(titles) == 1 and is_users_name(titles[0][1], text):
+        headings[headings.index(titles[0])] = (1, "")
     paths = heading_paths(headings, keep_title=keep_title, name=name)
     starts = [at for at, heading in enumerate(headings) if heading]
     for start, end in zip([-1, *starts], [*starts, len(blocks)], strict=True):
