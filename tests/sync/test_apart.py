@@ -54,6 +54,18 @@ def test_the_later_fact_stands_whoever_dreams_and_one_undo_brings_back_the_other
     laptop.assert_sound()
 
 
+def test_news_that_replaced_a_fact_at_home_ends_no_lesser_match_elsewhere(network, pair):
+    desk, laptop = pair
+    tell(desk, "I drive a Volvo.")
+    network.settle()
+    tell(desk, "I ride a Brompton.")
+    tell(laptop, "I drive a Fiat now.")
+    network.settle()
+    dream(desk.ws)
+    assert desk.texts() == ["I drive a Fiat now.", "I ride a Brompton."]
+    assert desk.texts("pending") == []
+
+
 def test_undoing_the_later_fact_brings_back_the_earlier(network, pair):
     desk, laptop = pair
     tell(desk, LYON)
@@ -86,12 +98,14 @@ def test_a_question_that_was_answered_is_not_asked_by_the_other_computer(network
     desk, laptop = pair
     desk.remember(LYON)
     laptop.remember(PORTO)
+    network.wait(days=1)
+    laptop.remember("I live in Porto.")
     network.settle()
     dream(desk.ws)
     review.discard(desk.ws, [review.pending(desk.ws)[0].id])
     network.settle()
     dream(laptop.ws)
-    assert (laptop.texts(), laptop.texts("pending")) == ([LYON, PORTO], [])
+    assert (laptop.texts(), laptop.texts("pending")) == ([LYON, "I live in Porto.", PORTO], [])
 
 
 def test_facts_that_one_computer_had_together_are_not_weighed_again(network, pair, monkeypatch):

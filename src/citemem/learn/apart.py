@@ -113,14 +113,36 @@ def _clashes(ws: Workspace, learned: list[_Learned], since: int) -> Iterator[_Cl
         other_side = not later.is_received
         if other_side in sides and later.fact.said is not None:
             claim = _claim_of(ws, verifier, later.fact)
-            near = Neighbours(ws, earlier[other_side], claim)
-            ended = near.contradicted()
-            is_proven = later.fact.basis == "stated" and not protection(ws, claim, ended)
-            for fact in (*ended, *(near.doubts() if later.fact.basis == "stated" else ())):
-                if _are_apart(later, unmet[fact.id]) and said_before(fact.said, later.fact.said):
-                    yield _Clash(claim, later.fact, fact, is_proven and fact in ended)
+            suspects = {
+                clash.earlier.id
+                for clash in _weighed(ws, earlier[other_side], claim, later.fact)
+                if _are_apart(later, unmet[clash.earlier.id])
+            }
+            if suspects:
+                # Alone, "I drive a Fiat now" may end a bicycle. Beside the old car it does not.
+                found = _weighed(ws, _standing_before(ws.db, later.fact), claim, later.fact)
+                yield from (clash for clash in found if clash.earlier.id in suspects)
         earlier[later.is_received].facts.replace((), [later.fact])
         sides.add(later.is_received)
+
+
+def _weighed(ws: Workspace, known: Known, claim: Claim, later: FactRow) -> Iterator[_Clash]:
+    near = Neighbours(ws, known, claim)
+    ended, was_said = near.contradicted(), later.basis == "stated"
+    is_proven = was_said and not protection(ws, claim, ended)
+    for fact in (*ended, *(near.doubts() if was_said else ())):
+        if said_before(fact.said, later.said):
+            yield _Clash(claim, later, fact, is_proven and fact in ended)
+
+
+def _standing_before(db: Database, later: FactRow) -> Known:
+    """What one computer would have held when the fact was said, with what it then replaced."""
+    facts = find_facts(db, status="active") + find_facts(db, superseded_by=later.id)
+    known = Known(db)
+    known.facts.replace(
+        (), (fact._replace(status="active") for fact in facts if said_before(fact.said, later.said))
+    )
+    return known
 
 
 def _claim_of(ws: Workspace, verifier: Verifier, fact: FactRow) -> Claim:
@@ -146,14 +168,16 @@ def _claim_of(ws: Workspace, verifier: Verifier, fact: FactRow) -> Claim:
 
 def _is_open(db: Database, clash: _Clash) -> bool:
     """Both must be as they were, and no computer may have ended one or asked about it already."""
-    _, later, earlier, _ = clash
+    _, later, earlier, is_proven = clash
+    asked = find_facts(db, kind=RETRACTION, replaces=str(earlier.id))
     ops = find_ops(db, lineage=later.lineage, fact=later.id)
     return (
         FACTS.exists(db, id=later.id, hash=later.hash, status="active")
         and find_facts(db, id=earlier.id) == [earlier]
         and not any(earlier.id in op.data.get("replaces", ()) for op in ops)
         and not OPS.exists(db, lineage=earlier.lineage, kind="retire", said=later.said)
-        and not FACTS.exists(db, kind=RETRACTION, replaces=str(earlier.id), said=later.said)
+        and not any(request.said == later.said for request in asked)
+        and (is_proven or not any(request.reason == "apart" for request in asked))
     )
 
 
