@@ -27,6 +27,18 @@ def test_a_fact_draws_in_only_its_nearest_rivals_unless_it_was_taken_back(ws, mo
     assert len(likely.Prefilter(ws.db, ()).meeting(claims(*loose))) == 40
 
 
+def test_a_corrected_fact_meets_every_rival_and_another_only_its_nearest(ws, monkeypatch):
+    monkeypatch.setattr(editing, "find_retellings", lambda *_: {})
+    fact = editing.remember(ws, "Mira reviews the billing queue.")
+    loose = claims(*(f"Mira reviews the billing queue in room {n} today." for n in range(9)))
+    prefilter = likely.Prefilter(ws.db, ())
+    assert prefilter.meeting(loose) == set(range(5))
+    assert [prefilter.with_nearer_rivals(new) for new in loose[4:6]] == [set(), {fact.id}]
+    editing.correct(ws, fact.id, "Nobody checks invoices.")
+    prefilter = likely.Prefilter(ws.db, ())
+    assert len(prefilter.meeting(loose)) == 9 and not prefilter.with_nearer_rivals(loose[8])
+
+
 def test_no_turn_that_holds_an_entry_is_missed(ws):
     rng = random.Random(7)
     vocabulary = ["queue", "mail", "shop", "port", "cache", "build", "Mira", "Oslo", "42", "7b"]

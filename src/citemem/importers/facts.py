@@ -161,7 +161,7 @@ class _Writer:
                 weighed.append((note, claims[note]))
             else:
                 plain.append((note, new))
-        self._weigh(weighed, prefilter.unmet)
+        self._weigh(weighed, prefilter)
         with self._draft.in_bulk():
             for done, (note, new) in enumerate(plain):
                 self._progress("Storing facts", done, len(plain))
@@ -176,10 +176,12 @@ class _Writer:
                 )
             )
 
-    def _weigh(self, claims: list[tuple[Note, Claim]], ignored: set[int]) -> None:
-        gate = Gate(self._draft, Known(self._db, ignored))
+    def _weigh(self, claims: list[tuple[Note, Claim]], prefilter: Prefilter) -> None:
+        known = Known(self._db, prefilter.unmet)
+        gate = Gate(self._draft, known)
         for done, (note, claim) in enumerate(claims):
             self._progress("Comparing with memory", done, len(claims))
+            known.facts.passed_over = prefilter.with_nearer_rivals(claim.assertion)
             verdict = gate.admit(claim._replace(assertion=self._labelled(note, claim.assertion)))
             if verdict.fact is None:
                 self._report.refused.append(Problem(note.file, note.line, verdict.message))

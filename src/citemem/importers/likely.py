@@ -10,7 +10,7 @@ from citemem.gate.conflicts.nearness import are_worded_alike, particulars, state
 from citemem.gate.conflicts.subjects import subject_marks
 from citemem.ledger.draft import Assertion
 from citemem.ledger.facts import find_facts
-from citemem.ledger.replay import FactRow
+from citemem.ledger.replay import FactRow, Tombstone
 from citemem.ledger.tombstones import tombstones
 from citemem.store.database import Database
 from citemem.text.headings import qualifier
@@ -34,6 +34,7 @@ class _Other(NamedTuple):
     text: str
     statements: tuple[frozenset[str], ...]
     project: str | None
+    lineage: int
     is_taken_back: bool
 
 
@@ -49,8 +50,12 @@ class Prefilter:
         self._reports: dict[tuple[str, str], list[tuple[frozenset[str], FactRow]]]
         self._reports = defaultdict(list)
         self._others: dict[str, list[_Other]] = defaultdict(list)
+        self._rivals: dict[int, set[str]] = {}
+        """For each lineage that has too many rivals, the texts of those that it meets."""
+        facts = {fact.id: fact for fact in find_facts(db)}
+        self._corrected = {s.lineage for s in stones if _was_ended_by_the_user(s, facts[s.fact])}
         contested = {stone.lineage for stone in stones}
-        for fact in find_facts(db):
+        for fact in facts.values():
             if fact.lineage in ignored:
                 continue
             if (fact.basis, fact.status) == ("reported", "active"):
@@ -59,23 +64,23 @@ class Prefilter:
                     self._reports[heading, word].append((terms, fact))
                 self.unmet.update({fact.lineage} - contested)
             else:
-                self._add(fact.text, fact.project)
+                self._add(fact)
         for stone in stones:
-            self._add(stone.text, stone.project, is_taken_back=stone.reason in _TAKEN_BACK)
+            self._add(stone, is_taken_back=stone.reason in _TAKEN_BACK)
 
-    def _add(self, text: str, project: str | None, is_taken_back: bool = False) -> None:
-        other = _Other(text, _statements(text), project, is_taken_back)
-        for word in words(text):
+    def _add(self, row: FactRow | Tombstone, is_taken_back: bool = False) -> None:
+        other = _Other(row.text, _statements(row.text), row.project, row.lineage, is_taken_back)
+        for word in words(row.text):
             self._others[word].append(other)
 
     def meeting(self, claims: Sequence[Assertion]) -> set[int]:
         """The places of the claims that the gate must weigh.
 
-        Each fact draws in only its nearest rivals. Otherwise the judge's work would grow with the
-        number of claims times the number of facts.
+        A fact that was never corrected draws in only its nearest rivals. Otherwise the judge's work
+        would grow with the number of claims times the number of facts.
         """
         chosen = {place for place, new in enumerate(claims) if self._is_singled_out(new)}
-        rivals: dict[_Other, list[tuple[tuple[int, int], int]]] = defaultdict(list)
+        rivals: dict[int, dict[int, tuple[int, int]]] = defaultdict(dict)
         for place, new in enumerate(claims):
             ours = _statements(new.text)
             for old in self._others_near(new):
@@ -83,11 +88,20 @@ class Prefilter:
                 if old.is_taken_back:
                     chosen.update([place] if are_worded_alike(new.text, old.text) else [])
                 elif gap := _gap(ours, old.statements):
-                    rivals[old].append((gap, place))
-        for found in rivals.values():
-            chosen.update(place for _, place in heapq.nsmallest(_MOST_RIVALS, found))
-            chosen.update(place for (_, differing), place in found if differing <= 2)
+                    rivals[old.lineage][place] = min(gap, rivals[old.lineage].get(place, gap))
+        for lineage, gaps in rivals.items():
+            met = set(gaps)
+            if len(gaps) > _MOST_RIVALS and lineage not in self._corrected:
+                met = set(heapq.nsmallest(_MOST_RIVALS, gaps, gaps.__getitem__))
+                met.update(place for place, (_, differing) in gaps.items() if differing <= 2)
+                self._rivals[lineage] = {claims[place].text for place in met}
+            chosen |= met
         return chosen
+
+    def with_nearer_rivals(self, new: Assertion) -> set[int]:
+        """The lineages that a report need not be weighed against, once `meeting` has chosen."""
+        crowded = self._rivals.items() if new.basis == "reported" else ()
+        return {lineage for lineage, texts in crowded if new.text not in texts}
 
     def _is_singled_out(self, new: Assertion) -> bool:
         reports = self._reports_near(new)
@@ -113,6 +127,12 @@ class Prefilter:
             and len(ours ^ theirs) <= _MOST_DIFFERING
             and 2 * len(ours & theirs) >= min(len(ours), len(theirs))
         }
+
+
+def _was_ended_by_the_user(stone: Tombstone, fact: FactRow) -> bool:
+    """Not if a later import ended it, an undo did, or it was out of date when it came."""
+    came_outdated = fact.said is None and (fact.superseded_by or fact.id) < fact.id
+    return stone.at is not None and stone.reason != "undone" and not came_outdated
 
 
 def _statements(text: str) -> tuple[frozenset[str], ...]:

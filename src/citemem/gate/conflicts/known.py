@@ -19,6 +19,8 @@ class _Index(Generic[_Row]):
     def __init__(self) -> None:
         self._rows: dict[int, list[_Row]] = {}
         self._lineages: dict[str, set[int]] = defaultdict(set)
+        self.passed_over: set[int] = set()
+        """Lineages that no word leads to for now."""
 
     def replace(self, lineages: Iterable[int], rows: Iterable[_Row]) -> None:
         for lineage in lineages:
@@ -39,7 +41,7 @@ class _Index(Generic[_Row]):
         for word in words(text):
             holders = self._lineages.get(word, set())
             weights.update(dict.fromkeys(holders, 1 + 1000 // (len(holders) + 1)))
-        found = {lineage for lineage, _ in weights.most_common(most)}
+        found = {lineage for lineage, _ in weights.most_common(most)} - self.passed_over
         found.update(*(self._lineages.get(f"={key}", ()) for key in hashes if key))
         return [row for lineage in sorted(found) for row in self._rows.get(lineage, ())]
 
