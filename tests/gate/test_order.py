@@ -5,10 +5,13 @@ from datetime import UTC, datetime
 import pytest
 from talking import facts, propose, say, teach, texts
 
+from citemem.actions import backup
 from citemem.actions.editing import correct, remember
+from citemem.actions.opening import OpenProfile
 from citemem.erase import run as erasing
 from citemem.importers.run import import_path
 from citemem.learn.dream import dream
+from citemem.ledger.ops import find_ops
 
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 TAKEN_BACK = [
@@ -56,6 +59,7 @@ def erase(ws, number):
         ("I live in Ghent.", "I live in New York now."),
         ("My favourite colour is green.", "Keeps bees. My favourite colour is mauve."),
         ("I work at Acme.", "Works at Globex"),
+        ("I live in Ghent.", "I moved to Lille."),
     ],
 )
 def test_an_erased_fact_outranks_an_older_value_that_still_waits(ws, old, erased):
@@ -80,6 +84,26 @@ def test_an_erased_fact_outranks_what_its_forerunner_would_have_given_way_to(ws)
     erase(ws, 2)
     teach(ws, "I live in Turin.", session="export", at=LONG_AGO.replace(year=2021))
     assert texts(ws) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I take methadone daily.", "My HIV doctor is Dr Roy.", "The gate opens to horse staple."],
+)
+def test_an_erased_fact_keeps_no_mark_by_which_its_subject_could_be_guessed(ws, text):
+    erase(ws, remember(ws, text).id)
+    assert not any(op.data.get("slot") for op in find_ops(ws.db))
+
+
+@pytest.mark.sqlite_only
+def test_an_erased_fact_holds_its_place_in_a_backup(ws, tmp_path):
+    erase(ws, remember(ws, "I live in Lille.").id)
+    backup.export(ws, tmp_path / "backup.jsonl")
+    restored = OpenProfile(tmp_path / "restored")
+    backup.restore(restored, tmp_path / "backup.jsonl")
+    teach(restored, "I live in Ghent.", at=LONG_AGO)
+    assert (texts(restored), texts(restored, "pending")) == ([], ["I live in Ghent."])
+    restored.close()
 
 
 def test_a_value_said_after_the_erased_one_is_learned(ws):

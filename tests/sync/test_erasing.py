@@ -7,7 +7,9 @@ from citemem.actions.delete_all import freeze_and_delete_all
 from citemem.documents.sync import changing
 from citemem.erase.clues import make_clues, open_clues
 from citemem.errors import ConflictError
+from citemem.gate.conflicts.subjects import subject_marks
 from citemem.gate.findings import as_finding
+from citemem.ledger.facts import find_facts
 from citemem.sync.notices import notices
 from citemem.transcript.summaries import add_summary
 
@@ -28,6 +30,17 @@ def test_a_clue_opens_only_with_its_words():
     assert open_clues(made, ["Jo Zyxwinkl", "4111 1112", "王小"]) == []
     texts = ["Ask JO-ZYXWINKLE's vet.", "It is 41111111.", "我叫王小明。"]
     assert open_clues(made, texts) == ["name", "card", "han"]
+
+
+def test_the_mark_of_an_erased_subject_reaches_every_computer(network, pair):
+    desk, _ = pair
+    fact = desk.remember("I live in Lille.")
+    network.settle()
+    desk.fetch().carried(erasure.erase, fact=fact.id)
+    network.settle()
+    for computer in (*pair, network.add("new")):
+        [erased] = find_facts(computer.ws.db, status="erased")
+        assert [erased.slot] == list(subject_marks("I live in Ghent."))
 
 
 def test_it_cleans_the_folder_at_once_and_names_who_has_not_confirmed(network, pair):

@@ -9,8 +9,13 @@ from citemem.gate.conflicts.nearness import PARTICULAR, as_said, particulars, st
 NOW = re.compile(r"(?i)^now,? | (?:now|nowadays|these days)\b(?! on)")
 _NAME = re.compile(rf"(?:{PARTICULAR})(?:\W(?:{PARTICULAR}))*")
 _LAST_WORD = re.compile(r"(?<!\S)\S*$")
-_MARKS = 4096
-"""So few that several common words share each mark, and a mark does not give its subject away."""
+_HOME = words("live"), words("based"), words("moved")
+_HARMLESS = words("""
+    live home address city timezone work job employer title team manager name call age birthday born
+    phone number email drive car favourite favorite colour color food editor language meeting
+    standup staging production database server port branch version run deploy""")
+"""The only words of which a mark is made. Any hash of others would let a guess be checked: trying
+drugs' names in "I take … daily" would find the one that was erased."""
 
 
 class Divided(NamedTuple):
@@ -31,10 +36,15 @@ def divided(statement: str) -> Divided:
 
 
 def subject_marks(entry: str) -> dict[str, Divided]:
-    """A short hash of each statement's subject. It is all that an erased fact keeps of that."""
+    """A short hash of each harmless subject. It is all that an erased fact keeps of that."""
     statements = (divided(entry[start:end]) for start, end in statement_spans(entry))
-    return {_mark(one.subject): one for one in statements if one.subject}
+    return {_mark(one.subject): one for one in statements if one.subject and _is_harmless(one)}
+
+
+def _is_harmless(statement: Divided) -> bool:
+    return statement.subject in _HOME or statement.subject <= _HARMLESS
 
 
 def _mark(subject: frozenset[str]) -> str:
-    return f"{zlib.crc32(' '.join(sorted(subject)).encode()) % _MARKS:03x}"
+    terms = sorted(_HOME[0] if subject in _HOME else subject)
+    return f"{zlib.crc32(' '.join(terms).encode()) % 4096:03x}"
