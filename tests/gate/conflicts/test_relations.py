@@ -40,11 +40,28 @@ def test_with_no_word_of_change_a_taste_or_an_event_ends_nothing(new, old):
         ("I have three kids.", "I have two kids."),
         ("I was born in 1988.", "I was born in 1987."),
         ("I hate olives.", "I love olives."),
+        ("I really dislike hiking.", "I enjoy hiking in the mountains."),
+        ("I prefer spaces.", "I prefer tabs."),
+        ("We decided on MySQL for the database.", "We decided on Postgres for the database."),
+        ("My job is senior site reliability engineer.", "My job is nurse."),
         ("I don't drink coffee.", "I drink coffee every morning."),
     ],
 )
 def test_with_no_word_of_change_another_value_or_the_opposite_ends_a_fact(new, old):
     assert ending(new, old, is_news=False) is Relation.ENDS
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "relation"),
+    [
+        ("I prefer MySQL.", "I prefer Postgres.", Relation.MAY_END),
+        ("I like long, detailed answers.", "I like short answers.", Relation.MAY_END),
+        ("I prefer TypeScript.", "I prefer Postgres.", None),
+        ("I like blues.", "I like jazz.", None),
+    ],
+)
+def test_review_asks_about_a_taste_only_if_the_new_one_is_its_rival(new, old, relation):
+    assert ending(new, old, is_news=False) is relation
 
 
 def test_most_real_changes_end_their_fact():

@@ -10,6 +10,7 @@ from citemem.gate.conflicts.judge import Reading, read
 from citemem.gate.conflicts.nearness import as_said, nearest, overlap, particulars, words
 from citemem.gate.conflicts.rewording import left_behind, without_old_value
 from citemem.gate.conflicts.subjects import NOW, divided
+from citemem.gate.extract.traits import describe
 from citemem.text.headings import qualified
 from citemem.text.terms import is_past_form
 from citemem.text.words import normalise
@@ -20,8 +21,10 @@ SURE, UNSURE, _SAYS = 3.0, 1.3, 1.5
 _NEARNESS_WEIGHT, _USUAL_NEARNESS = 5, 0.6
 _DISPLACES = 4.3
 """The judge puts "I use Y now" above this, and "I'm allergic to Y now" below it."""
+_INSTEAD = 1.7
+"""What is taken off the odds for an "instead" that the user did not say."""
 _A_TASTE = re.compile(r"(?i)\b(?:(?:like|love|enjoy)s?|hobby|one of)\b")
-_DENIES = re.compile(r"(?i)\b(?:not?|never|dont|cannot)\b|n['’]t\b")
+_DENIES = re.compile(r"(?i)\b(?:not?|never|dont|cannot|(?:hate|dislike)s?)\b|n['’]t\b")
 _AS_WELL = re.compile(r"(?i)\b(?:too|also|as well)\b")
 _ONE_OF_MANY = re.compile(r"(?i)(?:I|we)(?: have| own|'ve got) an? ")
 _ABOUT_MEMORY = words("forget note memory mention thing stuff bit everything anything said told")
@@ -76,7 +79,7 @@ def ending(new: str, old: str, is_news: bool, in_passing: bool = False) -> Relat
         odds = foreign.ends - in_passing
         odds += 2 * SURE * (is_news and without_old_value(new, old) != new)  # "von Slack auf Teams"
         return _relation(odds if can_prove else -SURE, odds + 2 * is_news)
-    relation = _judged(new, old, is_news, in_passing)
+    relation = _judged(new, old, is_news, in_passing) or _rivalry(new, old)
     may_change = is_news or re.search(r"(?i)\bnow\b", new)
     is_a_guess = relation is Relation.ENDS and not may_change and not _compete(new, old)
     return Relation.MAY_END if is_a_guess else relation
@@ -92,15 +95,35 @@ def _compete(new: str, old: str) -> bool:
     ours, theirs = divided(new), divided(old)
     have_names = all(particulars(f"is {one.value}") for one in (ours, theirs))
     is_one_subject = ours.subject and ours.subject == theirs.subject
-    return bool(have_names or is_one_subject) and all(
-        has_one_value(one.lead) and not _adds_up(one.lead) for one in (ours, theirs)
-    )
+    leads = [ours.lead, theirs.lead]
+    if not (have_names or is_one_subject):
+        # A value of several words makes one lead run on past the other.
+        shorter, longer = sorted(leads, key=len)
+        leads = [shorter] if " " in shorter and longer.startswith(f"{shorter} ") else []
+    return bool(leads) and all(has_one_value(lead) and not _adds_up(lead) for lead in leads)
+
+
+def _rivalry(new: str, old: str) -> Relation | None:
+    """Whether one taste or habit gives way to its opposite, such as short answers to long ones.
+
+    A preference is a choice among things of one kind, which the judge sees only beside "instead".
+    """
+    frame = _around_the_value(new, old)
+    if not frame or _AS_WELL.search(new):
+        return None
+    is_a_choice = frame[0] in ("I prefer", "We prefer")
+    cue = " instead" * is_a_choice
+    odds = fmean(read(a.rstrip(".!") + cue, b).ends for a, b in ((new, old), (old, new)))
+    if is_a_choice:
+        return _relation(odds - _INSTEAD, odds - _INSTEAD)
+    return _relation(-SURE, odds - 1)
 
 
 def _adds_up(lead: str) -> bool:
     """Whether these words lead up to a past event or a taste. One more of those ends none."""
     verb = re.match(r"(?i)(?:I|we)(?:['’]ve| have)? (\w+)", lead)
-    return bool(_A_TASTE.search(lead) or (verb and is_past_form(verb[1])))
+    is_event = verb and is_past_form(verb[1]) and describe(lead).kind != "decision"
+    return bool(is_event or _A_TASTE.search(lead))
 
 
 def _judged(new: str, old: str, is_news: bool, in_passing: bool) -> Relation | None:
