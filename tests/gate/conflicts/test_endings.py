@@ -8,6 +8,7 @@ from talking import facts, propose, say, teach, texts
 from citemem.actions import review
 from citemem.actions.editing import remember
 from citemem.actions.undo import undo
+from citemem.gate.conflicts.entries import ended_parts, without
 from citemem.importers.run import import_path
 from citemem.learn.tool import agent_write
 from citemem.ledger.changes import list_changes
@@ -33,6 +34,12 @@ def imported(ws, tmp_path, *entries):
             "My weekly review is on Friday at 16:00.",
         ),
         ("I live in Turin.", "Sorry, I meant Trieste.", "I live in Trieste."),
+        ("I work at Initech.", "Update: I'm at Globex now", "I'm at Globex now"),
+        (
+            "My phone number is 0171 555 0199.",
+            "My phone number is 0160 555 0123.",
+            "My phone number is 0160 555 0123.",
+        ),
     ],
 )
 def test_a_change_takes_the_old_facts_place_without_its_value(ws, old, new, stored):
@@ -110,6 +117,45 @@ def test_changing_one_statement_of_an_entry_keeps_the_others(ws, tmp_path, entry
     assert entry not in texts(ws)
     undo(ws, list_changes(ws.db)[-1].id)
     assert texts(ws) == [entry]
+
+
+@pytest.mark.no_database
+@pytest.mark.parametrize(
+    ("entry", "news", "rest"),
+    [
+        (
+            "My dad lives in Leeds and has a bad knee",
+            "My dad moved to Hull",
+            "My dad has a bad knee",
+        ),
+        ("My aunts live in Pula and keep goats", "My aunts moved to Rijeka", "My aunts keep goats"),
+        ("I live in Graz and have two cats", "I moved to Linz", "I have two cats"),
+        (
+            "The worker runs on Heroku and is restarted by cron",
+            "The worker now runs on Fly",
+            "The worker is restarted by cron",
+        ),
+        (
+            "Our sales reports go out on Monday and need two approvals",
+            "Our sales reports now go out on Friday",
+            "Our sales reports need two approvals",
+        ),
+        ("My team uses Jira and sticky notes", "My team dropped Jira", "My team uses sticky notes"),
+        ("I like cats and dogs a lot", "I don't like cats anymore", "I like dogs a lot"),
+        ("I have a cat and a dog", "I no longer have a cat", "I have a dog"),
+    ],
+)
+def test_what_stays_of_a_sentence_keeps_its_subject(entry, news, rest):
+    assert without(entry, ended_parts(news, entry)) == rest
+
+
+def test_a_bare_whereabouts_waits_for_review_and_ends_nothing(ws):
+    teach(ws, "I live in Oslo.")
+    teach(ws, "I'm in Bergen now.")
+    teach(ws, "Just landed. I'm at Stansted now.")
+    assert texts(ws) == ["I live in Oslo."]
+    review.apply(ws, [facts(ws, "pending")[0].id])
+    assert texts(ws) == ["I'm in Bergen now."]
 
 
 def test_the_others_are_kept_through_review_too(ws):

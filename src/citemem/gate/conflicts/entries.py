@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from citemem.gate.conflicts.judge import read
 from citemem.gate.conflicts.nearness import LINK, nearest, overlap, statement_spans, words
+from citemem.gate.conflicts.predicates import SUBJECT, predicates_of
 from citemem.gate.conflicts.relations import UNSURE, Relation, ending, is_named, says
+from citemem.gate.extract.wording import shares_subject
 from citemem.gate.support.claims import lacks_subject
 from citemem.text.terms import content_words
 from citemem.text.words import Span, normalise
@@ -14,8 +16,7 @@ _NEW_MATTER = re.compile(
     LINK + r"(?!(?:near|in|on|at|by|with|since|for|which|where|not|never|so|because|and|but)\b)"
 )
 """A link to a clause that does not merely qualify the one before it."""
-_SUBJECT = re.compile(r"(?:I|[Ww]e) ")
-_MAY_BE_VERB = re.compile(r"(?<= )(?:are|have|[a-z]+s)\b")
+_OPENS_WITH_SUBJECT = re.compile(r"(?i)(?:my|our|the) ")
 _SELF = re.compile(r"(?i)(?:I|we|(?:the )?user)\b")
 
 
@@ -78,9 +79,39 @@ def _ended_clauses(news: str, entry: str, span: Span, piece: str | None) -> Span
     """ "Techno" of "I like jazz and techno", if the rest stands; else the whole."""
     statement = entry[span[0] : span[1]].rstrip(".!")
     edges = [0, *(at for link in re.finditer(LINK, statement) for at in link.span())]
+    clauses = list(zip(edges[::2], [*edges[1::2], len(statement)], strict=True))
+    if predicates := predicates_of(news, statement, clauses):
+        ended = _by_predicate(news, statement, predicates)
+    else:
+        ended = _by_marks(news, statement, clauses)
+    if not ended:
+        return span
+    start, end = ended
+    rest = without(statement, [ended])
+    stands = (
+        (end == len(statement) or _NEW_MATTER.match(statement, end))
+        and not words(rest) <= words(news)
+        and (predicates or read(news, rest).ends < UNSURE)
+        and not (piece and piece.lower() in rest.lower())
+    )
+    return (span[0] + start, span[0] + end) if stands else span
+
+
+def _by_predicate(news: str, statement: str, predicates: list[Span]) -> Span | None:
+    """The predicates that end, unless all do. Each is judged as a fact of its own would be."""
+    subject = statement[: predicates[0][0]]
+    alone = {one: subject + statement[one[0] : one[1]] for one in predicates}
+    likeliest = max(alone, key=lambda one: _likelihood(news, alone[one]))
+    ended = [one for one in alone if one == likeliest or _also_ends(news, alone[one])]
+    span = ended[0][0], ended[-1][1]
+    return None if span == (len(subject), len(statement)) else span
+
+
+def _by_marks(news: str, statement: str, clauses: list[Span]) -> Span | None:
+    """The clauses or list items that the judge marks as ending, unless that is all of them."""
     marks = read(news, statement).ended_part
     ended = []
-    for start, end in zip(edges[::2], [*edges[1::2], len(statement)], strict=True):
+    for start, end in clauses:
         own = [(place[0], odds) for place, odds in marks if start <= place[0] < end]
         if own and own[-1][1] > 0:
             # The opening of the first clause may belong to the others too.
@@ -88,33 +119,33 @@ def _ended_clauses(news: str, entry: str, span: Span, piece: str | None) -> Span
             if first and (word := next(content_words(statement[first:end]), None)):
                 first += word[1][0]
             ended.append((start or statement.rfind(" ", 0, first) + 1, end))
-    if len(ended) > len(edges) // 2 and _SELF.match(statement):
+    if len(ended) == len(clauses) and _SELF.match(statement):
         # All of it seems to end, but its opening may say something else: "I am Ada, a nurse".
         ended = [(a, b) for a, b in ended if read(news, statement[:b]).ends > -UNSURE]
         ended = ended if ended and words(statement[: ended[0][0]]) else []
-    if not ended or len(ended) > len(edges) // 2:
-        return span
+    if len(ended) in (0, len(clauses)):
+        return None
     start, end = ended[0][0], ended[-1][1]
-    if start < edges[1]:
-        subject, verb = _SUBJECT.match(statement), re.match(LINK + "([a-z]+)", statement[end:])
-        whole = subject.end() if subject and verb and words(verb[1]) else 0
-        cuts = [start or whole, whole]
-        goes_on = verb and lacks_subject(statement[end + verb.start(1) :])
-        if goes_on and not subject and not lacks_subject(statement):
-            # "My sister lives in Ghent and works at a bank" must not leave "Works at a bank".
-            cuts = [found.start() for found in _MAY_BE_VERB.finditer(statement, 0, end)][:2]
-        if not cuts:
-            return span
-        rests = {at: without(statement, [(at, end)]) for at in cuts}
-        start = max(rests, key=lambda at: read(statement, rests[at]).says)
-    rest = without(statement, [(start, end)])
-    stands = (
-        (end == len(statement) or _NEW_MATTER.match(statement, end))
-        and not words(rest) <= words(news)
-        and read(news, rest).ends < UNSURE
-        and not (piece and piece.lower() in rest.lower())
-    )
-    return (span[0] + start, span[0] + end) if stands else span
+    if start >= clauses[0][1]:
+        return start, end
+    cuts = _opening_cuts(news, statement, start, end)
+    says_rest = {at: read(statement, without(statement, [(at, end)])).says for at in cuts}
+    return (max(cuts, key=says_rest.__getitem__), end) if cuts else None
+
+
+def _opening_cuts(news: str, statement: str, marked: int, end: int) -> list[int]:
+    """Where the ended opening of a statement may be cut from, so that the rest has a subject."""
+    rest = re.sub(f"^{LINK}", "", statement[end:])
+    cuts = [marked] if marked else []
+    if (item := re.search(r"(?<= )\S+$", statement[:end])) and words(item[0]) & words(news):
+        cuts.append(item.start())
+    if re.match(r"(?:an?|the) ", rest):
+        cuts = [len(re.sub(r"\b(?:an?|the) $", "", statement[:at])) for at in cuts]
+    subject, verb = SUBJECT.match(statement), re.match(r"[a-z]+\b(?<![^s]s)", rest)
+    if subject and verb and words(verb[0]):
+        return [*cuts, subject.end()]
+    needs_subject = (subject or _OPENS_WITH_SUBJECT.match(statement)) and shares_subject("", rest)
+    return cuts if needs_subject or lacks_subject(rest) > lacks_subject(statement) else [*cuts, 0]
 
 
 def without(entry: str, parts: Iterable[Span]) -> str:

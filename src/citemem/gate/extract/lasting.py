@@ -23,7 +23,12 @@ _PLAINLY_ENGLISH = 0.97
 _MAY_BE_WORK = 0.3
 """Low, because a project's rule does more harm in every prompt than a person's does in one."""
 _MAY_BE_OPEN = 0.25
-_CORRECTS = re.compile(r"(?i)\b(?:actually|correction|sorry|oops|my bad|wrong|I meant)\b|^no,")
+_CORRECTS = re.compile(
+    r"(?i)\b(?:actually|correction|sorry|oops|my bad|wrong|I meant|out of date)\b|^no,"
+)
+_WHEREABOUTS = re.compile(
+    r"(?i:I['’]?m|I am|we['’]re|we are) (?:at|in(?= [A-Z]))(?: [\w'’-]+){1,3} now[.!]*"
+)
 _LISTS = re.compile(r"(?i)[,;&]|\b(?:and|n?or)\b")
 _GIVEN_UP = re.compile(r"(?i)\b(?:no longer|any ?more|(?:quit|stopped|gave up) \w+ing)\b")
 
@@ -31,12 +36,15 @@ _GIVEN_UP = re.compile(r"(?i)\b(?:no longer|any ?more|(?:quit|stopped|gave up) \
 def tagged_statements(turn: OwnWords) -> list[Statement]:
     text = turn.text
     found: list[Statement] = []
-    for sentence in tag(turn):
+    sentences = tag(turn)
+    for sentence in sentences:
         here = list(_to_forget(text, sentence))
         for span in _whole(text, lasting_spans(text, sentence)):
             if not any(one.start < span[1] and span[0] < one.end for one in here):
                 here += filter(None, [_statement(text, sentence, span)])
         for statement in sorted(here or _news(text, sentence), key=lambda one: one.start):
+            if _may_be_passing_through(text, statement, sentences):
+                statement = replace(statement, doubtful=True)
             _add(found, statement, text)
     return sorted(found + foreign_statements(turn), key=lambda one: one.start)
 
@@ -52,8 +60,10 @@ def _whole(text: str, spans: list[Span]) -> list[Span]:
 
 
 def _statement(text: str, sentence: Tagged, span: Span) -> Statement | None:
-    lasts = sentence.chance(Tag.KEEP, span)
     start, end = span
+    # A long number is many tokens, none of which tells whether the statement lasts.
+    worded = re.sub(r"(?<= )\+?\d[\d -]{6,}$", "", text[start:end])
+    lasts = sentence.chance(Tag.KEEP, (start, start + len(worded)))
     if lasts < _WORTH_A_SECOND_LOOK or not terms(text[start:end]):
         return None
     if not text[end : sentence.end].strip(".!"):
@@ -81,6 +91,16 @@ def _statement(text: str, sentence: Tagged, span: Span) -> Statement | None:
         news=text[sentence.start : sentence.end] if news else "",
         about_work=about_work,
         is_open=sentence.chance(Tag.OPEN, span) >= _MAY_BE_OPEN,
+    )
+
+
+def _may_be_passing_through(text: str, statement: Statement, sentences: list[Tagged]) -> bool:
+    """Whether only a bare "I'm at Stansted now" is said, which reads like "I'm at Google now"."""
+    around = (0, statement.start), (statement.end, len(text))
+    return bool(
+        _WHEREABOUTS.fullmatch(statement.text)
+        and not _CORRECTS.search(text[: statement.start])
+        and all(one.chance(Tag.NEWS, part) < _LIKELY for one in sentences for part in around)
     )
 
 
