@@ -3,7 +3,8 @@
 PYTHONPATH=training python training/extract/train.py UNLABELLED.jsonl [--resume]
 
 `--resume` starts from the stored adapter, runs only the late epochs, and stores the mean of the
-adapter before and after them. The mean keeps less junk than either.
+adapter before and after them. Resume only from an adapter that has been fitted on every tag, as
+the mean would weaken a new one.
 """
 
 import random
