@@ -143,6 +143,9 @@ def test_changing_one_statement_of_an_entry_keeps_the_others(ws, tmp_path, entry
         ("My team uses Jira and sticky notes", "My team dropped Jira", "My team uses sticky notes"),
         ("I like cats and dogs a lot", "I don't like cats anymore", "I like dogs a lot"),
         ("I have a cat and a dog", "I no longer have a cat", "I have a dog"),
+        ("I live in Cork and coach rugby", "I moved to Galway", "I coach rugby"),
+        ("I drink tea and oat milk", "I don't drink tea any more", "I drink oat milk"),
+        ("I play tennis and swim", "I quit tennis", "I swim"),
     ],
 )
 def test_what_stays_of_a_sentence_keeps_its_subject(entry, news, rest):

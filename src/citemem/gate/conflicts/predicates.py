@@ -11,6 +11,7 @@ SUBJECT = re.compile(r"(?:I|[Ww]e) ")
 _SINGULAR = re.compile(r"[a-z]+(?:(?<!s)s|sn['’]t|(?<!e)ed) ")
 _SINGULAR_VERB = re.compile(r"(?<= )[a-z]+(?<!s)s ")
 _PLURAL_VERB = re.compile(r"(?<=\ws )[a-z]+(?<!s) ")
+_PLAINLY_SAYS = 4.0
 
 
 def predicates_of(news: str, statement: str, clauses: list[Span]) -> list[Span]:
@@ -18,7 +19,11 @@ def predicates_of(news: str, statement: str, clauses: list[Span]) -> list[Span]:
     first, *others = (statement[start:end] for start, end in clauses)
     # If the news names "cars" of "loves cars and trains of wood", that is a list.
     may_be_list = words(first.rpartition(" ")[2]) <= words(news)
-    are_verbs = (_is_verb(one) or (_SINGULAR.match(one) and not may_be_list) for one in others)
+    are_verbs = (
+        _is_verb(one)
+        or (not may_be_list and (_SINGULAR.match(one) or is_said_of_the_speaker(statement, one)))
+        for one in others
+    )
     if not others or lacks_subject(statement) or not all(are_verbs):
         return []
     if subject := SUBJECT.match(statement):
@@ -30,6 +35,14 @@ def predicates_of(news: str, statement: str, clauses: list[Span]) -> list[Span]:
     readings = {at: read(statement, first[:at] + others[0]).says for at in starts}
     verb = max(readings, key=readings.__getitem__, default=None)
     return [(verb, clauses[0][1]), *clauses[1:]] if verb and readings[verb] > 0 else []
+
+
+def is_said_of_the_speaker(statement: str, clause: str) -> bool:
+    """Whether "I coach rugby" follows from "… and coach rugby", as "I dark chocolate" does not."""
+    subject = SUBJECT.match(statement)
+    if not subject or not re.match(r"[a-z]+\b(?<![^s]s)", clause):
+        return False
+    return _is_verb(clause) or read(statement, subject[0] + clause).says >= _PLAINLY_SAYS
 
 
 def _is_verb(clause: str) -> bool:
