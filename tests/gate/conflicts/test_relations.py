@@ -57,6 +57,7 @@ def test_with_no_word_of_change_another_value_or_the_opposite_ends_a_fact(new, o
         ("I prefer MySQL.", "I prefer Postgres.", Relation.MAY_END),
         ("I like long, detailed answers.", "I like short answers.", Relation.MAY_END),
         ("I prefer TypeScript.", "I prefer Postgres.", None),
+        ("I am allergic to Rasuvobaba.", "I am allergic to Bababababa.", None),
         ("I like blues.", "I like jazz.", None),
     ],
 )

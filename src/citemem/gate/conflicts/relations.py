@@ -112,6 +112,8 @@ def _rivalry(new: str, old: str) -> Relation | None:
     if not frame or _AS_WELL.search(new):
         return None
     is_a_choice = frame[0] in ("I prefer", "We prefer")
+    if not is_a_choice and (not frame[1] or particulars(new) != particulars(old)):
+        return None  # Opposites are qualities of a thing. A second allergy is no rival.
     cue = " instead" * is_a_choice
     odds = fmean(read(a.rstrip(".!") + cue, b).ends for a, b in ((new, old), (old, new)))
     if is_a_choice:
