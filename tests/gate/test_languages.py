@@ -8,7 +8,7 @@ from citemem.errors import ModelError
 from citemem.models import multilingual
 from citemem.models.entailment import entailment_model
 from citemem.recall import lexicon, lexicon_making, vocabulary
-from citemem.recall.language import is_multilingual
+from citemem.recall.language import is_multilingual, note_languages
 from citemem.recall.relevant import relevant_lines
 from citemem.recall.state import read_state
 
@@ -150,6 +150,50 @@ def test_a_relatives_news_ends_nothing_of_the_users(memory, encoder):
     assert "我住在上海。" in learn(memory, "我姐现在住在大连。", session="later")
 
 
+@pytest.mark.parametrize(
+    ("old", "corrected", "another"),
+    [
+        (
+            "Mi gata se llama Nuba.",
+            "Perdón, mi gata se llama Nube.",
+            "Perdón, mi perra se llama Nube.",
+        ),
+        ("娘は五歳です。", "間違えた、娘は六歳です。", "間違えた、息子は六歳です。"),
+    ],
+)
+def test_a_corrected_slip_ends_only_its_own_subjects_fact(memory, encoder, old, corrected, another):
+    learn(memory, old)
+    assert old in learn(memory, another, session="second")
+    facts = learn(memory, corrected, session="third")
+    assert old not in facts and len(facts) == 2
+
+
+@pytest.mark.parametrize(
+    ("said", "forget", "give_up"),
+    [
+        ("Ich habe hohe Schulden.", "Das eben bitte nicht speichern.", "Vergiss es, ich mach das."),
+        ("Tengo depresión.", "olvida lo que te acabo de contar", "Bah, olvida eso."),
+        ("У меня депрессия.", "Забудь, что я только что сказал.", "Забудь, неважно."),
+    ],
+)
+def test_giving_up_forgets_nothing_and_a_request_does(memory, encoder, said, forget, give_up):
+    assert learn(memory, said, give_up) == [said]
+    assert learn(memory, said, forget, session="later") == []
+
+
+def test_a_language_that_was_misread_at_first_does_not_stay(memory, home, encoder):
+    learn(memory, "Visc a prop del mar amb la meva germana.")
+    memory.search("mar")
+    for number in range(19):
+        memory.record(
+            f"chat-{number}", "user", f"Quiero que cambies el color de la línea {number}."
+        )
+    with OpenProfile(home) as ws:
+        assert read_state(ws).languages == "ca"
+        note_languages(ws)
+        assert read_state(ws).languages == "es"
+
+
 def test_a_request_that_names_a_fact_by_one_word_forgets_it(memory, encoder):
     assert learn(memory, "recuerda que estoy preparando las oposiciones de correos")
     assert learn(memory, "olvida lo de las oposiciones", session="later") == []
@@ -180,6 +224,11 @@ def test_a_short_answer_is_kept_with_its_question(memory, encoder):
         memory.record("chat", "assistant", question)
         memory.record("chat", "user", answer)
     assert learn(memory) == ["Wo wohnst du: Celle"]
+
+
+def test_a_first_short_answer_is_read_in_the_language_of_its_question(memory, encoder):
+    memory.record("chat", "assistant", "Was machst du beruflich?")
+    assert learn(memory, "Dachdecker") == ["Was machst du beruflich: Dachdecker"]
 
 
 def recalled(memory, home, prompt):

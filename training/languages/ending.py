@@ -1,6 +1,7 @@
 """Fit the head of `citemem.gate.conflicts.foreign`. `README.md` gives the command."""
 
 import random
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -16,7 +17,10 @@ from citemem.models.head import Head
 from citemem.text.terms import term_set
 from examples import lines
 
-FOREIGN_REPEATS, ROUNDS, KIN_ROUNDS, PAIR_WEIGHT = 3, 6, 4, 16
+FOREIGN_REPEATS, ROUNDS, KIN_ROUNDS, PAIR_WEIGHT = 6, 6, 4, 16
+LEAD, LED = re.compile(r"([^[{]+)\[\[pn:\{[pn]\}\]\]."), 0.3
+NEAR_MISSES = 0.3
+"""The share of new values that differ from the old in one character, as a corrected slip does."""
 
 
 def written_abroad(aside: bool = False) -> Iterator[Pair]:
@@ -44,6 +48,12 @@ def of_families(language: str, rng: random.Random) -> Iterator[Pair]:
         one.replace("{{{topic}}}", "{}") for one in frames if SLOT.findall(one) == ["topic"]
     ]
 
+    # The judge may be given the whole sentence, and a "sorry" before the news must prove nothing.
+    leads = [found[1] for one in frames if (found := LEAD.fullmatch(one))]
+
+    def led(news: str) -> str:
+        return rng.choice(leads) + news[0].lower() + news[1:] if rng.random() < LED else news
+
     def request(family: Family, value: str) -> str:
         fact = f"that {family.worded(family.facts, rng, value)}"
         if not family.topics:
@@ -54,6 +64,8 @@ def of_families(language: str, rng: random.Random) -> Iterator[Pair]:
 
     for own in (one for one in kinds for _ in range(KIN_ROUNDS if one.kin else ROUNDS)):
         value, other = rng.sample(own.values, 2)
+        if own.kin and value[-1] != other[-1] and rng.random() < NEAR_MISSES:
+            other = value[:-1] + other[-1]
         stranger = rng.choice([one for one in kinds if one is not own])
         kin = [one for one in kinds if own.kin and one.kin == own.kin and one is not own]
         named = [one for one in own.endings if "{}" in one]
@@ -70,6 +82,7 @@ def of_families(language: str, rng: random.Random) -> Iterator[Pair]:
         told = [(own.worded(words, rng, its, value), ends) for words, its, ends in choices if words]
         for one in (stranger, *rng.choices(kin or [stranger], k=2)):
             told.append((one.worded(one.news * 2 + one.endings, rng), False))
+        told = [(led(new), ends) for new, ends in told]
         told += [(request(own, value), True), (request(stranger, ""), False)]
         typed = careless(rng) if rng.random() < CARELESS else str
         old = typed(own.worded(own.facts, rng, value))
@@ -116,7 +129,7 @@ if __name__ == "__main__":
     aside = {"English": examples.written(aside=True), "other languages": written_abroad(aside=True)}
     aside = {name: list(own) for name, own in aside.items()}
     read = read_all(ids for pair in chain(pairs, *aside.values()) for ids in ids_of(pair))
-    fit([example(pair, read) for pair in pairs], 128, 5, foreign.HEAD)
+    fit([example(pair, read) for pair in pairs], 128, 5, foreign.HEAD, members=3)
     for name, own in aside.items():
         print(f"{len(own)} pairs in {name}")
         report([example(pair, read) for pair in own])

@@ -66,10 +66,16 @@ class Network(nn.Module):
         return self.output(self.mixed(torch.cat([own, before, after, before * after], 2)).relu())
 
 
-def fit(examples: Sequence[Example], width: int, epochs: int, file: Path) -> None:
+def fit(examples: Sequence[Example], width: int, epochs: int, file: Path, members: int = 1) -> None:
+    """Each member is fitted from a seed of its own, and their weights are stacked."""
+    fitted = [_fit_one(examples, width, epochs, seed) for seed in range(members)]
+    np.savez_compressed(file, **{name: [one[name] for one in fitted] for name in fitted[0]})
+
+
+def _fit_one(examples: Sequence[Example], width: int, epochs: int, seed: int) -> dict:
     """Inputs are standardised while fitting, which is then folded into the first layer."""
-    torch.manual_seed(0)
-    rng = random.Random(0)
+    torch.manual_seed(seed)
+    rng = random.Random(seed)
     sample = np.concatenate([one.rows for one in rng.sample(examples, 1000)]).astype(np.float32)
     mean, spread = torch.tensor(sample.mean(0)), torch.tensor(sample.std(0) + 1e-4)
     network = Network(len(mean), width, examples[0].labels.shape[1])
@@ -95,8 +101,7 @@ def fit(examples: Sequence[Example], width: int, epochs: int, file: Path) -> Non
     tensors = network.state_dict()
     tensors["own.weight"] = (tensors["own.weight"] / spread).half().float()
     tensors["own.bias"] -= tensors["own.weight"] @ mean
-    stored = {name: (t.half() if t.ndim > 1 else t).numpy() for name, t in tensors.items()}
-    np.savez_compressed(file, **stored)
+    return {name: (t.half() if t.ndim > 1 else t).numpy() for name, t in tensors.items()}
 
 
 def _batches(items: Iterable[Item], length: Callable[[Item], int]) -> list[list[Item]]:

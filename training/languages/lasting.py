@@ -27,6 +27,8 @@ ENGLISH = {
     "turns-coding": OWN,
     "turns-chat": OWN,
     "turns-blunt": OWN,
+    "turns-contrasts": OWN,
+    "turns-news": OWN,
     "turns": NOT_KEPT,
     "turns-asides": NOT_KEPT | {Tag.OTHERS: 0},
     "turns-framed": NOT_KEPT | {Tag.NEWS: 0},
@@ -36,8 +38,11 @@ ENGLISH = {
 """The tagger's files, and what is known of their unmarked words."""
 FOREIGN_REPEATS, FILLINGS, JOINED, REAL_ENGLISH = 4, 14, 1200, 1200
 MOST_SENTENCES, LONGEST_SENTENCE = 5, 240
-KIN_SHARE = 0.4
+KIN_SHARE = 0.3
 """Only so many of the families that differ in their subject alone are used."""
+WRITTEN_SHARE = 0.6
+"""So many slots take a turn that is one statement, as those vary more than a family's wordings."""
+STATEMENT = re.compile(r"\[\[([pw]):([^]:：]+)\]\][.。]?")
 MARKED_SHARE = 0.3
 """A piece has a label if so much of it has."""
 SOUNDS_NEW = re.compile(r"(?i)\b(?:now|new|just|these days|instead|any ?more|no longer|\w{3,}ed)\b")
@@ -106,6 +111,8 @@ def written_abroad(language: str, rng: random.Random) -> Iterator[Said]:
     kinds = families(language) if language in LANGUAGES else []
     kinds = [one for one in kinds if not one.kin or rng.random() < KIN_SHARE]
 
+    alone = [found.groups() for line in plain if (found := STATEMENT.fullmatch(line))]
+
     def filling(slot: re.Match[str], family: Family) -> str:
         if slot[1] == "ask":
             words = rng.choice(asks)
@@ -118,6 +125,8 @@ def written_abroad(language: str, rng: random.Random) -> Iterator[Said]:
         field = {"n": "news", "wn": "news", "e": "endings", "o": "others", "topic": "topics"}
         own = getattr(family, field.get(slot[1], "facts"))
         words = family.worded([one for one in own if not re.search("[:：]", one)], rng)
+        if slot[1] in ("p", "w") and rng.random() < WRITTEN_SHARE:
+            words = rng.choice([statement for mark, statement in alone if mark == slot[1]])
         goes_on = re.search(r"[\w,] (?:\[\[\w*:|<<|\{\{)?$", slot.string[: slot.start()])
         return words[0].lower() + words[1:] if goes_on else words
 
@@ -185,4 +194,4 @@ if __name__ == "__main__":
     chosen = turns_to_fit(Path(sys.argv[1]), random.Random(0))
     turns = [(text_of(turn), sentences) for turn in chosen if (sentences := cut(turn))]
     read = read_all(one.ids for _, sentences in turns for one in sentences)
-    fit([example(*turn, read) for turn in turns], 128, 6, foreign.HEAD)
+    fit([example(*turn, read) for turn in turns], 128, 7, foreign.HEAD)

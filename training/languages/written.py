@@ -45,7 +45,9 @@ def families(language: str) -> list[Family]:
         if "=" not in values[0]:
             found.append(Family(*traits, *lists, values))
             continue
-        for subject, own in (one.split("=") for one in values):
+        own = ""
+        for subject, _, given in (one.partition("=") for one in values):
+            own = given or own
             filled = [[wording.replace("@", subject) for wording in row] for row in lists]
             found.append(Family(*traits, *filled, own.split("/"), number))
     return found

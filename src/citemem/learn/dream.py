@@ -38,8 +38,8 @@ from citemem.transcript.turn_rows import Waiting
 
 _FAILURES_BEFORE_ASIDE = 3
 _NO_JUDGE = (
-    "The model that judges your words is not here, so only requests to remember were honoured, "
-    "and the turns still wait. Run `citemem dream` once while online to download it."
+    "A model that judges your words is not here, so little was learned, and the turns still "
+    "wait. Run `citemem dream` once while online to download it."
 )
 
 

@@ -9,14 +9,25 @@ from citemem.models.checkpoint import Floats
 
 
 class Head:
-    """It reads its rows in both directions, and keeps the strongest signs before and after each."""
+    """One network, or the mean of several, as each alone is unsteady on unfamiliar words."""
 
     def __init__(self, file: Path) -> None:
         with np.load(file) as stored:
-            self._weights = {name: one.astype(np.float32) for name, one in stored.items()}
+            members = zip(*(stack.astype(np.float32) for stack in stored.values()), strict=True)
+            self._members = [_Network(dict(zip(stored, one, strict=True))) for one in members]
 
     def scores(self, rows: Floats) -> Floats:
         """Log-odds for each row."""
+        return np.asarray(np.mean([one.scores(rows) for one in self._members], axis=0))
+
+
+class _Network:
+    """It reads its rows in both directions, and keeps the strongest signs before and after each."""
+
+    def __init__(self, weights: dict[str, Floats]) -> None:
+        self._weights = weights
+
+    def scores(self, rows: Floats) -> Floats:
         own = np.maximum(self._layer("own", rows), 0)
         read = np.hstack([self._lstm("l0", own), self._lstm("l0_reverse", own[::-1])[::-1]])
         own = np.maximum(own + read, 0)

@@ -25,6 +25,10 @@ _FETCHING = (
     f"Your words are not all in English, so {MODEL} (480 MB) is being downloaded, once, "
     "to read them on this machine."
 )
+_WITHOUT_IT = (
+    "Without it, only English is understood. CITEMEM_MULTILINGUAL_MODEL may name its folder, "
+    "or be `none` to do without."
+)
 
 _failed: set[str] = set()
 """A download that failed is not tried again by this process."""
@@ -73,7 +77,7 @@ def fetch(notify: Callable[[str], None]) -> MultilingualEncoder | None:
             model_files(source, REVISION, _WEIGHTS)
         except ModelError as error:
             _failed.add(source)
-            notify(f"{error} Without it, only English is understood.")
+            notify(f"{error} {_WITHOUT_IT}")
     files = _files()
     return _load(*files) if files else None
 

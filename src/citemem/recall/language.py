@@ -17,6 +17,8 @@ from citemem.transcript.turn_rows import TURNS, ids_before
 
 _LATEST, _FEWEST_WORDS, _SEVERAL = 60, 3, 5
 _SAMPLED, _MOST_LANGUAGES = 20, 2
+_CHIEF, _STAYS = 0.25, 0.125
+"""A language's share of the sample. A noted one needs less, but more than a misread line has."""
 _SCRIPTS = {"ja": "[\u3041-\u30fa]", "ko": "[\uac00-\ud7a3]", "zh": "[\u3400-\u9fff]"}
 _OPENING = "SUBSTR(text, 1, 1000)"
 
@@ -45,26 +47,28 @@ def judging_by_its_languages(ws: Workspace) -> AbstractContextManager[None]:
 
     def is_wanted() -> bool:
         texts = _latest_words(ws)
-        is_terse = all(word_count(text) < _FEWEST_WORDS for text in texts)
-        return any(map(_is_plainly_foreign, texts)) if is_terse else is_multilingual(ws)
+        if any(word_count(text) >= _FEWEST_WORDS for text in texts):
+            return is_multilingual(ws)
+        # An answer of a word or two is in the language of its question.
+        return any(map(_is_plainly_foreign, texts + _latest_turns(ws, "assistant")))
 
     return multilingual.only_if(is_wanted)
 
 
 def note_languages(ws: Workspace) -> None:
-    """Note the chief languages, and make their vocabulary. A noted one stays while it is used."""
+    """Note the chief languages, and make their vocabulary."""
     foreign = filter(_is_plainly_foreign, map(_own_words, _latest_words(ws)))
     counts = Counter(map(_language, islice(foreign, _SAMPLED)))
-    noted = read_state(ws).languages
+    noted = read_state(ws).languages.split("+")
     chief = [
         language
         for language, count in counts.most_common(_MOST_LANGUAGES)
-        if language != "en" and (language in noted.split("+") or 4 * count >= counts.total())
+        if language != "en" and count / counts.total() >= (_STAYS if language in noted else _CHIEF)
     ]
-    if chief and (languages := "+".join(sorted(chief))) != noted:
+    if chief and sorted(chief) != noted:
         with ws.db.transaction():
             if (state := read_state(ws)).model == multilingual.NAME:
-                save_state(ws, state._replace(languages=languages))
+                save_state(ws, state._replace(languages="+".join(sorted(chief))))
     if languages := read_state(ws).languages:
         from citemem.recall.vocabulary import vocabulary
 
@@ -72,11 +76,13 @@ def note_languages(ws: Workspace) -> None:
 
 
 def _latest_words(ws: Workspace) -> list[str]:
-    db = ws.db
-    turns = ids_before(db, 2**62, _LATEST, role="user", hidden=0)
-    after = (FACTS.largest(db, "id") or 0) - _LATEST
-    notes = FACTS.page(db, [_OPENING], after, _LATEST, basis=["written", "reported"])
-    return TURNS.column(db, _OPENING, id=turns) + [text for _, text in notes]
+    after = (FACTS.largest(ws.db, "id") or 0) - _LATEST
+    notes = FACTS.page(ws.db, [_OPENING], after, _LATEST, basis=["written", "reported"])
+    return _latest_turns(ws, "user") + [text for _, text in notes]
+
+
+def _latest_turns(ws: Workspace, role: str) -> list[str]:
+    return TURNS.column(ws.db, _OPENING, id=ids_before(ws.db, 2**62, _LATEST, role=role, hidden=0))
 
 
 def _own_words(text: str) -> str:

@@ -20,8 +20,6 @@ _STEEPER, _CAUTION = 3, 3
 """These put the head's log-odds on the scale of the judge of English, whose thresholds apply."""
 _PLAIN, _WORTH_ASKING = 4.8, 1.5
 _SAME_SUBJECT, _NEAR, _DISTANCE, _LONG_WORD = 0.62, 0.45, 6, 7
-_MY_RELATIVE = re.compile("我的?([姐哥弟妹爸妈媽爷爺奶舅叔姑姨嫂婶])")
-"""In Chinese, one character turns "I" into "my sister", and the head can overlook it."""
 _JOINS = re.compile(r"[,;，；،]|(?<!は)、| (?:y|e|et|und|och|og|ve|dan|và|i|и) ")
 
 
@@ -36,8 +34,8 @@ class Read(NamedTuple):
 class Comparison(NamedTuple):
     new: Read
     old: Read
-    needs_more: bool
-    """The words give a reason to doubt the head, unless it is all but certain."""
+    is_vague: bool = False
+    """A request to forget does not plainly name this fact, so the head must be all but certain."""
 
     @property
     def cosine(self) -> float:
@@ -49,7 +47,7 @@ class Comparison(NamedTuple):
         from citemem.models.head import head
 
         odds = float(head(HEAD).scores(features(self.new, self.old))[len(self.new.ids), 0])
-        if self.needs_more and odds < _PLAIN:
+        if self.is_vague and odds < _PLAIN:
             odds = min(odds, _WORTH_ASKING)
         # The head errs most on statements that are built alike and say different things.
         return _STEEPER * (odds - _DISTANCE * max(_NEAR - self.cosine, 0)) - _CAUTION
@@ -65,12 +63,11 @@ def compare(new: str, old: str) -> Comparison | None:
     encoder = multilingual.encoder_for(new) or multilingual.encoder_for(old)
     if encoder is None:
         return None
-    pair = Comparison(_read(new, encoder), _read(old, encoder), needs_more=False)
+    pair = Comparison(_read(new, encoder), _read(old, encoder))
     if new.startswith("Forget "):
         names_it = any(len(term) >= _LONG_WORD for term in term_set(new) & term_set(old))
-        return pair._replace(needs_more=not names_it and pair.cosine < _SAME_SUBJECT)
-    relative = _MY_RELATIVE.match(new)
-    return pair._replace(needs_more=bool(relative and relative[1] not in old))
+        return pair._replace(is_vague=not names_it and pair.cosine < _SAME_SUBJECT)
+    return pair
 
 
 def may_say_more(statement: str) -> bool:

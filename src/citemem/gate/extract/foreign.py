@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from citemem.models.multilingual_onnx import MultilingualEncoder
 
 HEAD = Path(__file__).with_name("foreign.npz")
-_SURE, _SURE_OF_NEWS = 0.87, 0.65
+_SURE, _SURE_OF_NEWS = 0.82, 0.65
 """News that waits for review leaves the old fact in every prompt, so it needs less."""
+_SURE_TO_FORGET = 0.87
+"""A request that names no fact forgets whatever was said last, so it needs more."""
 _POSSIBLE, _LIKELY, _MAY_BE_WORK = 0.55, 0.5, 0.3
 _MAY_BELONG = 0.25
 """Low, because the words beside a statement may be its condition or its negation."""
@@ -73,12 +75,19 @@ def foreign_statements(turn: OwnWords) -> list[Statement]:
 def _statements(text: str, sentence: Tagged) -> Iterator[Statement]:
     whole = (sentence.start, sentence.end)
     if (forget := _chance(sentence, Tag.FORGET, whole)) >= _LIKELY:
-        points_back = forget >= _SURE and _chance(sentence, Tag.AMENDS, whole) >= _LIKELY
-        words = "" if points_back else text[slice(*whole)]
+        words = text[slice(*whole)]
+        points_back = forget >= _SURE_TO_FORGET and _chance(sentence, Tag.AMENDS, whole) >= _LIKELY
+        words = "" if points_back and not _is_bare(words) else words
         yield Statement(*whole, words, "forget", correction=True, dependent=True)
     elif lasting := _likeliest(text, sentence, Tag.KEEP, _MAY_BELONG, whole):
         for span in _old_and_new(text, sentence, lasting):
             yield from _statement(text, sentence, span)
+
+
+def _is_bare(request: str) -> bool:
+    """Whether it may only give up on the task, as "ach, vergiss das" and "忘了吧" do."""
+    clauses = _PAUSE.split(request.rstrip("。！"))
+    return all(word_count(clause) <= 2 or len(clause) <= 3 for clause in clauses)
 
 
 def _old_and_new(text: str, sentence: Tagged, span: Span) -> list[Span]:
