@@ -194,9 +194,19 @@ def test_a_language_that_was_misread_at_first_does_not_stay(memory, home, encode
         assert read_state(ws).languages == "es"
 
 
-def test_a_request_that_names_a_fact_by_one_word_forgets_it(memory, encoder):
-    assert learn(memory, "recuerda que estoy preparando las oposiciones de correos")
-    assert learn(memory, "olvida lo de las oposiciones", session="later") == []
+@pytest.mark.parametrize(
+    ("said", "forget"),
+    [
+        (
+            "recuerda que estoy preparando las oposiciones de correos",
+            "olvida lo de las oposiciones",
+        ),
+        ("Notionを検討中だと覚えておいて。", "Notionについてのメモは忘れて。"),
+    ],
+)
+def test_a_request_that_names_a_fact_by_one_word_forgets_it(memory, encoder, said, forget):
+    assert learn(memory, said)
+    assert learn(memory, forget, session="later") == []
 
 
 def test_without_news_both_facts_stay_and_review_asks(memory, encoder):

@@ -21,6 +21,8 @@ SECRETS = [
     ("Log in as admin with password {} please", "s3cretpw"),
     ("{} is my bank password.", "hunter2-Xq9"),
     ("Mein Passwort ist {}", "geheim123"),
+    ("Das Passwort für den Server lautet {}.", "nebel2031"),
+    ("Recuerda que mi contraseña del servidor es {}.", "Tq7-verde93"),
     ("我的密码是{}，别告诉别人", "abc12345"),
     ("ŞİFRE: {}", "Kedi2024!x"),
     ("My PIN is {}.", "4821"),

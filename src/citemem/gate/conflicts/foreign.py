@@ -20,6 +20,7 @@ _STEEPER, _CAUTION = 3, 3
 """These put the head's log-odds on the scale of the judge of English, whose thresholds apply."""
 _PLAIN, _WORTH_ASKING = 4.8, 1.5
 _SAME_SUBJECT, _NEAR, _DISTANCE, _LONG_WORD = 0.62, 0.45, 6, 7
+_NAME = re.compile(r"(?<= )[A-Z][A-Za-z]{3,}|[A-Za-z]{4,}(?=[\u3040-\u9fff])")
 _JOINS = re.compile(r"[,;，；،]|(?<!は)、| (?:y|e|et|und|och|og|ve|dan|và|i|и) ")
 
 
@@ -66,6 +67,7 @@ def compare(new: str, old: str) -> Comparison | None:
     pair = Comparison(_read(new, encoder), _read(old, encoder))
     if new.startswith("Forget "):
         names_it = any(len(term) >= _LONG_WORD for term in term_set(new) & term_set(old))
+        names_it = names_it or any(name in new for name in _NAME.findall(old))
         return pair._replace(is_vague=not names_it and pair.cosine < _SAME_SUBJECT)
     return pair
 

@@ -58,9 +58,10 @@ _LINK = r"""(?ix)
     (?: (?P<assigned>\\?["'*`\]]{0,3}(?::\ ?\w{3,9}(?=\ =))?[ \t]{0,20}(?:=>|:=|->|[:=：])
             \*{0,2}[ \t]{0,20}(?!=)
           | ["']?\s{1,40}value[:=]\ ? | >(?=[^<\n]{1,500}</))
-      | (?P<said>(?:\ (?:for|to|on|of|at)(?:\ [\w.@'’/-]{1,40}){1,5}?)?
-            (?:\ (?:is|was|to|ist|est|es|é|will\ be)|['’]s|(?=:))
-            (?:\ (?:now|still|just|actually|set\ to|changed\ to))?:?\s{1,12})
+      | (?P<said>(?:\ (?:for|to|on|of|at|d[aeiou]|de[lrs]|para|pour|fürs?|vo[mn]|zu[mr]?)
+                (?:\ [\w.@'’/-]{1,40}){1,5}?)?
+            (?:\ (?:is|was|to|ist|lautet|est|es|[éè]|will\ be)|['’]s|(?=:))
+            (?:\ (?:now|still|just|actually|set\ to|changed\ to|jetzt|ahora))?:?\s{1,12})
       | (?P<beside>["'],\ ?(?=["'])|\((?=["'])|(?:\ [-–—])?[ \t]{1,20}))
 """
 _DESCRIPTIONS = frozenset(
