@@ -209,6 +209,12 @@ def test_a_request_that_names_a_fact_by_one_word_forgets_it(memory, encoder, sai
     assert learn(memory, forget, session="later") == []
 
 
+def test_forget_in_an_order_about_the_task_forgets_no_fact(memory, encoder):
+    facts = learn(memory, "Ich habe eine Dauerkarte für Union.")
+    order = "Vergiss die Tabelle für Union, mach eine Liste."
+    assert learn(memory, order, session="later") == facts != []
+
+
 def test_without_news_both_facts_stay_and_review_asks(memory, encoder):
     learn(memory, "Ich wohne in Erfurt.")
     assert len(learn(memory, "Ich wohne in Lübeck.", session="later")) == 2

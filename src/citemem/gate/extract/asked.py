@@ -122,8 +122,9 @@ def with_forgotten(
         sentence = text[start:end]
         points_back = any(one.start == start and not one.text for one in found)
         if not points_back and (thing := requests.to_forget_abroad(sentence)):
-            # The encoder reads the whole request, and knows that "vergiss das" names no fact.
-            things = [sentence if multilingual.encoder_for(text) else thing]
+            if multilingual.encoder_for(text):
+                continue  # `foreign.py` has judged whether it is about memory or about the task.
+            things = [thing]
         elif (offset := 0 if points_back else requests.forget_that(sentence)) is None or any(
             one.action == "forget" and start <= one.start < start + offset for one in found
         ):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citemem.gate.extract.clauses import features, foreign_sentences, pieces, readable, wordings
+from citemem.gate.extract.requests import to_forget_abroad
 from citemem.gate.extract.sentences import OwnWords
 from citemem.gate.extract.statement import Statement
 from citemem.gate.extract.tagger import Tag, Tagged
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 HEAD = Path(__file__).with_name("foreign.npz")
 _SURE, _SURE_OF_NEWS = 0.82, 0.65
 """News that waits for review leaves the old fact in every prompt, so it needs less."""
-_SURE_TO_FORGET = 0.87
-"""A request that names no fact forgets whatever was said last, so it needs more."""
+_MAY_ASK_TO_FORGET, _SURE_TO_FORGET = 0.25, 0.87
+"""For a sentence that opens with "forget", and for a request that means whatever was said last."""
 _POSSIBLE, _LIKELY, _MAY_BE_WORK = 0.55, 0.5, 0.3
 _MAY_BELONG = 0.25
 """Low, because the words beside a statement may be its condition or its negation."""
@@ -74,8 +75,8 @@ def foreign_statements(turn: OwnWords) -> list[Statement]:
 
 def _statements(text: str, sentence: Tagged) -> Iterator[Statement]:
     whole = (sentence.start, sentence.end)
-    if (forget := _chance(sentence, Tag.FORGET, whole)) >= _LIKELY:
-        words = text[slice(*whole)]
+    words, forget = text[slice(*whole)], _chance(sentence, Tag.FORGET, whole)
+    if forget >= (_MAY_ASK_TO_FORGET if to_forget_abroad(words) else _LIKELY):
         points_back = forget >= _SURE_TO_FORGET and _chance(sentence, Tag.AMENDS, whole) >= _LIKELY
         words = "" if points_back and not _is_bare(words) else words
         yield Statement(*whole, words, "forget", correction=True, dependent=True)
