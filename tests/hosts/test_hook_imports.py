@@ -60,12 +60,7 @@ def test_a_prompt_after_a_dream_loads_only_what_is_allowed(home, tmp_path, monke
     ours = {name.removeprefix("citemem.") for name in loaded if name.startswith("citemem")}
     others = {name for name in loaded if not name.startswith("citemem")}
     assert others - run(f"import {', '.join(LIBRARIES.split())}")[1] == set()
-    assert not others & {"hashlib", "subprocess", "threading", "typing", "urllib", "dataclasses"}
+    assert not others & {"hashlib", "subprocess", "threading", "typing", "dataclasses"}
     assert not ours.intersection(ONLY_FOR_WRITERS)
     assert len(ours) <= MOST_OF_OURS
     assert compiling <= MAY_COMPILE_AT_IMPORT
-
-
-def test_paths_still_make_uris_in_a_hook():
-    code = f"{HOOK}; from pathlib import Path; print(Path('/a b').as_uri())"
-    assert run(code, {"hook_event_name": "Other"})[0] == "file:///a%20b"

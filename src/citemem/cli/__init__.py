@@ -4,7 +4,6 @@ import atexit
 import gc
 import os
 import sys
-from types import ModuleType
 
 
 def main() -> None:
@@ -14,8 +13,6 @@ def main() -> None:
         # exit handler runs after all later ones, and the hook has flushed its own output by then.
         gc.disable()
         atexit.register(os._exit, 0)
-        if sys.version_info < (3, 13) and "urllib.parse" not in sys.modules:
-            _import_pathlib_without_urllib()
         from citemem.hosts.hook import main as hook
 
         hook(sys.argv[2:])
@@ -26,22 +23,3 @@ def main() -> None:
     system.prepare_streams()
     # On Windows, click would otherwise expand *, ~ and $NAME in the user's own words.
     app(prog_name="citemem", windows_expand_args=False)
-
-
-def _import_pathlib_without_urllib() -> None:
-    """Put off loading `urllib` until `Path.as_uri` needs it, as Python 3.13 does by itself.
-
-    That would take a twentieth of a hook's time, and no hook makes a URI.
-    """
-
-    def quote_from_bytes(path: bytes) -> str:
-        from urllib import parse
-
-        return parse.quote_from_bytes(path)
-
-    stand_in = sys.modules["urllib.parse"] = ModuleType("urllib.parse")
-    vars(stand_in).update(quote_from_bytes=quote_from_bytes)
-    try:
-        import pathlib  # noqa: F401
-    finally:
-        del sys.modules["urllib.parse"]
