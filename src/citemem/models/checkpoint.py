@@ -4,7 +4,6 @@ Our graphs hold no weights; `training/graph.py` writes them. The model's matrice
 small integers on first use, and handed to the graph.
 """
 
-import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +19,7 @@ from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from citemem.errors import ModelError, StoreError
+from citemem.models.embedding_onnx import open_session
 from citemem.models.folders import converted_folder, model_folder
 from citemem.store.files import write_atomically
 from citemem.text.words import Span, storable
@@ -88,18 +88,7 @@ class Checkpoint:
 
     def session(self, graph: Path, tensors: Callable[[], Tensors], adapter: Path | None) -> Any:
         """The graph, ready to run. `adapter` is a file that the tensors depend on."""
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
-        weights = self._converted(graph, tensors, adapter)
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in weights.values()]
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        options.add_external_initializers(list(weights), values)
-        return onnxruntime.InferenceSession(
-            graph.read_bytes(), options, providers=["CPUExecutionProvider"]
-        )
+        return open_session(graph.read_bytes(), self._converted(graph, tensors, adapter))
 
     def _converted(
         self, graph: Path, tensors: Callable[[], Tensors], adapter: Path | None

@@ -40,7 +40,9 @@ def unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
 
 
-def open_session(model: Path | bytes, tensors: Mapping[str, NDArray[Any]] | None = None) -> Any:
+def open_session(
+    model: Path | bytes, tensors: Mapping[str, NDArray[Any]] | None = None, *, optimise: bool = True
+) -> Any:
     """A session on one thread. A graph of ours comes with the tensors that it lacks."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
@@ -48,8 +50,9 @@ def open_session(model: Path | bytes, tensors: Mapping[str, NDArray[Any]] | None
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    if tensors:
+    if not optimise:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if tensors:
         values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, tensors.values()))
         options.add_external_initializers(list(tensors), values)
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from citemem.errors import ModelError
 from citemem.models.embedding_onnx import BATCH_TOKENS, OnnxEmbedder, Vectors, open_session
 from citemem.models.folders import model_folder
+from citemem.text.words import latin_share
 
 GRAPH = Path(__file__).with_name("english.onnx")
 TENSORS = GRAPH.with_suffix(".json")
@@ -45,17 +46,14 @@ class EnglishEncoder(OnnxEmbedder):
             for key, (offset, kind, shape) in json.loads(TENSORS.read_bytes()).items()
         }
         self._words = tensors.pop(WORDS)
-        self._session = open_session(GRAPH.read_bytes(), tensors)
+        self._session = open_session(GRAPH.read_bytes(), tensors, optimise=False)
         self.name, self.has_tokens, self._tokenizer_file = name, True, tokenizer
         self.ends = [self._vocabulary["[CLS]"], self._vocabulary["[SEP]"]]
         self._word_ids = lru_cache(maxsize=20_000)(self._split)
 
     def reads(self, text: str) -> bool:
         """The model finds all scripts but the Latin one alike."""
-        if text.isascii():
-            return True
-        letters = [character for character in text if character.isalpha()]
-        return 2 * sum(letter < "\u0250" for letter in letters) > len(letters)
+        return text.isascii() or latin_share(text) > 0.5
 
     def outputs(self, rows: list[list[int]]) -> list[Vectors]:
         """The graph's outputs, by place and then by row."""

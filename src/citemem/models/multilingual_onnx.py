@@ -37,9 +37,6 @@ class MultilingualEncoder(OnnxEmbedder):
         self.name, self.has_tokens = name, True
         self.ends = self._tokenizer.encode("").ids
 
-    def reads(self, text: str) -> bool:
-        return True
-
     def pieces(self, text: str) -> list[tuple[int, Span]]:
         return self._model.tokens(text[: 12 * MAX_TOKENS])
 

@@ -47,8 +47,11 @@ def gather(
     """
     index = index_of(ws)
     found = _look_up(ws, state, query, scope)
-    words = look_up(state, query.terms) if ws.light and not query.foreign else None
-    words = query.foreign.words if query.foreign else words
+    words: dict[str, Word] | None = None
+    if query.foreign:
+        words = query.foreign.words
+    elif ws.light:
+        words = look_up(state, query.terms)
     if words:
         _add_related(index, found, words)
     by_words = _word_scores(list(found.values()))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from citemem.ledger.facts import FACTS
 from citemem.recall.entries import FIRST_PLACE, entries_after
 from citemem.recall.lexicon import Word, blend, key_of, look_up
-from citemem.recall.query import Foreign, Query
+from citemem.recall.query import Foreign, Query, most_terms
 from citemem.recall.state import State, index_of
 from citemem.recall.vocabulary import COMMON, LONGEST_WORD, Vocabulary, vocabulary
 from citemem.store.search import first_key
@@ -19,7 +19,7 @@ _GRAMMAR = 6.2
 _SLIGHT, _ENDING, _TELLING = 0.05, 0.2, 0.6
 """The weights of a stop word and of a Japanese ending, and the least of a word that tells."""
 _UNLISTED = 1.0
-_MOST_TERMS, _MOST_LIGHT_TERMS, _FEW_TERMS = 32, 12, 3
+_FEW_TERMS = 3
 _LONGEST_ENDING, _SHORTEST_ROOT = 3, 5
 _SCANNED, _NEAREST = 250, 8
 _OPENS = {
@@ -53,8 +53,7 @@ def in_its_languages(ws: Workspace, query: Query, state: State) -> Query:
         weights[term] = max(weights.get(term, 0), weight * query.terms.get(term, 1))
         spelt[term] = word
     telling = sorted(filter(weights.__getitem__, weights), key=weights.__getitem__, reverse=True)
-    most = _MOST_LIGHT_TERMS if ws.light else _MOST_TERMS
-    kept = {term: weights[term] for term in telling[:most]}
+    kept = {term: weights[term] for term in telling[: most_terms(ws)]}
     lower = query.text.lower()
     manner = asks, _ = bool(_ASKS.search(lower)), bool(_ABOUT_ONESELF.search(lower))
     opens = _OPENS[manner][ws.light]

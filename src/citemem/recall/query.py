@@ -59,7 +59,7 @@ def read_query(ws: Workspace, text: str, now: datetime) -> Query:
     lower = text.lower()
     words = re.findall(r"[a-z]+", lower)
     keywords = len(text.split()) <= 4 and STOP_WORDS.isdisjoint(re.split(r"[\s']+", lower))
-    found = _most_telling(index_terms(text), _MOST_LIGHT_TERMS if ws.light else _MOST_TERMS)
+    found = _most_telling(index_terms(text), most_terms(ws))
     periods, undated = find_periods(text, now)
     known = SPEAKERS.column(ws.db, "term", term=found)
     # Who spoke and when are matched against each turn's own speaker and time, not its words.
@@ -72,6 +72,10 @@ def read_query(ws: Workspace, text: str, now: datetime) -> Query:
         " ".join(words[:3]).startswith(_ASKS_WHEN),
         keywords,
     )
+
+
+def most_terms(ws: Workspace) -> int:
+    return _MOST_LIGHT_TERMS if ws.light else _MOST_TERMS
 
 
 def _weight(term: str, aside: set[str]) -> float:

@@ -57,3 +57,9 @@ def one_line(text: str) -> str:
     if len(line) <= _LINE_CHARS:
         return line
     return line[:_LINE_CHARS].rsplit(" ", 1)[0] + " …"
+
+
+def latin_share(text: str) -> float:
+    """The share of its letters that are Latin. A text with none leans neither way."""
+    letters = [character for character in text if character.isalpha()]
+    return sum(letter < "\u0250" for letter in letters) / len(letters) if letters else 0.5

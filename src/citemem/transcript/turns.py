@@ -163,7 +163,14 @@ def admit(
         if digest and digest == before.digest:
             return None
         after = after._replace(digest="" if is_kept else digest)
-        words.add(_left_out(ws, session, message, before.state))
+        withdraws = message.privacy == "previous" and before.state == "on"
+        if withdraws and (
+            text := off_record.withdraw_last_exchange(ws, session.host, session.name)
+        ):
+            words.add(text)
+        else:
+            _tell_what_is_left_out(ws, state, is_kept=is_kept)
+            words.add(message.private_words(is_kept=is_kept))
         if not is_kept or message.privacy == "part":
             earlier = off_record.recent_prompts(ws, session.host, session.name, PROMPTS_BEFORE)
             words.release(*earlier)
@@ -178,17 +185,11 @@ def admit(
     return message._replace(text=words.without_echoes(message.role, message.text))
 
 
-def _left_out(ws: Workspace, session: Session, prompt: Incoming, before: off_record.State) -> str:
-    """Tell the user what of their message is not stored, and give its private words."""
-    withdraws = prompt.privacy == "previous" and before == "on"
-    if withdraws and (text := off_record.withdraw_last_exchange(ws, session.host, session.name)):
-        return text
-    state, is_kept = off_record.step(before, prompt.role, prompt.text, prompt.privacy)
+def _tell_what_is_left_out(ws: Workspace, state: off_record.State, *, is_kept: bool) -> None:
     if not is_kept:
         ws.notify(_STILL_OFF if state == "onwards" else _LEFT_OUT)
     elif state == "unanswered":
         ws.notify(_REPLY_LEFT_OUT)
-    return prompt.private_words(is_kept=is_kept)
 
 
 def obeying_rules(config: Config, text: str) -> str:

@@ -5,7 +5,12 @@ from collections.abc import Iterable
 
 from citemem.gate.conflicts.judge import read
 from citemem.gate.conflicts.nearness import LINK, nearest, overlap, statement_spans, words
-from citemem.gate.conflicts.predicates import SUBJECT, is_said_of_the_speaker, predicates_of
+from citemem.gate.conflicts.predicates import (
+    BARE_WORD,
+    SUBJECT,
+    is_said_of_the_speaker,
+    predicates_of,
+)
 from citemem.gate.conflicts.relations import UNSURE, Relation, ending, is_named, says
 from citemem.gate.extract.wording import shares_subject
 from citemem.gate.support.claims import lacks_subject
@@ -142,7 +147,7 @@ def _opening_cuts(news: str, statement: str, marked: int, end: int) -> list[int]
     if re.match(r"(?:an?|the) ", rest):
         cuts = [len(re.sub(r"\b(?:an?|the) $", "", statement[:at])) for at in cuts]
     subject = SUBJECT.match(statement)
-    if subject and re.match(r"[a-z]+\b(?<![^s]s)", rest) and words(rest.split()[0]):
+    if subject and BARE_WORD.match(rest) and words(rest.split()[0]):
         may_be_verb = " " not in rest or is_said_of_the_speaker(statement, rest)
         return [*cuts, subject.end()] if may_be_verb else cuts
     needs_subject = (subject or _OPENS_WITH_SUBJECT.match(statement)) and shares_subject("", rest)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from citemem.gate.conflicts.foreign import compare
 from citemem.models import entailment
-from citemem.text.words import Span
+from citemem.text.words import Span, latin_share
 
 if TYPE_CHECKING:
     from citemem.models.entailment_onnx import EntailmentModel
@@ -38,7 +38,8 @@ class Reading(NamedTuple):
 def read(new: str, old: str) -> Reading:
     if foreign := compare(new, old):
         return Reading(foreign.ends, foreign.says)
-    model = entailment.entailment_model() if _is_latin(new) and _is_latin(old) else None
+    is_latin = min(latin_share(new), latin_share(old)) >= 0.5
+    model = entailment.entailment_model() if is_latin else None
     return _read(new.rstrip(".!"), old.rstrip(".!"), model) if model else Reading()
 
 
@@ -67,8 +68,3 @@ def marked(marks: Marks) -> Span | None:
     """From the first token that is more likely marked than not, to the last."""
     spans = [span for span, odds in marks if odds > 0]
     return (spans[0][0], spans[-1][1]) if spans else None
-
-
-def _is_latin(text: str) -> bool:
-    letters = [character for character in text if character.isalpha()]
-    return 2 * sum(letter < "\u0250" for letter in letters) >= len(letters)

@@ -8,6 +8,8 @@ from citemem.gate.support.claims import lacks_subject
 from citemem.text.words import Span
 
 SUBJECT = re.compile(r"(?:I|[Ww]e) ")
+BARE_WORD = re.compile(r"[a-z]+\b(?<![^s]s)")
+"""A word that could be a verb after "I", as one with a final s could not."""
 _SINGULAR = re.compile(r"[a-z]+(?:(?<!s)s|sn['’]t|(?<!e)ed) ")
 _SINGULAR_VERB = re.compile(r"(?<= )[a-z]+(?<!s)s ")
 _PLURAL_VERB = re.compile(r"(?<=\ws )[a-z]+(?<!s) ")
@@ -40,7 +42,7 @@ def predicates_of(news: str, statement: str, clauses: list[Span]) -> list[Span]:
 def is_said_of_the_speaker(statement: str, clause: str) -> bool:
     """Whether "I coach rugby" follows from "… and coach rugby", as "I dark chocolate" does not."""
     subject = SUBJECT.match(statement)
-    if not subject or not re.match(r"[a-z]+\b(?<![^s]s)", clause):
+    if not subject or not BARE_WORD.match(clause):
         return False
     return _is_verb(clause) or read(statement, subject[0] + clause).says >= _PLAINLY_SAYS
 

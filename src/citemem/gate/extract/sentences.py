@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from citemem.text.ownwords import own_spans
 from citemem.text.sentences import sentences
-from citemem.text.words import Span
+from citemem.text.words import Span, latin_share
 
 _COMMAND = re.compile(r"\s*/(?!remember\b)[a-z][\w:-]*(?=\s|$).*")
 _QUOTATION = re.compile(r" ?[\"“‘'`][^\n]{1,160}[\"”’'`][.!?]? ?")
@@ -100,5 +100,4 @@ def _is_prose(text: str, span: Span) -> bool:
     """A sentence with a gap to fill in is an exercise."""
     if span[1] - span[0] > _LONGEST_SENTENCE or " ___" in text[span[0] : span[1]]:
         return False
-    letters = [letter for letter in text[span[0] : span[1]] if letter.isalpha()]
-    return 2 * sum(letter < "\u0250" for letter in letters) > len(letters)
+    return latin_share(text[span[0] : span[1]]) > 0.5

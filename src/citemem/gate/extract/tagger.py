@@ -81,6 +81,8 @@ def tag(turn: OwnWords) -> list[Tagged]:
 def _tag(turn: OwnWords, model: EntailmentModel, foreign: frozenset[Span]) -> list[Tagged]:
     import numpy as np
 
+    from citemem.models.head import chances
+
     places: list[Span] = []
     rows = []
     sentences = [span for span in worth_reading(turn) if span not in foreign]
@@ -90,10 +92,10 @@ def _tag(turn: OwnWords, model: EntailmentModel, foreign: frozenset[Span]) -> li
         rows.append(scores[[span is not None for _, span in window], : len(Tag)])
     if not rows:
         return []
-    chances = (1 + np.tanh(np.concatenate(rows) / 2)) / 2
+    by_token = chances(np.concatenate(rows))
     bounds = np.searchsorted([start for start, _ in places], sentences)
     return [
-        Tagged(*sentence, places[first:stop], chances[first:stop])
+        Tagged(*sentence, places[first:stop], by_token[first:stop])
         for sentence, (first, stop) in zip(sentences, bounds.tolist(), strict=True)
         if first < stop
     ]
